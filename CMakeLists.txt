@@ -1,0 +1,68 @@
+cmake_minimum_required(VERSION 3.22)
+project(sectorlab VERSION 0.1.0 LANGUAGES C
+        DESCRIPTION "A transaction-level model of an NVIDIA GPU's L1, L2 and DRAM path")
+
+option(SECTORLAB_TESTS "Build the tests" ON)
+option(SECTORLAB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SECTORLAB_WERROR "Treat compiler warnings as errors" OFF)
+
+enable_language(CXX) # for the Verilator shim and the tests
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+# Assertions guard our own invariants and stay on.
+set(CMAKE_C_FLAGS_RELEASE "-O3 -g1")
+set(CMAKE_CXX_FLAGS_RELEASE "-O2")
+
+if(SECTORLAB_SANITIZE)
+  set(CMAKE_C_FLAGS_RELEASE "-O1 -g1")
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+# Gives a target of our own code its include path and warnings.
+function(sl_own_code target)
+  target_include_directories(${target} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+  target_compile_definitions(${target} PRIVATE $<$<COMPILE_LANGUAGE:C>:_XOPEN_SOURCE=700>)
+  target_compile_options(${target} PRIVATE
+    -Wall -Wextra $<$<BOOL:${SECTORLAB_WERROR}>:-Werror>
+    "$<$<COMPILE_LANGUAGE:C>:-Wpedantic;-Wshadow;-Wconversion;-Wstrict-prototypes;-Wmissing-prototypes;-Wvla>"
+    $<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>)
+endfunction()
+
+# Makes a library of the C files in and below the current folder.
+function(sl_library target)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+  add_library(${target} STATIC ${sources})
+  sl_own_code(${target})
+endfunction()
+
+# Copies the files that match the patterns into a target, as `const sl_embedded symbol[]`.
+function(sl_embed target symbol)
+  file(GLOB files CONFIGURE_DEPENDS ${ARGN})
+  set(script ${PROJECT_SOURCE_DIR}/tlm/embed.cmake)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
+  add_custom_command(OUTPUT ${output} DEPENDS ${files} ${script} VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DSYMBOL=${symbol} -DOUTPUT=${output} "-DFILES=${files}" -P ${script})
+  target_sources(${target} PRIVATE ${output})
+endfunction()
+
+add_subdirectory(tlm)
+add_subdirectory(models)
+file(GLOB upper_layers CONFIGURE_DEPENDS waves/CMakeLists.txt bridges/*/CMakeLists.txt lab/CMakeLists.txt)
+foreach(list_file ${upper_layers})
+  get_filename_component(folder ${list_file} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
+
+if(SECTORLAB_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,27 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
+add_library(sl_test_support STATIC ${support_sources})
+sl_own_code(sl_test_support)
+target_link_libraries(sl_test_support PUBLIC GTest::gtest GTest::gmock)
+target_compile_definitions(sl_test_support PRIVATE
+  SL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SL_PROGRAM="${PROJECT_BINARY_DIR}/sectorlab")
+target_compile_options(sl_test_support PUBLIC -O0) # test code is slow to compile, not to run
+
+# Makes one test program of the .cpp files in the current folder, linked with the given libraries.
+# Suites whose names start with "Slow" run only under `./dev test --all`.
+function(sl_tests target)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${target} ${sources})
+  sl_own_code(${target})
+  set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  target_link_libraries(${target} PRIVATE sl_test_support GTest::gtest_main ${ARGN})
+  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES TIMEOUT 900)
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
+foreach(list_file ${suites})
+  get_filename_component(folder ${list_file} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,16 @@
+// Runs a program as a user would, without a shell.
+#pragma once
+
+#include <string>
+#include <vector>
+
+struct Outcome {
+  int status; // the exit status, or 128 plus the signal
+  std::string out, err;
+};
+
+// The first word is looked for on PATH; status 127 means that it was not found.
+Outcome run_program(const std::vector<std::string> &words);
+
+std::string sectorlab_path();
+Outcome sectorlab(std::vector<std::string> arguments);

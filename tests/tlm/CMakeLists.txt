@@ -1,0 +1,1 @@
+sl_tests(tlm_tests sl_tlm)

@@ -1,0 +1,1 @@
+sl_library(sl_tlm)

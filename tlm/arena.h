@@ -1,0 +1,22 @@
+// Memory that lives as long as a model and is freed with it in one call.
+//
+// A model is built by many small steps that can only fail for lack of memory. Each stops at its
+// own NULL, and whoever builds the whole checks `failed` once at the end.
+#pragma once
+
+#include "tlm/error.h"
+
+#include <stddef.h>
+
+typedef struct sl_arena {
+  struct sl_arena_block *blocks;
+  bool failed; // some allocation has failed
+} sl_arena;
+
+// Zeroed memory, or NULL. Pages of a large block cost nothing until they are touched.
+void *sl_arena_take(sl_arena *arena, size_t count, size_t size);
+
+// A formatted string; empty if there is no memory for it.
+const char *sl_arena_format(sl_arena *arena, const char *format, ...) SL_PRINTF(2);
+
+void sl_arena_free(sl_arena *arena);

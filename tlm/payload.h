@@ -1,0 +1,178 @@
+// The generic payload: one request for one line, which comes back as its own response.
+#pragma once
+
+#include "tlm/arena.h"
+#include "tlm/bits.h"
+
+#include <assert.h>
+
+enum {
+  SL_SECTOR_BYTES = 32,
+  SL_MAX_LINE_BYTES = 128,
+  SL_MAX_SECTORS = SL_MAX_LINE_BYTES / SL_SECTOR_BYTES,
+};
+
+typedef enum sl_op {
+  SL_OP_LOAD,
+  SL_OP_STORE,
+  SL_OP_ATOMIC,     // reads and writes in one step, and returns the old bytes
+  SL_OP_REDUCTION,  // an atomic whose result nobody waits for
+  SL_OP_FENCE,      // has no address
+  SL_OP_WRITE_BACK, // dirty bytes that leave a cache
+  SL_OPS,
+} sl_op;
+
+typedef enum sl_space { SL_SPACE_GLOBAL, SL_SPACE_LOCAL, SL_SPACES } sl_space;
+
+// One bit for each byte of a line: bit b of sector[s] is byte 32 s + b.
+typedef struct sl_byte_mask {
+  uint32_t sector[SL_MAX_SECTORS];
+} sl_byte_mask;
+
+// The contents of a line. Only models that carry data have them.
+typedef struct sl_line_data {
+  uint8_t bytes[SL_MAX_LINE_BYTES];
+  sl_byte_mask known; // of a load under way: the bytes that it has already read
+} sl_line_data;
+
+enum sl_payload_flag {
+  SL_FLAG_BYPASS_L1 = 1 << 0,
+  SL_FLAG_SPLIT = 1 << 1,     // a store that may not merge with an earlier one
+  SL_FLAG_FOR_WRITE = 1 << 2, // a load that a cache sends because a store missed
+};
+
+typedef struct sl_payload {
+  uint64_t address;         // of the line; virtual until it is translated, then physical
+  uint64_t virtual_address; // of the line
+  sl_byte_mask bytes;
+  uint64_t id; // unique to a coalesced request; a fetch or write that it causes has the same
+  struct sl_payload *next; // for whoever holds the payload
+  sl_line_data *data;      // NULL unless the model carries data
+  const void *owner;       // the component that made it and ends it
+  uint32_t tag;            // for the owner
+  uint32_t born_cycle;     // the low bits of the SM cycle in which it was issued
+  uint32_t pc;
+  uint16_t sm;
+  uint16_t stores;     // of a write: how many merged stores its response acknowledges
+  uint8_t warp;        // the slot in the SM
+  uint8_t op;          // sl_op
+  uint8_t space;       // sl_space
+  uint8_t flags;       // sl_payload_flag
+  uint8_t sectors;     // one bit for each sector that `bytes` touches
+  uint8_t new_sectors; // of a store: those that the last cache lacked in a line that it had
+} sl_payload;
+
+const char *sl_op_name(sl_op op);
+
+// Writes a short line such as "store 0x7f00a080 0011 sm3 w7": the digits are sectors 0 to 3.
+void sl_payload_describe(const sl_payload *payload, char *text, size_t size);
+
+// The bytes that the store `id` writes: a fixed scramble of the id and the position.
+void sl_synthetic_bytes(uint64_t id, uint8_t bytes[SL_MAX_LINE_BYTES]);
+
+// Copies the bytes of a line that `mask` selects.
+void sl_copy_masked(uint8_t *to, const uint8_t *from, sl_byte_mask mask);
+
+static inline bool sl_op_writes(unsigned op) {
+  return op != SL_OP_LOAD && op != SL_OP_FENCE;
+}
+
+// Whether the response carries data.
+static inline bool sl_op_reads(unsigned op) {
+  return op == SL_OP_LOAD || op == SL_OP_ATOMIC;
+}
+
+static inline unsigned sl_sector_count(unsigned sectors) {
+  return (unsigned)(UINT64_C(0x4332322132212110) >> 4 * sectors) & 7; // a digit for each mask
+}
+
+// The sectors of which `mask` has any byte.
+static inline uint8_t sl_sectors_touched(sl_byte_mask mask) {
+  unsigned sectors = 0;
+  for (unsigned s = 0; s < SL_MAX_SECTORS; s++)
+    sectors |= (unsigned)(mask.sector[s] != 0) << s;
+  return (uint8_t)sectors;
+}
+
+// The sectors of which `mask` has every byte.
+static inline uint8_t sl_sectors_covered(sl_byte_mask mask) {
+  unsigned sectors = 0;
+  for (unsigned s = 0; s < SL_MAX_SECTORS; s++)
+    sectors |= (unsigned)(mask.sector[s] == UINT32_MAX) << s;
+  return (uint8_t)sectors;
+}
+
+static inline sl_byte_mask sl_bytes_of_sectors(unsigned sectors) {
+  sl_byte_mask mask;
+  for (unsigned s = 0; s < SL_MAX_SECTORS; s++)
+    mask.sector[s] = 0U - (sectors >> s & 1);
+  return mask;
+}
+
+static inline sl_byte_mask sl_bytes_or(sl_byte_mask a, sl_byte_mask b) {
+  for (unsigned s = 0; s < SL_MAX_SECTORS; s++)
+    a.sector[s] |= b.sector[s];
+  return a;
+}
+
+static inline sl_byte_mask sl_bytes_and(sl_byte_mask a, sl_byte_mask b) {
+  for (unsigned s = 0; s < SL_MAX_SECTORS; s++)
+    a.sector[s] &= b.sector[s];
+  return a;
+}
+
+static inline sl_byte_mask sl_bytes_without(sl_byte_mask a, sl_byte_mask b) {
+  for (unsigned s = 0; s < SL_MAX_SECTORS; s++)
+    a.sector[s] &= ~b.sector[s];
+  return a;
+}
+
+// Payloads come from a pool. Whatever can hold payloads adds its bound to `capacity` while the
+// model is built, so taking one cannot fail and a run allocates nothing.
+typedef struct sl_pool {
+  size_t capacity;
+  size_t used; // how many have ever been out at once
+  sl_payload *payloads;
+  sl_line_data *data;
+  sl_payload *free;
+} sl_pool;
+
+void sl_pool_start(sl_pool *pool, sl_arena *arena, bool carries_data);
+
+// A copy of `model` with data of its own, whose contents are undefined.
+static inline sl_payload *sl_pool_take(sl_pool *pool, const sl_payload *model) {
+  sl_payload *payload = pool->free;
+  if (payload) {
+    pool->free = payload->next;
+  } else {
+    assert(pool->used < pool->capacity);
+    payload = &pool->payloads[pool->used++];
+  }
+  *payload = *model;
+  payload->data = pool->data ? &pool->data[payload - pool->payloads] : NULL;
+  return payload;
+}
+
+static inline void sl_pool_give(sl_pool *pool, sl_payload *payload) {
+  payload->owner = NULL;
+  payload->next = pool->free;
+  pool->free = payload;
+}
+
+// A first-in first-out list through the payloads' `next`.
+typedef struct sl_payload_list {
+  sl_payload *first, *last;
+} sl_payload_list;
+
+static inline void sl_list_append(sl_payload_list *list, sl_payload *payload) {
+  payload->next = NULL;
+  *(list->first ? &list->last->next : &list->first) = payload;
+  list->last = payload;
+}
+
+static inline sl_payload *sl_list_take(sl_payload_list *list) {
+  sl_payload *payload = list->first;
+  if (payload)
+    list->first = payload->next;
+  return payload;
+}

@@ -1,0 +1,120 @@
+#include "tlm/sim.h"
+
+sl_clock *sl_sim_clock(sl_sim *sim, uint64_t period_ps) {
+  for (size_t i = 0; i < sim->clock_count; i++)
+    if (sim->clocks[i].period_ps == period_ps)
+      return &sim->clocks[i];
+  assert(sim->clock_count < SL_MAX_CLOCKS && period_ps > 0);
+  sl_clock *clock = &sim->clocks[sim->clock_count++];
+  *clock = (sl_clock){.period_ps = period_ps, .next_ps = SL_NEVER, .sim = sim};
+  return clock;
+}
+
+void sl_process_init(sl_process *process, sl_clock *clock, sl_phase phase, const char *name,
+                     void (*run)(void *context), void *context) {
+  *process =
+      (sl_process){.run = run, .context = context, .clock = clock, .name = name, .phase = phase};
+  sl_sim *sim = clock->sim;
+  *(sim->processes ? &sim->last_process->next : &sim->processes) = process;
+  sim->last_process = process;
+}
+
+// Gives each process a bit. The commit phase starts a word of its own, after the evaluate phase.
+static void build_wheel(sl_clock *clock, bool reversed) {
+  sl_sim *sim = clock->sim;
+  size_t count[SL_PHASES] = {0}, placed[SL_PHASES] = {0};
+  for (const sl_process *process = sim->processes; process; process = process->next)
+    count[process->phase] += process->clock == clock;
+  size_t first_bit[SL_PHASES] = {0, 64 * sl_divide_up(count[SL_EVALUATE], 64)};
+  clock->slot_words = sl_divide_up(first_bit[SL_COMMIT] + count[SL_COMMIT], 64);
+  clock->wheel = sl_arena_take(&sim->arena, SL_WHEEL_CYCLES * clock->slot_words, sizeof(uint64_t));
+  clock->by_bit = sl_arena_take(&sim->arena, 64 * clock->slot_words, sizeof(sl_process *));
+  if (sim->arena.failed)
+    return;
+  for (sl_process *process = sim->processes; process; process = process->next) {
+    if (process->clock != clock)
+      continue;
+    size_t rank = placed[process->phase]++;
+    size_t bit = first_bit[process->phase] + (reversed ? count[process->phase] - 1 - rank : rank);
+    clock->by_bit[bit] = process;
+    process->wheel_word = clock->wheel + bit / 64;
+    process->wheel_bit = UINT64_C(1) << bit % 64;
+  }
+}
+
+bool sl_sim_start(sl_sim *sim, sl_sim_options options, sl_error *error) {
+  sl_pool_start(&sim->pool, &sim->arena, options.carries_data);
+  for (size_t i = 0; i < sim->clock_count; i++)
+    build_wheel(&sim->clocks[i], options.reversed);
+  return !sim->arena.failed || sl_fail_memory(error);
+}
+
+void sl_sim_free(sl_sim *sim) {
+  sl_arena_free(&sim->arena);
+}
+
+void sl_sim_fail(sl_sim *sim, const sl_error *error) {
+  if (sim->error.status == SL_OK)
+    sim->error = *error;
+}
+
+uint64_t sl_wake_after(const sl_process *process, uint64_t cycles) {
+  sl_clock *clock = process->clock;
+  clock->cycle = sl_clock_now(clock);
+  sl_wake(process, clock->cycle + cycles);
+  uint64_t first = clock->cycle + sl_min(cycles, SL_WHEEL_CYCLES - 1);
+  clock->next_ps = sl_min(clock->next_ps, first * clock->period_ps);
+  return clock->cycle + cycles;
+}
+
+// The first cycle after the current one in which a process is due, or SL_NEVER.
+static uint64_t next_busy_cycle(const sl_clock *clock) {
+  for (uint64_t cycle = clock->cycle + 1; cycle < clock->cycle + SL_WHEEL_CYCLES;) {
+    size_t slot = cycle % SL_WHEEL_CYCLES;
+    uint64_t busy = clock->busy_slots[slot / 64] >> slot % 64;
+    if (busy)
+      return cycle + sl_lowest_bit(busy);
+    cycle += 64 - slot % 64;
+  }
+  return SL_NEVER;
+}
+
+static void run_edge(sl_clock *clock) {
+  clock->sim->now_ps = clock->next_ps;
+  clock->cycle = sl_clock_now(clock);
+  size_t slot = clock->cycle % SL_WHEEL_CYCLES;
+  uint64_t *words = clock->wheel + slot * clock->slot_words;
+  for (size_t w = 0; w < clock->slot_words; w++) {
+    uint64_t due = words[w];
+    words[w] = 0;
+    for (; due; due &= due - 1) {
+      const sl_process *process = clock->by_bit[64 * w + sl_lowest_bit(due)];
+      process->run(process->context);
+    }
+  }
+  clock->busy_slots[slot / 64] &= ~(UINT64_C(1) << slot % 64);
+  uint64_t next = next_busy_cycle(clock);
+  clock->next_ps = next == SL_NEVER ? SL_NEVER : next * clock->period_ps;
+}
+
+static size_t earliest_clock(const sl_sim *sim) {
+  size_t earliest = 0;
+  for (size_t i = 1; i < sim->clock_count; i++)
+    if (sim->clocks[i].next_ps < sim->clocks[earliest].next_ps)
+      earliest = i;
+  return earliest;
+}
+
+uint64_t sl_sim_next_ps(const sl_sim *sim) {
+  return sim->clock_count ? sim->clocks[earliest_clock(sim)].next_ps : SL_NEVER;
+}
+
+bool sl_sim_run(sl_sim *sim, uint64_t limit_ps) {
+  while (sim->clock_count && sim->error.status == SL_OK) {
+    sl_clock *clock = &sim->clocks[earliest_clock(sim)];
+    if (clock->next_ps == SL_NEVER || clock->next_ps > limit_ps)
+      break;
+    run_edge(clock);
+  }
+  return sim->error.status == SL_OK;
+}

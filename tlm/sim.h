@@ -1,0 +1,99 @@
+// The event kernel: picosecond time, clock domains, and processes that run only when woken.
+//
+// A cycle has two phases. Processes of the evaluate phase talk only through queues, which show
+// nothing of the current instant to their other end. They may also post requests to a process of
+// the commit phase, which runs after them in the same cycle and sees them all. So no result
+// depends on the order in which processes were made or woken.
+//
+// A wake-up may come early or for no reason. A process must then change nothing, and ask again.
+#pragma once
+
+#include "tlm/payload.h"
+
+#define SL_NEVER UINT64_MAX
+
+enum { SL_MAX_CLOCKS = 4, SL_WHEEL_CYCLES = 512 };
+
+typedef enum sl_phase { SL_EVALUATE, SL_COMMIT, SL_PHASES } sl_phase;
+
+typedef struct sl_sim sl_sim;
+typedef struct sl_process sl_process;
+
+typedef struct sl_clock {
+  uint64_t cycle; // the current one while a process of this clock runs; otherwise it may lag
+  uint64_t period_ps;
+  uint64_t next_ps; // the first edge at which a process is due
+  sl_sim *sim;
+  // A timing wheel: for each of the coming cycles, one bit for each process.
+  uint64_t *wheel;
+  uint64_t busy_slots[SL_WHEEL_CYCLES / 64];
+  size_t slot_words;
+  sl_process **by_bit;
+} sl_clock;
+
+struct sl_process {
+  void (*run)(void *context);
+  void *context;
+  sl_clock *clock;
+  const char *name; // a path such as "sm3.l1"
+  sl_phase phase;
+  // Set by the kernel.
+  uint64_t *wheel_word, wheel_bit;
+  sl_process *next;
+};
+
+struct sl_sim {
+  uint64_t now_ps;
+  uint64_t moves; // grows whenever work advances, so that a watchdog can tell a livelock
+  sl_error error; // the first failure; it ends the run
+  sl_arena arena;
+  sl_pool pool;
+  sl_clock clocks[SL_MAX_CLOCKS];
+  size_t clock_count;
+  sl_process *processes, *last_process;
+  struct sl_queue *queues, *last_queue;
+};
+
+typedef struct sl_sim_options {
+  bool carries_data; // payloads have bytes
+  bool reversed;     // run the processes of a phase last to first, which must change nothing
+} sl_sim_options;
+
+// A zeroed sl_sim is empty. Add clocks, processes and queues, then start it.
+// Clocks of one period are one domain.
+sl_clock *sl_sim_clock(sl_sim *sim, uint64_t period_ps);
+void sl_process_init(sl_process *process, sl_clock *clock, sl_phase phase, const char *name,
+                     void (*run)(void *context), void *context);
+bool sl_sim_start(sl_sim *sim, sl_sim_options options, sl_error *error);
+void sl_sim_free(sl_sim *sim);
+
+// Runs every edge up to and including `limit_ps`. False if a process has set `sim->error`.
+bool sl_sim_run(sl_sim *sim, uint64_t limit_ps);
+
+// When the next process is due, or SL_NEVER.
+uint64_t sl_sim_next_ps(const sl_sim *sim);
+
+// Ends the run after this cycle, unless an earlier failure has.
+void sl_sim_fail(sl_sim *sim, const sl_error *error);
+
+// Wakes a process in `cycle`, from a process of the same clock. The cycle is a later one, or the
+// current one for a commit process.
+static inline void sl_wake(const sl_process *process, uint64_t cycle) {
+  sl_clock *clock = process->clock;
+  size_t slot = sl_min(cycle, clock->cycle + SL_WHEEL_CYCLES - 1) % SL_WHEEL_CYCLES;
+  process->wheel_word[slot * clock->slot_words] |= process->wheel_bit;
+  clock->busy_slots[slot / 64] |= UINT64_C(1) << slot % 64;
+}
+
+static inline void sl_wake_next(const sl_process *process) {
+  sl_wake(process, process->clock->cycle + 1);
+}
+
+// Wakes a process `cycles` (at least 1) of its own edges from now, and returns that cycle.
+// This one works from another clock, and from outside a run.
+uint64_t sl_wake_after(const sl_process *process, uint64_t cycles);
+
+// The last edge of `clock` that is not in the future.
+static inline uint64_t sl_clock_now(const sl_clock *clock) {
+  return clock->sim->now_ps / clock->period_ps;
+}
