@@ -54,3 +54,9 @@ size_t sl_block_ports(const sl_block_shape *shape, sl_port ports[SL_MAX_PORTS]);
 
 // The size of the block's struct of pins.
 size_t sl_block_pins_size(sl_block_kind kind);
+
+// The name of its Verilog module, such as "merge_buffer".
+const char *sl_block_kind_name(sl_block_kind kind);
+
+// The name by which users choose the role, such as "hash.l1-set".
+const char *sl_block_role_name(sl_block_role role);

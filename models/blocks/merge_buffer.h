@@ -1,7 +1,8 @@
 // The pins of rtl/merge_buffer.sv and its C twin.
 //
 // Stores to one aligned run of ENTRY_BYTES merge by byte mask into one entry while it is open.
-// Entries leave in the order of their allocation, once closed. Whether NVIDIA's hardware merges
+// Entries leave in the order of their allocation, once closed. In the cycle in which an entry
+// closes a store may still join it; it can leave from the next. Whether NVIDIA's hardware merges
 // like this is a hypothesis.
 #pragma once
 
@@ -27,7 +28,7 @@ typedef struct sl_merge_pins {
   sl_byte_mask in_mask_i;
   uint8_t in_data_i[SL_MAX_LINE_BYTES];
 
-  // A load looks for stores to its bytes. It closes the entries up to the last that it finds, and
+  // A load looks for stores to its address. It closes the entries up to the last that it finds, and
   // may pass in a cycle in which `load_blocked_o` is low. Never together with `in_valid_i`.
   uint8_t load_valid_i;
   uint8_t load_blocked_o;

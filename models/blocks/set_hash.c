@@ -1,0 +1,33 @@
+// The C twin of rtl/set_hash.sv.
+#include "models/blocks/set_hash.h"
+
+#include <stdlib.h>
+
+static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
+  (void)block, (void)error;
+  sl_hash_pins *pins = untyped_pins;
+  uint32_t hash = 0;
+  for (unsigned i = 0; i < SL_HASH_BITS; i++)
+    hash |= sl_parity(pins->address_i & pins->masks_i[i]) << i;
+  uint32_t quotient = pins->divisor_i > 1 ? hash / pins->divisor_i : hash;
+  pins->index_o = pins->count_i > 1 ? quotient % pins->count_i : 0;
+  return true;
+}
+
+static bool tick(sl_block *block, void *pins, sl_error *error) {
+  (void)block, (void)pins, (void)error;
+  return true;
+}
+
+static void destroy(sl_block *block) {
+  free(block);
+}
+
+sl_block *sl_set_hash_create(const sl_block_shape *shape) {
+  static const sl_block_ops ops = {evaluate, tick, destroy};
+  (void)shape;
+  sl_block *block = malloc(sizeof *block);
+  if (block)
+    block->ops = &ops;
+  return block;
+}
