@@ -1,0 +1,254 @@
+#include "bridges/accelsim/instruction.h"
+
+enum { MAX_OPERANDS = 32, MAX_WIDTH = 1 << 16 };
+enum address_mode { MODE_LIST, MODE_STRIDE, MODE_DELTAS };
+
+bool sl_instruction_read_place(sl_access *place, const sl_trace_dialect *dialect,
+                               const sl_trace_lines *lines, const char **at, sl_error *error) {
+  uint64_t source_line, pc, mask;
+  if (dialect->line_info && !sl_scan_signed(at, &source_line))
+    return sl_lines_expected(lines, *at, "a source line number", error);
+  if (!sl_scan_hex(at, UINT64_MAX, &pc))
+    return sl_lines_expected(lines, *at, "a hexadecimal pc", error);
+  if (!sl_scan_hex(at, UINT32_MAX, &mask))
+    return sl_lines_expected(lines, *at, "a hexadecimal mask of 32 lanes", error);
+  *place = (sl_access){.pc = (uint32_t)pc, .lanes = (uint32_t)mask};
+  return true;
+}
+
+typedef struct register_list {
+  unsigned count;
+  uint8_t numbers[MAX_OPERANDS];
+} register_list;
+
+// Keeps the general registers. Uniform registers and predicates are not tracked.
+static bool read_registers(register_list *list, const char *count_name, const sl_trace_lines *lines,
+                           const char **at, sl_error *error) {
+  uint64_t count, number;
+  if (!sl_scan_decimal(at, MAX_OPERANDS, &count))
+    return sl_lines_expected(lines, *at, count_name, error);
+  for (list->count = 0; count > 0; count--) {
+    const char *name = sl_skip_gaps(*at), *letter = name + (*name == 'U'), *end = NULL;
+    if (*letter == 'R' || *letter == 'P')
+      end = sl_read_digits(letter + 1, &number);
+    if (!end || number > SL_NO_REGISTER || !sl_finish_field(at, end))
+      return sl_lines_expected(lines, name, "a register from R0 to R255", error);
+    if (*name == 'R')
+      list->numbers[list->count++] = (uint8_t)number;
+  }
+  return true;
+}
+
+static bool read_opcode(sl_opcode *opcode, const sl_trace_lines *lines, const char **at,
+                        sl_error *error) {
+  const char *start = sl_skip_gaps(*at), *end = start;
+  while (sl_is_capital(*end) || sl_is_digit(*end) || (*end >= 'a' && *end <= 'z') || *end == '.' ||
+         *end == '_' || *end == '?') // the disassembler prints ??? for a modifier it does not know
+    end++;
+  if (!sl_is_capital(*start) || !sl_finish_field(at, end))
+    return sl_lines_expected(lines, start, "an opcode", error);
+  *opcode = sl_opcode_decode(start, (size_t)(end - start));
+  return true;
+}
+
+static sl_inst assemble(sl_opcode opcode, const register_list *results,
+                        const register_list *sources) {
+  sl_inst inst = {.kind = opcode.kind, .flags = opcode.flags, .result = SL_NO_REGISTER};
+  if (opcode.kind == SL_INST_FENCE || opcode.kind >= SL_INST_LOAD)
+    inst.argument = opcode.argument;
+  memset(inst.sources, SL_NO_REGISTER, sizeof inst.sources);
+  unsigned next = 0, kept = 0;
+  if (results->count && opcode.flags & SL_INST_ASYNC)
+    inst.sources[kept++] = results->numbers[0]; // operand 0 is the shared address
+  else if (results->count)
+    inst.result = results->numbers[0];
+  else if (sources->count && opcode.traits & SL_OPCODE_RESULT_FIRST)
+    inst.result = sources->numbers[next++];
+  for (; next < sources->count && kept < SL_INST_SOURCES; next++) {
+    bool crowded = kept + sources->count - next > SL_INST_SOURCES;
+    if (!crowded || sources->numbers[next] != SL_NO_REGISTER)
+      inst.sources[kept++] = sources->numbers[next];
+  }
+  if (inst.result + (1 << (inst.flags & SL_INST_WIDE_MASK)) > SL_NO_REGISTER)
+    inst.flags &= (uint8_t)~SL_INST_WIDE_MASK;
+  return inst;
+}
+
+bool sl_instruction_read_operation(sl_trace_instruction *instruction, const sl_trace_lines *lines,
+                                   const char **at, sl_error *error) {
+  register_list results, sources;
+  sl_opcode opcode;
+  uint64_t width;
+  if (!read_registers(&results, "the number of destination registers", lines, at, error) ||
+      !read_opcode(&opcode, lines, at, error) ||
+      !read_registers(&sources, "the number of source registers", lines, at, error))
+    return false;
+  if (!sl_scan_decimal(at, MAX_WIDTH, &width))
+    return sl_lines_expected(lines, *at, "the width of the access, or 0", error);
+  *instruction = (sl_trace_instruction){
+      .inst = assemble(opcode, &results, &sources),
+      .opcode = opcode,
+      .has_addresses = width && !(opcode.traits & SL_OPCODE_OWN_FIELDS),
+  };
+  if (opcode.kind >= SL_INST_LOAD && !width)
+    instruction->opcode.traits |= SL_OPCODE_UNMODELLED;
+  return true;
+}
+
+// The addresses of the active lanes. While they are `strided`, only the first is filled in.
+typedef struct lane_addresses {
+  bool strided;
+  uint64_t stride;
+  uint64_t of[SL_WARP_LANES];
+} lane_addresses;
+
+static bool read_addresses(lane_addresses *addresses, unsigned active, const sl_trace_lines *lines,
+                           const char **position, sl_error *error) {
+  const char *at = *position;
+  uint64_t mode, *of = addresses->of;
+  if (!sl_scan_decimal(&at, MODE_DELTAS, &mode))
+    return sl_lines_expected(lines, at, "an address mode of 0, 1 or 2", error);
+  for (unsigned lane = 0; lane < (mode == MODE_LIST ? active : 1); lane++) {
+    at = sl_skip_gaps(at);
+    if (at[0] != '0' || (at[1] != 'x' && at[1] != 'X') || !sl_scan_hex(&at, UINT64_MAX, &of[lane]))
+      return sl_lines_expected(lines, at, "an address that starts with 0x", error);
+  }
+  addresses->strided = mode == MODE_STRIDE;
+  if (mode == MODE_STRIDE && !sl_scan_signed(&at, &addresses->stride))
+    return sl_lines_expected(lines, at, "a decimal stride", error);
+  if (mode == MODE_DELTAS)
+    for (unsigned lane = 1; lane < active; lane++) {
+      uint64_t delta;
+      if (!sl_scan_signed(&at, &delta))
+        return sl_lines_expected(lines, at, "a decimal delta for each further active lane", error);
+      of[lane] = of[lane - 1] + delta;
+    }
+  *position = at;
+  return true;
+}
+
+static void spell_out(lane_addresses *addresses, unsigned active) {
+  if (addresses->strided)
+    for (unsigned lane = 1; lane < active; lane++)
+      addresses->of[lane] = addresses->of[lane - 1] + addresses->stride;
+}
+
+static bool has_short_stride(const lane_addresses *addresses) {
+  return addresses->strided && addresses->stride + (UINT64_C(1) << 31) <= UINT32_MAX;
+}
+
+static void add_as(sl_thread_block *block, sl_inst inst, sl_inst_kind kind, uint64_t argument) {
+  inst.kind = (uint8_t)kind;
+  inst.flags &= SL_INST_WIDE_MASK;
+  inst.argument = (uint8_t)sl_min(argument, UINT8_MAX);
+  sl_thread_block_add(block, inst);
+}
+
+static uint8_t shared_passes(sl_trace_instruction *instruction, lane_addresses *addresses) {
+  enum { ROW_BYTES = 128 };
+  unsigned lanes = (unsigned)sl_min(instruction->active, instruction->opcode.lanes);
+  uint64_t pattern = 0;
+  if (has_short_stride(addresses))
+    pattern = addresses->stride << 16 | addresses->of[0] % ROW_BYTES << 8 | lanes;
+  if (!pattern || pattern != instruction->passes_pattern) {
+    spell_out(addresses, lanes);
+    instruction->passes = sl_shared_passes(addresses->of, lanes, instruction->opcode.argument);
+    instruction->passes_pattern = pattern;
+  }
+  return instruction->passes;
+}
+
+// Takes out the lanes whose address is 0, as Accel-Sim does, and returns the mask of the others.
+static uint32_t drop_null_lanes(uint64_t *addresses, uint32_t lanes) {
+  unsigned from = 0, to = 0;
+  for (uint32_t left = lanes; left; left &= left - 1, from++)
+    if (addresses[from])
+      addresses[to++] = addresses[from];
+    else
+      lanes ^= left & -left;
+  return lanes;
+}
+
+static bool in_window(uint64_t address, uint64_t base) {
+  return base && address - base < SL_TRACE_WINDOW_BYTES;
+}
+
+static void add_access(sl_trace_instruction *instruction, const sl_trace_dialect *dialect,
+                       lane_addresses *addresses, sl_thread_block *block) {
+  sl_inst inst = instruction->inst;
+  sl_access access = instruction->access;
+  unsigned active = instruction->active;
+  uint64_t first = addresses->of[0];
+  bool generic = instruction->opcode.traits & SL_OPCODE_GENERIC;
+  if (inst.kind == SL_INST_SHARED || (generic && in_window(first, dialect->shared_base))) {
+    add_as(block, inst, SL_INST_SHARED, shared_passes(instruction, addresses));
+    return;
+  }
+  if (!generic && has_short_stride(addresses) && (int64_t)first > 0 &&
+      (int64_t)(first + (active - 1) * addresses->stride) > 0) {
+    int64_t stride = active > 1 ? (int64_t)addresses->stride : 0;
+    sl_thread_block_add_strided(block, inst, access, first, stride);
+    return;
+  }
+  spell_out(addresses, active);
+  if (generic && in_window(first, dialect->local_base)) {
+    inst.flags = (inst.flags | SL_INST_LOCAL) & (uint8_t)~SL_INST_BYPASS_L1;
+    for (unsigned lane = 0; lane < active; lane++) // a lane that points elsewhere stays in range
+      addresses->of[lane] = (addresses->of[lane] - dialect->local_base) % SL_TRACE_WINDOW_BYTES;
+  }
+  if (!(inst.flags & SL_INST_LOCAL))
+    access.lanes = drop_null_lanes(addresses->of, access.lanes);
+  if (access.lanes)
+    sl_thread_block_add_listed(block, inst, access, addresses->of);
+  else
+    add_as(block, inst, SL_INST_ALU, 0);
+}
+
+// For an instruction with active lanes and no addresses that matter.
+static bool add_plain(sl_inst inst, const sl_trace_lines *lines, const char **at,
+                      sl_thread_block *block, sl_error *error) {
+  uint64_t immediate;
+  if (inst.kind == SL_INST_GAP) {
+    if (!sl_scan_decimal(at, UINT32_MAX, &immediate))
+      return sl_lines_expected(lines, *at, "the cycles of the gap", error);
+    sl_thread_block_add_gap(block, inst, (uint32_t)immediate);
+  } else if (inst.kind == SL_INST_ASYNC_WAIT) {
+    add_as(block, inst, inst.kind, sl_scan_decimal(at, UINT64_MAX, &immediate) ? immediate : 0);
+  } else if (inst.kind == SL_INST_BRANCH || inst.kind == SL_INST_SHARED) {
+    add_as(block, inst, inst.kind, 1);
+  } else if (inst.kind >= SL_INST_LOAD) {
+    add_as(block, inst, SL_INST_SPECIAL, 0);
+  } else {
+    sl_thread_block_add(block, inst);
+  }
+  return true;
+}
+
+// What is left is an optional immediate, and then anything that starts as a word or a number does.
+static bool skip_immediate(const sl_trace_lines *lines, const char **at, sl_error *error) {
+  const char *start = sl_skip_gaps(*at), *end = start + (*start == '-');
+  while (sl_is_digit(*end))
+    end++;
+  if (sl_finish_field(at, end) || (*start >= 'A' && *start <= 'z') ||
+      (*start == '0' && *end == 'x'))
+    return true;
+  return sl_lines_expected(lines, start, "a decimal immediate or the end of the line", error);
+}
+
+bool sl_instruction_read_tail(sl_trace_instruction *instruction, const sl_trace_dialect *dialect,
+                              const sl_trace_lines *lines, const char **at, sl_thread_block *block,
+                              sl_error *error) {
+  sl_inst inst = instruction->inst;
+  lane_addresses addresses;
+  addresses.of[0] = addresses.stride = 0;
+  if (instruction->has_addresses &&
+      !read_addresses(&addresses, instruction->active, lines, at, error))
+    return false;
+  if (!instruction->active) // it takes its issue slot, and does nothing
+    add_as(block, inst, inst.kind > SL_INST_BRANCH ? SL_INST_ALU : inst.kind, 0);
+  else if (instruction->has_addresses && (inst.kind >= SL_INST_LOAD || inst.kind == SL_INST_SHARED))
+    add_access(instruction, dialect, &addresses, block);
+  else if (!add_plain(inst, lines, at, block, error))
+    return false;
+  return instruction->opcode.traits & SL_OPCODE_OWN_FIELDS || skip_immediate(lines, at, error);
+}

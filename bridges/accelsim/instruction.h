@@ -1,0 +1,33 @@
+// The fields of an instruction line, and the packed words that they become.
+//
+//   [ids] [source line] pc mask | ndst dst... opcode nsrc src... width | [mode addresses] [imm] ...
+//               place           |              operation               |           tail
+//
+// The operation is the same whenever a warp comes to that pc, so it is parsed apart from the rest.
+#pragma once
+
+#include "bridges/accelsim/kernel_header.h"
+#include "bridges/accelsim/opcodes.h"
+
+typedef struct sl_trace_instruction {
+  sl_access access; // the pc and the mask, which may be 0
+  sl_inst inst;     // before the mask and the tail are looked at
+  sl_opcode opcode;
+  bool has_addresses;
+  uint8_t active; // lanes in the mask
+  // The last strided access to shared memory, whose passes are slow to count.
+  uint8_t passes;
+  uint64_t passes_pattern;
+} sl_trace_instruction;
+
+// Each part is read from `*at` in the current line, and `*at` moves past it.
+bool sl_instruction_read_place(sl_access *place, const sl_trace_dialect *dialect,
+                               const sl_trace_lines *lines, const char **at, sl_error *error);
+bool sl_instruction_read_operation(sl_trace_instruction *instruction, const sl_trace_lines *lines,
+                                   const char **at, sl_error *error);
+
+// Also adds the instruction to `block`, which has room. Fields that modified or newer tracers put
+// after the immediate are left unread.
+bool sl_instruction_read_tail(sl_trace_instruction *instruction, const sl_trace_dialect *dialect,
+                              const sl_trace_lines *lines, const char **at, sl_thread_block *block,
+                              sl_error *error);

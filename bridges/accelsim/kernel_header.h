@@ -1,0 +1,35 @@
+// The `-key = value` lines that open a kernel's file.
+#pragma once
+
+#include "bridges/accelsim/trace_lines.h"
+#include "models/workload/workload.h"
+
+enum {
+  SL_TRACE_MAX_GRID_BITS = 36,      // a grid has at most 2^36 blocks
+  SL_TRACE_WINDOW_BYTES = 16 << 20, // of shared and of local memory, among generic addresses
+};
+
+// What it takes to understand an instruction line.
+typedef struct sl_trace_dialect {
+  uint64_t shared_base, local_base; // of the windows; 0 if there is none
+  bool line_info;                   // a source line number precedes the pc
+} sl_trace_dialect;
+
+typedef struct sl_kernel_header {
+  sl_launch launch;
+  sl_trace_dialect dialect;
+  uint32_t tracer_version;
+  char *name; // owns launch.name
+} sl_kernel_header;
+
+// Replaces a zeroed or used header, and stops before the first line of the body. `alone` says that
+// the text holds nothing else, so that it need not end with a `#` line.
+bool sl_kernel_header_read(sl_kernel_header *header, sl_trace_lines *lines, bool alone,
+                           sl_error *error);
+void sl_kernel_header_free(sl_kernel_header *header);
+
+// These fail, at the current line, on a block or warp that the launch does not have.
+bool sl_kernel_check_block(const sl_launch *launch, const uint32_t position[3],
+                           const sl_trace_lines *lines, sl_error *error);
+bool sl_kernel_check_warp(const sl_launch *launch, uint64_t warp, const sl_trace_lines *lines,
+                          sl_error *error);

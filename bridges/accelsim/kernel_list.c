@@ -1,0 +1,164 @@
+#include "bridges/accelsim/kernel_list.h"
+
+#include "bridges/accelsim/trace_lines.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { MAX_COPY_BITS = 40 };
+
+static bool has_prefix(const char *text, const char *prefix) {
+  return strncasecmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static const char *base_name(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
+// Puts `text` at `offset` of a path. False, with errno set, if it does not fit.
+static bool put(char path[SL_TRACE_PATH_BYTES], size_t offset, const char *text) {
+  size_t size = strlen(text) + 1;
+  if (offset + size > SL_TRACE_PATH_BYTES) {
+    errno = ENAMETOOLONG;
+    return false;
+  }
+  memcpy(path + offset, text, size);
+  return true;
+}
+
+static bool put_if_present(char path[SL_TRACE_PATH_BYTES], size_t offset, const char *text) {
+  return put(path, offset, text) && access(path, F_OK) == 0;
+}
+
+static int is_context_list(const struct dirent *entry) {
+  return has_prefix(entry->d_name, "kernelslist_ctx_");
+}
+
+// Turns the folder in `path` into its list.
+static bool find_list(char path[SL_TRACE_PATH_BYTES], const char *folder, sl_error *error) {
+  size_t end = strlen(path);
+  end += path[end - 1] != '/' && put(path, end, "/");
+  if (put_if_present(path, end, "kernelslist.g") || put_if_present(path, end, "kernelslist"))
+    return true;
+  struct dirent **lists;
+  int count = scandir(folder, &lists, is_context_list, alphasort);
+  if (count < 0)
+    return sl_fail_at(error, folder, 0, "cannot read the folder: %s", strerror(errno));
+  bool found = count == 1 && put(path, end, lists[0]->d_name);
+  if (count > 1)
+    sl_error_set_at(error, folder, 0, "%d kernel lists are here (%s, %s%s); give the path of one",
+                    count, lists[0]->d_name, lists[1]->d_name, count > 2 ? ", ..." : "");
+  else if (!found)
+    sl_error_set_at(error, folder, 0,
+                    "no kernelslist.g, kernelslist or kernelslist_ctx_* is here; give the folder "
+                    "that holds one, or a .traceg file");
+  while (count > 0)
+    free(lists[--count]);
+  free(lists);
+  return found;
+}
+
+bool sl_kernel_list_open(sl_kernel_list *list, const char *path, sl_error *error) {
+  struct stat status;
+  if (stat(path, &status) != 0 || !put(list->path, 0, path))
+    return sl_fail_at(error, path, 0, "cannot open it: %s", strerror(errno));
+  if (S_ISDIR(status.st_mode) && !find_list(list->path, path, error))
+    return false;
+  const char *name = base_name(list->path);
+  if (strstr(name, ".trace") && !has_prefix(name, "kernelslist"))
+    return put(list->kernel_path, 0, path);
+  return sl_text_open(&list->text, list->path, error);
+}
+
+void sl_kernel_list_close(sl_kernel_list *list) {
+  sl_text_close(&list->text);
+}
+
+// Also finds a file that was compressed or decompressed after the list was written.
+static bool find_kernel(sl_kernel_list *list, const char *name, sl_error *error) {
+  static const char *const suffixes[] = {"", ".xz", ".gz", ".zst"};
+  char *path = list->kernel_path;
+  size_t folder_length = *name == '/' ? 0 : (size_t)(base_name(list->path) - list->path);
+  memcpy(path, list->path, folder_length);
+  if (put_if_present(path, folder_length, name))
+    return true;
+  int cause = errno;
+  if (cause == ENOENT) {
+    size_t stem = strlen(path);
+    const char *dot = strrchr(path, '.');
+    for (size_t i = 1; dot && i < SL_COUNT(suffixes); i++)
+      if (strcmp(dot, suffixes[i]) == 0)
+        stem = (size_t)(dot - path);
+    for (size_t i = 0; i < SL_COUNT(suffixes); i++)
+      if (put_if_present(path, stem, suffixes[i]))
+        return true;
+  }
+  return sl_fail_at(error, list->path, list->text.line, "cannot open the kernel file '%.200s': %s",
+                    name, strerror(cause));
+}
+
+// Cuts the next field off `*rest`. Modified tracers add more after a comma or a space.
+static const char *take_field(char **rest) {
+  char *field = *rest + strspn(*rest, " \t"), *end = field + strcspn(field, ", \t");
+  *rest = end + strspn(end, " \t");
+  *rest += **rest == ',';
+  *end = '\0';
+  return field;
+}
+
+static bool read_copy(const sl_kernel_list *list, char *line, sl_command *command,
+                      sl_error *error) {
+  (void)take_field(&line);
+  const char *digits = take_field(&line);
+  char address[64];
+  snprintf(address, sizeof address, "%s%s", has_prefix(digits, "0x") ? "" : "0x", digits);
+  if (!sl_parse_u64(address, &command->address) ||
+      !sl_parse_u64(take_field(&line), &command->bytes))
+    return sl_fail_at(error, list->path, list->text.line,
+                      "expected 'MemcpyHtoD,<hexadecimal address>,<decimal bytes>'");
+  if (command->bytes > UINT64_C(1) << MAX_COPY_BITS || command->bytes > ~command->address)
+    return sl_fail_at(error, list->path, list->text.line,
+                      "the copy is beyond the limit of 1 TiB, or beyond the last address");
+  command->kind = SL_COMMAND_COPY;
+  return true;
+}
+
+// Whether the line is `Name` or `Name,...`, as the calls are that other tracers log.
+static bool is_other_call(const char *line) {
+  const char *end = line;
+  while (sl_is_capital(*end) || (*end >= 'a' && *end <= 'z') || sl_is_digit(*end) || *end == '_')
+    end++;
+  return end > line && !sl_is_digit(*line) && (*end == ',' || *end == '\0');
+}
+
+bool sl_kernel_list_next(sl_kernel_list *list, sl_command *command, sl_error *error) {
+  *command = (sl_command){.kind = SL_COMMAND_END};
+  if (!list->text.bytes) {
+    if (list->launches++ == 0)
+      command->kind = SL_COMMAND_LAUNCH;
+    return true;
+  }
+  for (char *line; (line = sl_text_line(&list->text)) != NULL;) {
+    line = sl_trim(line);
+    if (*line == '\0' || *line == '#')
+      continue;
+    if (has_prefix(line, "MemcpyHtoD") && strchr(", \t", line[strlen("MemcpyHtoD")]))
+      return read_copy(list, line, command, error);
+    if (has_prefix(line, "kernel") || strstr(line, ".trace")) {
+      list->launches++;
+      command->kind = SL_COMMAND_LAUNCH;
+      return find_kernel(list, line, error);
+    }
+    if (!is_other_call(line))
+      return sl_fail_at(error, list->path, list->text.line,
+                        "expected the name of a kernel file, or 'MemcpyHtoD,address,bytes'%s",
+                        *line == '-' ? "; a kernel file needs '.trace' in its name" : "");
+  }
+  return list->launches > 0 || sl_fail_at(error, list->path, 0, "the list names no kernel file");
+}

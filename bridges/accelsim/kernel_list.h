@@ -1,0 +1,21 @@
+// The host commands of a trace: a kernelslist, or the one kernel file that stands in for it.
+#pragma once
+
+#include "models/workload/workload.h"
+#include "tlm/text.h"
+
+enum { SL_TRACE_PATH_BYTES = 4096 };
+
+typedef struct sl_kernel_list {
+  char path[SL_TRACE_PATH_BYTES];        // of the list
+  char kernel_path[SL_TRACE_PATH_BYTES]; // of the last launch
+  sl_text text;                          // not open for one kernel file
+  uint64_t launches;
+} sl_kernel_list;
+
+// Fills in a zeroed list. `path` is as for sl_trace_open.
+bool sl_kernel_list_open(sl_kernel_list *list, const char *path, sl_error *error);
+void sl_kernel_list_close(sl_kernel_list *list);
+
+// Of a launch this gives only the kind, and `kernel_path`.
+bool sl_kernel_list_next(sl_kernel_list *list, sl_command *command, sl_error *error);

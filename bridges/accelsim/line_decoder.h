@@ -1,0 +1,32 @@
+// Turns instruction lines into packed words, parsing as little as it can.
+//
+// Warps run the same code, so most lines repeat an earlier one byte for byte, or up to their
+// addresses. The decoder keeps the text last seen for each instruction and which one followed it.
+// A line that equals the prediction is as valid as the first was, and costs one comparison.
+#pragma once
+
+#include "bridges/accelsim/instruction.h"
+
+typedef struct sl_line_decoder sl_line_decoder;
+
+// NULL if there is no memory.
+sl_line_decoder *sl_line_decoder_create(void);
+void sl_line_decoder_destroy(sl_line_decoder *decoder);
+
+// Call before each kernel.
+void sl_line_decoder_start(sl_line_decoder *decoder, const sl_kernel_header *header);
+
+// The columns before the source line or pc in the current line; no header key announces them. They
+// are 4 ids of the block and warp, and then 2 of the SM and its slot. Gives `usual` if unclear.
+unsigned sl_line_decoder_count_columns(const sl_line_decoder *decoder, const sl_trace_lines *lines,
+                                       unsigned usual);
+
+// Adds the instruction that starts at `at` in the current line, and leaves the line. The result is
+// valid until the next call, and NULL on failure.
+const sl_trace_instruction *sl_decode_line(sl_line_decoder *decoder, sl_trace_lines *lines,
+                                           const char *at, sl_thread_block *block, sl_error *error);
+
+// Adds up to `*count` lines of one warp and takes them off `*count`. It stops early, and succeeds,
+// at the end of the file and at a `#` or `warp` line.
+bool sl_decode_lines(sl_line_decoder *decoder, sl_trace_lines *lines, uint64_t *count,
+                     sl_thread_block *block, sl_error *error);

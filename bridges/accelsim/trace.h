@@ -1,0 +1,10 @@
+// Accel-Sim traces as a workload. docs/traces.md says what is read, and within which limits.
+//
+// Kernel files are streamed, one thread block at a time. Damage is reported by the call that
+// meets it, so whatever came before it can still be used. Workloads share no state.
+#pragma once
+
+#include "models/workload/workload.h"
+
+// `path` is a trace folder, a kernel list, or one kernel's file (any name with ".trace" in it).
+sl_workload *sl_trace_open(const char *path, sl_error *error);

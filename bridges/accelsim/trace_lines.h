@@ -1,0 +1,158 @@
+// A window of whole lines that moves over a file of any size, and scanners for their fields.
+//
+// Every line in the window ends with LF, so a scanner needs no other bound. Spaces, tabs and CR
+// separate fields.
+#pragma once
+
+#include "bridges/accelsim/trace_input.h"
+
+#include <string.h>
+
+enum {
+  SL_LINES_MAX_BYTES = 1 << 20, // of one line
+  SL_LINES_MAX_BLANK = 1 << 20, // blank lines in a row
+  SL_LINES_PADDING = 16,        // bytes that may be read beyond the window
+};
+
+typedef struct sl_trace_lines {
+  const char *at;  // the start of the current line
+  const char *end; // of the window
+  uint64_t number; // of the current line, from 1
+  bool unfinished; // the window is the file's last line, whose LF was missing
+  const char *path;
+  sl_trace_input *input;
+  char *buffer;
+  size_t filled;
+} sl_trace_lines;
+
+// `lines` is zeroed or has been used before. `path` is borrowed.
+bool sl_lines_open(sl_trace_lines *lines, const char *path, sl_error *error);
+void sl_lines_free(sl_trace_lines *lines);
+
+// Empties the window, after sl_trace_input_select. The line number goes on.
+void sl_lines_restart(sl_trace_lines *lines);
+
+bool sl_lines_seek_slowly(sl_trace_lines *lines, sl_error *error);
+
+// Moves to the first field of the next line that has one, or to the end of the file.
+static inline bool sl_lines_seek(sl_trace_lines *lines, sl_error *error) {
+  return (lines->at<lines->end && * lines->at> ' ') || sl_lines_seek_slowly(lines, error);
+}
+
+// After sl_lines_seek.
+static inline bool sl_lines_ended(const sl_trace_lines *lines) {
+  return lines->at == lines->end;
+}
+
+// Leaves the current line, which has been read up to `from`.
+static inline void sl_lines_advance(sl_trace_lines *lines, const char *from) {
+  from += *from == ' ';
+  if (*from != '\n')
+    from = (const char *)memchr(from, '\n', (size_t)(lines->end - from));
+  lines->at = from + 1;
+  lines->number++;
+}
+
+#define sl_lines_fail(lines, error, ...)                                                           \
+  sl_fail_at(error, (lines)->path, (lines)->number, __VA_ARGS__)
+
+// Puts the file and line before a bare cause of SL_BAD_INPUT.
+void sl_lines_locate(const sl_trace_lines *lines, sl_error *error);
+
+// Sets the error "expected WHAT, found ...", with the text at `at` in the current line.
+void sl_lines_set_expected(const sl_trace_lines *lines, const char *at, const char *what,
+                           sl_error *error);
+
+#define sl_lines_blame(...) (sl_lines_locate(__VA_ARGS__), sl_failed())
+#define sl_lines_expected(...) (sl_lines_set_expected(__VA_ARGS__), sl_failed())
+
+static inline bool sl_is_digit(char c) {
+  return c >= '0' && c <= '9';
+}
+
+static inline bool sl_is_capital(char c) {
+  return c >= 'A' && c <= 'Z';
+}
+
+static inline bool sl_is_gap(char c) {
+  return c == ' ' || c == '\t' || c == '\r';
+}
+
+static inline bool sl_ends_field(char c) {
+  return sl_is_gap(c) || c == '\n';
+}
+
+static inline const char *sl_skip_gaps(const char *at) {
+  at += *at == ' ';
+  while (*at <= ' ' && sl_is_gap(*at))
+    at++;
+  return at;
+}
+
+// Each scanner skips gaps, and then moves `*at` past what it reads only if it succeeds.
+
+static inline bool sl_scan_text(const char **at, const char *text) {
+  const char *next = sl_skip_gaps(*at);
+  for (; *text; text++, next++)
+    if (*next != *text)
+      return false;
+  *at = next;
+  return true;
+}
+
+static inline bool sl_scan_end(const char **at) {
+  *at = sl_skip_gaps(*at);
+  return **at == '\n';
+}
+
+// Up to 19 digits at `at`, whatever follows them. Returns their end, or NULL.
+static inline const char *sl_read_digits(const char *at, uint64_t *value) {
+  const char *next = at;
+  uint64_t sum = 0;
+  for (; sl_is_digit(*next); next++)
+    sum = sum * 10 + (uint64_t)(*next - '0');
+  *value = sum;
+  return next > at && next - at <= 19 ? next : NULL;
+}
+
+static inline bool sl_finish_field(const char **at, const char *end) {
+  if (!end || !sl_ends_field(*end))
+    return false;
+  *at = end;
+  return true;
+}
+
+static inline bool sl_scan_decimal(const char **at, uint64_t largest, uint64_t *value) {
+  const char *end = sl_read_digits(sl_skip_gaps(*at), value);
+  return *value <= largest && sl_finish_field(at, end);
+}
+
+// Gives a negative number in two's complement.
+static inline bool sl_scan_signed(const char **at, uint64_t *value) {
+  const char *start = sl_skip_gaps(*at);
+  uint64_t negative = *start == '-';
+  const char *end = sl_read_digits(start + negative, value);
+  *value = (*value ^ -negative) + negative;
+  return sl_finish_field(at, end);
+}
+
+// One more than the value of a hexadecimal digit, and 0 for any other character.
+extern const uint8_t sl_hex_digits[256];
+
+// With or without 0x.
+static inline bool sl_scan_hex(const char **at, uint64_t largest, uint64_t *value) {
+  const char *start = sl_skip_gaps(*at);
+  if (start[0] == '0' && (start[1] == 'x' || start[1] == 'X'))
+    start += 2;
+  const char *end = start;
+  uint64_t sum = 0;
+  for (unsigned digit; (digit = sl_hex_digits[(uint8_t)*end]) != 0; end++)
+    sum = sum * 16 + digit - 1;
+  *value = sum;
+  while (end - start > 16 && *start == '0')
+    start++;
+  return end > start && end - start <= 16 && sum <= largest && sl_finish_field(at, end);
+}
+
+// Three numbers of 32 bits with commas between them.
+bool sl_scan_triple(const char **at, uint32_t values[3]);
