@@ -28,6 +28,14 @@ void sl_queue_observe(sl_queue *queue, sl_observer *observer) {
   queue->observers = observer;
 }
 
+void sl_queue_unobserve(sl_queue *queue, const sl_observer *observer) {
+  sl_observer **link = &queue->observers;
+  while (*link && *link != observer)
+    link = &(*link)->next;
+  if (*link)
+    *link = observer->next;
+}
+
 void sl_queue_notify(const sl_queue *queue, sl_queue_event event, const sl_payload *payload) {
   for (const sl_observer *observer = queue->observers; observer; observer = observer->next)
     observer->notify(observer->context, queue, event, payload);

@@ -52,6 +52,9 @@ sl_queue *sl_queue_create(const char *name, const sl_process *producer, const sl
 // The observer must outlive the run, and serves this one queue.
 void sl_queue_observe(sl_queue *queue, sl_observer *observer);
 
+// Takes an observer off the queue, if it is on it. An observer may do so while it is notified.
+void sl_queue_unobserve(sl_queue *queue, const sl_observer *observer);
+
 void sl_queue_notify(const sl_queue *queue, sl_queue_event event, const sl_payload *payload);
 
 static inline void sl_queue_wake_producer(const sl_queue *queue) {

@@ -79,8 +79,17 @@ static uint64_t next_busy_cycle(const sl_clock *clock) {
   return SL_NEVER;
 }
 
+static void advance_to(sl_sim *sim, uint64_t time_ps) {
+  sim->now_ps = time_ps;
+  if (sim->alarm.ring && time_ps >= sim->alarm.at_ps) {
+    sl_alarm alarm = sim->alarm;
+    sim->alarm.ring = NULL;
+    alarm.ring(alarm.context);
+  }
+}
+
 static void run_edge(sl_clock *clock) {
-  clock->sim->now_ps = clock->next_ps;
+  advance_to(clock->sim, clock->next_ps);
   clock->cycle = sl_clock_now(clock);
   size_t slot = clock->cycle % SL_WHEEL_CYCLES;
   uint64_t *words = clock->wheel + slot * clock->slot_words;

@@ -42,6 +42,14 @@ struct sl_process {
   sl_process *next;
 };
 
+// Rings once, at the first edge at or after `at_ps`, before any process of that edge runs. It is
+// for an onlooker: unlike a wake-up, it makes no edge and keeps no run going.
+typedef struct sl_alarm {
+  void (*ring)(void *context); // NULL: not set
+  void *context;
+  uint64_t at_ps;
+} sl_alarm;
+
 struct sl_sim {
   uint64_t now_ps;
   uint64_t moves; // grows whenever work advances, so that a watchdog can tell a livelock
@@ -52,6 +60,7 @@ struct sl_sim {
   size_t clock_count;
   sl_process *processes, *last_process;
   struct sl_queue *queues, *last_queue;
+  sl_alarm alarm;
 };
 
 typedef struct sl_sim_options {
