@@ -1,0 +1,1 @@
+sl_tests(waves_tests sl_waves sl_libfst)

@@ -1,0 +1,39 @@
+// libfst's writer, made safe to leave in a user's hands.
+//
+// libfst deletes whatever has the file's name, ignores failed writes, and maps its temporary files
+// even if it could not write them, which ends in SIGBUS. So only regular files are replaced; the
+// room on the disk is measured before each section, and the recording stops while there is still
+// enough to finish the file; and the finished file is checked. libfst also exits if it cannot
+// grow its buffer, which sections far smaller than that buffer avoid.
+#pragma once
+
+#include "waves/signal.h"
+
+typedef struct sl_fst_file {
+  void *writer;
+  const char *name; // as the user gave it
+  const char *path; // absolute
+  char *digits;     // for the widest signal
+  uint64_t time_ps;
+  bool has_time;
+  uint64_t closing_bytes; // the most that finishing the file can take, beside the section
+  uint64_t section_bytes, section_limit_bytes;
+  sl_error error; // once it is set, nothing more is written
+} sl_fst_file;
+
+// Creates or empties a regular file, and returns its absolute path.
+const char *sl_create_file(const char *name, sl_arena *arena, sl_error *error);
+
+bool sl_fst_open(sl_fst_file *file, const char *name, sl_arena *arena, sl_error *error);
+
+// Writes the hierarchy of a list of signals, and gives each its handle.
+bool sl_fst_declare(sl_fst_file *file, sl_signal *signals, sl_arena *arena, sl_error *error);
+
+// Moves on to a time, which is never an earlier one. It must be called before the first change.
+void sl_fst_advance(sl_fst_file *file, uint64_t time_ps);
+
+void sl_fst_write_bits(sl_fst_file *file, const sl_signal *signal, const uint64_t *words);
+void sl_fst_write_text(sl_fst_file *file, const sl_signal *signal, const char *text);
+
+// Reports the first error since the file was opened.
+bool sl_fst_close(sl_fst_file *file, sl_error *error);

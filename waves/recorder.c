@@ -1,0 +1,144 @@
+#include "waves/recorder.h"
+
+#include "waves/lanes.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+// Whether the glob matches the path or a scope above it. The path is cut and put back.
+static bool glob_covers(const char *glob, char *path) {
+  bool covers = fnmatch(glob, path, 0) == 0;
+  for (char *dot = strchr(path, '.'); dot && !covers; dot = strchr(dot + 1, '.')) {
+    *dot = '\0';
+    covers = fnmatch(glob, path, 0) == 0;
+    *dot = '.';
+  }
+  return covers;
+}
+
+static bool is_selected(sl_waves *waves, char *path) {
+  bool selected = !waves->options.scope_count || glob_covers("run", path);
+  for (size_t i = 0; i < waves->options.scope_count; i++)
+    if (glob_covers(waves->options.scopes[i], path))
+      selected = waves->scope_matched[i] = true;
+  return selected;
+}
+
+sl_signal *sl_recorder_add(sl_waves *waves, const char *path, sl_signal model) {
+  assert(!waves->sim);
+  model.bytes = model.kind == SL_SIGNAL_TEXT   ? SL_SIGNAL_TEXT_BYTES
+                : model.kind == SL_SIGNAL_LANE ? sizeof(sl_lane_value)
+                                               : (uint32_t)sl_divide_up(model.bits, 8);
+  size_t words = sl_signal_words(&model), path_bytes = strlen(path) + 1;
+  sl_signal *signal =
+      sl_arena_take(&waves->arena, 1, sizeof *signal + 2 * words * sizeof(uint64_t) + path_bytes);
+  if (!signal)
+    return NULL;
+  *signal = model;
+  signal->latest = (uint64_t *)(signal + 1);
+  signal->initial = signal->latest + words;
+  char *own_path = memcpy(signal->initial + words, path, path_bytes), *dot = strrchr(own_path, '.');
+  if (!is_selected(waves, own_path))
+    return NULL;
+  signal->path = own_path;
+  signal->name = dot ? dot + 1 : own_path;
+  signal->index = waves->last_signal ? waves->last_signal->index + 1 : 0;
+  *(waves->last_signal ? &waves->last_signal->next : &waves->dump.signals) = signal;
+  waves->last_signal = signal;
+  return signal;
+}
+
+sl_signal *sl_waves_declare(sl_waves *waves, const char *path, uint32_t bits,
+                            const char *const *value_names) {
+  assert(bits > 0);
+  return sl_recorder_add(waves, path, (sl_signal){.bits = bits, .value_names = value_names});
+}
+
+uint64_t sl_recorder_time_ps(const sl_waves *waves, uint64_t from_ps, uint64_t cycles) {
+  uint64_t period_ps = waves->options.period_ps;
+  return cycles > (SL_NEVER - from_ps) / period_ps ? SL_NEVER : from_ps + cycles * period_ps;
+}
+
+void sl_recorder_wake(sl_waves *waves) {
+  if (waves->is_awake || waves->sim->now_ps < waves->from_ps)
+    return;
+  waves->is_awake = true;
+  sl_lanes_attach(waves);
+  if (!waves->is_armed)
+    sl_dump_begin(&waves->dump, waves->from_ps);
+}
+
+bool sl_waves_listens(sl_waves *waves) {
+  if (!sl_recorder_in_window(waves))
+    return false;
+  sl_recorder_wake(waves);
+  return true;
+}
+
+void sl_recorder_preset(sl_signal *signal, const void *bytes) {
+  memcpy(signal->latest, bytes, signal->bytes);
+  memcpy(signal->initial, bytes, signal->bytes);
+  signal->has_latest = signal->has_initial = true;
+}
+
+// Drops the history from before `time_ps`.
+static void forget_before(sl_waves *waves, uint64_t time_ps) {
+  uint64_t dropped_ps;
+  while (sl_history_drop(&waves->history, time_ps, &dropped_ps))
+    continue;
+}
+
+// The earliest time that a trigger now would ask for.
+static uint64_t wanted_from_ps(const sl_waves *waves) {
+  uint64_t now_ps = waves->sim->now_ps;
+  return now_ps - sl_min(now_ps - waves->from_ps, waves->before_ps);
+}
+
+void sl_recorder_change(sl_waves *waves, sl_signal *signal, const void *bytes) {
+  if (signal->has_latest && !signal->pulse_ps && memcmp(signal->latest, bytes, signal->bytes) == 0)
+    return;
+  memcpy(signal->latest, bytes, signal->bytes);
+  signal->has_latest = true;
+  if (waves->is_armed) {
+    forget_before(waves, wanted_from_ps(waves));
+    sl_history_add(&waves->history, waves->sim->now_ps, signal);
+  } else {
+    sl_dump_change(&waves->dump, waves->sim->now_ps, signal, signal->latest);
+  }
+}
+
+void sl_waves_set(sl_waves *waves, sl_signal *signal, const void *bytes) {
+  if (!signal)
+    return;
+  if (sl_waves_listens(waves))
+    sl_recorder_change(waves, signal, bytes);
+  else if (!waves->sim || waves->sim->now_ps < waves->from_ps)
+    sl_recorder_preset(signal, bytes);
+}
+
+void sl_recorder_fire(sl_waves *waves) {
+  uint64_t now_ps = waves->sim->now_ps;
+  waves->from_ps = sl_min(waves->from_ps, now_ps); // a trigger that needs no history has slept
+  sl_recorder_wake(waves);
+  uint64_t begin_ps = wanted_from_ps(waves);
+  waves->history_was_cut = waves->history.whole_from_ps > begin_ps;
+  if (waves->history_was_cut) {
+    uint64_t cycle = sl_divide_up(waves->history.whole_from_ps, waves->options.period_ps);
+    begin_ps = sl_min(sl_recorder_time_ps(waves, 0, cycle), now_ps);
+  }
+  forget_before(waves, begin_ps);
+  sl_dump_begin(&waves->dump, begin_ps);
+  uint64_t time_ps;
+  for (sl_signal *signal; (signal = sl_history_drop(&waves->history, SL_NEVER, &time_ps));)
+    sl_dump_change(&waves->dump, time_ps, signal, signal->initial);
+  sl_history_free(&waves->history);
+  waves->is_armed = false;
+  waves->trigger_ps = now_ps;
+}
+
+void sl_recorder_count_down(sl_waves *waves) {
+  uint64_t now_ps = waves->sim->now_ps, period_ps = waves->options.period_ps;
+  uint64_t next_cycle_ps = now_ps - now_ps % period_ps + period_ps;
+  waves->to_ps =
+      sl_min(waves->to_ps, sl_recorder_time_ps(waves, next_cycle_ps, waves->options.after_cycles));
+}

@@ -1,0 +1,56 @@
+// The inside of sl_waves: decides for each change whether it is forgotten, kept as history, or
+// written.
+#pragma once
+
+#include "waves/dump.h"
+#include "waves/history.h"
+#include "waves/waves.h"
+
+struct sl_waves {
+  sl_arena arena;
+  sl_waves_options options;
+  const char *save_name, *save_path;
+  bool *scope_matched; // for each glob
+  sl_sim *sim;         // NULL until the start
+  sl_dump dump;
+  sl_signal *last_signal;
+  sl_signal *kernel, *request, *failure; // the lanes of the scope "run"
+  struct sl_lane *lanes;
+
+  uint64_t from_ps, to_ps; // changes count from the first up to the second; both 0 until the start
+  bool is_awake;           // the time has reached `from_ps`
+  bool is_armed;           // the trigger has yet to fire, so changes go to the history
+  bool in_trigger_kernel;
+  sl_history history;
+  bool history_was_cut;
+  uint64_t before_ps;
+  uint64_t trigger_ps; // or SL_NEVER
+
+  uint64_t followed_steps, first_step_ps, last_step_ps;
+};
+
+// Adds a copy of `model` at a path. NULL if the filters leave it out or there is no memory.
+sl_signal *sl_recorder_add(sl_waves *waves, const char *path, sl_signal model);
+
+// The time of a cycle, or SL_NEVER if that is out of reach.
+uint64_t sl_recorder_time_ps(const sl_waves *waves, uint64_t from_ps, uint64_t cycles);
+
+// The part of sl_waves_listens that is cheap enough for every call of a block.
+static inline bool sl_recorder_in_window(const sl_waves *waves) {
+  return waves->to_ps && waves->sim->now_ps >= waves->from_ps && waves->sim->now_ps < waves->to_ps;
+}
+
+// Takes the state at the start of the window, if the time has reached that for the first time.
+void sl_recorder_wake(sl_waves *waves);
+
+// Sets the value that a signal has before the window.
+void sl_recorder_preset(sl_signal *signal, const void *bytes);
+
+// Like sl_waves_set, for a caller that has checked sl_waves_listens.
+void sl_recorder_change(sl_waves *waves, sl_signal *signal, const void *bytes);
+
+// Fires the trigger: writes the history, and from now on each change.
+void sl_recorder_fire(sl_waves *waves);
+
+// Ends the window `after_cycles` after the current cycle.
+void sl_recorder_count_down(sl_waves *waves);

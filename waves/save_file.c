@@ -1,0 +1,245 @@
+#include "waves/save_file.h"
+
+#include "tlm/sim.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+// GTKWave's flags for a row.
+#define HEXADECIMAL "22"
+#define DECIMAL "24"
+#define BINARY "28"
+#define TEXT "20"
+#define ENUMERATION "100000028"
+#define OPEN_GROUP "800200"
+#define OPEN_GROUP_END "1000200"
+#define CLOSED_GROUP "c00200"
+#define CLOSED_GROUP_END "1401200"
+
+enum {
+  WINDOW_WIDTH = 1600,
+  WINDOW_HEIGHT = 960,
+  NAMES_WIDTH = 330,
+  WAVE_WIDTH = 1230,
+  FRAME_WIDTH = 200, // at zoom -Z, so many pixels show 2^Z time units
+  NAMED_MARKERS = 26,
+  RTL_COLOUR = 3, // yellow
+};
+
+typedef struct row_group {
+  const char *title;
+  const char *globs[8]; // on paths, ending with NULL
+} row_group;
+
+// What is open at first: the path of a request, from top to bottom and back.
+static const row_group tour[] = {
+    {"Warp to L1", {"sm*.l1.request*"}},
+    {"Merge buffer",
+     {"sm*.merge.request", "*merge.*.clk_i", "*merge.*.in_valid_i", "*merge.*.in_merged_o",
+      "*merge.*.out_valid_o", "*merge.*.out_stores_o"}},
+    {"Crossbar",
+     {"sm*.port.request*", "*arbiter.*.request_i", "*arbiter.*.grant_valid_o",
+      "*arbiter.*.grant_index_o"}},
+    {"L2 and DRAM", {"slice*.l2.request*", "slice*.dram.request*", "slice*.dram.response"}},
+    {"Back to the warp",
+     {"slice*.l2.response", "sm*.port.response", "sm*.merge.response", "sm*.l1.response"}},
+};
+
+typedef struct writer {
+  FILE *file;
+  const sl_signal *signals;
+  const sl_view *view;
+} writer;
+
+// Whether the signal is SCOPE.SIDE.PORT, and if so, the length of SCOPE.
+static size_t block_length(const sl_signal *signal) {
+  if (signal->role != SL_SIGNAL_INPUT && signal->role != SL_SIGNAL_OUTPUT)
+    return 0;
+  size_t length = sl_signal_scope_length(signal);
+  while (length && signal->path[--length] != '.')
+    continue;
+  return length;
+}
+
+static bool same_block(const sl_signal *a, const sl_signal *b) {
+  size_t length = block_length(a);
+  return length && length == block_length(b) && strncmp(a->path, b->path, length) == 0;
+}
+
+static bool same_port(const sl_signal *a, const sl_signal *b) {
+  return strcmp(a->name, b->name) == 0 && same_block(a, b);
+}
+
+// Whether no earlier signal is alike.
+static bool is_first(const writer *out, const sl_signal *signal,
+                     bool (*alike)(const sl_signal *, const sl_signal *)) {
+  for (const sl_signal *other = out->signals; other != signal; other = other->next)
+    if (alike(other, signal))
+      return false;
+  return true;
+}
+
+static const char *flags_of(const sl_signal *signal) {
+  if (signal->kind != SL_SIGNAL_BITS)
+    return TEXT;
+  if (signal->value_names)
+    return ENUMERATION;
+  if (signal->bits == 1)
+    return BINARY;
+  bool is_number =
+      signal->role == SL_SIGNAL_COUNT ||
+      (signal->bits <= 32 && !strstr(signal->name, "mask") && !strstr(signal->name, "request"));
+  return is_number ? DECIMAL : HEXADECIMAL;
+}
+
+static void write_row(const writer *out, const sl_signal *signal) {
+  fprintf(out->file, "@%s\n", flags_of(signal));
+  if (strstr(signal->path, ".rtl."))
+    fprintf(out->file, "[color] %d\n", RTL_COLOUR);
+  // GTKWave shows only what follows a name's last dot, so an alias has the path with spaces.
+  fputs("+{", out->file);
+  for (const char *at = signal->path; *at; at++)
+    fputc(*at == '.' ? ' ' : *at, out->file);
+  fprintf(out->file, "} %s", signal->path);
+  if (signal->bits > 1)
+    fprintf(out->file, "[%u:0]", signal->bits - 1);
+  fputc('\n', out->file);
+}
+
+// An input is the same on both sides of a block, so it has one row. An output has one for each.
+static void write_rows(const writer *out, const sl_signal *signal) {
+  if (!is_first(out, signal, same_port))
+    return;
+  write_row(out, signal);
+  for (const sl_signal *twin = signal->next; twin; twin = twin->next)
+    if (signal->role == SL_SIGNAL_OUTPUT && same_port(signal, twin))
+      write_row(out, twin);
+}
+
+static void write_group(const writer *out, const row_group *group) {
+  bool has_begun = false;
+  for (const char *const *glob = group->globs; *glob; glob++) {
+    for (const sl_signal *signal = out->signals; signal; signal = signal->next) {
+      if (!sl_focus_shows(signal) || fnmatch(*glob, signal->path, 0) != 0)
+        continue;
+      if (!has_begun)
+        fprintf(out->file, "@" OPEN_GROUP "\n-%s\n", group->title);
+      has_begun = true;
+      write_rows(out, signal);
+    }
+  }
+  if (has_begun)
+    fprintf(out->file, "@" OPEN_GROUP_END "\n-%s\n", group->title);
+}
+
+// All the ports of the block that `first` is in.
+static void write_block(const writer *out, const sl_signal *first, bool is_open) {
+  int length = (int)block_length(first);
+  fprintf(out->file, "@%s\n-%.*s ports\n", is_open ? OPEN_GROUP : CLOSED_GROUP, length,
+          first->path);
+  for (const sl_signal *signal = first; signal; signal = signal->next)
+    if (same_block(first, signal))
+      write_rows(out, signal);
+  fprintf(out->file, "@%s\n-%.*s ports\n", is_open ? OPEN_GROUP_END : CLOSED_GROUP_END, length,
+          first->path);
+}
+
+static bool has_failed(const writer *out, const sl_signal *port) {
+  const char *at = out->view->failure;
+  for (size_t length = block_length(port); at && *at; at++)
+    if (strncmp(at, port->path, length) == 0)
+      return true;
+  return false;
+}
+
+static void write_blocks(const writer *out, bool failed, bool are_open) {
+  for (const sl_signal *signal = out->signals; signal; signal = signal->next)
+    if (sl_focus_shows(signal) && block_length(signal) && has_failed(out, signal) == failed &&
+        is_first(out, signal, same_block))
+      write_block(out, signal, are_open);
+}
+
+static bool is_on_tour(const sl_signal *signal) {
+  for (size_t i = 0; i < SL_COUNT(tour); i++)
+    for (const char *const *glob = tour[i].globs; *glob; glob++)
+      if (fnmatch(*glob, signal->path, 0) == 0)
+        return true;
+  return false;
+}
+
+static bool is_of_run(const sl_signal *signal) {
+  return strcmp(signal->unit->name, "run") == 0;
+}
+
+// Queues that the tour does not know, and declared signals.
+static void write_others(const writer *out, bool are_open) {
+  bool has_begun = false;
+  for (const sl_signal *signal = out->signals; signal; signal = signal->next) {
+    if (!sl_focus_shows(signal) || block_length(signal) || is_of_run(signal) || is_on_tour(signal))
+      continue;
+    if (!has_begun)
+      fprintf(out->file, "@%s\n-Other signals\n", are_open ? OPEN_GROUP : CLOSED_GROUP);
+    has_begun = true;
+    write_row(out, signal);
+  }
+  if (has_begun)
+    fprintf(out->file, "@%s\n-Other signals\n", are_open ? OPEN_GROUP_END : CLOSED_GROUP_END);
+}
+
+static void write_signals(const writer *out) {
+  bool has_tour = false;
+  for (const sl_signal *signal = out->signals; signal; signal = signal->next) {
+    has_tour = has_tour || (signal->kind == SL_SIGNAL_LANE && is_on_tour(signal));
+    if (is_of_run(signal) && (out->view->failure || strcmp(signal->name, "failure") != 0) &&
+        (out->view->shows_request || strcmp(signal->name, "request") != 0))
+      write_row(out, signal);
+  }
+  write_blocks(out, true, true);
+  for (size_t i = 0; has_tour && i < SL_COUNT(tour); i++)
+    write_group(out, &tour[i]);
+  write_blocks(out, false, !has_tour);
+  write_others(out, !has_tour);
+}
+
+static void write_time(const writer *out, uint64_t time_ps) {
+  if (time_ps == SL_NEVER)
+    fputs(" -1", out->file);
+  else
+    fprintf(out->file, " %" PRIu64, time_ps);
+}
+
+static void write_view(const writer *out) {
+  const sl_view *view = out->view;
+  fprintf(out->file, "[timestart] %" PRIu64 "\n[size] %d %d\n[pos] -1 -1\n", view->from_ps,
+          WINDOW_WIDTH, WINDOW_HEIGHT);
+  // In hundredths, because "%f" would follow the locale.
+  int zoom = (int)(100 * log2(1 + (double)view->span_ps * FRAME_WIDTH / WAVE_WIDTH));
+  fprintf(out->file, "*-%d.%02d", zoom / 100, zoom % 100);
+  write_time(out, view->marker_ps);
+  uint64_t named_ps = view->failure ? view->marker_ps : view->trigger_ps;
+  for (int i = 0; i < NAMED_MARKERS; i++)
+    write_time(out, i ? SL_NEVER : named_ps);
+  if (named_ps != SL_NEVER)
+    fprintf(out->file, "\n[markername] A%s", view->failure ? "failure" : "trigger");
+  fprintf(out->file, "\n[signals_width] %d\n[sst_expanded] 0\n", NAMES_WIDTH);
+}
+
+bool sl_write_save_file(const char *path, const sl_dump *dump, const sl_view *view,
+                        sl_error *error) {
+  writer out = {.file = fopen(path, "w"), .signals = dump->signals, .view = view};
+  if (out.file) {
+    // From the two paths GTKWave finds the dump even after both files have been moved.
+    fprintf(out.file, "[*] Written by sectorlab\n[dumpfile] \"%s\"\n[savefile] \"%s\"\n",
+            dump->file.path, path);
+    write_view(&out);
+    write_signals(&out);
+    bool is_written = !ferror(out.file);
+    if (fclose(out.file) == 0 && is_written)
+      return true;
+  }
+  return sl_fail(error, SL_SYSTEM, "%s: cannot write: %s", path, strerror(errno));
+}

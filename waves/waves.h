@@ -1,0 +1,92 @@
+// Records a run as one FST file on one picosecond time axis, with a GTKWave save file beside it.
+//
+// Call in this order:
+//
+//   sl_waves_open                              before the model is built
+//   sl_waves_wrap, sl_waves_declare            while it is built
+//   sl_waves_start                             once it has all its queues
+//   sl_waves_begin_kernel, _end_kernel, _set   while it runs
+//   sl_waves_close                             before its sl_sim is freed, however the run ended
+//
+// The time is always `sim->now_ps`. Recording changes nothing in the model, so an error in writing
+// ends only the recording, and sl_waves_close reports it.
+#pragma once
+
+#include "tlm/pins.h"
+#include "tlm/sim.h"
+
+typedef struct sl_waves sl_waves;
+typedef struct sl_signal sl_signal;
+
+// What starts the recording. A trigger fires once, inside the window; a failure fires any of them.
+typedef enum sl_trigger {
+  SL_TRIGGER_NONE,    // record the whole window
+  SL_TRIGGER_ADDRESS, // a request for a byte from `first_address` to `last_address`
+  SL_TRIGGER_KERNEL,  // the launch of `kernel`; the cycles after count from its end
+  SL_TRIGGER_REQUEST, // the request `request_id`
+  SL_TRIGGER_FAILURE,
+} sl_trigger;
+
+// With only `path` and `period_ps` set, everything is recorded. The strings are copied.
+typedef struct sl_waves_options {
+  const char *path;   // ends with ".fst"; the save file has ".gtkw" in its place
+  uint64_t period_ps; // of the clock that counts the cycles here
+
+  uint64_t from_cycle;
+  uint64_t to_cycle; // the first that is left out; 0: none
+
+  // Globs, of which one must match a signal's dotted path or a scope above it. None: all signals.
+  const char *const *scopes;
+  size_t scope_count;
+
+  sl_trigger trigger;
+  uint64_t before_cycles, after_cycles;
+  uint64_t first_address, last_address; // virtual
+  const char *kernel;                   // a glob on the name, or the launch's number
+
+  // Shows one request in a lane of its own. If this is false, a trigger's request is shown.
+  bool follows;
+  uint64_t request_id;
+} sl_waves_options;
+
+// What the file came to hold, for the caller to tell the user.
+typedef struct sl_waves_summary {
+  bool recorded;                 // false: the run never reached the window, or no trigger fired
+  uint64_t from_cycle, to_cycle; // as in the options
+  bool history_was_cut;          // the cycles before the trigger did not all fit in memory
+  uint64_t followed_steps;       // how often the followed request entered or left a queue
+} sl_waves_summary;
+
+// Creates the file, or returns NULL.
+sl_waves *sl_waves_open(const sl_waves_options *options, sl_error *error);
+
+// Returns a block that owns `inner` and records its ports as SCOPE.SIDE.PORT at every evaluation.
+// `clock` is NULL for a combinational block. The result is `inner` itself if the filters leave none
+// of its ports, or if there is no memory, which sl_waves_start then reports. After sl_waves_close
+// the block may only be destroyed.
+sl_block *sl_waves_wrap(sl_waves *waves, sl_block *inner, const char *scope, const char *side,
+                        const sl_port *ports, size_t port_count, const sl_clock *clock);
+
+// Adds a signal at a dotted path, with the names of its values (ending with NULL) or NULL.
+// Returns NULL if the filters leave it out, or if there is no memory, as above.
+sl_signal *sl_waves_declare(sl_waves *waves, const char *path, uint32_t bits,
+                            const char *const *value_names);
+
+// Adds a lane and a depth for each queue of `sim`, and takes its alarm.
+bool sl_waves_start(sl_waves *waves, sl_sim *sim, sl_error *error);
+
+void sl_waves_begin_kernel(sl_waves *waves, uint64_t number, const char *name);
+void sl_waves_end_kernel(sl_waves *waves);
+
+// Whether a change made now may reach the file. While not, a costly source can rest; it must then
+// set all its signals when this turns true.
+bool sl_waves_listens(sl_waves *waves);
+
+// Gives a declared signal, unless it is NULL, the little-endian value at `bytes`.
+void sl_waves_set(sl_waves *waves, sl_signal *signal, const void *bytes);
+
+// Finishes both files and frees `waves`, which may be NULL. If `outcome` is SL_CHECK_FAILED, the
+// current cycle is marked, and the save file shows the scope that the message names. `outcome` and
+// `summary` may be NULL, and `outcome` may be `error`.
+bool sl_waves_close(sl_waves *waves, const sl_error *outcome, sl_waves_summary *summary,
+                    sl_error *error);
