@@ -4,6 +4,9 @@
 #include "models/blocks/merge_buffer.h"
 #include "models/blocks/set_hash.h"
 
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #define INPUT(pins, name, bits)                                                                    \
@@ -110,4 +113,14 @@ const char *sl_block_role_name(sl_block_role role) {
       [SL_ROLE_L2_SET] = "hash.l2-set", [SL_ROLE_DRAM] = "hash.dram",
   };
   return names[role];
+}
+
+void sl_site_error(const sl_block_site *site, sl_error *error, const char *format, ...) {
+  char cause[sizeof error->message];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(cause, sizeof cause, format, arguments);
+  va_end(arguments);
+  sl_error_set(error, SL_CHECK_FAILED, "cycle %" PRIu64 ", %s: %s", sl_site_cycle(site), site->name,
+               cause);
 }

@@ -60,3 +60,13 @@ const char *sl_block_kind_name(sl_block_kind kind);
 
 // The name by which users choose the role, such as "hash.l1-set".
 const char *sl_block_role_name(sl_block_role role);
+
+// The cycle that the site is in; 0 if it has no clock.
+static inline uint64_t sl_site_cycle(const sl_block_site *site) {
+  return site->clock ? site->clock->cycle : 0;
+}
+
+// Sets SL_CHECK_FAILED with "cycle N, INSTANCE: cause".
+void sl_site_error(const sl_block_site *site, sl_error *error, const char *format, ...)
+    SL_PRINTF(3);
+#define sl_site_fail(...) (sl_site_error(__VA_ARGS__), sl_failed())

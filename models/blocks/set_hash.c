@@ -31,3 +31,26 @@ sl_block *sl_set_hash_create(const sl_block_shape *shape) {
     block->ops = &ops;
   return block;
 }
+
+typedef struct native_hash {
+  sl_block block;
+  uint32_t (*map)(const void *context, uint64_t address);
+  const void *context;
+} native_hash;
+
+static bool evaluate_native(sl_block *block, void *untyped_pins, sl_error *error) {
+  (void)error;
+  const native_hash *hash = (native_hash *)block;
+  sl_hash_pins *pins = untyped_pins;
+  pins->index_o = hash->map(hash->context, pins->address_i);
+  return true;
+}
+
+sl_block *sl_native_hash_create(const sl_block_site *site) {
+  static const sl_block_ops ops = {evaluate_native, tick, destroy};
+  native_hash *hash = malloc(sizeof *hash);
+  if (!hash)
+    return NULL;
+  *hash = (native_hash){{&ops}, site->native_map, site->native_context};
+  return &hash->block;
+}

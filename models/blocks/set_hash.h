@@ -19,3 +19,6 @@ typedef struct sl_hash_pins {
 } sl_hash_pins;
 
 sl_block *sl_set_hash_create(const sl_block_shape *shape);
+
+// A block with these pins whose index is that of the site's native map.
+sl_block *sl_native_hash_create(const sl_block_site *site);

@@ -1,0 +1,34 @@
+find_program(VERILATOR verilator REQUIRED)
+find_package(Threads REQUIRED)
+execute_process(COMMAND ${VERILATOR} --getenv VERILATOR_ROOT COMMAND_ERROR_IS_FATAL ANY
+                OUTPUT_VARIABLE verilator_root OUTPUT_STRIP_TRAILING_WHITESPACE)
+
+# The C++ side. It is mostly Verilator's code, so it gets neither our warnings nor the sanitizers,
+# just as a module that is built at run time does not.
+add_library(sl_verilated STATIC shim/runtime.cpp)
+target_include_directories(sl_verilated PRIVATE shim)
+target_include_directories(sl_verilated SYSTEM PRIVATE
+  ${verilator_root}/include ${verilator_root}/include/vltstd)
+target_compile_options(sl_verilated PRIVATE -fno-sanitize=all -g0)
+set_source_files_properties(shim/runtime.cpp PROPERTIES COMPILE_OPTIONS -O1)
+target_link_libraries(sl_verilated PUBLIC Threads::Threads)
+
+# Builds rtl/BLOCK.sv with the given NAME=VALUE parameters in. module.c lists these.
+function(sl_built_in name block)
+  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  set(source ${PROJECT_SOURCE_DIR}/rtl/${block}.sv)
+  set(script ${CMAKE_CURRENT_SOURCE_DIR}/verilate.cmake)
+  add_custom_command(OUTPUT ${folder}.cpp DEPENDS ${source} ${script} shim/options.f VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DVERILATOR=${VERILATOR} -DNAME=${name} -DFOLDER=${folder}
+            -DSOURCE=${source} "-DPARAMETERS=${ARGN}" -P ${script})
+  target_sources(sl_verilated PRIVATE ${folder}.cpp)
+endfunction()
+
+sl_built_in(sl_shim_merge_32x128 merge_buffer ENTRIES=32 ENTRY_BYTES=128)
+sl_built_in(sl_shim_arbiter_64 bank_arbiter REQUESTERS=64)
+sl_built_in(sl_shim_arbiter_144 bank_arbiter REQUESTERS=144)
+sl_built_in(sl_shim_hash set_hash)
+
+sl_library(sl_verilator)
+sl_embed(sl_verilator sl_verilator_files ${PROJECT_SOURCE_DIR}/rtl/*.sv shim/*)
+target_link_libraries(sl_verilator PUBLIC sl_models PRIVATE sl_verilated ${CMAKE_DL_LIBS})

@@ -1,0 +1,40 @@
+// The steps from Verilog to a shared object: Verilator, the port check and the C++ compiler.
+#pragma once
+
+#include "bridges/verilator/module.h"
+#include "bridges/verilator/system.h"
+
+// The name of the sl_shim that a shared object exports.
+#define SL_LOADED_SHIM "sl_loaded_shim"
+
+typedef struct sl_toolchain {
+  sl_arena *arena;
+  const char *verilator_root;
+  const char *versions; // of both tools, as they print them
+  sl_words compiler;    // the program, and the options for every file
+  const char *runtime;  // the folder that holds our embedded files and runtime.o; set by the caller
+} sl_toolchain;
+
+// Finds Verilator and the compiler.
+bool sl_toolchain_find(sl_toolchain *tools, sl_arena *arena, sl_error *error);
+
+// Compiles runtime.cpp in `folder` to runtime.o there.
+bool sl_compile_runtime(const sl_toolchain *tools, const char *folder, sl_error *error);
+
+// Verilator's arguments for a module, but for those that every module has.
+sl_words sl_verilator_arguments(sl_arena *arena, const sl_block_shape *shape,
+                                const sl_rtl_source *source);
+
+typedef struct sl_verilated {
+  const char *folder; // set by the caller; the C++ goes there
+  const char *warnings;
+  sl_words inputs; // every file that Verilator read, the included ones too
+} sl_verilated;
+
+// Runs Verilator and checks the ports.
+bool sl_verilate(const sl_toolchain *tools, const sl_block_shape *shape,
+                 const sl_rtl_source *source, sl_verilated *result, sl_error *error);
+
+// Compiles the C++ that Verilator left in `folder` to module.so there.
+bool sl_compile_module(const sl_toolchain *tools, sl_block_kind kind, const char *folder,
+                       sl_error *error);

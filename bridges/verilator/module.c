@@ -1,0 +1,95 @@
+#include "bridges/verilator/module.h"
+
+#include "bridges/verilator/cache.h"
+#include "bridges/verilator/shim/shim.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+extern const sl_shim sl_shim_merge_32x128, sl_shim_arbiter_64, sl_shim_arbiter_144, sl_shim_hash;
+
+static const sl_module *built_in(const sl_block_shape *shape) {
+  if (shape->kind == SL_SET_HASH)
+    return &sl_shim_hash;
+  if (shape->kind == SL_BANK_ARBITER) // requesters that never ask change nothing
+    return shape->requesters <= 64 ? &sl_shim_arbiter_64 : &sl_shim_arbiter_144;
+  return shape->entries == 32 && shape->entry_bytes == 128 ? &sl_shim_merge_32x128 : NULL;
+}
+
+const sl_module *sl_module_load(const sl_block_shape *shape, const sl_rtl_source *source,
+                                const sl_rtl_options *options, sl_error *error) {
+  const sl_module *module = source ? NULL : built_in(shape);
+  return module ? module : sl_cache_load(shape, source, options, error);
+}
+
+typedef struct instance {
+  sl_block block;
+  const sl_shim *shim;
+  sl_shim_instance *verilated;
+  sl_block_site site;
+  sl_rtl_options options;
+} instance;
+
+static void pass_on(const instance *self, const char *printed) {
+  if (printed && self->options.print)
+    self->options.print(self->options.print_context, printed);
+}
+
+static bool take_report(const instance *self, sl_shim_report report, sl_error *error) {
+  if (!report.failure) {
+    pass_on(self, report.printed);
+    return true;
+  }
+  sl_site_error(&self->site, error, "the module stopped at %s", report.failure);
+  if (report.printed) {
+    // The last words are the ones that say why.
+    size_t length = strlen(report.printed), kept = sl_min(length, sizeof error->message / 2);
+    int shown = (int)kept - (report.printed[length - 1] == '\n');
+    sl_error_append(error, "\n%.*s", shown, report.printed + length - kept);
+  }
+  return false;
+}
+
+static bool evaluate(sl_block *block, void *pins, sl_error *error) {
+  const instance *self = (instance *)block;
+  uint64_t cycle = sl_site_cycle(&self->site);
+  return take_report(self, self->shim->evaluate(self->verilated, pins, cycle), error);
+}
+
+static bool tick(sl_block *block, void *pins, sl_error *error) {
+  (void)pins;
+  const instance *self = (instance *)block;
+  return take_report(self, self->shim->tick(self->verilated), error);
+}
+
+static void destroy(sl_block *block) {
+  instance *self = (instance *)block;
+  pass_on(self, self->shim->finish(self->verilated).printed);
+  self->shim->destroy(self->verilated);
+  free(self);
+}
+
+static void find_offsets(const sl_shim *shim, const sl_block_shape *shape, uint32_t *offsets) {
+  sl_port ports[SL_MAX_PORTS];
+  size_t count = sl_block_ports(shape, ports), found = 0;
+  for (size_t i = 0; shim->port_names[i]; i++)
+    for (size_t p = 0; p < count; p++)
+      if (strcmp(ports[p].name, shim->port_names[i]) == 0)
+        offsets[found++] = ports[p].offset;
+  assert(found == count && !shim->port_names[count]);
+}
+
+sl_block *sl_module_instance(const sl_module *module, const sl_block_site *site,
+                             const sl_rtl_options *options) {
+  static const sl_block_ops ops = {evaluate, tick, destroy};
+  instance *self = malloc(sizeof *self);
+  if (!self)
+    return NULL;
+  uint32_t offsets[SL_MAX_PORTS];
+  find_offsets(module, &site->shape, offsets);
+  *self = (instance){{&ops}, module, module->create(site->name, offsets), *site, *options};
+  if (self->verilated)
+    return &self->block;
+  free(self);
+  return NULL;
+}

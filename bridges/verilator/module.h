@@ -1,0 +1,38 @@
+// A Verilog module with the ports of one of the blocks, and instances of it as sl_blocks.
+//
+// The sizes that the presets use are built in. Any other size, and any user's module, is verilated
+// and compiled on first use, and kept in a cache. That takes `verilator_bin` and a C++ compiler
+// ($CXX, or `c++`) on the PATH. A module is native code, and runs with the user's rights.
+#pragma once
+
+#include "models/blocks/block.h"
+
+// A user's module. It needs the parameters that the block's own module has.
+typedef struct sl_rtl_source {
+  const char *const *files; // each list ends with NULL; only this one is required
+  const char *const *include_folders;
+  const char *const *parameters; // each NAME=VALUE
+  const char *top;               // NULL if only one module can be the top
+} sl_rtl_source;
+
+typedef struct sl_rtl_options {
+  // NULL for $SECTORLAB_CACHE, or else $XDG_CACHE_HOME/sectorlab, or else ~/.cache/sectorlab.
+  const char *cache_folder;
+  // If set, this gets a line when a build starts, Verilator's warnings, and what modules print.
+  // The text brings its own newlines.
+  void (*print)(void *context, const char *text);
+  void *print_context;
+} sl_rtl_options;
+
+// A loaded module. It stays loaded until the process ends, since unloading one is not safe.
+typedef struct sl_shim sl_module;
+
+// The module of that shape: the user's, or ours if `source` is NULL. NULL on failure.
+const sl_module *sl_module_load(const sl_block_shape *shape, const sl_rtl_source *source,
+                                const sl_rtl_options *options, sl_error *error);
+
+// An instance of a module that was loaded for the site's shape, or NULL if there is no memory.
+// $fatal, $error, $stop, $finish, a failed assertion and logic that oscillates each make it fail,
+// then and from then on, with SL_CHECK_FAILED.
+sl_block *sl_module_instance(const sl_module *module, const sl_block_site *site,
+                             const sl_rtl_options *options);

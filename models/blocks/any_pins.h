@@ -1,0 +1,20 @@
+// Pins of whichever block, for code that goes by the table of ports.
+#pragma once
+
+#include "models/blocks/bank_arbiter.h"
+#include "models/blocks/merge_buffer.h"
+#include "models/blocks/set_hash.h"
+
+typedef union sl_any_pins {
+  sl_merge_pins merge;
+  sl_hash_pins hash;
+  sl_arbiter_pins arbiter;
+} sl_any_pins;
+
+// Finds the first port of that direction whose value differs between two sets of pins. The data
+// out of a merge buffer counts only if the shape carries data.
+bool sl_pins_differ(const sl_block_shape *shape, sl_direction direction, const void *a,
+                    const void *b, sl_port *port);
+
+// Adds a port's value to the message: in decimal up to 32 bits, in hexadecimal above.
+void sl_append_port_value(sl_error *error, const sl_port *port, const void *pins);

@@ -1,0 +1,80 @@
+#include "models/blocks/lockstep.h"
+
+#include "models/blocks/any_pins.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct lockstep {
+  sl_block block;
+  sl_block_site site;
+  sl_block *c, *rtl;
+  sl_lockstep_tally *tally;
+  size_t pins_size;
+  sl_any_pins rtl_pins; // the C side works on the caller's
+} lockstep;
+
+static bool mismatch(const lockstep *self, const sl_port *port, const uint8_t *c, sl_error *error) {
+  const uint8_t *rtl = (const uint8_t *)&self->rtl_pins;
+  self->tally->mismatches++;
+  sl_site_error(&self->site, error, "mismatch on %s: C has ", port->name);
+  sl_append_port_value(error, port, c);
+  sl_error_append(error, ", RTL has ");
+  sl_append_port_value(error, port, rtl);
+  if (port->bits > 64) {
+    unsigned byte = 0;
+    while (c[port->offset + byte] == rtl[port->offset + byte])
+      byte++;
+    sl_error_append(error, " (first in byte %u: 0x%02x and 0x%02x)", byte, c[port->offset + byte],
+                    rtl[port->offset + byte]);
+  }
+  return false;
+}
+
+static bool evaluate(sl_block *block, void *pins, sl_error *error) {
+  lockstep *self = (lockstep *)block;
+  memcpy(&self->rtl_pins, pins, self->pins_size);
+  if (!sl_block_evaluate(self->c, pins, error) ||
+      !sl_block_evaluate(self->rtl, &self->rtl_pins, error))
+    return false;
+  self->tally->compared++;
+  sl_port port;
+  if (memcmp(pins, (const void *)&self->rtl_pins, self->pins_size) != 0 &&
+      sl_pins_differ(&self->site.shape, SL_OUTPUT, pins, &self->rtl_pins, &port))
+    return mismatch(self, &port, pins, error);
+  return true;
+}
+
+static bool tick(sl_block *block, void *pins, sl_error *error) {
+  lockstep *self = (lockstep *)block;
+  return sl_block_tick(self->c, pins, error) && sl_block_tick(self->rtl, &self->rtl_pins, error);
+}
+
+static void destroy(sl_block *block) {
+  lockstep *self = (lockstep *)block;
+  sl_block_destroy(self->c);
+  sl_block_destroy(self->rtl);
+  free(self);
+}
+
+sl_block *sl_lockstep_create(const sl_block_site *site, sl_block *c, sl_block *rtl,
+                             sl_lockstep_tally *tally) {
+  static const sl_block_ops ops = {evaluate, tick, destroy};
+  lockstep *self = c && rtl ? malloc(sizeof *self) : NULL;
+  if (!self) {
+    sl_block_destroy(c);
+    sl_block_destroy(rtl);
+    return NULL;
+  }
+  *self = (lockstep){.block = {&ops},
+                     .site = *site,
+                     .c = c,
+                     .rtl = rtl,
+                     .tally = tally,
+                     .pins_size = sl_block_pins_size(site->shape.kind)};
+  return &self->block;
+}
+
+sl_block *sl_reference_create(const sl_block_site *site) {
+  return site->native_map ? sl_native_hash_create(site) : sl_twin_create(&site->shape);
+}
