@@ -1,2 +1,3 @@
 sl_library(sl_models)
 target_link_libraries(sl_models PUBLIC sl_tlm)
+sl_embed(sl_models sl_builtin_kernels kernel/builtin/*.kernel)
