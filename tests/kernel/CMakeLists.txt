@@ -1,0 +1,1 @@
+sl_tests(kernel_tests sl_accelsim)
