@@ -102,8 +102,53 @@ typedef struct lane_addresses {
   uint64_t of[SL_WARP_LANES];
 } lane_addresses;
 
-static bool read_addresses(lane_addresses *addresses, unsigned active, const sl_trace_lines *lines,
-                           const char **position, sl_error *error) {
+// Reads a space, a number of up to 7 digits and a space, all digits at once and with no branch on
+// their count, which is hard to predict. Any other text is left to sl_scan_signed.
+static inline bool scan_short_delta(const char **at, uint64_t *delta) {
+  const uint64_t each_byte = UINT64_C(0x0101010101010101);
+  uint64_t negative = (*at)[1] == '-', digits;
+  const char *start = *at + 1 + negative;
+  memcpy(&digits, start, sizeof digits);
+  if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
+    digits = __builtin_bswap64(digits);
+  digits ^= '0' * each_byte;
+  uint64_t others = (digits | (digits + 6 * each_byte)) & 0xF0 * each_byte; // bytes above 9
+  unsigned count = others ? sl_lowest_bit(others) / 8 : 0;
+  if (**at != ' ' || count == 0 || start[count] != ' ')
+    return false;
+  digits <<= 64 - 8 * count;
+  digits = (digits * 10 + (digits >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
+  digits = (digits * 100 + (digits >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
+  digits = (digits * 10000 + (digits >> 32)) & UINT32_MAX;
+  *delta = (digits ^ -negative) + negative;
+  *at = start + count;
+  return true;
+}
+
+static bool read_deltas(sl_delta_memo *memo, unsigned active, const sl_trace_lines *lines,
+                        const char **position, sl_error *error) {
+  const char *start = *position, *at = start;
+  if (memo->active == active && sl_lines_match(lines, start, memo->text, memo->length)) {
+    *position += memo->length - 1;
+    return true;
+  }
+  memo->active = 0;
+  for (uint64_t lane = 1, offset = 0, delta; lane < active; lane++) {
+    if (!scan_short_delta(&at, &delta) && !sl_scan_signed(&at, &delta))
+      return sl_lines_expected(lines, at, "a decimal delta for each further active lane", error);
+    memo->offsets[lane] = offset += delta;
+  }
+  memo->length = (size_t)(at - start) + 1;
+  if (memo->length <= sizeof memo->text) {
+    memcpy(memo->text, start, memo->length);
+    memo->active = active;
+  }
+  *position = at;
+  return true;
+}
+
+static bool read_addresses(lane_addresses *addresses, unsigned active, sl_delta_memo *memo,
+                           const sl_trace_lines *lines, const char **position, sl_error *error) {
   const char *at = *position;
   uint64_t mode, *of = addresses->of;
   if (!sl_scan_decimal(&at, MODE_DELTAS, &mode))
@@ -113,16 +158,15 @@ static bool read_addresses(lane_addresses *addresses, unsigned active, const sl_
     if (at[0] != '0' || (at[1] != 'x' && at[1] != 'X') || !sl_scan_hex(&at, UINT64_MAX, &of[lane]))
       return sl_lines_expected(lines, at, "an address that starts with 0x", error);
   }
-  addresses->strided = mode == MODE_STRIDE;
+  addresses->strided = mode == MODE_STRIDE || active == 1;
   if (mode == MODE_STRIDE && !sl_scan_signed(&at, &addresses->stride))
     return sl_lines_expected(lines, at, "a decimal stride", error);
-  if (mode == MODE_DELTAS)
-    for (unsigned lane = 1; lane < active; lane++) {
-      uint64_t delta;
-      if (!sl_scan_signed(&at, &delta))
-        return sl_lines_expected(lines, at, "a decimal delta for each further active lane", error);
-      of[lane] = of[lane - 1] + delta;
-    }
+  if (mode == MODE_DELTAS && active > 1) {
+    if (!read_deltas(memo, active, lines, &at, error))
+      return false;
+    for (unsigned lane = 1; lane < active; lane++)
+      of[lane] = of[0] + memo->offsets[lane];
+  }
   *position = at;
   return true;
 }
@@ -236,13 +280,13 @@ static bool skip_immediate(const sl_trace_lines *lines, const char **at, sl_erro
 }
 
 bool sl_instruction_read_tail(sl_trace_instruction *instruction, const sl_trace_dialect *dialect,
-                              const sl_trace_lines *lines, const char **at, sl_thread_block *block,
-                              sl_error *error) {
+                              sl_delta_memo *memo, const sl_trace_lines *lines, const char **at,
+                              sl_thread_block *block, sl_error *error) {
   sl_inst inst = instruction->inst;
   lane_addresses addresses;
   addresses.of[0] = addresses.stride = 0;
   if (instruction->has_addresses &&
-      !read_addresses(&addresses, instruction->active, lines, at, error))
+      !read_addresses(&addresses, instruction->active, memo, lines, at, error))
     return false;
   if (!instruction->active) // it takes its issue slot, and does nothing
     add_as(block, inst, inst.kind > SL_INST_BRANCH ? SL_INST_ALU : inst.kind, 0);

@@ -20,6 +20,14 @@ typedef struct sl_trace_instruction {
   uint64_t passes_pattern;
 } sl_trace_instruction;
 
+// The last list of deltas, which the next access often repeats from another base.
+typedef struct sl_delta_memo {
+  unsigned active; // 0 while nothing is remembered
+  size_t length;   // with the character after the last delta
+  char text[320];
+  uint64_t offsets[SL_WARP_LANES]; // of each lane from the first
+} sl_delta_memo;
+
 // Each part is read from `*at` in the current line, and `*at` moves past it.
 bool sl_instruction_read_place(sl_access *place, const sl_trace_dialect *dialect,
                                const sl_trace_lines *lines, const char **at, sl_error *error);
@@ -29,5 +37,5 @@ bool sl_instruction_read_operation(sl_trace_instruction *instruction, const sl_t
 // Also adds the instruction to `block`, which has room. Fields that modified or newer tracers put
 // after the immediate are left unread.
 bool sl_instruction_read_tail(sl_trace_instruction *instruction, const sl_trace_dialect *dialect,
-                              const sl_trace_lines *lines, const char **at, sl_thread_block *block,
-                              sl_error *error);
+                              sl_delta_memo *memo, const sl_trace_lines *lines, const char **at,
+                              sl_thread_block *block, sl_error *error);

@@ -5,6 +5,7 @@
 
 enum {
   TEXT_BYTES = 120,
+  MASK_DIGITS = 8,
   KNOWN_LINES = 1 << 15, // when they are used up, all are forgotten
   SLOT_BITS = 16,
   MAX_PROBES = 16,
@@ -17,6 +18,7 @@ typedef struct known_line {
   uint64_t word;           // that the line became, if `whole_length` is set
   uint32_t whole_length;   // with the LF; NEVER if the line is too long, or more than one word
   uint32_t head_length;    // up to and with the character after the operation, or NEVER
+  uint32_t mask_offset;    // 0 unless the mask has its usual 8 digits
   uint32_t operation_offset;
   bool unknown, unmodelled;
   char text[TEXT_BYTES];
@@ -27,6 +29,7 @@ struct sl_line_decoder {
   sl_trace_dialect dialect;
   unsigned usual_columns, columns; // of grouped lines; the latter is UINT_MAX before the first
   known_line *last;
+  sl_delta_memo deltas;
   size_t known_count;
   uint16_t slots[1 << SLOT_BITS]; // a hash table of indices into `known`
   known_line known[KNOWN_LINES];  // the first matches nothing, and marks a free slot
@@ -76,13 +79,55 @@ unsigned sl_line_decoder_count_columns(const sl_line_decoder *decoder, const sl_
   return usual;
 }
 
-static inline bool starts_with(const char *at, const char *end, const char *text, size_t length) {
-  return length <= (size_t)(end - at) && memcmp(at, text, length) == 0;
+// Whether the line at `at` starts with `length` bytes of the known text, but for the mask's digits.
+static inline bool matches_but_for_mask(const known_line *known, const sl_trace_lines *lines,
+                                        const char *at, size_t length, uint32_t *lanes) {
+  size_t offset = known->mask_offset, rest = offset + MASK_DIGITS;
+  if (!offset || length > (size_t)(lines->end - at) || memcmp(at, known->text, offset) != 0 ||
+      memcmp(at + rest, known->text + rest, length - rest) != 0)
+    return false;
+  unsigned mask = 0, seen = 0;
+  for (size_t i = offset; i < rest; i++) {
+    unsigned digit = sl_hex_digits[(uint8_t)at[i]] - 1u;
+    mask = mask << 4 | digit;
+    seen |= digit;
+  }
+  *lanes = mask;
+  return seen < 16;
+}
+
+static void set_place(known_line *known, sl_access place) {
+  known->instruction.access = place;
+  known->instruction.active = (uint8_t)sl_popcount(place.lanes);
+  known->whole_length = NEVER;
+}
+
+// Whether the line at `at` has the known head, with any mask. That mask becomes the known one.
+static bool adopt_head(known_line *known, const sl_trace_lines *lines, const char *at) {
+  sl_access place = known->instruction.access;
+  if (sl_lines_match(lines, at, known->text, known->head_length))
+    return true;
+  if (!matches_but_for_mask(known, lines, at, known->head_length, &place.lanes))
+    return false;
+  memcpy(known->text + known->mask_offset, at + known->mask_offset, MASK_DIGITS);
+  set_place(known, place);
+  return true;
+}
+
+// Whether the line at `at` becomes the known word. Without addresses, all that matters of a mask is
+// whether it has any lane.
+static inline bool repeats_word(const known_line *known, const sl_trace_lines *lines,
+                                const char *at) {
+  uint32_t lanes;
+  return sl_lines_match(lines, at, known->text, known->whole_length) ||
+         (!known->instruction.has_addresses &&
+          matches_but_for_mask(known, lines, at, known->whole_length, &lanes) &&
+          !lanes == !known->instruction.active);
 }
 
 // The slot of the instruction with this pc and the operation at `at`, or the slot to put it in.
-static uint16_t *find_slot(sl_line_decoder *decoder, uint32_t pc, const char *at, const char *end,
-                           bool *found) {
+static uint16_t *find_slot(sl_line_decoder *decoder, uint32_t pc, const sl_trace_lines *lines,
+                           const char *at, bool *found) {
   uint64_t start;
   memcpy(&start, at, sizeof start);
   size_t index = (start ^ (uint64_t)pc << 7) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - SLOT_BITS);
@@ -90,11 +135,18 @@ static uint16_t *find_slot(sl_line_decoder *decoder, uint32_t pc, const char *at
     uint16_t *slot = &decoder->slots[index % SL_COUNT(decoder->slots)];
     const known_line *known = &decoder->known[*slot];
     *found = known->instruction.access.pc == pc && known->head_length != NEVER &&
-             starts_with(at, end, known->text + known->operation_offset,
-                         known->head_length - known->operation_offset);
+             sl_lines_match(lines, at, known->text + known->operation_offset,
+                            known->head_length - known->operation_offset);
     if (*found || !*slot || probe == MAX_PROBES)
       return slot;
   }
+}
+
+static uint32_t usual_mask_offset(const char *line, const char *mask_end) {
+  const char *mask = mask_end;
+  while (!sl_is_gap(mask[-1])) // the pc and a gap come before it
+    mask--;
+  return mask_end - mask == MASK_DIGITS ? (uint32_t)(mask - line) : 0;
 }
 
 // For a line that was not predicted. Moves `*at` from its start to its tail.
@@ -106,9 +158,9 @@ static known_line *look_up(sl_line_decoder *decoder, const sl_trace_lines *lines
     return NULL;
   if (decoder->known_count == KNOWN_LINES)
     forget(decoder);
-  const char *operation = *at = sl_skip_gaps(*at);
+  const char *mask_end = *at, *operation = *at = sl_skip_gaps(*at);
   bool found;
-  uint16_t *slot = find_slot(decoder, place.pc, operation, lines->end, &found);
+  uint16_t *slot = find_slot(decoder, place.pc, lines, operation, &found);
   known_line *known = &decoder->known[found ? *slot : decoder->known_count];
   if (found) {
     *at += known->head_length - known->operation_offset - 1;
@@ -117,17 +169,15 @@ static known_line *look_up(sl_line_decoder *decoder, const sl_trace_lines *lines
       return NULL;
     *slot = (uint16_t)decoder->known_count++;
     known->next = known;
-    known->whole_length = NEVER;
     known->unknown = known->instruction.opcode.traits & SL_OPCODE_UNKNOWN;
     known->unmodelled = known->instruction.opcode.traits & SL_OPCODE_UNMODELLED;
   }
   size_t length = (size_t)(*at - start) + 1;
   if (found && length == known->head_length && memcmp(known->text, start, length) == 0)
     return known;
-  known->instruction.access = place;
-  known->instruction.active = (uint8_t)sl_popcount(place.lanes);
+  set_place(known, place);
+  known->mask_offset = usual_mask_offset(start, mask_end);
   known->operation_offset = (uint32_t)(operation - start);
-  known->whole_length = NEVER;
   known->head_length = length <= TEXT_BYTES ? (uint32_t)length : NEVER;
   memcpy(known->text, start, sl_min(length, TEXT_BYTES));
   return known;
@@ -136,7 +186,8 @@ static known_line *look_up(sl_line_decoder *decoder, const sl_trace_lines *lines
 static bool read_tail(sl_line_decoder *decoder, known_line *known, sl_trace_lines *lines,
                       const char *start, const char *at, sl_thread_block *block, sl_error *error) {
   size_t used = block->used;
-  if (!sl_instruction_read_tail(&known->instruction, &decoder->dialect, lines, &at, block, error))
+  if (!sl_instruction_read_tail(&known->instruction, &decoder->dialect, &decoder->deltas, lines,
+                                &at, block, error))
     return false;
   sl_lines_advance(lines, at);
   size_t length = (size_t)(lines->at - start);
@@ -157,7 +208,7 @@ const sl_trace_instruction *sl_decode_line(sl_line_decoder *decoder, sl_trace_li
   }
   const char *start = at;
   known_line *known = decoder->last->next;
-  if (starts_with(start, lines->end, known->text, known->head_length))
+  if (adopt_head(known, lines, start))
     at += known->head_length - 1;
   else
     known = look_up(decoder, lines, &at, error);
@@ -165,7 +216,7 @@ const sl_trace_instruction *sl_decode_line(sl_line_decoder *decoder, sl_trace_li
     return NULL;
   decoder->last->next = known;
   decoder->last = known;
-  if (starts_with(start, lines->end, known->text, known->whole_length)) {
+  if (sl_lines_match(lines, start, known->text, known->whole_length)) {
     sl_thread_block_add(block, sl_inst_at(&known->word));
     lines->at = start + known->whole_length;
     lines->number++;
@@ -180,13 +231,13 @@ const sl_trace_instruction *sl_decode_line(sl_line_decoder *decoder, sl_trace_li
 // Adds lines for as long as they are wholly as predicted, and returns how many.
 static uint64_t add_repeats(sl_line_decoder *decoder, sl_trace_lines *lines, uint64_t most,
                             sl_thread_block *block) {
-  const char *at = lines->at, *end = lines->end;
+  const char *at = lines->at;
   known_line *last = decoder->last;
   uint64_t count = 0, unknown = 0, unmodelled = 0, *words = block->words;
   size_t used = block->used;
   for (most = sl_min(most, block->capacity - used); count < most; count++) {
     known_line *known = last->next;
-    if (!starts_with(at, end, known->text, known->whole_length))
+    if (!repeats_word(known, lines, at))
       break;
     words[used + count] = known->word;
     unknown += known->unknown;

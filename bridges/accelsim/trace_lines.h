@@ -44,6 +44,12 @@ static inline bool sl_lines_ended(const sl_trace_lines *lines) {
   return lines->at == lines->end;
 }
 
+// Whether the window has these `length` bytes at `at`.
+static inline bool sl_lines_match(const sl_trace_lines *lines, const char *at, const char *text,
+                                  size_t length) {
+  return length <= (size_t)(lines->end - at) && memcmp(at, text, length) == 0;
+}
+
 // Leaves the current line, which has been read up to `from`.
 static inline void sl_lines_advance(sl_trace_lines *lines, const char *from) {
   from += *from == ' ';
