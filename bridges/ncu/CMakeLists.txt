@@ -1,0 +1,2 @@
+sl_library(sl_ncu)
+target_link_libraries(sl_ncu PUBLIC sl_models)

@@ -1,0 +1,52 @@
+#include "bridges/ncu/csv.h"
+
+#include "tlm/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void *sl_grown(void *items, size_t count, size_t *capacity, size_t item_size) {
+  if (count < *capacity)
+    return items;
+  void *larger = realloc(items, (2 * count + 16) * item_size);
+  if (larger)
+    *capacity = 2 * count + 16;
+  return larger;
+}
+
+// Ends the field that starts at `from`, and returns the next one's start, or NULL.
+static char *cut_field(char *from, char delimiter) {
+  char *to = from;
+  from += strspn(from, " ");
+  from += from[0] == '=' && from[1] == '"'; // ="007" keeps a spreadsheet from converting a value
+  if (*from == '"') {
+    for (from++; *from && (from[0] != '"' || from[1] == '"'); from += *from == '"' ? 2 : 1)
+      *to++ = *from;
+    from += *from == '"';
+  }
+  while (*from && *from != delimiter)
+    *to++ = *from++;
+  char *next = *from ? from + 1 : NULL;
+  *to = '\0';
+  return next;
+}
+
+bool sl_csv_split(sl_csv_record *record, char *line, char delimiter) {
+  record->count = 0;
+  for (char *field = line, *next; field; field = next) {
+    char **fields = sl_grown(record->fields, record->count, &record->capacity, sizeof *fields);
+    if (!fields)
+      return false;
+    record->fields = fields;
+    next = cut_field(field, delimiter);
+    fields[record->count++] = sl_trim(field);
+  }
+  return true;
+}
+
+bool sl_csv_has_open_quote(const char *text) {
+  bool is_open = false;
+  for (; *text; text++)
+    is_open ^= *text == '"';
+  return is_open;
+}

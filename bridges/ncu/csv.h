@@ -1,0 +1,25 @@
+// The fields of one CSV record.
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+// Zeroed, it is empty.
+typedef struct sl_csv_record {
+  char **fields;
+  size_t count, capacity;
+} sl_csv_record;
+
+// Cuts a line into fields in place, without their quotes and outer spaces. False: no memory.
+bool sl_csv_split(sl_csv_record *record, char *line, char delimiter);
+
+// Whether the text has an odd number of quotes, as a record has that goes on in the next line.
+bool sl_csv_has_open_quote(const char *text);
+
+// The field, or "" if the record is shorter.
+static inline const char *sl_csv_field(const sl_csv_record *record, size_t index) {
+  return index < record->count ? record->fields[index] : "";
+}
+
+// Returns the array with room for one more item, or NULL with the array as it was.
+void *sl_grown(void *items, size_t count, size_t *capacity, size_t item_size);

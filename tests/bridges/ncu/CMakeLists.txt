@@ -1,0 +1,1 @@
+sl_tests(ncu_tests sl_ncu)
