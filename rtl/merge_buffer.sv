@@ -90,12 +90,15 @@ module merge_buffer #(
     end
   endfunction
 
+  // The bytes of `over` that the mask selects, and those of `under` elsewhere; a word at a time.
   function automatic logic [8*ENTRY_BYTES-1:0] overlay(input logic [8*ENTRY_BYTES-1:0] under,
                                                        input logic [8*ENTRY_BYTES-1:0] over,
                                                        input logic [ENTRY_BYTES-1:0] mask);
+    logic [31:0] lanes;
     overlay = under;
-    for (int b = 0; b < ENTRY_BYTES; b++) begin
-      if (mask[b]) overlay[8*b+:8] = over[8*b+:8];
+    for (int w = 0; w < ENTRY_BYTES / 4; w++) begin
+      lanes = {{8{mask[4*w+3]}}, {8{mask[4*w+2]}}, {8{mask[4*w+1]}}, {8{mask[4*w]}}};
+      overlay[32*w+:32] = over[32*w+:32] & lanes | under[32*w+:32] & ~lanes;
     end
   endfunction
 

@@ -126,6 +126,14 @@ static bool check_parameter(const char *parameter, sl_error *error) {
                  parameter);
 }
 
+static bool check_paths(const char *const *paths, sl_error *error) {
+  for (; paths && *paths; paths++)
+    if (strpbrk(*paths, "$\"\n"))
+      return sl_fail_at(error, *paths, 0,
+                        "Verilator misreads a path with $, \" or a newline in it; rename it");
+  return true;
+}
+
 static bool find_key(const cache *self, request *wanted, sl_error *error) {
   const sl_rtl_source *source = wanted->source;
   const char *block = sl_block_kind_name(wanted->shape->kind);
@@ -134,6 +142,8 @@ static bool find_key(const cache *self, request *wanted, sl_error *error) {
   for (const char *const *parameter = source->parameters; parameter && *parameter; parameter++)
     if (!check_parameter(*parameter, error))
       return false;
+  if (!check_paths(source->files, error) || !check_paths(source->include_folders, error))
+    return false;
 
   wanted->key =
       hash_words(hash_text(0, block), sl_verilator_arguments(self->arena, wanted->shape, source));

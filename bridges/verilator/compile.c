@@ -3,8 +3,10 @@
 #include "bridges/verilator/ports.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 // Not `verilator`: that is a Perl script, which hands its arguments to a shell.
 #define VERILATOR "verilator_bin"
@@ -84,9 +86,12 @@ sl_words sl_verilator_arguments(sl_arena *arena, const sl_block_shape *shape,
     sl_words_add(&words, sl_arena_format(arena, "-I%s", **folder ? *folder : "."));
   if (source->top)
     sl_words_add_all(&words, "--top-module", source->top);
-  // A bare name would be looked for in the include folders first, or be taken for an option.
+  // A relative path would be looked for in the include folders first, or be taken for an option.
+  char here[PATH_MAX];
+  bool searched = source->include_folders && *source->include_folders;
+  const char *base = searched && getcwd(here, sizeof here) ? here : ".";
   for (const char *const *file = source->files; *file; file++)
-    sl_words_add(&words, sl_arena_format(arena, "%s%s", **file == '/' ? "" : "./", *file));
+    sl_words_add(&words, **file == '/' ? *file : sl_arena_format(arena, "%s/%s", base, *file));
   return words;
 }
 

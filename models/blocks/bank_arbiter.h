@@ -22,7 +22,7 @@ typedef struct sl_arbiter_pins {
   uint8_t busy_cycles_i;      // cycles without a grant after each grant
   uint8_t conflict_window_i;  // a grant within this many cycles of the last is a conflict; 0: never
   uint8_t conflict_penalty_i; // what a conflict costs
-  uint8_t retry_penalty_i;    // what it costs instead to have lost to another grant; 0: nothing
+  uint8_t retry_penalty_i;    // the cost instead after losing to another grant; off at 0
 
   // A request stays high until it is granted. It may be high again in the next cycle, as a new one.
   uint64_t request_i[SL_ARBITER_WORDS];

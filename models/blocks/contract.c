@@ -12,6 +12,7 @@ typedef struct contract {
   sl_block_site site;
   sl_block *inner;
   const sl_contract_rules *rules;
+  bool passed;           // the last evaluation
   bool was_idle;         // at the last tick
   sl_any_pins idle_pins; // as they were then
   uint64_t state[];
@@ -42,10 +43,11 @@ static bool check_idle(const contract *self, const void *pins, sl_error *error) 
 
 static bool evaluate(sl_block *block, void *pins, sl_error *error) {
   contract *self = (contract *)block;
-  if (!sl_block_evaluate(self->inner, pins, error))
-    return false;
-  return in_reset(self, pins) || (self->rules->check(self->state, &self->site, pins, error) &&
-                                  check_idle(self, pins, error));
+  self->passed = sl_block_evaluate(self->inner, pins, error);
+  if (self->passed && !in_reset(self, pins))
+    self->passed =
+        self->rules->check(self->state, &self->site, pins, error) && check_idle(self, pins, error);
+  return self->passed;
 }
 
 static bool tick(sl_block *block, void *pins, sl_error *error) {
@@ -53,7 +55,7 @@ static bool tick(sl_block *block, void *pins, sl_error *error) {
   if (in_reset(self, pins)) {
     memset(self->state, 0, self->rules->state_size);
     self->was_idle = false;
-  } else if (self->rules->advance) {
+  } else if (self->passed && self->rules->advance) {
     self->rules->advance(self->state, &self->site, pins);
     self->was_idle = is_idle(self, pins);
     if (self->was_idle)

@@ -98,8 +98,10 @@ static bool check_write(merge_state *state, const sl_block_site *site, const sl_
   uint64_t address = pins->out_address_o;
   const entry *oldest = find(state, address, false);
   entry expected = oldest ? *oldest : (entry){.address = address};
-  if (accepts(pins) && pins->in_address_i == address &&
-      (!oldest || (pins->in_merged_o && oldest == find(state, address, true))))
+  // The store on the pins may be part of the write, or be the whole of it.
+  bool joins = accepts(pins) && pins->in_merged_o && oldest == find(state, address, true);
+  bool passes = !oldest && pins->in_valid_i && (pins->in_ready_o || !pins->out_ready_i);
+  if (pins->in_address_i == address && (joins || passes))
     add_store(&expected, pins);
   if (!expected.stores)
     return sl_broken(site, error, "a write to 0x%" PRIx64 ", where no store is buffered", address);

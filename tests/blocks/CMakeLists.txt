@@ -1,0 +1,1 @@
+sl_tests(blocks_tests sl_verilator)
