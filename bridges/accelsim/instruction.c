@@ -203,9 +203,9 @@ static uint8_t shared_passes(sl_trace_instruction *instruction, lane_addresses *
 }
 
 // Takes out the lanes whose address is 0, as Accel-Sim does, and returns the mask of the others.
-static uint32_t drop_null_lanes(uint64_t *addresses, uint32_t lanes) {
-  unsigned from = 0, to = 0;
-  for (uint32_t left = lanes; left; left &= left - 1, from++)
+static uint32_t drop_null_lanes(uint64_t *addresses, unsigned active, uint32_t lanes) {
+  uint32_t left = lanes;
+  for (unsigned from = 0, to = 0; from < active; from++, left &= left - 1)
     if (addresses[from])
       addresses[to++] = addresses[from];
     else
@@ -241,7 +241,7 @@ static void add_access(sl_trace_instruction *instruction, const sl_trace_dialect
       addresses->of[lane] = (addresses->of[lane] - dialect->local_base) % SL_TRACE_WINDOW_BYTES;
   }
   if (!(inst.flags & SL_INST_LOCAL))
-    access.lanes = drop_null_lanes(addresses->of, access.lanes);
+    access.lanes = drop_null_lanes(addresses->of, active, access.lanes);
   if (access.lanes)
     sl_thread_block_add_listed(block, inst, access, addresses->of);
   else

@@ -119,7 +119,7 @@ static bool read_entry(sl_kernel_header *header, sl_trace_lines *lines, sl_error
   return true;
 }
 
-static bool skip_byte_order_mark(sl_trace_lines *lines, sl_error *error) {
+static bool check_encoding(sl_trace_lines *lines, sl_error *error) {
   if (!sl_lines_seek(lines, error))
     return false;
   if (sl_lines_ended(lines))
@@ -127,6 +127,9 @@ static bool skip_byte_order_mark(sl_trace_lines *lines, sl_error *error) {
   const char *at = lines->at;
   if (sl_scan_text(&at, "\xFF\xFE") || sl_scan_text(&at, "\xFE\xFF"))
     return sl_lines_fail(lines, error, "this is UTF-16; save the trace as UTF-8");
+  const char *first_end = at + strcspn(at, "\r\n");
+  if (first_end[0] == '\r' && first_end[1] == '-')
+    return sl_lines_fail(lines, error, "its lines end with CR alone; save the trace with LF");
   (void)sl_scan_text(&lines->at, "\xEF\xBB\xBF");
   return true;
 }
@@ -134,7 +137,7 @@ static bool skip_byte_order_mark(sl_trace_lines *lines, sl_error *error) {
 bool sl_kernel_header_read(sl_kernel_header *header, sl_trace_lines *lines, bool alone,
                            sl_error *error) {
   sl_kernel_header_free(header);
-  if (!skip_byte_order_mark(lines, error))
+  if (!check_encoding(lines, error))
     return false;
   bool closed = false;
   for (;;) {
@@ -162,7 +165,7 @@ bool sl_kernel_header_read(sl_kernel_header *header, sl_trace_lines *lines, bool
 
 void sl_kernel_header_free(sl_kernel_header *header) {
   free(header->name);
-  *header = (sl_kernel_header){0};
+  memset(header, 0, sizeof *header);
 }
 
 bool sl_kernel_check_block(const sl_launch *launch, const uint32_t position[3],

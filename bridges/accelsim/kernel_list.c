@@ -16,6 +16,12 @@ static bool has_prefix(const char *text, const char *prefix) {
   return strncasecmp(text, prefix, strlen(prefix)) == 0;
 }
 
+static bool names_trace(const char *name) {
+  while (*name && !has_prefix(name, ".trace"))
+    name++;
+  return *name != '\0';
+}
+
 static const char *base_name(const char *path) {
   const char *slash = strrchr(path, '/');
   return slash ? slash + 1 : path;
@@ -71,7 +77,7 @@ bool sl_kernel_list_open(sl_kernel_list *list, const char *path, sl_error *error
   if (S_ISDIR(status.st_mode) && !find_list(list->path, path, error))
     return false;
   const char *name = base_name(list->path);
-  if (strstr(name, ".trace") && !has_prefix(name, "kernelslist"))
+  if (names_trace(name) && !has_prefix(name, "kernelslist"))
     return put(list->kernel_path, 0, path);
   return sl_text_open(&list->text, list->path, error);
 }
@@ -150,7 +156,7 @@ bool sl_kernel_list_next(sl_kernel_list *list, sl_command *command, sl_error *er
       continue;
     if (has_prefix(line, "MemcpyHtoD") && strchr(", \t", line[strlen("MemcpyHtoD")]))
       return read_copy(list, line, command, error);
-    if (has_prefix(line, "kernel") || strstr(line, ".trace")) {
+    if (has_prefix(line, "kernel") || names_trace(line)) {
       list->launches++;
       command->kind = SL_COMMAND_LAUNCH;
       return find_kernel(list, line, error);

@@ -4,6 +4,7 @@
 #include "bridges/accelsim/kernel_list.h"
 
 #include <stdlib.h>
+#include <strings.h>
 
 typedef struct trace {
   sl_workload workload;
@@ -22,7 +23,7 @@ static sl_kernel_body *open_body(sl_kernel_file *file, const char *path, sl_erro
   if (!sl_lines_open(&file->lines, path, error))
     return NULL;
   const char *suffix = strrchr(path, '.');
-  if (suffix && strcmp(suffix, ".tracez") == 0)
+  if (suffix && strcasecmp(suffix, ".tracez") == 0)
     return sl_seekable_body_open(file, error);
   if (!sl_kernel_header_read(&file->header, &file->lines, false, error))
     return NULL;

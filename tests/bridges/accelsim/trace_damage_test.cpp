@@ -59,6 +59,7 @@ TEST(TraceDamage, NamesTheLineAndCause) {
                  ":97: more thread blocks than the 4 of the header's grid");
   expect_refusal(read_text(""), "k.traceg: the file is empty");
   expect_refusal(read_text("\xFF\xFE-"), "UTF-16");
+  expect_refusal(read_text(replaced(header(), "\n", "\r"), "K.TRACEG"), "end with CR alone");
 }
 
 TEST(TraceDamage, NamesTheLineOfARawTrace) {
