@@ -307,6 +307,17 @@ TEST(KernelLanguage, ReadsFilesAsPeopleSaveThem) {
   EXPECT_THAT(error.message, HasSubstr("none.kernel: cannot open it"));
 }
 
+TEST(KernelLanguage, TheManualsExamplesRun) {
+  std::string page = read_file(source_path("docs/kernel-files.md"));
+  int examples = 0;
+  for (size_t at = 0; (at = page.find("```", at)) != std::string::npos; examples++) {
+    size_t end = page.find("```", at + 3);
+    EXPECT_FALSE(accesses(one_warp(page.substr(at + 4, end - at - 4))).empty());
+    at = end + 3;
+  }
+  EXPECT_GE(examples, 2);
+}
+
 std::string repeat(const std::string &text, int count) {
   std::string result;
   while (count--)

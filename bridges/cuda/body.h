@@ -1,0 +1,13 @@
+// Compiled steps as CUDA statements. Slot N becomes the variable vN, and a buffer buffer_NAME.
+#pragma once
+
+#include "models/kernel/program.h"
+
+#include <stdio.h>
+
+// These fail only for lack of memory.
+bool sl_cuda_write_launch_body(const sl_kernel_command *launch, FILE *out);
+bool sl_cuda_write_fill_body(const sl_kernel_array *buffer, FILE *out);
+
+// The last three arguments of sl_node and sl_link.
+void sl_cuda_write_ring_shape(const sl_kernel_array *ring, FILE *out);
