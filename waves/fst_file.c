@@ -97,6 +97,7 @@ bool sl_fst_open(sl_fst_file *file, const char *name, sl_arena *arena, sl_error 
     return sl_fail(error, SL_SYSTEM, "%s: cannot make temporary files beside it and in %s: %s",
                    name, P_tmpdir, strerror(errno));
   fstWriterSetTimescale(file->writer, -12);
+  fstWriterSetPackType(file->writer, FST_WR_PT_FASTLZ); // quicker than zlib; LZ4 maps one more file
   fstWriterSetVersion(file->writer, "sectorlab");
   fstWriterSetDate(file->writer, ""); // equal runs give equal files
   return true;

@@ -17,15 +17,27 @@ typedef struct recorded_block {
   recorded_port ports[];
 } recorded_block;
 
+static void record(const recorded_block *self, const char *pins, sl_signal_role role) {
+  for (const recorded_port *port = self->ports; port < self->ports + self->port_count; port++)
+    if (port->signal->role == role)
+      sl_recorder_change(self->waves, port->signal, pins + port->offset);
+}
+
+// Not inlined, so that outside the window a call is only passed on.
+__attribute__((noinline)) static bool evaluate_in_window(recorded_block *self, void *pins,
+                                                         sl_error *error) {
+
+  sl_recorder_wake(self->waves);
+  record(self, pins, SL_SIGNAL_INPUT); // first, in case the block never returns
+  bool succeeded = sl_block_evaluate(self->inner, pins, error);
+  record(self, pins, SL_SIGNAL_OUTPUT);
+  return succeeded;
+}
+
 static bool evaluate(sl_block *block, void *pins, sl_error *error) {
   recorded_block *self = (recorded_block *)block;
-  if (!sl_recorder_in_window(self->waves))
-    return sl_block_evaluate(self->inner, pins, error);
-  sl_recorder_wake(self->waves);
-  bool succeeded = sl_block_evaluate(self->inner, pins, error);
-  for (size_t i = 0; i < self->port_count; i++)
-    sl_recorder_change(self->waves, self->ports[i].signal, (char *)pins + self->ports[i].offset);
-  return succeeded;
+  return sl_recorder_in_window(self->waves) ? evaluate_in_window(self, pins, error)
+                                            : sl_block_evaluate(self->inner, pins, error);
 }
 
 static bool tick(sl_block *block, void *pins, sl_error *error) {

@@ -42,9 +42,9 @@ static const row_group tour[] = {
      {"sm*.merge.request", "*merge.*.clk_i", "*merge.*.in_valid_i", "*merge.*.in_merged_o",
       "*merge.*.out_valid_o", "*merge.*.out_stores_o"}},
     {"Crossbar",
-     {"sm*.port.request*", "*arbiter.*.request_i", "*arbiter.*.grant_valid_o",
+     {"sm*.port.request", "*arbiter.*.request_i", "*arbiter.*.grant_valid_o",
       "*arbiter.*.grant_index_o"}},
-    {"L2 and DRAM", {"slice*.l2.request*", "slice*.dram.request*", "slice*.dram.response"}},
+    {"L2 and DRAM", {"slice*.l2.request*", "slice*.dram.request", "slice*.dram.response"}},
     {"Back to the warp",
      {"slice*.l2.response", "sm*.port.response", "sm*.merge.response", "sm*.l1.response"}},
 };

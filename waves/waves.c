@@ -62,6 +62,14 @@ static bool create(sl_waves *waves, const sl_waves_options *options, sl_error *e
   return waves->save_path;
 }
 
+// Leaves no file that would not open.
+static void remove_files(const sl_waves *waves) {
+  if (waves->dump.file.path)
+    remove(waves->dump.file.path);
+  if (waves->save_path)
+    remove(waves->save_path);
+}
+
 static void destroy(sl_waves *waves) {
   sl_history_free(&waves->history);
   sl_arena_free(&waves->arena);
@@ -80,8 +88,7 @@ sl_waves *sl_waves_open(const sl_waves_options *options, sl_error *error) {
     return waves;
   if (waves->dump.file.writer)
     sl_fst_close(&waves->dump.file, &(sl_error){0});
-  if (waves->dump.file.path)
-    remove(waves->dump.file.path);
+  remove_files(waves);
   destroy(waves);
   return NULL;
 }
@@ -218,6 +225,8 @@ bool sl_waves_close(sl_waves *waves, const sl_error *outcome, sl_waves_summary *
   sl_view view = choose_view(waves, failed ? outcome->message : NULL, end_ps);
   bool saved = has_signals && sl_write_save_file(waves->save_path, dump, &view, &own);
   bool closed = sl_fst_close(&dump->file, &own);
+  if (!has_signals)
+    remove_files(waves);
   if (!saved || !closed)
     *error = own;
   destroy(waves);

@@ -366,7 +366,7 @@ TEST_F(WideSignal, HistoryIsBounded) {
   close();
   EXPECT_TRUE(summary.history_was_cut);
   EXPECT_EQ(summary.to_cycle, 20'000);
-  EXPECT_NEAR(summary.to_cycle - summary.from_cycle, (64 << 20) / kBytes, 100);
+  EXPECT_NEAR(summary.to_cycle - summary.from_cycle, double{64 << 20} / kBytes, 100);
   expect_cycles(Waveform(path), summary.from_cycle, summary.from_cycle + 5, count);
 }
 
@@ -387,6 +387,15 @@ TEST_F(WideSignal, AWriteThatFailsWithoutWarningIsReported) {
   EXPECT_FALSE(close());
   EXPECT_THAT(error.message, HasSubstr("x.fst: cannot write"));
   EXPECT_THAT(error.message, HasSubstr("damaged"));
+}
+
+TEST_F(Waves, WithoutRoomToStartNoFileIsLeft) {
+  FileSizeLimit limit(40 << 10);
+  build();
+  EXPECT_FALSE(start());
+  EXPECT_FALSE(close());
+  EXPECT_THAT(error.message, HasSubstr("x.fst: the limit on file size"));
+  EXPECT_TRUE(std::filesystem::is_empty(scratch.path()));
 }
 
 TEST_F(Waves, MistakesAreFoundBeforeTheRun) {
