@@ -30,5 +30,5 @@ sl_built_in(sl_shim_arbiter_144 bank_arbiter REQUESTERS=144)
 sl_built_in(sl_shim_hash set_hash)
 
 sl_library(sl_verilator)
-sl_embed(sl_verilator sl_verilator_files ${PROJECT_SOURCE_DIR}/rtl/*.sv shim/*)
+sl_embed(sl_verilator sl_verilator_files ${PROJECT_SOURCE_DIR}/rtl/*.sv shim/[a-z]*)
 target_link_libraries(sl_verilator PUBLIC sl_models PRIVATE sl_verilated ${CMAKE_DL_LIBS})

@@ -40,7 +40,7 @@ static bool take_report(const instance *self, sl_shim_report report, sl_error *e
     pass_on(self, report.printed);
     return true;
   }
-  sl_site_error(&self->site, error, "the module stopped at %s", report.failure);
+  sl_site_error(&self->site, error, "the module stopped: %s", report.failure);
   if (report.printed) {
     // The last words are the ones that say why.
     size_t length = strlen(report.printed), kept = sl_min(length, sizeof error->message / 2);

@@ -306,7 +306,7 @@ TEST(UserModule, EveryWayToStopBecomesAnError) {
     end)"))}};
   const std::pair<const char *, const char *> stops[] = {
       {"stops.sv:8", "no way"},    {"stops.sv:9", "$stop"},  {"stops.sv:10", "$finish"},
-      {"stops.sv:11", "ssertion"}, {"stops.sv:12", "bad 5"}, {"stops.sv", "oscillates"},
+      {"stops.sv:11", "ssertion"}, {"stops.sv:12", "bad 5"}, {"stopped: ", "oscillates"},
   };
   uint64_t address = 1;
   for (const auto &[place, cause] : stops) {
