@@ -39,6 +39,7 @@ enum sl_payload_flag {
   SL_FLAG_BYPASS_L1 = 1 << 0,
   SL_FLAG_SPLIT = 1 << 1,     // a store that may not merge with an earlier one
   SL_FLAG_FOR_WRITE = 1 << 2, // a load that a cache sends because a store missed
+  SL_FLAG_PREFETCH = 1 << 3,  // a load whose data nobody waits for
 };
 
 typedef struct sl_payload {
@@ -53,13 +54,14 @@ typedef struct sl_payload {
   uint32_t born_cycle;     // the low bits of the SM cycle in which it was issued
   uint32_t pc;
   uint16_t sm;
-  uint16_t stores;     // of a write: how many merged stores its response acknowledges
-  uint8_t warp;        // the slot in the SM
-  uint8_t op;          // sl_op
-  uint8_t space;       // sl_space
-  uint8_t flags;       // sl_payload_flag
-  uint8_t sectors;     // one bit for each sector that `bytes` touches
-  uint8_t new_sectors; // of a store: those that the last cache lacked in a line that it had
+  uint16_t stores; // of a write: how many merged stores its response acknowledges
+  uint8_t warp;    // the slot in the SM
+  uint8_t op;      // sl_op
+  uint8_t space;   // sl_space
+  uint8_t flags;   // sl_payload_flag
+  uint8_t sectors; // one bit for each sector that `bytes` touches
+  uint8_t missed;  // the sectors that the last cache lacked
+  uint8_t repeats; // of an atomic: how many further lanes share its busiest word
 } sl_payload;
 
 const char *sl_op_name(sl_op op);

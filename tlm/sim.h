@@ -68,6 +68,10 @@ typedef struct sl_sim_options {
   bool reversed;     // run the processes of a phase last to first, which must change nothing
 } sl_sim_options;
 
+static inline uint64_t sl_period_ps(double mhz) {
+  return (uint64_t)(2e6 / mhz + 1) / 2; // to the nearest
+}
+
 // A zeroed sl_sim is empty. Add clocks, processes and queues, then start it.
 // Clocks of one period are one domain.
 sl_clock *sl_sim_clock(sl_sim *sim, uint64_t period_ps);

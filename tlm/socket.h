@@ -6,13 +6,15 @@
 //   BEGIN_REQ   the initiator pushes on `requests`     END_REQ   the target pops it
 //   BEGIN_RESP  the target pushes on `responses`       END_RESP  the initiator pops it
 //
+// A link may post its writes: they end with END_REQ, and the target keeps the payload.
+//
 // Blocking transport is one call that does the whole transaction and adds up its delay.
 #pragma once
 
 #include "tlm/queue.h"
 
 // Serves `payload` as if it arrived at `*time_ps`, and moves that on to when it would be answered.
-// The caller keeps the payload.
+// The payload is the caller's again afterwards, unless the link posts it: then the target keeps it.
 typedef void sl_transport_fn(void *context, sl_payload *payload, uint64_t *time_ps);
 
 typedef struct sl_socket {

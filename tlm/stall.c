@@ -1,0 +1,71 @@
+#include "tlm/stall.h"
+
+#include <inttypes.h>
+
+enum { LONGEST_CHAIN = 8 };
+
+static uint32_t age_of(const sl_payload *payload, uint64_t cycle) {
+  return (uint32_t)cycle - payload->born_cycle;
+}
+
+static const sl_payload *oldest_payload(const sl_pool *pool, uint64_t cycle) {
+  const sl_payload *oldest = NULL;
+  for (size_t i = 0; i < pool->used; i++) {
+    const sl_payload *payload = &pool->payloads[i];
+    if (payload->owner && (!oldest || age_of(payload, cycle) > age_of(oldest, cycle)))
+      oldest = payload;
+  }
+  return oldest;
+}
+
+// The queue furthest along that holds the request or something that it caused.
+static const sl_queue *queue_holding(const sl_sim *sim, uint64_t id) {
+  const sl_queue *found = NULL;
+  for (const sl_queue *queue = sim->queues; queue; queue = queue->next)
+    for (uint32_t i = 0; i < queue->count; i++)
+      if (queue->entries[(queue->head + i) & queue->index_mask].payload->id == id)
+        found = queue;
+  return found;
+}
+
+// A full queue that `producer` feeds, or that `consumer` drains.
+static const sl_queue *full_queue(const sl_sim *sim, const sl_process *producer,
+                                  const sl_process *consumer) {
+  for (const sl_queue *queue = sim->queues; queue; queue = queue->next)
+    if (queue->count == queue->capacity &&
+        (queue->producer == producer || queue->consumer == consumer))
+      return queue;
+  return NULL;
+}
+
+static void describe_chain(const sl_sim *sim, const sl_queue *queue, sl_error *error) {
+  const sl_queue *next = NULL;
+  for (int i = 0; i < LONGEST_CHAIN && (next = full_queue(sim, NULL, queue->producer)); i++)
+    queue = next;
+  sl_error_append(error, "\n  queues that hold it up:");
+  for (int i = 0; i < 2 * LONGEST_CHAIN; i++, queue = next) {
+    sl_error_append(error, "\n    %s (%" PRIu32 " of %" PRIu32 ")", queue->name, queue->count,
+                    queue->capacity);
+    next = full_queue(sim, queue->consumer, NULL);
+    if (!next)
+      break;
+  }
+  sl_error_append(error, "\n  %s takes nothing more", queue->consumer->name);
+}
+
+void sl_describe_stall(const sl_sim *sim, uint64_t cycle, sl_error *error) {
+  const sl_payload *oldest = oldest_payload(&sim->pool, cycle);
+  if (!oldest)
+    return;
+  char text[96];
+  sl_payload_describe(oldest, text, sizeof text);
+  sl_error_append(error,
+                  "\n  oldest transaction: %s, id %" PRIu64 ", pc 0x%" PRIx32
+                  ", issued in cycle %" PRIu64,
+                  text, oldest->id, oldest->pc, cycle - age_of(oldest, cycle));
+  const sl_queue *queue = queue_holding(sim, oldest->id);
+  if (!queue)
+    return;
+  sl_error_append(error, ", in %s", queue->name);
+  describe_chain(sim, queue, error);
+}
