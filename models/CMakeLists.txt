@@ -1,3 +1,4 @@
 sl_library(sl_models)
 target_link_libraries(sl_models PUBLIC sl_tlm)
 sl_embed(sl_models sl_builtin_kernels kernel/builtin/*.kernel)
+sl_embed(sl_models sl_presets config/presets/*.gpu)

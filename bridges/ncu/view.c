@@ -1,0 +1,89 @@
+#include "bridges/ncu/view.h"
+
+#include <string.h>
+
+static void add_reads(sl_ncu_lookups *to, const sl_cache_counters *cache, sl_access_type type) {
+  to->sectors += sl_lookups(cache, type) + cache->passed[type];
+  to->hits += cache->sectors[type][SL_HIT] + cache->sectors[type][SL_PENDING_HIT];
+}
+
+// Pending hits are among the allocating writes already, unless the cache does not allocate.
+static void add_l2_writes(sl_ncu_lookups *to, const sl_cache_counters *l2, sl_access_type type) {
+  to->sectors += sl_lookups(l2, type) + l2->passed[type];
+  to->hits += l2->sectors[type][SL_HIT] +
+              sl_max(l2->write_allocated[type], l2->sectors[type][SL_PENDING_HIT]);
+}
+
+void sl_ncu_view_add(sl_ncu_view *view, const sl_kernel_result *kernel) {
+  const sl_counters *counters = &kernel->counters;
+  for (unsigned space = 0; space < SL_SPACES; space++) {
+    sl_access_type load = SL_GLOBAL_LOAD + space, store = SL_GLOBAL_STORE + space;
+    add_reads(&view->l1_loads[space], &counters->l1, load);
+    add_reads(&view->l1_stores[space], &counters->l1, store);
+    view->l1_stores[space].hits += counters->merge.joined_misses[space];
+    add_reads(&view->l2_reads, &counters->l2, load);
+    add_l2_writes(&view->l2_writes, &counters->l2, store);
+  }
+  add_reads(&view->l2_reads, &counters->l2, SL_WRITE_FETCH);
+  add_reads(&view->l2_atomics, &counters->l2, SL_ATOMIC);
+  add_reads(&view->l2_reductions, &counters->l2, SL_REDUCTION);
+  view->dram_reads += counters->dram_reads;
+  view->dram_writes += counters->dram_writes;
+  view->instructions += counters->instructions;
+  view->cycles += kernel->cycles;
+  view->seconds += kernel->seconds;
+}
+
+static sl_ncu_lookups sum(sl_ncu_lookups a, sl_ncu_lookups b) {
+  return (sl_ncu_lookups){a.sectors + b.sectors, a.hits + b.hits};
+}
+
+static double percent(sl_ncu_lookups lookups) {
+  return lookups.sectors ? 100.0 * (double)lookups.hits / (double)lookups.sectors : 0;
+}
+
+// clang-format off
+#define COUNT(name, value) {name, (double)(value), true}
+#define RATE(name, lookups) {name "_hit_rate.pct", percent(lookups), false}
+#define LOOKUPS(name, lookups) \
+  COUNT(name ".sum", (lookups).sectors), \
+  COUNT(name "_lookup_hit.sum", (lookups).hits), \
+  COUNT(name "_lookup_miss.sum", (lookups).sectors - (lookups).hits)
+// clang-format on
+
+void sl_ncu_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_VALUES]) {
+  const sl_ncu_lookups *loads = view->l1_loads, *stores = view->l1_stores;
+  const sl_ncu_value all[] = {
+      LOOKUPS("l1tex__t_sectors_pipe_lsu_mem_global_op_ld", loads[SL_SPACE_GLOBAL]),
+      LOOKUPS("l1tex__t_sectors_pipe_lsu_mem_global_op_st", stores[SL_SPACE_GLOBAL]),
+      LOOKUPS("l1tex__t_sectors_pipe_lsu_mem_local_op_ld", loads[SL_SPACE_LOCAL]),
+      LOOKUPS("l1tex__t_sectors_pipe_lsu_mem_local_op_st", stores[SL_SPACE_LOCAL]),
+      RATE("l1tex__t_sector", sum(sum(loads[0], loads[1]), sum(stores[0], stores[1]))),
+      RATE("l1tex__t_sector_pipe_lsu_mem_global_op_ld", loads[SL_SPACE_GLOBAL]),
+      RATE("l1tex__t_sector_pipe_lsu_mem_global_op_st", stores[SL_SPACE_GLOBAL]),
+      LOOKUPS("lts__t_sectors_srcunit_tex_op_read", view->l2_reads),
+      LOOKUPS("lts__t_sectors_srcunit_tex_op_write", view->l2_writes),
+      COUNT("lts__t_sectors_srcunit_tex_op_atom.sum", view->l2_atomics.sectors),
+      COUNT("lts__t_sectors_srcunit_tex_op_red.sum", view->l2_reductions.sectors),
+      RATE("lts__t_sector",
+           sum(sum(view->l2_reads, view->l2_writes), sum(view->l2_atomics, view->l2_reductions))),
+      RATE("lts__t_sector_op_read", view->l2_reads),
+      RATE("lts__t_sector_op_write", view->l2_writes),
+      COUNT("dram__sectors_read.sum", view->dram_reads),
+      COUNT("dram__sectors_write.sum", view->dram_writes),
+      COUNT("dram__bytes_read.sum", view->dram_reads * SL_SECTOR_BYTES),
+      COUNT("dram__bytes_write.sum", view->dram_writes * SL_SECTOR_BYTES),
+      COUNT("smsp__inst_executed.sum", view->instructions),
+      COUNT("sm__cycles_elapsed.avg", view->cycles),
+      COUNT("gpc__cycles_elapsed.avg", view->cycles),
+      {"gpu__time_duration.sum", view->seconds * 1e9, false},
+  };
+  _Static_assert(SL_COUNT(all) == SL_NCU_VALUES, "the header has the count");
+  memcpy(values, all, sizeof all);
+}
+
+bool sl_ncu_hwkeep(const sl_ncu_view *view, double *ratio) {
+  uint64_t stores = view->l1_stores[SL_SPACE_GLOBAL].sectors;
+  *ratio = stores ? (double)view->l2_writes.sectors / (double)stores : 0;
+  return stores && !view->l1_stores[SL_SPACE_LOCAL].sectors;
+}

@@ -1,0 +1,41 @@
+// The model's counters under Nsight Compute's names, counted as the hardware counts them:
+//
+// - A read that finds its sector on the way is a hit, in L1 and in L2.
+// - A write for which L2 takes a place is a hit.
+// - L2 counts local memory with global, and atomics apart from both.
+// - An L1 store hits if its sector is there, or if it joins an open entry of the merge buffer.
+//   This one is a hypothesis; docs/accuracy.md has the evidence.
+// - A load that goes round L1 is an L1 miss.
+#pragma once
+
+#include "models/gpu/gpu.h"
+
+typedef struct sl_ncu_lookups {
+  uint64_t sectors, hits;
+} sl_ncu_lookups;
+
+typedef struct sl_ncu_view {
+  sl_ncu_lookups l1_loads[SL_SPACES], l1_stores[SL_SPACES];
+  sl_ncu_lookups l2_reads, l2_writes, l2_atomics, l2_reductions;
+  uint64_t dram_reads, dram_writes;
+  uint64_t instructions, cycles;
+  double seconds;
+} sl_ncu_view;
+
+// Adds a kernel to a view that starts as zeros.
+void sl_ncu_view_add(sl_ncu_view *view, const sl_kernel_result *kernel);
+
+typedef struct sl_ncu_value {
+  const char *name;
+  double value;
+  bool is_count; // a whole number
+} sl_ncu_value;
+
+enum { SL_NCU_VALUES = 34 };
+
+// Every metric, always in the same order. A hit rate without lookups is 0, as in ncu.
+void sl_ncu_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_VALUES]);
+
+// L2 write sectors over L1 global store sectors. False if there are no global stores, or if local
+// ones would spoil the ratio.
+bool sl_ncu_hwkeep(const sl_ncu_view *view, double *ratio);

@@ -1,0 +1,223 @@
+// What each kind of request does in a cache, under each policy. The write policies follow
+// GPGPU-Sim's definitions, but a write-through cache passes on every store, whatever else it does.
+#include "models/cache/lines.h"
+
+// A request and what the tags say about it.
+typedef struct lookup {
+  sl_payload *request;
+  uint32_t set, line;
+  bool found;
+  unsigned hit, pending, missing; // the request's sectors, split three ways
+} lookup;
+
+static inline lookup look_up(sl_cache *cache, sl_payload *request, bool is_store) {
+  lookup at = {.request = request, .set = sl_mapper_index(&cache->set_map, request->address)};
+  at.line = sl_tags_find(&cache->tags, at.set, request->address);
+  at.found = at.line != SL_NO_LINE;
+  if (at.found) {
+    const sl_line *line = &cache->tags.lines[at.line];
+    at.hit = line->valid;
+    if (is_store) // needs only a place, not the rest of the sector
+      at.hit |= sl_sectors_touched(line->written) & ~(unsigned)line->pending;
+    at.hit &= request->sectors;
+    at.pending = request->sectors & line->pending & ~at.hit;
+  }
+  at.missing = request->sectors & ~(at.hit | at.pending);
+  return at;
+}
+
+static inline void count(sl_cache *cache, const lookup *at) {
+  uint64_t *outcomes = cache->counters->sectors[sl_access_type_of(at->request)];
+  unsigned missing = sl_sector_count(at->missing), line_misses = !at->found;
+  if (at->line == SL_NO_LINE || cache->config->kind == SL_CACHE_LINES)
+    line_misses = missing;
+  outcomes[SL_HIT] += sl_sector_count(at->hit);
+  outcomes[SL_PENDING_HIT] += sl_sector_count(at->pending);
+  outcomes[SL_SECTOR_MISS] += missing - line_misses;
+  outcomes[SL_LINE_MISS] += line_misses;
+}
+
+// Gets the request a line, and an MSHR if it `fetches`, with a place in it if it `waits`.
+static inline sl_refusal admit(sl_cache *cache, lookup *at, bool fetches, bool waits) {
+  const sl_line *line = at->found ? &cache->tags.lines[at->line] : NULL;
+  if (line && line->pending) {
+    if (waits && cache->mshrs[line->mshr].count == cache->config->mshr_requests)
+      return SL_MSHR_FULL;
+  } else if (fetches && cache->mshrs_in_use == cache->config->mshrs) {
+    return SL_NO_MSHR;
+  }
+  if (line)
+    sl_replacer_used(&cache->replacer, &cache->tags, at->line,
+                     at->request->op == SL_OP_LOAD && at->hit);
+  else
+    at->line = sl_line_allocate(cache, at->set, at->request);
+  return at->line == SL_NO_LINE ? SL_NO_VICTIM : SL_ACCEPTED;
+}
+
+static bool has_flag(const sl_cache *cache, const lookup *at, unsigned flags) {
+  return at->found && cache->tags.lines[at->line].flags & flags;
+}
+
+// Asks L2 for a line ahead, once, when a miss first follows on from the last.
+static void prefetch(sl_cache *cache, const sl_payload *load) {
+  bool follows = load->address == cache->last_miss + cache->line_bytes;
+  if (follows && !cache->in_run) {
+    sl_payload *ahead = sl_cache_send(cache, load, SL_OP_LOAD);
+    ahead->address = (load->address + cache->config->prefetch_bytes) & -(uint64_t)cache->line_bytes;
+    ahead->virtual_address = ahead->address;
+    ahead->flags = SL_FLAG_PREFETCH;
+    ahead->sectors = (uint8_t)sl_low_bits(cache->line_bytes / SL_SECTOR_BYTES);
+    ahead->bytes = sl_bytes_of_sectors(ahead->sectors);
+  }
+  cache->in_run = follows;
+  cache->last_miss = load->address;
+}
+
+static sl_refusal load(sl_cache *cache, sl_payload *request) {
+  lookup at = look_up(cache, request, false);
+  if (has_flag(cache, &at, SL_LINE_STALE | SL_LINE_LOCKED))
+    return SL_LINE_BUSY;
+  sl_refusal refusal = admit(cache, &at, at.missing, at.missing | at.pending);
+  if (refusal != SL_ACCEPTED)
+    return refusal;
+  count(cache, &at);
+  sl_line_read(cache, at.line, request);
+  request->missed = (uint8_t)(at.missing | at.pending);
+  if (at.missing)
+    sl_line_fetch(cache, at.line, at.missing, request);
+  if (cache->config->prefetch_bytes && !at.found)
+    prefetch(cache, request);
+  if (request->missed)
+    sl_line_wait(cache, at.line, request);
+  else
+    sl_list_append(&cache->answers, request);
+  return SL_ACCEPTED;
+}
+
+static void finish_store(sl_cache *cache, sl_payload *store) {
+  if (cache->is_l2)
+    sl_list_append(&cache->answers, store);
+  else
+    sl_pool_give(cache->pool, store);
+}
+
+// The missing sectors of a store that its write-miss policy reads from below.
+static unsigned fetched_for(const sl_cache *cache, const lookup *at) {
+  if (cache->config->write_miss == SL_MISS_ALLOCATE)
+    return at->missing;
+  if (cache->config->write_miss != SL_MISS_FETCH)
+    return 0;
+  unsigned had = at->found ? cache->tags.lines[at->line].valid : 0;
+  return cache->fill_units[at->missing] & ~(sl_sectors_covered(at->request->bytes) | had);
+}
+
+static void drop_sectors(sl_cache *cache, uint32_t line, unsigned sectors) {
+  sl_line *state = &cache->tags.lines[line];
+  sectors = cache->config->kind == SL_CACHE_LINES ? cache->fill_units[sectors] : sectors;
+  state->valid &= (uint8_t)~sectors;
+  state->written = sl_bytes_without(state->written, sl_bytes_of_sectors(sectors));
+  if (!state->valid && !state->pending && !sl_sectors_touched(state->written))
+    sl_tags_remove(&cache->tags, line);
+}
+
+static sl_refusal store(sl_cache *cache, sl_payload *request) {
+  lookup at = look_up(cache, request, true);
+  uint32_t policy = sl_cache_write_policy(cache, request), on_miss = cache->config->write_miss;
+  bool evicts = policy == SL_WRITE_EVICT && (at.hit | at.pending);
+  // The fill that is under way would bring an evicted sector back without this store.
+  if (has_flag(cache, &at, SL_LINE_STALE | SL_LINE_LOCKED) ||
+      (evicts && cache->tags.lines[at.line].pending))
+    return SL_LINE_BUSY;
+  unsigned fetched = fetched_for(cache, &at);
+  if (at.found || on_miss != SL_MISS_NO_ALLOCATE) {
+    sl_refusal refusal = admit(cache, &at, fetched, false);
+    if (refusal != SL_ACCEPTED)
+      return refusal;
+  }
+  count(cache, &at);
+  if (on_miss != SL_MISS_NO_ALLOCATE)
+    cache->counters->write_allocated[sl_access_type_of(request)] +=
+        sl_sector_count(at.missing | at.pending);
+  request->missed = (uint8_t)at.missing;
+
+  unsigned kept = at.hit | at.pending | (on_miss >= SL_MISS_FETCH ? at.missing : 0);
+  unsigned passed = policy == SL_WRITE_BACK ? request->sectors & ~kept : request->sectors;
+  kept &= sl_sectors_touched(request->bytes); // a write-back's unit may have empty sectors
+  if (kept)
+    sl_line_write(cache, at.set, at.line, request, kept, policy == SL_WRITE_BACK);
+  if (passed)
+    sl_cache_write_through(cache, request, passed);
+  if (fetched)
+    sl_line_fetch(cache, at.line, fetched, request);
+  if (evicts)
+    drop_sectors(cache, at.line, at.hit);
+  finish_store(cache, request);
+  return SL_ACCEPTED;
+}
+
+static sl_refusal atomic(sl_cache *cache, sl_payload *request) {
+  lookup at = look_up(cache, request, false);
+  bool waits = at.missing || at.pending || has_flag(cache, &at, SL_LINE_LOCKED);
+  sl_refusal refusal = admit(cache, &at, at.missing, waits);
+  if (refusal != SL_ACCEPTED)
+    return refusal;
+  count(cache, &at);
+  if (!waits) {
+    sl_line_exchange(cache, at.line, request);
+    return SL_ACCEPTED;
+  }
+  sl_line_fetch(cache, at.line, at.missing, request);
+  cache->tags.lines[at.line].flags |= SL_LINE_LOCKED;
+  sl_line_wait(cache, at.line, request);
+  return SL_ACCEPTED;
+}
+
+static void count_passed(sl_cache *cache, const sl_payload *request) {
+  cache->counters->passed[sl_access_type_of(request)] += sl_sector_count(request->sectors);
+}
+
+// A request that L2 has to serve. L1's copy must not hide it, nor hold back earlier stores.
+static sl_refusal go_round(sl_cache *cache, sl_payload *request) {
+  bool writes = sl_op_writes(request->op);
+  if (writes || cache->tags.lines_dirty) {
+    lookup at = look_up(cache, request, false);
+    if (at.found && cache->tags.lines[at.line].pending)
+      return SL_LINE_BUSY;
+    if (at.found && writes)
+      sl_cache_evict(cache, at.line, request);
+    else if (at.found)
+      sl_line_clean(cache, at.line, request);
+  }
+  count_passed(cache, request);
+  sl_list_append(&cache->outbox, request);
+  return SL_ACCEPTED;
+}
+
+// An absent L2 turns an atomic into a read and a write, which DRAM takes in that order.
+static sl_refusal pass(sl_cache *cache, sl_payload *request) {
+  count_passed(cache, request);
+  request->missed = 0;
+  bool needs_answer = cache->is_l2 && !sl_op_reads(request->op);
+  if (!needs_answer)
+    sl_list_append(&cache->outbox, request);
+  if (cache->is_l2 && sl_op_writes(request->op))
+    sl_cache_write_through(cache, request, request->sectors);
+  if (needs_answer)
+    finish_store(cache, request);
+  return SL_ACCEPTED;
+}
+
+sl_refusal sl_cache_access(sl_cache *cache, sl_payload *request) {
+  if (request->op == SL_OP_FENCE) {
+    sl_cache_synchronise(cache, request);
+    sl_list_append(&cache->outbox, request);
+    return SL_ACCEPTED;
+  }
+  if (cache->config->kind == SL_CACHE_NONE)
+    return pass(cache, request);
+  if (request->op == SL_OP_STORE || request->op == SL_OP_WRITE_BACK)
+    return store(cache, request);
+  if (!cache->is_l2 && (request->op != SL_OP_LOAD || request->flags & SL_FLAG_BYPASS_L1))
+    return go_round(cache, request);
+  return request->op == SL_OP_LOAD ? load(cache, request) : atomic(cache, request);
+}

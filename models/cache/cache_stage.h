@@ -1,0 +1,19 @@
+// A cache between two sockets. In timed mode it takes one response and one request a cycle, in
+// order, so a refused request holds up those behind it. Its latency is that of its queues.
+#pragma once
+
+#include "models/cache/cache.h"
+
+typedef struct sl_cache_stage {
+  sl_process process;
+  sl_socket above, below;
+  sl_transfer_times transfer;
+  uint64_t busy_until;
+  uint64_t refused_since;
+  sl_refusal refusal;  // why the first request waits, or SL_ACCEPTED
+  uint64_t latency_ps; // of the whole link above, for blocking transport
+  sl_cache cache;
+} sl_cache_stage;
+
+// `number` is that of the SM or the slice.
+void sl_cache_stage_init(sl_cache_stage *stage, sl_chip *chip, bool is_l2, unsigned number);

@@ -1,0 +1,49 @@
+// What a cache can do with a line. The policies in access.c are made of these steps.
+#pragma once
+
+#include "models/cache/cache.h"
+
+// Sends the dirty bytes down. The line stays, clean.
+void sl_line_clean(sl_cache *cache, uint32_t line, const sl_payload *cause);
+
+// Takes a way for the request's address; SL_NO_LINE, with nothing changed, if there is none.
+uint32_t sl_line_allocate(sl_cache *cache, uint32_t set, const sl_payload *request);
+
+// Asks the level below for those of `sectors`, and their fill units, that the line lacks.
+// The line has an MSHR, or one is free.
+void sl_line_fetch(sl_cache *cache, uint32_t line, unsigned sectors, const sl_payload *cause);
+
+// Makes the request wait in the line's MSHR, which has room.
+void sl_line_wait(sl_cache *cache, uint32_t line, sl_payload *request);
+
+// Gives a load the bytes that the line has now.
+void sl_line_read(const sl_cache *cache, uint32_t line, sl_payload *load);
+
+// Puts the store's bytes in `sectors` into the line, as dirty or not.
+void sl_line_write(sl_cache *cache, uint32_t set, uint32_t line, const sl_payload *store,
+                   unsigned sectors, bool dirty);
+
+// Swaps an atomic's bytes with the line's, which has them all, and answers it.
+void sl_line_exchange(sl_cache *cache, uint32_t line, sl_payload *atomic);
+
+// Sends the store's bytes in `sectors` down.
+void sl_cache_write_through(sl_cache *cache, const sl_payload *store, unsigned sectors);
+
+// Writes every dirty line back, then forgets every line.
+void sl_cache_synchronise(sl_cache *cache, const sl_payload *fence);
+
+// The write policy for this request: through, back or evict.
+static inline uint32_t sl_cache_write_policy(const sl_cache *cache, const sl_payload *request) {
+  if (cache->config->write != SL_WRITE_LOCAL_BACK)
+    return cache->config->write;
+  return request->space == SL_SPACE_LOCAL ? SL_WRITE_BACK : SL_WRITE_EVICT;
+}
+
+// A new payload of the cache's own for the level below, already in the outbox.
+static inline sl_payload *sl_cache_send(sl_cache *cache, const sl_payload *cause, sl_op op) {
+  sl_payload *payload = sl_pool_take(cache->pool, cause);
+  payload->owner = cache;
+  payload->op = (uint8_t)op;
+  sl_list_append(&cache->outbox, payload);
+  return payload;
+}

@@ -1,0 +1,17 @@
+// Shows a shadow memory what crosses the links into each L1 and each slice, in either mode.
+#pragma once
+
+#include "models/check/shadow.h"
+#include "models/chip.h"
+
+typedef struct sl_data_check {
+  sl_chip *chip;
+  sl_shadow shadow;
+  sl_shadow_ticket *tickets; // one for each payload of the pool
+} sl_data_check;
+
+// The model has been started, and carries data.
+void sl_data_check_init(sl_data_check *check, sl_chip *chip, const sl_pages *pages);
+
+// `initiator` is the socket of an SM, or that of the crossbar towards a slice.
+void sl_data_check_tap(sl_data_check *check, sl_socket *initiator, bool into_l2);

@@ -1,0 +1,70 @@
+// What the components of one GPU share: its config, clocks, counters, maps and blocks.
+#pragma once
+
+#include "models/counters.h"
+#include "models/map/map.h"
+#include "tlm/socket.h"
+
+typedef struct sl_chip {
+  sl_config config;
+  bool fast;         // blocking transport in place of queues
+  bool carries_data; // payloads, caches and memory hold bytes
+  sl_sim sim;
+  sl_clock *sm_clock, *l2_clock, *dram_clock;
+  sl_counters counters; // of the current kernel
+  sl_map maps[SL_ROLES - SL_ROLE_L1_SET];
+  const sl_block_factory *factory; // or NULL
+  struct sl_owned_block *blocks;
+} sl_chip;
+
+// The chip starts as zeros, with `config`, `fast`, `carries_data` and `factory` filled in.
+void sl_chip_init(sl_chip *chip);
+void sl_chip_free(sl_chip *chip);
+
+// Zeroed memory that lives as long as the chip, or NULL.
+static inline void *sl_chip_take(sl_chip *chip, size_t count, size_t size) {
+  return sl_arena_take(&chip->sim.arena, count, size);
+}
+
+// Whether building has failed so far, for lack of memory or because a block could not be made.
+static inline bool sl_chip_failed(const sl_chip *chip) {
+  return chip->sim.arena.failed || chip->sim.error.status != SL_OK;
+}
+
+// The factory's block for that site, or NULL if it has none.
+sl_block *sl_chip_custom_block(sl_chip *chip, const sl_block_site *site);
+
+// A C twin that the chip owns.
+sl_block *sl_chip_twin(sl_chip *chip, sl_block_shape shape);
+
+// These two end the run, and return false, if the block fails.
+static inline bool sl_chip_evaluate(sl_chip *chip, sl_block *block, void *pins) {
+  return chip->sim.error.status == SL_OK && sl_block_evaluate(block, pins, &chip->sim.error);
+}
+
+static inline bool sl_chip_tick(sl_chip *chip, sl_block *block, void *pins) {
+  return sl_block_tick(block, pins, &chip->sim.error);
+}
+
+// One use of a map: by table, or through the pins of a block that stands in for it.
+typedef struct sl_mapper {
+  const sl_map *map;
+  sl_block *block;
+  sl_hash_pins *pins;
+  sl_chip *chip;
+} sl_mapper;
+
+void sl_mapper_init(sl_mapper *mapper, sl_chip *chip, sl_block_role role, const char *name,
+                    const sl_clock *clock);
+uint32_t sl_mapper_ask_block(const sl_mapper *mapper, uint64_t address);
+
+static inline uint32_t sl_mapper_index(const sl_mapper *mapper, uint64_t address) {
+  return mapper->block ? sl_mapper_ask_block(mapper, address) : sl_map_index(mapper->map, address);
+}
+
+// For each mask of sectors, the cycles that they take at a data rate; at least 1.
+typedef struct sl_transfer_times {
+  uint8_t cycles[1 << SL_MAX_SECTORS];
+} sl_transfer_times;
+
+sl_transfer_times sl_transfer_times_at(uint32_t bytes_per_cycle);

@@ -1,0 +1,202 @@
+#include "models/dram/channel.h"
+
+#define NO_BANK UINT32_MAX
+
+void sl_dram_channel_init(sl_dram_channel *channel, sl_arena *arena, const sl_dram_config *config,
+                          const sl_dram_rules *rules, const sl_dram_log *log, uint32_t number) {
+  size_t places = 2 * (size_t)config->queue_depth;
+  sl_dram_request *requests = sl_arena_take(arena, places, sizeof *requests);
+  sl_dram_bank *banks = sl_arena_take(arena, config->banks, sizeof *banks);
+  *channel =
+      (sl_dram_channel){.decide_at = UINT64_MAX,
+                        .high_mark = (uint32_t)sl_divide_up(
+                            (uint64_t)config->queue_depth * config->write_high_percent, 100),
+                        .low_mark = config->queue_depth * config->write_low_percent / 100,
+                        .backlogs = sl_arena_take(arena, config->banks, sizeof *channel->backlogs),
+                        .free = requests};
+  if (arena->failed)
+    return;
+  for (size_t i = 0; i + 1 < places; i++)
+    requests[i].next = &requests[i + 1];
+  sl_dram_device_init(&channel->device, config, rules, log, number, banks);
+}
+
+static void find_hit(sl_dram_channel *channel, uint32_t bank, bool writes) {
+  sl_dram_backlog *backlog = &channel->backlogs[bank][writes];
+  uint64_t row = channel->device.banks[bank].open_row;
+  sl_dram_request *request = backlog->first;
+  bool may_overtake = backlog->overtaken < channel->device.config->row_hit_limit;
+  while (request && request->row != row)
+    request = may_overtake ? request->next : NULL;
+  backlog->hit = request;
+}
+
+static void forget_hits(sl_dram_channel *channel, uint32_t bank) {
+  channel->backlogs[bank][0].hit = channel->backlogs[bank][1].hit = NULL;
+}
+
+static void catch_up(sl_dram_channel *channel, uint64_t now) {
+  if (channel->device.refresh_due <= now)
+    for (uint64_t closed = sl_dram_refresh(&channel->device, now); closed; closed &= closed - 1)
+      forget_hits(channel, sl_lowest_bit(closed));
+}
+
+static bool should_write(const sl_dram_channel *channel) {
+  uint32_t reads = channel->waiting[0], writes = channel->waiting[1];
+  return writes && (!reads || writes >= channel->high_mark ||
+                    (channel->writing && writes > channel->low_mark));
+}
+
+// The command that the bank's backlog needs next.
+static inline sl_dram_command next_command(const sl_dram_channel *channel, uint32_t bank) {
+  if (channel->backlogs[bank][channel->writing].hit)
+    return channel->writing ? SL_WRITE : SL_READ;
+  return channel->device.banks[bank].open_row == SL_NO_ROW ? SL_ACTIVATE : SL_PRECHARGE;
+}
+
+void sl_dram_channel_add(sl_dram_channel *channel, uint32_t bank, bool writes,
+                         sl_dram_request request) {
+  sl_dram_request *added = channel->free;
+  channel->free = added->next;
+  *added = request;
+  added->next = NULL;
+  added->order = channel->arrivals++;
+  sl_dram_backlog *backlog = &channel->backlogs[bank][writes];
+  *(backlog->first ? &backlog->last->next : &backlog->first) = added;
+  backlog->last = added;
+  channel->waiting[writes]++;
+  channel->waiting_banks[writes] |= UINT64_C(1) << bank;
+  if (!backlog->hit && request.row == channel->device.banks[bank].open_row)
+    find_hit(channel, bank, writes);
+  uint64_t wanted = UINT64_MAX;
+  if (should_write(channel) != channel->writing)
+    wanted = request.arrival;
+  else if (writes == channel->writing)
+    wanted = sl_dram_earliest(&channel->device, bank, next_command(channel, bank));
+  channel->decide_at = sl_min(channel->decide_at, sl_max(wanted, request.arrival));
+}
+
+static void close_row(sl_dram_channel *channel, uint32_t bank, uint64_t now) {
+  sl_dram_issue(&channel->device, bank, SL_PRECHARGE, channel->device.banks[bank].open_row, now);
+  forget_hits(channel, bank);
+}
+
+static void open_row(sl_dram_channel *channel, uint32_t bank, uint64_t now) {
+  const sl_dram_request *oldest = channel->backlogs[bank][channel->writing].first;
+  sl_dram_issue(&channel->device, bank, SL_ACTIVATE, oldest->row, now);
+  channel->counters->dram_activates++;
+  find_hit(channel, bank, false);
+  find_hit(channel, bank, true);
+}
+
+// Ends the bank's hit, whose last column command was at `clock`.
+static void retire(sl_dram_channel *channel, uint32_t bank, uint64_t clock) {
+  const sl_dram_config *config = channel->device.config;
+  bool writes = channel->writing;
+  sl_dram_backlog *backlog = &channel->backlogs[bank][writes];
+  sl_dram_request *request = backlog->hit, *before = NULL;
+  for (sl_dram_request *other = backlog->first; other != request; other = other->next)
+    before = other;
+  *(before ? &before->next : &backlog->first) = request->next;
+  backlog->last = request->next ? backlog->last : before;
+  backlog->overtaken = before ? backlog->overtaken + 1 : 0;
+  channel->waiting[writes]--;
+  channel->waiting_banks[writes] &= ~((uint64_t)!backlog->first << bank);
+  if (request->payload) {
+    channel->counters->dram_refresh_stalls +=
+        channel->device.banks[bank].refreshed_until > request->arrival;
+    channel->answer(channel->context, request, clock + config->timing.cl + config->timing.burst);
+  }
+  request->next = channel->free;
+  channel->free = request;
+  find_hit(channel, bank, writes);
+  if (config->rows == SL_ROWS_CLOSED && !backlog->hit)
+    close_row(channel, bank, clock);
+}
+
+// Gives all columns of the hits of one or two banks, in turns.
+static inline void transfer(sl_dram_channel *channel, const uint32_t banks[2], uint64_t now,
+                            sl_dram_command command) {
+  unsigned left[2] = {0};
+  for (unsigned i = 0; i < 2 && banks[i] != NO_BANK; i++)
+    left[i] = channel->backlogs[banks[i]][channel->writing].hit->columns;
+  for (unsigned i = 0; left[0] | left[1]; i ^= 1) {
+    if (!left[i])
+      continue;
+    uint64_t at = sl_dram_issue(&channel->device, banks[i], command,
+                                channel->device.banks[banks[i]].open_row, now);
+    if (!--left[i])
+      retire(channel, banks[i], at);
+  }
+}
+
+// What one look at the waiting banks finds.
+typedef struct survey {
+  uint32_t to_open;   // the bank with the oldest request, of those that can be activated now
+  uint64_t hit_banks; // those whose hit can go now, or right behind another
+  uint32_t to_serve;  // the one with the oldest hit, of those that can go now
+  uint64_t next_at;   // when the first of the others can have its command
+} survey;
+
+static survey look(sl_dram_channel *channel, uint64_t now) {
+  survey found = {NO_BANK, 0, NO_BANK, UINT64_MAX};
+  uint64_t oldest_miss = UINT64_MAX, oldest_hit = UINT64_MAX;
+  uint64_t soon = now + channel->device.config->timing.ccd_long;
+  for (uint64_t left = channel->waiting_banks[channel->writing]; left; left &= left - 1) {
+    uint32_t bank = sl_lowest_bit(left);
+    const sl_dram_backlog *backlog = &channel->backlogs[bank][channel->writing];
+    sl_dram_command command = next_command(channel, bank);
+    if (command == SL_PRECHARGE && sl_dram_earliest(&channel->device, bank, command) <= now) {
+      close_row(channel, bank, now);
+      command = SL_ACTIVATE;
+    }
+    uint64_t at = sl_dram_earliest(&channel->device, bank, command);
+    found.hit_banks |= (uint64_t)(backlog->hit && at <= soon) << bank;
+    if (at > now) {
+      found.next_at = sl_min(found.next_at, at);
+    } else if (backlog->hit && backlog->hit->order < oldest_hit) {
+      oldest_hit = backlog->hit->order;
+      found.to_serve = bank;
+    } else if (!backlog->hit && backlog->first->order < oldest_miss) {
+      oldest_miss = backlog->first->order;
+      found.to_open = bank;
+    }
+  }
+  return found;
+}
+
+static uint32_t partner_of(const sl_dram_channel *channel, const survey *found) {
+  const sl_dram_bank *banks = channel->device.banks;
+  uint32_t partner = NO_BANK;
+  uint64_t oldest = UINT64_MAX;
+  for (uint64_t left = found->hit_banks; left; left &= left - 1) {
+    uint32_t bank = sl_lowest_bit(left);
+    uint64_t order = channel->backlogs[bank][channel->writing].hit->order;
+    if (banks[bank].group != banks[found->to_serve].group && order < oldest) {
+      oldest = order;
+      partner = bank;
+    }
+  }
+  return partner;
+}
+
+void sl_dram_channel_decide(sl_dram_channel *channel, uint64_t now) {
+  catch_up(channel, now);
+  for (;;) {
+    channel->writing = should_write(channel);
+    survey found = look(channel, now);
+    if (found.to_open == NO_BANK && found.to_serve == NO_BANK) {
+      channel->decide_at = found.next_at;
+      return;
+    }
+    if (found.to_open != NO_BANK)
+      open_row(channel, found.to_open, now);
+    if (found.to_serve == NO_BANK)
+      continue;
+    uint32_t banks[2] = {found.to_serve, partner_of(channel, &found)};
+    if (channel->writing)
+      transfer(channel, banks, now, SL_WRITE);
+    else
+      transfer(channel, banks, now, SL_READ);
+  }
+}

@@ -1,0 +1,56 @@
+// The scheduler of one DRAM channel: first ready, first come, first served (FR-FCFS).
+//
+// Reads and writes wait apart, and writes drain in runs between two marks. A request's sectors
+// are given together, alternating with those of a request in another bank group if there is one.
+// NVIDIA's scheduler is not public: this is the textbook's.
+#pragma once
+
+#include "models/counters.h"
+#include "models/dram/device.h"
+
+typedef struct sl_dram_request {
+  struct sl_dram_request *next; // in its bank, by age
+  uint64_t row;
+  uint64_t order;
+  uint64_t arrival;
+  sl_payload *payload; // of a read that has to be answered, or NULL
+  uint16_t source;
+  uint8_t columns;
+} sl_dram_request;
+
+// What waits for one bank in one direction.
+typedef struct sl_dram_backlog {
+  sl_dram_request *first, *last;
+  sl_dram_request *hit; // the oldest for the open row, unless the first has been passed too often
+  uint32_t overtaken;
+} sl_dram_backlog;
+
+typedef struct sl_dram_channel {
+  uint64_t decide_at; // the next clock at which there is something to decide, or UINT64_MAX
+  bool writing;
+  uint32_t waiting[2];       // by direction: 0 reads, 1 writes
+  uint64_t waiting_banks[2]; // masks
+  uint32_t high_mark, low_mark;
+  uint64_t arrivals;
+  sl_dram_backlog (*backlogs)[2];
+  sl_dram_request *free;
+  sl_counters *counters;
+  // Called for a read when its commands are given, with the clock at which its data ends.
+  void (*answer)(void *context, const sl_dram_request *read, uint64_t clock);
+  void *context;
+  sl_dram_device device;
+} sl_dram_channel;
+
+void sl_dram_channel_init(sl_dram_channel *channel, sl_arena *arena, const sl_dram_config *config,
+                          const sl_dram_rules *rules, const sl_dram_log *log, uint32_t number);
+
+static inline bool sl_dram_channel_has_room(const sl_dram_channel *channel, bool writes) {
+  return channel->waiting[writes] < channel->device.config->queue_depth;
+}
+
+// Queues a copy of the request, of which `next` and `order` need not be set.
+void sl_dram_channel_add(sl_dram_channel *channel, uint32_t bank, bool writes,
+                         sl_dram_request request);
+
+// Gives the commands that are due, and moves `decide_at` on.
+void sl_dram_channel_decide(sl_dram_channel *channel, uint64_t now);

@@ -1,0 +1,41 @@
+// A DRAM controller: it takes requests from its slices and spreads them over its channels.
+//
+// Data is read or written when a request is taken, so the scheduler's order changes only time.
+// Writes are posted.
+#pragma once
+
+#include "models/chip.h"
+#include "models/dram/channel.h"
+#include "models/dram/memory.h"
+
+// What all controllers share.
+typedef struct sl_dram {
+  sl_chip *chip;
+  sl_dram_rules rules;
+  sl_memory memory;
+  const sl_dram_log *log; // or NULL
+} sl_dram;
+
+// The end of one slice's link.
+typedef struct sl_dram_source {
+  sl_socket socket;
+  uint32_t unanswered; // reads taken; each has a place kept for it in the response queue
+  bool located;        // the first request's place has been worked out
+  uint32_t channel, bank;
+  uint64_t row;
+} sl_dram_source;
+
+typedef struct sl_dram_controller {
+  sl_process process;
+  sl_dram *dram;
+  sl_mapper map;
+  uint32_t first_channel, channel_count;
+  uint32_t source_count, favoured; // the source that is asked first
+  uint64_t read_ps;                // of blocking transport
+  sl_dram_channel *channels;
+  sl_dram_source *sources;
+} sl_dram_controller;
+
+// Makes a socket for each of the slices from `first_slice` up to `end_slice`.
+void sl_dram_controller_init(sl_dram_controller *controller, sl_dram *dram, uint32_t number,
+                             uint32_t first_slice, uint32_t end_slice);

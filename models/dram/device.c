@@ -1,0 +1,59 @@
+#include "models/dram/device.h"
+
+static uint64_t refreshes_per_round(const sl_dram_config *config) {
+  return config->refresh == SL_REFRESH_BANK ? config->banks : 1;
+}
+
+// Channels refresh out of step with each other.
+static void plan_refresh(sl_dram_device *device) {
+  const sl_dram_config *config = device->config;
+  uint64_t each = refreshes_per_round(config), refi = config->timing.refi;
+  device->refresh_due = config->refresh == SL_REFRESH_OFF
+                            ? UINT64_MAX
+                            : sl_mix(device->number) % refi + device->refreshes * refi / each;
+}
+
+void sl_dram_device_init(sl_dram_device *device, const sl_dram_config *config,
+                         const sl_dram_rules *rules, const sl_dram_log *log, uint32_t number,
+                         sl_dram_bank *banks) {
+  *device = (sl_dram_device){
+      .config = config, .rules = rules, .log = log, .number = number, .banks = banks};
+  for (uint32_t bank = 0; bank < config->banks; bank++)
+    banks[bank] = (sl_dram_bank){.open_row = SL_NO_ROW, .group = bank % config->bank_groups};
+  plan_refresh(device);
+}
+
+static void refresh_banks(sl_dram_device *device, uint32_t first, uint32_t end) {
+  uint64_t at = device->refresh_due;
+  for (uint32_t bank = first; bank < end; bank++) {
+    sl_dram_bank *state = &device->banks[bank];
+    if (state->open_row != SL_NO_ROW)
+      sl_dram_issue(device, bank, SL_PRECHARGE, state->open_row, device->refresh_due);
+    at = sl_max(at, state->allowed[SL_ACTIVATE]);
+  }
+  for (uint32_t bank = first; bank < end; bank++) {
+    sl_dram_bank *state = &device->banks[bank];
+    state->allowed[SL_ACTIVATE] = state->refreshed_until = at + device->config->timing.rfc;
+    if (device->log)
+      device->log->note(device->log->context, device->number, bank, SL_REFRESH, SL_NO_ROW, at);
+  }
+}
+
+uint64_t sl_dram_refresh(sl_dram_device *device, uint64_t now) {
+  const sl_dram_config *config = device->config;
+  uint64_t each = refreshes_per_round(config), closed = 0;
+  for (uint64_t done = 0; device->refresh_due <= now; done++) {
+    // After one round all rows are closed, and of a long rest only the last round matters.
+    uint64_t rounds_behind = (now - device->refresh_due) / config->timing.refi;
+    if (done >= each && rounds_behind > 1 && !device->log) {
+      device->refreshes += (rounds_behind - 1) * each;
+      plan_refresh(device);
+    }
+    uint32_t first = (uint32_t)(device->refreshes++ % each);
+    uint32_t end = config->refresh == SL_REFRESH_BANK ? first + 1 : config->banks;
+    refresh_banks(device, first, end);
+    closed |= sl_low_bits(end) & ~sl_low_bits(first);
+    plan_refresh(device);
+  }
+  return closed;
+}

@@ -1,0 +1,134 @@
+// Makes the components and joins their sockets. Latencies are those of the links.
+#include "models/gpu/parts.h"
+
+#include <stdlib.h>
+
+static void make_components(sl_gpu *gpu) {
+  sl_chip *chip = &gpu->chip;
+  const sl_config *config = &chip->config;
+  gpu->l1s = sl_chip_take(chip, config->sm.count, sizeof *gpu->l1s);
+  gpu->merges = sl_chip_take(chip, config->sm.count, sizeof *gpu->merges);
+  gpu->slices = sl_chip_take(chip, config->slices, sizeof *gpu->slices);
+  if (config->combine.entries)
+    gpu->combiners = sl_chip_take(chip, config->slices, sizeof *gpu->combiners);
+  gpu->controllers = sl_chip_take(chip, config->dram.controllers, sizeof *gpu->controllers);
+  if (sl_chip_failed(chip))
+    return;
+  sl_dispatcher_init(&gpu->dispatcher, chip);
+  for (uint32_t sm = 0; sm < config->sm.count; sm++)
+    sl_cache_stage_init(&gpu->l1s[sm], chip, false, sm);
+  for (uint32_t sm = 0; sm < config->sm.count; sm++)
+    sl_merge_stage_init(&gpu->merges[sm], chip, true, sm);
+  sl_crossbar_init(&gpu->crossbar, chip);
+  for (uint32_t slice = 0; slice < config->slices; slice++)
+    sl_cache_stage_init(&gpu->slices[slice], chip, true, slice);
+  for (uint32_t slice = 0; gpu->combiners && slice < config->slices; slice++)
+    sl_merge_stage_init(&gpu->combiners[slice], chip, false, slice);
+  for (uint32_t number = 0, count = config->dram.controllers; number < count; number++)
+    sl_dram_controller_init(&gpu->controllers[number], &gpu->dram, number,
+                            number * config->slices / count, (number + 1) * config->slices / count);
+}
+
+static void bind_sm(sl_gpu *gpu, uint32_t sm) {
+  const sl_config *config = &gpu->chip.config;
+  uint32_t depth = config->l1.queue_depth, port_depth = config->crossbar.queue_depth;
+  sl_bind(&gpu->dispatcher.sms[sm].below, &gpu->l1s[sm].above,
+          (sl_link){depth, 1, depth, config->l1.latency_cycles - 1});
+  sl_bind(&gpu->l1s[sm].below, &gpu->merges[sm].above, (sl_link){depth, 1, depth, 1});
+  sl_bind(&gpu->merges[sm].below, &gpu->crossbar.sm_ports[sm].socket,
+          (sl_link){port_depth, 1, port_depth, config->crossbar.latency_cycles});
+}
+
+static void bind_slice(sl_gpu *gpu, uint32_t slice, sl_socket *dram) {
+  const sl_config *config = &gpu->chip.config;
+  uint32_t depth = config->l2.queue_depth;
+  sl_socket *below = &gpu->slices[slice].below;
+  sl_bind(&gpu->crossbar.slice_ports[slice].socket, &gpu->slices[slice].above,
+          (sl_link){depth, config->crossbar.latency_cycles, depth, config->l2.latency_cycles});
+  if (gpu->combiners) {
+    sl_bind(below, &gpu->combiners[slice].above, (sl_link){depth, 1, depth, 1});
+    below = &gpu->combiners[slice].below;
+  }
+  uint32_t cycles = (uint32_t)(config->dram.latency_ns * sl_config_l2_mhz(config) / 1e3);
+  sl_bind(below, dram, (sl_link){depth, 1, config->dram.queue_depth, cycles});
+}
+
+static void bind_all(sl_gpu *gpu) {
+  const sl_config *config = &gpu->chip.config;
+  for (uint32_t sm = 0; sm < config->sm.count; sm++)
+    bind_sm(gpu, sm);
+  for (uint32_t number = 0, slice = 0; number < config->dram.controllers; number++)
+    for (uint32_t i = 0; i < gpu->controllers[number].source_count; i++)
+      bind_slice(gpu, slice++, &gpu->controllers[number].sources[i].socket);
+}
+
+static void tap_links(sl_gpu *gpu) {
+  const sl_config *config = &gpu->chip.config;
+  sl_data_check_init(&gpu->check, &gpu->chip, &gpu->crossbar.pages);
+  for (uint32_t sm = 0; sm < config->sm.count; sm++)
+    sl_data_check_tap(&gpu->check, &gpu->dispatcher.sms[sm].below, false);
+  for (uint32_t slice = 0; slice < config->slices; slice++)
+    sl_data_check_tap(&gpu->check, &gpu->crossbar.slice_ports[slice].socket, true);
+}
+
+static bool build(sl_gpu *gpu, sl_error *error) {
+  sl_chip *chip = &gpu->chip;
+  sl_chip_init(chip);
+  gpu->dram = (sl_dram){.chip = chip,
+                        .rules = sl_dram_rules_of(&chip->config.dram.timing),
+                        .log = gpu->options.dram_log};
+  sl_memory_init(&gpu->dram.memory);
+  make_components(gpu);
+  if (chip->sim.error.status != SL_OK) {
+    *error = chip->sim.error;
+    return false;
+  }
+  if (!sl_chip_failed(chip))
+    bind_all(gpu);
+  if (!sl_sim_start(&chip->sim, (sl_sim_options){chip->carries_data, gpu->options.reversed}, error))
+    return false;
+  if (gpu->options.check_data)
+    tap_links(gpu);
+  return !sl_chip_failed(chip) || sl_fail_memory(error);
+}
+
+sl_gpu *sl_gpu_create(const sl_config *config, const sl_gpu_options *options, sl_error *error) {
+  if (!sl_config_validate(config, error))
+    return NULL;
+  sl_gpu *gpu = calloc(1, sizeof *gpu);
+  if (!gpu) {
+    (void)sl_fail_memory(error);
+    return NULL;
+  }
+  gpu->options = *options;
+  gpu->chip.config = *config;
+  gpu->chip.fast = options->fast;
+  gpu->chip.carries_data = options->check_data;
+  gpu->chip.factory = options->factory;
+  if (build(gpu, error))
+    return gpu;
+  sl_gpu_destroy(gpu);
+  return NULL;
+}
+
+void sl_gpu_destroy(sl_gpu *gpu) {
+  if (!gpu)
+    return;
+  sl_dispatcher_free(&gpu->dispatcher);
+  sl_shadow_free(&gpu->check.shadow);
+  sl_memory_free(&gpu->dram.memory);
+  sl_chip_free(&gpu->chip);
+  free(gpu);
+}
+
+sl_sim *sl_gpu_sim(sl_gpu *gpu) {
+  return &gpu->chip.sim;
+}
+
+const sl_clock *sl_gpu_sm_clock(const sl_gpu *gpu) {
+  return gpu->chip.sm_clock;
+}
+
+uint64_t sl_gpu_loads_checked(const sl_gpu *gpu) {
+  return gpu->check.shadow.loads_checked;
+}

@@ -1,0 +1,53 @@
+// A whole GPU: make it from a config, and run a workload through it kernel by kernel.
+#pragma once
+
+#include "models/blocks/block.h"
+#include "models/counters.h"
+#include "models/dram/device.h"
+#include "models/sm/occupancy.h"
+
+typedef struct sl_gpu sl_gpu;
+
+typedef struct sl_progress {
+  const sl_launch *launch;
+  uint64_t blocks; // read so far
+  uint64_t cycles; // of this kernel so far
+} sl_progress;
+
+// All zeros is a timed run that starts each kernel with empty caches.
+typedef struct sl_gpu_options {
+  bool fast;        // counters only, by blocking transport
+  bool warm_caches; // L2 and the TLBs keep their contents between kernels; L1 never does
+  bool check_data;
+  bool reversed; // see sl_sim_options
+  const sl_block_factory *factory;
+  const sl_dram_log *dram_log;
+  // Called as a kernel starts, with 0 cycles, and then now and again. False interrupts the run.
+  bool (*progress)(void *context, const sl_progress *progress);
+  void *context;
+} sl_gpu_options;
+
+typedef struct sl_kernel_result {
+  sl_launch launch; // its name is valid until the workload's next command
+  sl_occupancy occupancy;
+  uint64_t cycles; // SM cycles; in fast mode they leave out all contention
+  double seconds;
+  sl_counters counters;
+} sl_kernel_result;
+
+// Copies the config, and refuses one that is not valid. What the options point to must outlive it.
+sl_gpu *sl_gpu_create(const sl_config *config, const sl_gpu_options *options, sl_error *error);
+void sl_gpu_destroy(sl_gpu *gpu);
+
+// Carries out the workload's commands up to and including its next launch. At its end it clears
+// `*found`, and checks the final memory if data is checked. After a failure the GPU can only be
+// destroyed.
+bool sl_gpu_run_kernel(sl_gpu *gpu, sl_workload *workload, sl_kernel_result *result, bool *found,
+                       sl_error *error);
+
+// For onlookers: the queues and the time.
+sl_sim *sl_gpu_sim(sl_gpu *gpu);
+const sl_clock *sl_gpu_sm_clock(const sl_gpu *gpu);
+
+// How many loads and atomics have had their data checked.
+uint64_t sl_gpu_loads_checked(const sl_gpu *gpu);

@@ -1,0 +1,95 @@
+// What the host does between kernels: copies, flushes and invalidations.
+#include "models/gpu/parts.h"
+
+// A copy longer than this many times L2 leaves only its end there.
+enum { COPY_REACH = 4 };
+
+static bool has_l2(const sl_gpu *gpu) {
+  return gpu->chip.config.l2.kind != SL_CACHE_NONE;
+}
+
+// Takes a slice's write-backs straight to memory.
+static bool settle(sl_gpu *gpu, sl_cache *slice, sl_error *error) {
+  for (sl_payload *write; (write = sl_list_take(&slice->outbox));) {
+    bool written = !write->data || sl_memory_write(&gpu->dram.memory, write, error);
+    sl_pool_give(&gpu->chip.sim.pool, write);
+    if (!written)
+      return false;
+  }
+  return true;
+}
+
+static bool evict(sl_gpu *gpu, sl_cache *slice, uint32_t line, sl_error *error) {
+  sl_cache_evict(slice, line, &(sl_payload){0});
+  return settle(gpu, slice, error);
+}
+
+// Evicts the lines whose virtual address is from `first` to `last`, by going through all of L2.
+static bool sweep(sl_gpu *gpu, uint64_t first, uint64_t last, sl_error *error) {
+  for (uint32_t number = 0; number < gpu->chip.config.slices; number++) {
+    sl_cache *slice = &gpu->slices[number].cache;
+    for (uint32_t line = 0; slice->tags.lines_held && line < sl_tags_line_count(&slice->tags);
+         line++) {
+      if (!slice->tags.prints[line])
+        continue;
+      uint64_t address = sl_virtual_address(&gpu->crossbar.pages, slice->tags.lines[line].address);
+      if (address >= first && address <= last && !evict(gpu, slice, line, error))
+        return false;
+    }
+  }
+  return true;
+}
+
+bool sl_gpu_flush_l2(sl_gpu *gpu, sl_error *error) {
+  if (gpu->chip.carries_data && !sweep(gpu, 0, UINT64_MAX, error))
+    return false;
+  for (uint32_t number = 0; number < gpu->chip.config.slices; number++)
+    sl_tags_clear(&gpu->slices[number].cache.tags);
+  return true;
+}
+
+// The host's bytes are not in a trace, so a copy leaves memory's contents as they are.
+static bool fill_line(sl_gpu *gpu, uint64_t address, unsigned sectors, sl_error *error) {
+  address = sl_physical_address(&gpu->crossbar.pages, address);
+  sl_cache *slice =
+      &gpu->slices[sl_mapper_index(&gpu->crossbar.sm_ports->slice_map, address)].cache;
+  uint32_t line = sl_cache_install(slice, address, sectors);
+  if (!settle(gpu, slice, error))
+    return false;
+  if (slice->tags.data)
+    sl_memory_read(&gpu->dram.memory, address, slice->tags.data[line]);
+  return true;
+}
+
+static bool fill(sl_gpu *gpu, uint64_t first, uint64_t last, sl_error *error) {
+  const sl_config *config = &gpu->chip.config;
+  uint64_t line_bytes = config->memory.line_bytes;
+  uint64_t reach = line_bytes * COPY_REACH * config->slices * config->l2.sets * config->l2.ways;
+  first = last - first > reach ? last - reach : first;
+  for (uint64_t line = first / line_bytes; line <= last / line_bytes; line++) {
+    uint64_t address = line * line_bytes;
+    unsigned from = (unsigned)(sl_max(first, address) - address) / SL_SECTOR_BYTES;
+    unsigned to = (unsigned)sl_min(last - address, line_bytes - 1) / SL_SECTOR_BYTES;
+    if (!fill_line(gpu, address, (unsigned)(sl_low_bits(to + 1) & ~sl_low_bits(from)), error))
+      return false;
+  }
+  return true;
+}
+
+bool sl_gpu_obey(sl_gpu *gpu, const sl_command *command, sl_error *error) {
+  if (command->kind == SL_COMMAND_MANAGE)
+    return sl_pages_manage(
+        &gpu->crossbar.pages,
+        (sl_managed_range){command->address, command->bytes, command->read_mostly}, error);
+  if (!has_l2(gpu) || !gpu->options.warm_caches)
+    return true; // the next kernel finds L2 empty whatever happens here
+  if (command->kind == SL_COMMAND_FLUSH)
+    return sl_gpu_flush_l2(gpu, error);
+  uint32_t copy = gpu->chip.config.memory.copy;
+  if (!command->bytes || (command->kind == SL_COMMAND_COPY && copy == SL_COPY_IS_IGNORED))
+    return true;
+  uint64_t last = command->address + sl_min(command->bytes - 1, UINT64_MAX - command->address);
+  if (command->kind == SL_COMMAND_COPY && copy == SL_COPY_FILLS)
+    return fill(gpu, command->address, last, error);
+  return sweep(gpu, command->address & -(uint64_t)gpu->chip.config.memory.line_bytes, last, error);
+}

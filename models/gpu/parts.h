@@ -1,0 +1,30 @@
+// The components of a GPU, for the files of this folder.
+#pragma once
+
+#include "models/cache/cache_stage.h"
+#include "models/check/data_check.h"
+#include "models/crossbar/crossbar.h"
+#include "models/dram/controller.h"
+#include "models/gpu/gpu.h"
+#include "models/merge/merge_stage.h"
+#include "models/sm/dispatcher.h"
+
+struct sl_gpu {
+  sl_chip chip;
+  sl_gpu_options options;
+  sl_dispatcher dispatcher; // has the SMs
+  sl_cache_stage *l1s;
+  sl_merge_stage *merges;
+  sl_crossbar crossbar;
+  sl_cache_stage *slices;
+  sl_merge_stage *combiners; // or NULL
+  sl_dram_controller *controllers;
+  sl_dram dram;
+  sl_data_check check;
+};
+
+// Host commands take no time and are in no kernel's counters, as under ncu.
+bool sl_gpu_obey(sl_gpu *gpu, const sl_command *command, sl_error *error);
+
+// Writes back what is dirty in L2, and empties it.
+bool sl_gpu_flush_l2(sl_gpu *gpu, sl_error *error);

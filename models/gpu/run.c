@@ -1,0 +1,134 @@
+// Runs one kernel to its end, or to a deadlock.
+#include "models/gpu/parts.h"
+
+#include "tlm/stall.h"
+
+#include <inttypes.h>
+
+enum {
+  STRETCH_CYCLES = 4096,     // between two looks at the progress
+  PATIENCE_CYCLES = 1 << 18, // of the slowest clock: more than any latency that a config allows
+};
+
+// Whether the kernel is over, and nothing of it is left in the model.
+static bool has_drained(const sl_gpu *gpu, uint64_t *end_cycle) {
+  const sl_counters *counters = &gpu->chip.counters;
+  if (!sl_dispatcher_finished(&gpu->dispatcher, end_cycle) ||
+      counters->combine.acknowledged != counters->combine.stores)
+    return false;
+  for (const sl_queue *queue = gpu->chip.sim.queues; queue; queue = queue->next)
+    if (queue->count)
+      return false;
+  return true;
+}
+
+static uint64_t patience_ps(const sl_chip *chip) {
+  const sl_dram_timing *timing = &chip->config.dram.timing;
+  uint64_t slowest = sl_max(chip->sm_clock->period_ps, chip->l2_clock->period_ps);
+  return PATIENCE_CYCLES * sl_max(slowest, chip->dram_clock->period_ps) +
+         (uint64_t)timing->refi * chip->dram_clock->period_ps;
+}
+
+static bool fail_deadlock(const sl_gpu *gpu, uint64_t since_ps, sl_error *error) {
+  const sl_clock *clock = gpu->chip.sm_clock;
+  sl_error_set(error, SL_CHECK_FAILED, "deadlock: nothing has moved since cycle %" PRIu64,
+               since_ps / clock->period_ps);
+  sl_describe_stall(&gpu->chip.sim, sl_clock_now(clock), error);
+  return false;
+}
+
+static bool report(const sl_gpu *gpu, const sl_launch *launch, uint64_t cycles, sl_error *error) {
+  sl_progress progress = {launch, gpu->chip.counters.blocks, cycles};
+  return !gpu->options.progress || gpu->options.progress(gpu->options.context, &progress) ||
+         sl_fail(error, SL_INTERRUPTED, "interrupted");
+}
+
+static void drain_combiners(sl_gpu *gpu) {
+  for (uint32_t slice = 0; gpu->combiners && slice < gpu->chip.config.slices; slice++)
+    sl_merge_stage_drain(&gpu->combiners[slice]);
+}
+
+// A block that never says that it is idle keeps the model awake, so a quiet stretch ends it too.
+static bool simulate(sl_gpu *gpu, const sl_launch *launch, uint64_t start_cycle,
+                     uint64_t *end_cycle, sl_error *error) {
+  sl_sim *sim = &gpu->chip.sim;
+  const sl_clock *clock = gpu->chip.sm_clock;
+  for (uint64_t moved_ps = sim->now_ps;;) {
+    uint64_t moves = sim->moves;
+    if (!sl_sim_run(sim, sl_sim_next_ps(sim) + STRETCH_CYCLES * clock->period_ps)) {
+      *error = sim->error;
+      return false;
+    }
+    bool asleep = sl_sim_next_ps(sim) == SL_NEVER, quiet = sim->moves == moves;
+    moved_ps = quiet ? moved_ps : sim->now_ps;
+    if (asleep && gpu->chip.fast)
+      drain_combiners(gpu);
+    if ((asleep || quiet) && has_drained(gpu, end_cycle))
+      return true;
+    if (asleep || sim->now_ps - moved_ps > patience_ps(&gpu->chip))
+      return fail_deadlock(gpu, moved_ps, error);
+    if (!report(gpu, launch, sl_clock_now(clock) - start_cycle, error))
+      return false;
+  }
+}
+
+static bool prepare(sl_gpu *gpu, const sl_occupancy *occupancy, sl_error *error) {
+  if (!gpu->options.warm_caches) {
+    sl_crossbar_empty_tlbs(&gpu->crossbar);
+    if (!sl_gpu_flush_l2(gpu, error))
+      return false;
+  }
+  for (uint32_t sm = 0; sm < gpu->chip.config.sm.count; sm++)
+    sl_cache_resize(&gpu->l1s[sm].cache, occupancy->l1_ways);
+  gpu->chip.counters = (sl_counters){0};
+  return true;
+}
+
+static bool check_stores(sl_gpu *gpu, sl_error *error) {
+  const sl_merge_counters *merge = &gpu->chip.counters.merge;
+  if (merge->acknowledged != merge->stores)
+    return sl_fail(error, SL_CHECK_FAILED,
+                   "the merge buffers took %" PRIu64 " stores and acknowledged %" PRIu64,
+                   merge->stores, merge->acknowledged);
+  return !gpu->options.check_data || sl_shadow_end_kernel(&gpu->check.shadow, error);
+}
+
+static bool run_launch(sl_gpu *gpu, sl_workload *workload, sl_kernel_result *result,
+                       sl_error *error) {
+  const sl_clock *clock = gpu->chip.sm_clock;
+  uint64_t start_cycle = sl_clock_now(clock), end_cycle = 0;
+  if (!sl_occupancy_of(&gpu->chip.config, &result->launch, &result->occupancy, error) ||
+      !prepare(gpu, &result->occupancy, error) || !report(gpu, &result->launch, 0, error))
+    return false;
+  sl_dispatcher_launch(&gpu->dispatcher, workload, &result->occupancy);
+  if (!simulate(gpu, &result->launch, start_cycle, &end_cycle, error) || !check_stores(gpu, error))
+    return false;
+  result->cycles = end_cycle - start_cycle;
+  result->seconds = (double)result->cycles / gpu->chip.config.clock.sm_mhz / 1e6;
+  result->counters = gpu->chip.counters;
+  return true;
+}
+
+static bool check_final_memory(sl_gpu *gpu, sl_error *error) {
+  return !gpu->options.check_data || (sl_gpu_flush_l2(gpu, error) &&
+                                      sl_shadow_compare(&gpu->check.shadow, &gpu->dram.memory,
+                                                        gpu->chip.config.memory.line_bytes, error));
+}
+
+bool sl_gpu_run_kernel(sl_gpu *gpu, sl_workload *workload, sl_kernel_result *result, bool *found,
+                       sl_error *error) {
+  for (;;) {
+    sl_command command;
+    if (!workload->ops->next_command(workload, &command, error))
+      return false;
+    *found = command.kind != SL_COMMAND_END;
+    if (!*found)
+      return check_final_memory(gpu, error);
+    if (command.kind == SL_COMMAND_LAUNCH) {
+      result->launch = command.launch;
+      return run_launch(gpu, workload, result, error);
+    }
+    if (!sl_gpu_obey(gpu, &command, error))
+      return false;
+  }
+}

@@ -1,0 +1,133 @@
+#include "models/map/map.h"
+
+#include <string.h>
+
+static unsigned degree_of(uint64_t polynomial) {
+  return 63 - (unsigned)__builtin_clzll(polynomial);
+}
+
+uint64_t sl_polynomial_remainder(uint64_t value, uint64_t polynomial) {
+  while (value && degree_of(value) >= degree_of(polynomial))
+    value ^= polynomial << (degree_of(value) - degree_of(polynomial));
+  return value;
+}
+
+uint64_t sl_irreducible_polynomial(unsigned degree) {
+  for (uint64_t candidate = (UINT64_C(1) << degree) | 1;; candidate += 2) {
+    uint64_t factor = 2, last = UINT64_C(2) << degree / 2;
+    while (factor < last && sl_polynomial_remainder(candidate, factor))
+      factor++;
+    if (factor == last)
+      return candidate;
+  }
+}
+
+// Makes `bits` hash bits from the address bits at `shift` and above. With the higher bits fixed,
+// the result is a permutation of the `bits` lowest, so a run of addresses fills every index once.
+static void hash_field(uint64_t *masks, sl_map_kind kind, unsigned shift, unsigned bits) {
+  uint64_t polynomial = kind == SL_MAP_IPOLY ? sl_irreducible_polynomial(bits) : 0;
+  for (unsigned from = 0; bits && shift + from < 64; from++) {
+    uint64_t to = 0;
+    if (kind == SL_MAP_IPOLY)
+      to = sl_polynomial_remainder(UINT64_C(1) << from, polynomial);
+    else if (from < (kind == SL_MAP_XOR ? 2 * bits : bits))
+      to = UINT64_C(1) << from % bits;
+    for (; to; to &= to - 1)
+      masks[sl_lowest_bit(to)] |= UINT64_C(1) << (shift + from);
+  }
+}
+
+// The hash is a permutation of the line number, in three fields. The first picks among the slices
+// as far as their count is a power of two; the second covers the rest of that count and the sets;
+// the third is left as it is, which keeps the reduction to any count even.
+static void build_masks(sl_map *map, sl_map_kind kind, unsigned shift, uint32_t slices,
+                        uint32_t sets) {
+  unsigned first = sl_lowest_bit(slices),
+           second = sl_index_bits((uint64_t)(slices >> first) * sets);
+  hash_field(map->masks, kind, shift, first);
+  hash_field(map->masks + first, kind, shift + first, second);
+  for (unsigned bit = first + second; bit < SL_HASH_BITS; bit++)
+    map->masks[bit] = UINT64_C(1) << (shift + bit);
+}
+
+static void build(sl_map *map, const sl_map_config *choice, unsigned shift, uint32_t slices,
+                  uint32_t sets) {
+  if (choice->kind == SL_MAP_MASKS) {
+    memcpy(map->masks, choice->masks.values, choice->masks.count * sizeof *map->masks);
+    map->divisor = 1;
+  } else if (choice->kind < SL_MAP_MASKS) {
+    build_masks(map, choice->kind, shift, slices, sets);
+  }
+}
+
+static void init_l2_slice(sl_map *map, const sl_config *config, unsigned line_shift) {
+  map->count = config->slices;
+  build(map, &config->slice_map, line_shift, config->slices, config->l2.sets);
+  if (config->slice_map.kind == SL_MAP_RTX4090)
+    map->native = sl_rtx4090_slice;
+  if (config->slice_map.kind == SL_MAP_GPGPUSIM) {
+    map->native = sl_gpgpusim_slice;
+    sl_gpgpusim_slice_masks(map->masks, config);
+  }
+}
+
+static void init_l2_set(sl_map *map, const sl_config *config, unsigned line_shift) {
+  map->count = config->l2.sets;
+  if (config->l2.set_map.kind == SL_MAP_RTX4090) {
+    map->native = sl_rtx4090_set;
+  } else if (config->slice_map.kind == SL_MAP_GPGPUSIM) {
+    map->native = sl_gpgpusim_set;
+    build(map, &config->l2.set_map, line_shift, 1, config->l2.sets);
+  } else {
+    map->divisor = config->slices;
+    build(map, &config->l2.set_map, line_shift, config->slices, config->l2.sets);
+  }
+}
+
+static void init_dram(sl_map *map, const sl_config *config) {
+  const sl_dram_config *dram = &config->dram;
+  map->count = dram->channels_per_controller * dram->banks;
+  build(map, &dram->map, sl_index_bits(dram->row_bytes), 1, map->count);
+  if (dram->map.kind == SL_MAP_RTX4090)
+    map->native = sl_rtx4090_bank;
+  if (dram->map.kind == SL_MAP_GPGPUSIM)
+    map->native = sl_gpgpusim_bank;
+}
+
+static void build_tables(sl_map *map) {
+  for (unsigned bit = 0; bit < 64; bit++) {
+    uint32_t share = 0, *table = map->by_byte[bit / 8];
+    for (unsigned i = 0; i < SL_HASH_BITS; i++)
+      share |= (uint32_t)(map->masks[i] >> bit & 1) << i;
+    for (unsigned lower = 0, high = 1U << bit % 8; lower < high; lower++)
+      table[high + lower] = table[lower] ^ share;
+  }
+}
+
+void sl_map_init(sl_map *map, const sl_config *config, sl_block_role role) {
+  *map = (sl_map){.divisor = 1, .config = config};
+  unsigned line_shift = sl_index_bits(config->memory.line_bytes);
+  if (role == SL_ROLE_L1_SET) {
+    map->count = config->l1.sets;
+    build(map, &config->l1.set_map, line_shift, 1, config->l1.sets);
+  } else if (role == SL_ROLE_L2_SLICE) {
+    init_l2_slice(map, config, line_shift);
+  } else if (role == SL_ROLE_L2_SET) {
+    init_l2_set(map, config, line_shift);
+  } else {
+    init_dram(map, config);
+  }
+  build_tables(map);
+}
+
+uint64_t sl_dram_map_input(const sl_config *config, uint64_t address) {
+  return config->dram.map.kind > SL_MAP_MASKS ? address : address / config->dram.controllers;
+}
+
+uint64_t sl_dram_row(const sl_config *config, uint64_t map_input) {
+  if (config->dram.map.kind == SL_MAP_RTX4090)
+    return sl_rtx4090_row(map_input);
+  if (config->dram.map.kind == SL_MAP_GPGPUSIM)
+    return sl_gpgpusim_row(config, map_input);
+  return map_input >> sl_lowest_bit(config->dram.row_bytes);
+}

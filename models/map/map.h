@@ -1,0 +1,58 @@
+// The four address maps: L1 set, L2 slice, L2 set, and DRAM channel and bank.
+//
+// Most are an XOR matrix with a reduction, which `set_hash` can stand in for. NVIDIA's own
+// functions are known only for the RTX 4090; the others are guesses that spread lines evenly.
+#pragma once
+
+#include "models/blocks/set_hash.h"
+#include "models/config/config.h"
+
+typedef struct sl_map sl_map;
+
+struct sl_map {
+  // index = (hash / divisor) mod count, where bit i of the hash is parity(address AND masks[i]).
+  uint64_t masks[SL_HASH_BITS];
+  uint32_t divisor, count;
+  // A map that is not of that form has its own function, which is passed the map.
+  uint32_t (*native)(const void *map, uint64_t address);
+  const sl_config *config;
+  uint32_t by_byte[8][256]; // each address byte's share of the hash
+};
+
+// `role` is one of the four hashes. The config is valid, and outlives the map.
+void sl_map_init(sl_map *map, const sl_config *config, sl_block_role role);
+
+static inline uint32_t sl_map_hash(const sl_map *map, uint64_t address) {
+  uint32_t hash = 0;
+  for (unsigned byte = 0; byte < 8; byte++)
+    hash ^= map->by_byte[byte][address >> 8 * byte & 0xFF];
+  return hash;
+}
+
+static inline uint32_t sl_map_index(const sl_map *map, uint64_t address) {
+  if (map->native)
+    return map->native(map, address);
+  uint32_t hash = sl_map_hash(map, address);
+  return (map->divisor > 1 ? hash / map->divisor : hash) % map->count;
+}
+
+// What the DRAM map is given for a physical address.
+uint64_t sl_dram_map_input(const sl_config *config, uint64_t address);
+
+// A number that two addresses in one bank share exactly if they are in one row.
+uint64_t sl_dram_row(const sl_config *config, uint64_t map_input);
+
+// The lowest irreducible polynomial over GF(2) of that degree, one bit for each coefficient.
+uint64_t sl_irreducible_polynomial(unsigned degree);
+uint64_t sl_polynomial_remainder(uint64_t value, uint64_t polynomial);
+
+// The functions of rtx4090.c and gpgpusim.c.
+uint32_t sl_rtx4090_slice(const void *map, uint64_t address);
+uint32_t sl_rtx4090_set(const void *map, uint64_t address);
+uint64_t sl_rtx4090_row(uint64_t address);
+uint32_t sl_rtx4090_bank(const void *map, uint64_t address);
+void sl_gpgpusim_slice_masks(uint64_t masks[SL_HASH_BITS], const sl_config *config);
+uint32_t sl_gpgpusim_slice(const void *map, uint64_t address);
+uint32_t sl_gpgpusim_set(const void *map, uint64_t address);
+uint64_t sl_gpgpusim_row(const sl_config *config, uint64_t address);
+uint32_t sl_gpgpusim_bank(const void *map, uint64_t address);

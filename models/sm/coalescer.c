@@ -1,0 +1,110 @@
+#include "models/sm/coalescer.h"
+
+#define LOCAL_BASE (UINT64_C(1) << 56) // above any pointer
+
+enum {
+  WORD_BYTES = 4,
+  STACK_BYTES = 1 << 24,
+  CHUNK_WORDS = 128, // of a thread's stack, which lie together with its warp's
+};
+
+typedef struct builder {
+  sl_coalesced *out;
+  uint64_t line_bytes;
+  uint64_t lowest, highest; // of the lines so far
+  uint64_t seen[4];         // a filter: a line whose bit is clear is new
+} builder;
+
+static inline sl_coalesced_line *line_at(builder *build, uint64_t address) {
+  sl_coalesced *out = build->out;
+  unsigned bit = (unsigned)(address * UINT64_C(0x9E3779B97F4A7C15) >> 56);
+  if (build->seen[bit / 64] >> bit % 64 & 1 && address >= build->lowest &&
+      address <= build->highest)
+    for (uint32_t i = out->count; i-- > 0;)
+      if (out->lines[i].address == address)
+        return &out->lines[i];
+  build->seen[bit / 64] |= UINT64_C(1) << bit % 64;
+  build->lowest = sl_min(build->lowest, address);
+  build->highest = sl_max(build->highest, address);
+  out->lines[out->count] = (sl_coalesced_line){.address = address};
+  return &out->lines[out->count++];
+}
+
+static inline void touch(builder *build, uint64_t address, uint64_t bytes) {
+  while (bytes) {
+    uint64_t offset = address & (build->line_bytes - 1);
+    sl_coalesced_line *line = line_at(build, address - offset);
+    do {
+      uint64_t here = sl_min(bytes, SL_SECTOR_BYTES - offset % SL_SECTOR_BYTES);
+      line->bytes.sector[offset / SL_SECTOR_BYTES] |=
+          (uint32_t)(((UINT64_C(1) << here) - 1) << offset % SL_SECTOR_BYTES);
+      offset += here;
+      address += here;
+      bytes -= here;
+    } while (bytes && offset < build->line_bytes);
+  }
+}
+
+// Touches `bytes` of the stacks of `lanes` neighbouring threads, all at the same offset.
+static void touch_stacks(builder *build, sl_stack_place stack, unsigned first_lane, unsigned lanes,
+                         uint64_t offset, uint64_t bytes) {
+  while (bytes) {
+    uint64_t word = offset % STACK_BYTES / WORD_BYTES, within = offset % WORD_BYTES;
+    uint64_t row =
+        (word / CHUNK_WORDS * stack.slots + stack.slot) * CHUNK_WORDS + word % CHUNK_WORDS;
+    uint64_t here = sl_min(bytes, WORD_BYTES - within);
+    touch(build, LOCAL_BASE + (row * SL_WARP_LANES + first_lane) * WORD_BYTES + within,
+          here * lanes);
+    offset += here;
+    bytes -= here;
+  }
+}
+
+static void count_repeats(builder *build, const uint64_t *addresses, unsigned count) {
+  for (unsigned lane = 0; lane < count; lane++) {
+    unsigned earlier = 0;
+    for (unsigned other = 0; other < lane; other++)
+      earlier += addresses[other] == addresses[lane];
+    if (!earlier)
+      continue;
+    sl_coalesced_line *line = line_at(build, addresses[lane] & -build->line_bytes);
+    line->repeats = (uint8_t)sl_max(line->repeats, earlier);
+  }
+}
+
+void sl_coalesce(sl_coalesced *out, const uint64_t *words, uint32_t line_bytes,
+                 sl_stack_place stack) {
+  sl_inst inst = sl_inst_at(words);
+  uint32_t lanes = sl_access_at(words).lanes;
+  unsigned count = sl_popcount(lanes), width = inst.argument;
+  builder build = {.out = out, .line_bytes = line_bytes, .lowest = UINT64_MAX};
+  out->count = 0;
+
+  const uint64_t *addresses = words + 2;
+  uint64_t spread[SL_WARP_LANES];
+  if (!(inst.flags & SL_INST_LISTED)) {
+    uint64_t base = words[2], stride = words[3];
+    if (!(inst.flags & SL_INST_LOCAL) &&
+        (stride == width || (!stride && inst.kind < SL_INST_ATOMIC))) {
+      touch(&build, base, stride ? stride * count : width);
+      return;
+    }
+    if (inst.flags & SL_INST_LOCAL && !stride && count == SL_WARP_LANES &&
+        (base | width) % WORD_BYTES == 0) {
+      touch_stacks(&build, stack, 0, count, base, width);
+      return;
+    }
+    for (unsigned i = 0; i < count; i++)
+      spread[i] = base + i * stride;
+    addresses = spread;
+  }
+  if (inst.flags & SL_INST_LOCAL) {
+    for (unsigned i = 0; i < count; i++, lanes &= lanes - 1)
+      touch_stacks(&build, stack, sl_lowest_bit(lanes), 1, addresses[i], width);
+    return;
+  }
+  for (unsigned i = 0; i < count; i++)
+    touch(&build, addresses[i], width);
+  if (inst.kind >= SL_INST_ATOMIC)
+    count_repeats(&build, addresses, count);
+}

@@ -1,0 +1,92 @@
+#include "models/sm/dispatcher.h"
+
+// Reads on to a block that has instructions. False after the last, or on an error.
+static bool read_block(sl_dispatcher *dispatcher) {
+  sl_chip *chip = dispatcher->chip;
+  bool found = true;
+  do {
+    if (chip->sim.error.status != SL_OK ||
+        !dispatcher->workload->ops->next_block(dispatcher->workload, &dispatcher->next, &found,
+                                               &chip->sim.error))
+      found = false;
+  } while (found && !dispatcher->next.instructions);
+  if (!found) {
+    dispatcher->workload = NULL;
+    return false;
+  }
+  chip->counters.blocks++;
+  chip->counters.instructions += dispatcher->next.instructions;
+  chip->counters.unknown_instructions += dispatcher->next.unknown;
+  chip->counters.unmodelled_instructions += dispatcher->next.unmodelled;
+  return true;
+}
+
+static sl_sm *sm_with_room(sl_dispatcher *dispatcher) {
+  uint32_t count = dispatcher->chip->config.sm.count;
+  for (uint32_t i = 0, at = dispatcher->next_sm; i < count; i++) {
+    sl_sm *sm = &dispatcher->sms[at];
+    at = at + 1 < count ? at + 1 : 0;
+    if (sm->used_blocks != sl_low_bits(dispatcher->blocks_per_sm)) {
+      dispatcher->next_sm = at;
+      return sm;
+    }
+  }
+  return NULL;
+}
+
+static void run(void *context) {
+  sl_dispatcher *dispatcher = context;
+  if (!dispatcher->workload)
+    return;
+  if (dispatcher->process.clock->cycle < dispatcher->start_cycle) {
+    sl_wake(&dispatcher->process, dispatcher->start_cycle);
+    dispatcher->chip->sim.moves++;
+    return;
+  }
+  sl_sm *sm = sm_with_room(dispatcher);
+  if (!sm)
+    return;
+  sl_sm_start_block(sm, &dispatcher->next);
+  if (read_block(dispatcher))
+    sl_wake_next(&dispatcher->process);
+  else
+    for (uint32_t i = 0; i < dispatcher->chip->config.sm.count; i++)
+      sl_sm_end_kernel(&dispatcher->sms[i]);
+}
+
+void sl_dispatcher_launch(sl_dispatcher *dispatcher, sl_workload *workload,
+                          const sl_occupancy *occupancy) {
+  const sl_config *config = &dispatcher->chip->config;
+  dispatcher->workload = workload;
+  dispatcher->blocks_per_sm = occupancy->blocks_per_sm;
+  dispatcher->next_sm = 0;
+  for (uint32_t i = 0; i < config->sm.count; i++)
+    dispatcher->sms[i].warps_per_block = occupancy->warps_per_block;
+  dispatcher->start_cycle =
+      sl_wake_after(&dispatcher->process, sl_max(config->launch.kernel_cycles, 1));
+  read_block(dispatcher);
+}
+
+bool sl_dispatcher_finished(const sl_dispatcher *dispatcher, uint64_t *end_cycle) {
+  *end_cycle = dispatcher->start_cycle;
+  for (uint32_t i = 0; i < dispatcher->chip->config.sm.count; i++) {
+    if (dispatcher->sms[i].state != SL_SM_RESTING)
+      return false;
+    *end_cycle = sl_max(*end_cycle, dispatcher->sms[i].end_cycle);
+  }
+  return !dispatcher->workload;
+}
+
+void sl_dispatcher_init(sl_dispatcher *dispatcher, sl_chip *chip) {
+  *dispatcher = (sl_dispatcher){.chip = chip,
+                                .sms = sl_chip_take(chip, chip->config.sm.count, sizeof(sl_sm))};
+  sl_process_init(&dispatcher->process, chip->sm_clock, SL_COMMIT, "dispatcher", run, dispatcher);
+  for (uint32_t i = 0; dispatcher->sms && i < chip->config.sm.count; i++)
+    sl_sm_init(&dispatcher->sms[i], chip, &dispatcher->process, i);
+}
+
+void sl_dispatcher_free(sl_dispatcher *dispatcher) {
+  for (uint32_t i = 0; dispatcher->sms && i < dispatcher->chip->config.sm.count; i++)
+    sl_sm_free(&dispatcher->sms[i]);
+  sl_thread_block_free(&dispatcher->next);
+}

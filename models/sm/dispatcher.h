@@ -1,0 +1,28 @@
+// Hands a launch's blocks to the SMs: one a cycle, round-robin among those with a free place.
+// Blocks are read from the workload as they are needed.
+#pragma once
+
+#include "models/sm/occupancy.h"
+#include "models/sm/sm.h"
+
+typedef struct sl_dispatcher {
+  sl_process process;
+  sl_chip *chip;
+  sl_sm *sms;
+  sl_workload *workload; // NULL once its last block has been handed out
+  sl_thread_block next;
+  uint32_t blocks_per_sm;
+  uint32_t next_sm;
+  uint64_t start_cycle; // of the first block
+} sl_dispatcher;
+
+// Also makes the SMs.
+void sl_dispatcher_init(sl_dispatcher *dispatcher, sl_chip *chip);
+void sl_dispatcher_free(sl_dispatcher *dispatcher);
+
+// Starts the launch that the workload has just announced.
+void sl_dispatcher_launch(sl_dispatcher *dispatcher, sl_workload *workload,
+                          const sl_occupancy *occupancy);
+
+// Whether every SM has finished, and if so the cycle in which the last did.
+bool sl_dispatcher_finished(const sl_dispatcher *dispatcher, uint64_t *end_cycle);

@@ -1,0 +1,172 @@
+// An SM's blocks, barriers and agenda.
+#include "models/sm/sm.h"
+
+void sl_sm_plan(sl_sm *sm, sl_warp *warp, sl_warp_state state, uint64_t cycle) {
+  uint64_t entry = cycle * SL_MAX_WARPS + warp->number;
+  uint32_t at = sm->agenda_count++;
+  for (; at && sm->agenda[(at - 1) / 2] > entry; at = (at - 1) / 2)
+    sm->agenda[at] = sm->agenda[(at - 1) / 2];
+  sm->agenda[at] = entry;
+  warp->state = state;
+}
+
+static sl_warp *take_first(sl_sm *sm) {
+  uint64_t first = sm->agenda[0], moved = sm->agenda[--sm->agenda_count];
+  uint32_t at = 0;
+  for (uint32_t child = 1; child < sm->agenda_count; at = child, child = 2 * at + 1) {
+    child += sm->agenda[child + 1] < sm->agenda[child]; // at worst `moved`, which ends the loop
+    if (sm->agenda[child] >= moved)
+      break;
+    sm->agenda[at] = sm->agenda[child];
+  }
+  sm->agenda[at] = moved;
+  return &sm->warps[first % SL_MAX_WARPS];
+}
+
+static uint64_t first_cycle(const sl_sm *sm) {
+  return sm->agenda_count ? sm->agenda[0] / SL_MAX_WARPS : SL_NEVER;
+}
+
+static sl_warp *warps_of(const sl_sm *sm, unsigned block) {
+  return &sm->warps[(size_t)block * sm->warps_per_block];
+}
+
+// A barrier waits for the warps that have not ended, since real traces have some that never come.
+static void try_barrier(sl_sm *sm, unsigned block) {
+  sl_resident_block *resident = &sm->blocks[block];
+  if (resident->at_barrier != resident->live_warps)
+    return;
+  for (; resident->at_barrier; resident->at_barrier &= resident->at_barrier - 1) {
+    sl_warp *warp = warps_of(sm, block) + sl_lowest_bit(resident->at_barrier);
+    warp->cycle = sm->process.clock->cycle + sm->config->barrier_cycles;
+    sl_sm_plan(sm, warp, SL_WARP_SLEEPING, warp->cycle);
+  }
+}
+
+// The warp's instruction, or its end, takes effect.
+static void execute(sl_sm *sm, sl_warp *warp) {
+  sl_resident_block *resident = &sm->blocks[warp->block];
+  uint32_t bit = UINT32_C(1) << (warp - warps_of(sm, warp->block));
+  if (warp->next == warp->end) {
+    warp->state = SL_WARP_FREE;
+    resident->live_warps &= ~bit;
+    try_barrier(sm, warp->block);
+    if (!resident->live_warps) {
+      sm->used_blocks &= ~(UINT64_C(1) << warp->block);
+      sl_wake(sm->dispatcher, sm->process.clock->cycle);
+    }
+    return;
+  }
+  sl_inst inst = sl_inst_at(warp->next);
+  if (inst.kind == SL_INST_BARRIER) {
+    warp->next++;
+    warp->state = SL_WARP_HELD;
+    resident->at_barrier |= bit;
+    try_barrier(sm, warp->block);
+  } else if (inst.kind == SL_INST_FENCE && inst.argument == SL_FENCE_BLOCK) {
+    warp->next++; // a block shares one L1, which takes its accesses in order
+    warp->cycle += sm->config->fence_cycles[SL_FENCE_BLOCK];
+    sl_warp_issue(sm, warp);
+  } else {
+    sl_lsu_line_up(sm, warp);
+  }
+}
+
+static void forget_past(sl_sm *sm, uint64_t now) {
+  if (sm->calendar_word == now / 64)
+    return;
+  for (uint32_t i = 0; i < SL_SCHEDULER_CALENDARS + sm->config->schedulers; i++)
+    sl_calendar_forget(&sm->calendars[i], sm->calendar_word, now / 64);
+  sm->calendar_word = now / 64;
+}
+
+static void run(void *context) {
+  sl_sm *sm = context;
+  uint64_t now = sm->process.clock->cycle;
+  forget_past(sm, now);
+  if (!sm->chip->fast)
+    sl_lsu_receive(sm);
+  do {
+    while (first_cycle(sm) <= now) {
+      sl_warp *warp = take_first(sm);
+      if (warp->state == SL_WARP_SLEEPING)
+        sl_warp_issue(sm, warp);
+      else
+        execute(sm, warp);
+    }
+    sl_lsu_send(sm);
+  } while (first_cycle(sm) <= now);
+  if (sm->agenda_count) {
+    sl_wake(&sm->process, first_cycle(sm));
+    sm->chip->sim.moves++; // a warp that sleeps is not stuck
+  } else if (sm->state == SL_SM_ENDING && !sm->used_blocks) {
+    sl_lsu_close(sm);
+  }
+}
+
+void sl_sm_start_block(sl_sm *sm, sl_thread_block *code) {
+  const sl_config *config = &sm->chip->config;
+  unsigned block = sl_lowest_bit(~sm->used_blocks);
+  sl_resident_block *resident = &sm->blocks[block];
+  sl_thread_block spare = resident->code;
+  resident->code = *code;
+  *code = spare;
+  sm->state = SL_SM_RUNNING;
+  sm->used_blocks |= UINT64_C(1) << block;
+  sm->launch_cycle =
+      sl_max(sm->launch_cycle, sm->process.clock->cycle + config->launch.block_cycles);
+  resident->live_warps = (uint32_t)sl_low_bits(sm->warps_per_block);
+  for (uint32_t i = 0; i < sm->warps_per_block; i++) {
+    sl_warp *warp = warps_of(sm, block) + i;
+    sl_warp_span span = resident->code.warps[i];
+    warp->next = resident->code.words + span.begin;
+    warp->end = resident->code.words + span.end;
+    warp->number = (uint8_t)(warp - sm->warps);
+    warp->block = (uint8_t)block;
+    warp->scheduler = &sm->calendars[SL_SCHEDULER_CALENDARS + warp->number % config->sm.schedulers];
+    warp->has_stored = false;
+    warp->oldest_group = warp->open_group;
+    sl_sm_plan(sm, warp, SL_WARP_SLEEPING, sm->launch_cycle);
+    sm->launch_cycle += config->launch.warp_cycles;
+  }
+  sl_wake(&sm->process, first_cycle(sm));
+}
+
+void sl_sm_end_kernel(sl_sm *sm) {
+  if (sm->state != SL_SM_RUNNING)
+    return;
+  sm->state = SL_SM_ENDING;
+  sl_wake_next(&sm->process);
+}
+
+static void set_latencies(sl_sm *sm, const sl_sm_config *config) {
+  const uint32_t cycles[SL_INST_KINDS] = {
+      [SL_INST_ALU] = config->alu_cycles,         [SL_INST_MULTIPLY] = config->multiply_cycles,
+      [SL_INST_HALF] = config->half_cycles,       [SL_INST_SLOW] = config->slow_cycles,
+      [SL_INST_SPECIAL] = config->special_cycles, [SL_INST_COMPARE] = config->alu_cycles,
+      [SL_INST_DOUBLE] = config->double_cycles,   [SL_INST_BRANCH] = config->branch_cycles,
+      [SL_INST_SHARED] = config->shared_cycles};
+  for (unsigned kind = 0; kind < SL_INST_KINDS; kind++)
+    sm->latency[kind] = (uint16_t)cycles[kind];
+}
+
+void sl_sm_init(sl_sm *sm, sl_chip *chip, const sl_process *dispatcher, uint32_t number) {
+  const sl_sm_config *config = &chip->config.sm;
+  sm->chip = chip;
+  sm->config = config;
+  sm->dispatcher = dispatcher;
+  sm->number = number;
+  sm->calendars =
+      sl_chip_take(chip, SL_SCHEDULER_CALENDARS + config->schedulers, sizeof *sm->calendars);
+  sm->warps = sl_chip_take(chip, config->warps, sizeof *sm->warps);
+  sm->blocks = sl_chip_take(chip, config->blocks, sizeof *sm->blocks);
+  set_latencies(sm, config);
+  sl_process_init(&sm->process, chip->sm_clock, SL_EVALUATE,
+                  sl_arena_format(&chip->sim.arena, "sm%u", number), run, sm);
+  sm->below = sl_socket_of(&sm->process, NULL);
+}
+
+void sl_sm_free(sl_sm *sm) {
+  for (uint32_t block = 0; sm->blocks && block < sm->config->blocks; block++)
+    sl_thread_block_free(&sm->blocks[block].code);
+}
