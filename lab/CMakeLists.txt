@@ -1,0 +1,9 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+add_executable(sectorlab ${sources})
+sl_own_code(sectorlab)
+target_compile_definitions(sectorlab PRIVATE SECTORLAB_VERSION="${PROJECT_VERSION}")
+target_link_libraries(sectorlab PRIVATE
+  sl_accelsim sl_ncu sl_verilator sl_waves PkgConfig::JANSSON m)

@@ -1,0 +1,134 @@
+#include "lab/cli/output.h"
+
+#include "lab/cli/arguments.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool take_format(lab_format last, void *format, const char *value, sl_error *error) {
+  const char *words[] = {"table", "json", "csv", "accelsim", NULL};
+  words[last + 1] = NULL;
+  unsigned index = 0;
+  bool known = lab_take_choice(value, words, &index, error);
+  *(lab_format *)format = (lab_format)index;
+  return known;
+}
+
+bool lab_take_table_or_json(void *format, const char *value, sl_error *error) {
+  return take_format(LAB_JSON, format, value, error);
+}
+
+bool lab_take_table_json_or_csv(void *format, const char *value, sl_error *error) {
+  return take_format(LAB_CSV, format, value, error);
+}
+
+bool lab_take_any_format(void *format, const char *value, sl_error *error) {
+  return take_format(LAB_ACCELSIM, format, value, error);
+}
+
+static bool status_shown;
+
+void lab_clear_status(void) {
+  if (status_shown)
+    fputs("\r\033[K", stderr);
+  status_shown = false;
+}
+
+void lab_status(const char *format, ...) {
+  if (!isatty(STDERR_FILENO))
+    return;
+  lab_clear_status();
+  va_list arguments;
+  va_start(arguments, format);
+  vfprintf(stderr, format, arguments);
+  va_end(arguments);
+  status_shown = true;
+}
+
+void lab_say(const char *kind, const char *format, ...) {
+  char message[sizeof(sl_error)];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  for (char *at = message; *at; at++) // it may quote a damaged file
+    if (iscntrl((unsigned char)*at) && *at != '\n' && *at != '\t')
+      *at = '?';
+  lab_clear_status();
+  fflush(stdout);
+  fprintf(stderr, "sectorlab: %s: %s\n", kind, message);
+}
+
+lab_text lab_grouped(uint64_t number) {
+  char digits[24];
+  int count = snprintf(digits, sizeof digits, "%" PRIu64, number);
+  lab_text grouped = {""};
+  for (int i = 0, used = 0; i < count; i++) {
+    if (i && (count - i) % 3 == 0)
+      grouped.text[used++] = ',';
+    grouped.text[used++] = digits[i];
+  }
+  return grouped;
+}
+
+lab_text lab_shortened(const char *name, size_t width) {
+  lab_text shown = {""};
+  size_t length = strlen(name), kept = length <= width ? length : width - 3;
+  while (kept && ((unsigned char)name[kept] & 0xC0) == 0x80) // not within a UTF-8 character
+    kept--;
+  snprintf(shown.text, sizeof shown.text, "%.*s%s", (int)kept, name, kept < length ? "..." : "");
+  for (char *at = shown.text; *at; at++)
+    if (iscntrl((unsigned char)*at))
+      *at = '?';
+  return shown;
+}
+
+void lab_csv_text(FILE *to, const char *text) {
+  const char *first = text + strspn(text, " ");
+  bool formula = *first && strchr("=+-@\t\r", *first), quoted = strpbrk(text, ",;\"\r\n");
+  fputs(quoted ? "\"" : "", to);
+  fputs(formula ? "'" : "", to);
+  for (; *text; text++) {
+    if (*text == '"')
+      fputc('"', to);
+    fputc(*text, to);
+  }
+  fputs(quoted ? "\"" : "", to);
+}
+
+json_t *lab_json_text(const char *text) {
+  json_t *string = json_string(text);
+  char *plain = string ? NULL : strdup(text);
+  if (!plain)
+    return string;
+  for (char *at = plain; *at; at++)
+    if ((unsigned char)*at >= 0x80)
+      *at = '?';
+  string = json_string(plain);
+  free(plain);
+  return string;
+}
+
+json_t *lab_json_number(double value) {
+  if (!isfinite(value))
+    return json_null();
+  return value == floor(value) && fabs(value) < 0x1p62 ? json_integer((json_int_t)value)
+                                                       : json_real(value);
+}
+
+bool lab_json_write(FILE *to, json_t *value, bool indented, sl_error *error) {
+  size_t flags = JSON_ENCODE_ANY | JSON_REAL_PRECISION(12) | (indented ? JSON_INDENT(2) : 0);
+  char *text = json_dumps(value, flags);
+  json_decref(value);
+  if (!text)
+    return sl_fail_memory(error);
+  fputs(text, to);
+  fputs(indented ? "\n" : "", to);
+  free(text);
+  return true;
+}

@@ -1,0 +1,9 @@
+// The subcommands, one file each.
+#pragma once
+
+#include "lab/cli/arguments.h"
+
+extern const lab_command lab_gpus_command;
+extern const lab_command lab_kernels_command;
+extern const lab_command lab_run_command;
+extern const lab_command lab_trace_command;

@@ -1,0 +1,67 @@
+// The sectorlab command: picks the subcommand, and turns its outcome into an exit status.
+#include "lab/cli/output.h"
+#include "lab/cli/signals.h"
+#include "lab/commands.h"
+#include "tlm/bits.h"
+#include "tlm/text.h"
+
+#include <errno.h>
+#include <string.h>
+
+enum { EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2 };
+
+// clang-format off
+static const lab_command *const commands[] = {
+    &lab_run_command,
+    &lab_gpus_command,
+    &lab_kernels_command,
+    &lab_trace_command,
+};
+// clang-format on
+
+static void print_overview(FILE *to) {
+  fputs("sectorlab: a model of an NVIDIA GPU's L1, L2 and DRAM path, with Verilog in the loop\n\n"
+        "usage: sectorlab COMMAND [OPTION]...\n\n",
+        to);
+  for (size_t i = 0; i < SL_COUNT(commands); i++)
+    fprintf(to, "  %-10s %s\n", commands[i]->name, commands[i]->summary);
+  fputs("\n`sectorlab COMMAND --help` says more. To start: sectorlab run transpose_naive\n", to);
+}
+
+static bool dispatch(const char *word, char **rest, sl_error *error) {
+  if (!strcmp(word, "--version")) {
+    puts("sectorlab " SECTORLAB_VERSION);
+    return true;
+  }
+  if (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help")) {
+    print_overview(stdout);
+    return true;
+  }
+  sl_suggestion suggestion = {.word = word};
+  for (size_t i = 0; i < SL_COUNT(commands); i++) {
+    if (!strcmp(word, commands[i]->name))
+      return commands[i]->main(&(lab_arguments){.command = commands[i], .words = rest}, error);
+    sl_suggestion_offer(&suggestion, commands[i]->name);
+  }
+  if (suggestion.best)
+    return sl_fail(error, SL_BAD_INPUT, "unknown command '%s'; did you mean %s?", word,
+                   suggestion.best);
+  return sl_fail(error, SL_BAD_INPUT, "unknown command '%s'; see sectorlab --help", word);
+}
+
+int main(int count, char **words) {
+  if (count < 2) {
+    print_overview(stderr);
+    return EXIT_BAD_INPUT;
+  }
+  sl_error error = {0};
+  dispatch(words[1], words + 2, &error);
+  if ((fflush(stdout) || ferror(stdout)) && error.status == SL_OK && !lab_stop_requested())
+    sl_error_set(&error, SL_SYSTEM, "cannot write the results: %s", strerror(errno ? errno : EIO));
+  if (error.status != SL_OK && error.status != SL_INTERRUPTED)
+    lab_say("error", "%s", error.message);
+  lab_die_of_signal();
+  return error.status == SL_OK             ? 0
+         : error.status == SL_CHECK_FAILED ? EXIT_CHECK_FAILED
+                                           : EXIT_BAD_INPUT;
+}

@@ -1,0 +1,129 @@
+// sectorlab run: a workload through the model, with a report for each kernel.
+#include "lab/commands.h"
+#include "lab/report/report.h"
+#include "lab/simulation/input.h"
+
+#include <inttypes.h>
+
+typedef struct run_options {
+  lab_format format;
+  bool explain;
+  lab_defines defines;
+  lab_model_options model;
+  lab_rtl_options rtl;
+  lab_wave_options waves;
+} run_options;
+
+static const lab_option output_options[] = {
+    {"--format", "FORMAT", "table (default), json, csv or accelsim", lab_take_any_format, 0},
+    {"--explain", NULL, "add loads, latencies, waits and the instructions with the most traffic",
+     NULL, offsetof(run_options, explain)},
+    {0},
+};
+
+static void warn_of_other_gpu(const sl_config *config, const sl_launch *launch, bool *warned) {
+  if (*warned || !launch->sm_version || !config->sm.version ||
+      launch->sm_version == config->sm.version)
+    return;
+  lab_say("warning", "the trace was made for sm_%u, and %s is sm_%u", launch->sm_version,
+          config->name, config->sm.version);
+  *warned = true;
+}
+
+static void note_instructions(const sl_counters *sum) {
+  if (sum->unknown_instructions)
+    lab_say("note", "%s instructions had unknown opcodes, and were timed as integer ones",
+            lab_grouped(sum->unknown_instructions).text);
+  if (sum->unmodelled_instructions)
+    lab_say("warning", "the traffic of %s texture, surface and TMA instructions is not modelled",
+            lab_grouped(sum->unmodelled_instructions).text);
+}
+
+static bool add_kernel(lab_report *report, const lab_report_format *format,
+                       const sl_kernel_result *kernel, sl_error *error) {
+  if (!report->kernels && !format->begin(report, error))
+    return false;
+  sl_ncu_view view = {0};
+  sl_ncu_view_add(&view, kernel);
+  sl_ncu_view_add(&report->total, kernel);
+  sl_counters_add(&report->sum, &kernel->counters);
+  report->kernels++;
+  return format->kernel(report, kernel, &view, error);
+}
+
+// Bad input before the first result leaves standard output empty.
+static void finish(const lab_report *report, const lab_report_format *format, sl_error *error) {
+  if (!report->kernels && error->status != SL_OK && error->status != SL_CHECK_FAILED)
+    return;
+  sl_error outcome = *error;
+  if ((report->kernels || format->begin(report, error)) && format->end)
+    format->end(report, &outcome, error);
+  note_instructions(&report->sum);
+}
+
+static void report_kernels(lab_simulation *simulation, sl_workload *workload,
+                           const lab_report_format *format, lab_explanation *explanation,
+                           sl_error *error) {
+  lab_report report = {.simulation = simulation, .explanation = explanation};
+  bool warned = false;
+  for (sl_kernel_result kernel; lab_simulation_next(simulation, workload, &kernel, error);) {
+    warn_of_other_gpu(&simulation->model->config, &kernel.launch, &warned);
+    if ((explanation && !lab_explanation_gather(explanation, error)) ||
+        !add_kernel(&report, format, &kernel, error))
+      break;
+    if (explanation)
+      lab_explanation_reset(explanation);
+  }
+  finish(&report, format, error);
+}
+
+static bool simulate(const run_options *options, const lab_model *model, sl_workload *workload,
+                     sl_error *error) {
+  static const lab_report_format *const formats[] = {&lab_table_report, &lab_json_report,
+                                                     &lab_csv_report};
+  lab_simulation simulation;
+  lab_explanation *explanation = NULL;
+  if (lab_simulation_open(&simulation, model, &options->rtl, &options->waves, error) &&
+      (!options->explain || (explanation = lab_explanation_create(simulation.gpu, error))))
+    report_kernels(&simulation, workload, formats[options->format], explanation, error);
+  bool ok = lab_simulation_close(&simulation, error);
+  lab_explanation_destroy(explanation);
+  return ok;
+}
+
+static bool run(lab_arguments *arguments, sl_error *error) {
+  run_options options = {0};
+  const lab_option_group groups[] = {{"Workload", lab_define_options, &options.defines},
+                                     {"GPU", lab_gpu_options, &options.model},
+                                     {"Model", lab_mode_options, &options.model},
+                                     {"Verilog", lab_cosim_options, &options.rtl},
+                                     {"Waveform", lab_waveform_options, &options.waves},
+                                     {"Output", output_options, &options},
+                                     {0}};
+  lab_model model;
+  if (!lab_parse_arguments(arguments, groups, error) ||
+      !lab_model_load(&model, &options.model, error))
+    return false;
+  if (options.explain && (model.fast || options.format > LAB_JSON))
+    return sl_fail(error, SL_BAD_INPUT, "--explain needs --mode timed, and a table or JSON");
+  sl_workload *workload = lab_input_open(arguments->words[0], &options.defines, error);
+  bool ok = workload && simulate(&options, &model, workload, error);
+  sl_workload_destroy(workload);
+  return ok;
+}
+
+const lab_command lab_run_command = {
+    .name = "run",
+    .summary = "run a trace or a kernel, and print its counters",
+    .operands = "INPUT",
+    .least_operands = 1,
+    .most_operands = 1,
+    .details =
+        "INPUT is an Accel-Sim trace (a folder, a kernel list or one kernel's file), a .kernel\n"
+        "file, or a name from `sectorlab kernels`.\n"
+        "BLOCK is merge, arbiter, hash (both set maps), or one map: hash.l1-set, hash.l2-slice,\n"
+        "hash.l2-set or hash.dram.\n\n"
+        "Example:\n"
+        "  sectorlab run transpose_naive -D size=64 --cosim lockstep --waves transpose.fst\n",
+    .main = run,
+};

@@ -1,0 +1,25 @@
+// From the INPUT of a command line to a workload.
+#pragma once
+
+#include "lab/cli/arguments.h"
+#include "models/kernel/kernel.h"
+
+enum { LAB_MAX_DEFINES = 64 };
+
+typedef struct lab_defines {
+  sl_define list[LAB_MAX_DEFINES];
+  char names[LAB_MAX_DEFINES][64];
+  size_t count;
+} lab_defines;
+
+// -D, whose target is a zeroed lab_defines.
+extern const lab_option lab_define_options[];
+
+// Adds one NAME=VALUE, whose text must last.
+bool lab_define(void *defines, const char *pair, sl_error *error);
+
+// Whether the input is a kernel file or the name of a built-in one, and not a trace.
+bool lab_input_is_kernel(const char *input);
+
+// A built-in name wins over a file of that name, which ./NAME reaches.
+sl_workload *lab_input_open(const char *input, const lab_defines *defines, sl_error *error);

@@ -1,0 +1,84 @@
+#include "lab/simulation/model_options.h"
+
+#include "lab/cli/output.h"
+
+#include <string.h>
+
+#define DEFAULT_GPU "rtx3060m"
+
+static bool take_setting(void *target, const char *value, sl_error *error) {
+  lab_model_options *options = target;
+  if (options->setting_count == LAB_MAX_SETTINGS)
+    return sl_fail(error, SL_BAD_INPUT, "the limit is %d; use --config", LAB_MAX_SETTINGS);
+  options->settings[options->setting_count++] = value;
+  return true;
+}
+
+static bool take_mode(void *target, const char *value, sl_error *error) {
+  unsigned index = 0;
+  bool known = lab_take_choice(value, (const char *const[]){"timed", "fast", NULL}, &index, error);
+  ((lab_model_options *)target)->fast = index;
+  return known;
+}
+
+static bool take_cache_control(void *target, const char *value, sl_error *error) {
+  unsigned index = 0;
+  bool known = lab_take_choice(value, (const char *const[]){"all", "none", NULL}, &index, error);
+  ((lab_model_options *)target)->cache_control = index ? LAB_CACHES_WARM : LAB_CACHES_EMPTY;
+  return known;
+}
+
+const lab_option lab_gpu_options[] = {
+    {"--gpu", "NAME", "a preset from `sectorlab gpus` (default: " DEFAULT_GPU ")", NULL,
+     offsetof(lab_model_options, gpu)},
+    {"--config", "FILE", "a config of ours, or a gpgpusim.config", NULL,
+     offsetof(lab_model_options, config_path)},
+    {"--set", "KEY=VALUE", "change one key; `sectorlab gpus NAME` lists them", take_setting, 0},
+    {0},
+};
+
+const lab_option lab_mode_options[] = {
+    {"--mode", "timed|fast", "fast gives counters only (default: timed)", take_mode, 0},
+    {"--cache-control", "all|none", "all starts each kernel with empty caches (default)",
+     take_cache_control, 0},
+    {"--check-data", NULL, "check every load and the final memory against a shadow copy", NULL,
+     offsetof(lab_model_options, check_data)},
+    {0},
+};
+
+bool lab_model_set(lab_model *model, const char *setting, const char *place, sl_error *error) {
+  char key[128];
+  const char *value = lab_split_pair(setting, key, sizeof key, error);
+  if (!value)
+    return sl_fail_at(error, place, 0, "%s", error->message);
+  return sl_config_set(&model->config, sl_trim(key), value + strspn(value, " "), place, error);
+}
+
+static bool read_config(lab_model *model, const char *path, sl_error *error) {
+  sl_text text;
+  bool ok = sl_text_open(&text, path, error) && sl_config_from_text(&model->config, &text, error);
+  sl_text_close(&text);
+  return ok;
+}
+
+bool lab_model_load(lab_model *model, const lab_model_options *options, sl_error *error) {
+  if (options->gpu && options->config_path)
+    return sl_fail(error, SL_BAD_INPUT,
+                   "give --gpu or --config, not both; a config can start with `base = %s`",
+                   options->gpu);
+  model->fast = options->fast;
+  model->check_data = options->check_data;
+  model->warm_caches = false;
+  if (options->config_path ? !read_config(model, options->config_path, error)
+                           : !sl_config_from_preset(
+                                 &model->config, options->gpu ? options->gpu : DEFAULT_GPU, error))
+    return false;
+  if (options->cache_control != LAB_CACHES_BY_CONFIG)
+    model->warm_caches = options->cache_control == LAB_CACHES_WARM;
+  for (size_t i = 0; i < options->setting_count; i++)
+    if (!lab_model_set(model, options->settings[i], "--set", error))
+      return false;
+  if (*model->config.gpu.notice)
+    lab_say("warning", "%s", model->config.gpu.notice);
+  return sl_config_validate(&model->config, error);
+}

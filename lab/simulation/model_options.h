@@ -1,0 +1,38 @@
+// The options that say which GPU to model and how, shared by the subcommands that simulate.
+#pragma once
+
+#include "lab/cli/arguments.h"
+#include "models/config/config.h"
+
+enum { LAB_MAX_SETTINGS = 256 };
+
+typedef enum lab_cache_control {
+  LAB_CACHES_BY_CONFIG,
+  LAB_CACHES_EMPTY,
+  LAB_CACHES_WARM
+} lab_cache_control;
+
+typedef struct lab_model_options {
+  const char *gpu, *config_path;
+  const char *settings[LAB_MAX_SETTINGS]; // each KEY=VALUE
+  size_t setting_count;
+  bool fast, check_data;
+  lab_cache_control cache_control;
+} lab_model_options;
+
+// --gpu, --config and --set; and --mode, --cache-control and --check-data. The target of both is
+// a zeroed lab_model_options.
+extern const lab_option lab_gpu_options[], lab_mode_options[];
+
+// A model as the options describe it.
+typedef struct lab_model {
+  sl_config config;
+  bool fast, check_data, warm_caches;
+} lab_model;
+
+// Reads the preset or file, applies the settings and validates the result. Prints what the user
+// should know about the config, so call it once.
+bool lab_model_load(lab_model *model, const lab_model_options *options, sl_error *error);
+
+// Applies one KEY=VALUE, without validating the whole. `place` is for messages.
+bool lab_model_set(lab_model *model, const char *setting, const char *place, sl_error *error);

@@ -1,0 +1,111 @@
+#include "lab/simulation/rtl_options.h"
+
+#include "lab/cli/output.h"
+
+#include <string.h>
+
+enum { SET_MAPS = 1 << SL_ROLE_L1_SET | 1 << SL_ROLE_L2_SET };
+
+unsigned lab_roles_named(const char *block, sl_error *error) {
+  const char *names[SL_ROLES + 2] = {[SL_ROLES] = "hash"};
+  for (unsigned role = 0; role < SL_ROLES; role++)
+    names[role] = sl_block_role_name((sl_block_role)role);
+  unsigned index = 0;
+  if (!lab_take_choice(block, names, &index, error))
+    return 0;
+  return index == SL_ROLES ? SET_MAPS : 1U << index;
+}
+
+// Splits BLOCK=VALUE.
+static unsigned split_block(const char *pair, const char **value, sl_error *error) {
+  char block[32];
+  *value = lab_split_pair(pair, block, sizeof block, error);
+  return *value ? lab_roles_named(block, error) : 0;
+}
+
+static bool take_cosim(void *target, const char *value, sl_error *error) {
+  lab_rtl_options *options = target;
+  unsigned roles = 0, mode = 0;
+  if (strchr(value, '=') && !(roles = split_block(value, &value, error)))
+    return false;
+  if (!lab_take_choice(value, (const char *const[]){"c", "rtl", "lockstep", NULL}, &mode, error))
+    return false;
+  if (!roles)
+    options->mode = (sl_cosim_mode)mode;
+  for (; roles; roles &= roles - 1) {
+    options->roles[sl_lowest_bit(roles)].has_mode = true;
+    options->roles[sl_lowest_bit(roles)].mode = (sl_cosim_mode)mode;
+  }
+  return true;
+}
+
+// Adds the value to a list, at `offset` in each role that the pair names.
+static bool add_word(lab_rtl_options *options, size_t offset, const char *pair, sl_error *error) {
+  const char *value = NULL;
+  unsigned roles = split_block(pair, &value, error);
+  for (unsigned left = roles; left; left &= left - 1) {
+    const char **list = (void *)((char *)&options->roles[sl_lowest_bit(left)] + offset);
+    size_t used = 0;
+    while (list[used])
+      used++;
+    if (used == LAB_MAX_RTL_WORDS)
+      return sl_fail(error, SL_BAD_INPUT, "the limit is %d for one block", LAB_MAX_RTL_WORDS);
+    list[used] = value;
+  }
+  return roles;
+}
+
+static bool take_file(void *target, const char *value, sl_error *error) {
+  return add_word(target, offsetof(lab_rtl_role, files), value, error);
+}
+
+static bool take_include(void *target, const char *value, sl_error *error) {
+  return add_word(target, offsetof(lab_rtl_role, include_folders), value, error);
+}
+
+static bool take_parameter(void *target, const char *value, sl_error *error) {
+  return add_word(target, offsetof(lab_rtl_role, parameters), value, error);
+}
+
+static bool take_top(void *target, const char *value, sl_error *error) {
+  unsigned roles = split_block(value, &value, error);
+  for (unsigned left = roles; left; left &= left - 1)
+    ((lab_rtl_options *)target)->roles[sl_lowest_bit(left)].top = value;
+  return roles;
+}
+
+const lab_option lab_cosim_options[] = {
+    {"--cosim", "[BLOCK=]MODE", "run all three blocks, or one, as c (default), rtl or lockstep",
+     take_cosim, 0},
+    {"--rtl", "BLOCK=FILE", "use your own Verilog; repeat it for more files", take_file, 0},
+    {"--rtl-top", "BLOCK=NAME", "its top module", take_top, 0},
+    {"--rtl-include", "BLOCK=FOLDER", "a folder for its `include files", take_include, 0},
+    {"--rtl-param", "BLOCK=NAME=VALUE", "one of its parameters", take_parameter, 0},
+    {0},
+};
+
+static void print_for_rtl(void *context, const char *text) {
+  (void)context;
+  lab_clear_status();
+  fputs(text, stderr);
+}
+
+bool lab_rtl_resolve(const lab_rtl_options *options, sl_rtl_source sources[SL_ROLES],
+                     sl_cosim_config *config, sl_error *error) {
+  config->rtl = (sl_rtl_options){.print = print_for_rtl};
+  for (unsigned number = 0; number < SL_ROLES; number++) {
+    const lab_rtl_role *role = &options->roles[number];
+    bool is_users = role->files[0];
+    if (!is_users && (role->top || role->include_folders[0] || role->parameters[0]))
+      return sl_fail(error, SL_BAD_INPUT,
+                     "--rtl-top, --rtl-include and --rtl-param need --rtl %s=FILE",
+                     sl_block_role_name((sl_block_role)number));
+    bool follows = is_users || (number != SL_ROLE_L2_SLICE && number != SL_ROLE_DRAM);
+    sl_cosim_mode mode = role->has_mode ? role->mode : follows ? options->mode : SL_COSIM_C;
+    sources[number] =
+        (sl_rtl_source){role->files, role->include_folders, role->parameters, role->top};
+    config->roles[number] = (sl_cosim_choice){is_users && mode == SL_COSIM_C ? SL_COSIM_RTL : mode,
+                                              is_users ? &sources[number] : NULL};
+  }
+  return true;
+}

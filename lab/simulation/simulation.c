@@ -1,0 +1,140 @@
+#include "lab/simulation/simulation.h"
+
+#include "lab/cli/output.h"
+#include "lab/cli/signals.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+static const double FIRST_STATUS_SECONDS = 1, STATUS_SECONDS = 0.2;
+
+static double seconds_now(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static bool note_progress(void *context, const sl_progress *progress) {
+  lab_simulation *simulation = context;
+  const sl_launch *launch = progress->launch;
+  if (simulation->waves && !progress->cycles)
+    sl_waves_begin_kernel(simulation->waves, launch->id, launch->name);
+  double now = seconds_now();
+  if (now >= simulation->next_status_seconds) {
+    simulation->next_status_seconds = now + STATUS_SECONDS;
+    lab_status("kernel %" PRIu64 " %s: block %s of %s, cycle %s", launch->id,
+               lab_shortened(launch->name, 20).text, lab_grouped(progress->blocks).text,
+               lab_grouped(sl_launch_blocks(launch)).text, lab_grouped(progress->cycles).text);
+  }
+  return !lab_stop_requested();
+}
+
+static sl_block *record(void *context, const sl_block_site *site, const char *side,
+                        sl_block *inner) {
+  const lab_simulation *simulation = context;
+  sl_port ports[SL_MAX_PORTS];
+  size_t count = sl_block_ports(&site->shape, ports);
+  return sl_waves_wrap(simulation->waves, inner, site->name, side, ports, count,
+                       site->shape.kind == SL_SET_HASH ? NULL : site->clock);
+}
+
+// A waveform shows the pins of the clocked blocks even when they run in C.
+static bool make_block(void *context, const sl_block_site *site, sl_block **block,
+                       sl_error *error) {
+  lab_simulation *simulation = context;
+  sl_block_factory cosim = sl_cosim_factory(simulation->cosim);
+  if (!cosim.make(cosim.context, site, block, error))
+    return false;
+  if (*block || !simulation->waves || site->shape.kind == SL_SET_HASH)
+    return true;
+  sl_block *twin = sl_twin_create(&site->shape);
+  *block = twin ? record(simulation, site, "c", twin) : NULL;
+  return *block || sl_fail_memory(error);
+}
+
+static bool open_waves(lab_simulation *simulation, const lab_wave_options *options,
+                       sl_error *error) {
+  sl_waves_options waves;
+  if (!lab_waves_resolve(options, sl_period_ps(simulation->model->config.clock.sm_mhz), &waves,
+                         error))
+    return false;
+  if (!waves.path)
+    return true;
+  if (simulation->model->fast)
+    return sl_fail(error, SL_BAD_INPUT,
+                   "--waves needs --mode timed: fast mode has no time to show");
+  simulation->waves_path = waves.path;
+  simulation->waves = sl_waves_open(&waves, error);
+  return simulation->waves;
+}
+
+static void explain_maps_in_c(const lab_simulation *simulation) {
+  for (unsigned role = 0; role < SL_ROLES; role++) {
+    const char *name = sl_block_role_name((sl_block_role)role);
+    if (sl_cosim_report_of(simulation->cosim, (sl_block_role)role).stayed_in_c)
+      lab_say("note", "%s stays in C, since set_hash cannot express it; --rtl %s=FILE replaces it",
+              name, name);
+  }
+}
+
+bool lab_simulation_open(lab_simulation *simulation, const lab_model *model,
+                         const lab_rtl_options *rtl, const lab_wave_options *waves,
+                         sl_error *error) {
+  *simulation = (lab_simulation){.model = model, .factory = {make_block, simulation}};
+  lab_catch_signals();
+  sl_cosim_config cosim = {.watch_context = simulation};
+  if ((rtl && !lab_rtl_resolve(rtl, simulation->sources, &cosim, error)) ||
+      (waves && !open_waves(simulation, waves, error)))
+    return false;
+  cosim.watch = simulation->waves ? record : NULL;
+  simulation->cosim = sl_cosim_create(&cosim, error);
+  if (!simulation->cosim)
+    return false;
+  sl_gpu_options options = {.fast = model->fast,
+                            .warm_caches = model->warm_caches,
+                            .check_data = model->check_data,
+                            .factory = &simulation->factory,
+                            .progress = note_progress,
+                            .context = simulation};
+  simulation->gpu = sl_gpu_create(&model->config, &options, error);
+  if (!simulation->gpu)
+    return false;
+  explain_maps_in_c(simulation);
+  simulation->next_status_seconds = seconds_now() + FIRST_STATUS_SECONDS;
+  return !simulation->waves ||
+         sl_waves_start(simulation->waves, sl_gpu_sim(simulation->gpu), error);
+}
+
+bool lab_simulation_next(lab_simulation *simulation, sl_workload *workload,
+                         sl_kernel_result *kernel, sl_error *error) {
+  bool found = false, ok = sl_gpu_run_kernel(simulation->gpu, workload, kernel, &found, error);
+  lab_clear_status();
+  if (ok && found && simulation->waves)
+    sl_waves_end_kernel(simulation->waves);
+  return ok && found;
+}
+
+static void close_waves(lab_simulation *simulation, sl_error *error) {
+  sl_waves_summary summary = {0};
+  sl_error own = {0};
+  if (!sl_waves_close(simulation->waves, error, &summary, &own)) {
+    if (error->status == SL_OK)
+      *error = own;
+    else
+      lab_say("error", "%s", own.message);
+  } else if (!summary.recorded && error->status == SL_OK) {
+    lab_say("warning", "%s is empty: the run never reached its window or trigger",
+            simulation->waves_path);
+  } else if (summary.history_was_cut) {
+    lab_say("warning", "%s starts at cycle %" PRIu64 ": earlier ones did not fit in memory",
+            simulation->waves_path, summary.from_cycle);
+  }
+}
+
+bool lab_simulation_close(lab_simulation *simulation, sl_error *error) {
+  if (simulation->waves)
+    close_waves(simulation, error);
+  sl_gpu_destroy(simulation->gpu);
+  sl_cosim_destroy(simulation->cosim);
+  return error->status == SL_OK;
+}

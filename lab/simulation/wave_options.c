@@ -1,0 +1,117 @@
+#include "lab/simulation/wave_options.h"
+
+#include "tlm/text.h"
+
+#include <string.h>
+
+enum { DEFAULT_TRIGGER_CYCLES = 1000 };
+
+#define MOST_CYCLES (UINT64_C(1) << 42) // still fits a time in picoseconds
+
+static lab_wave_options *refine(void *target) {
+  ((lab_wave_options *)target)->refined = true;
+  return target;
+}
+
+// Reads FIRST:LAST, of which either may be left out and keep its value.
+static bool take_range(const char *text, uint64_t most, uint64_t *first, uint64_t *last,
+                       sl_error *error) {
+  char head[32] = "";
+  size_t length = strcspn(text, ":");
+  if (!text[length] || length >= sizeof head)
+    return sl_fail(error, SL_BAD_INPUT, "expected two numbers with ':' between, not '%.100s'",
+                   text);
+  memcpy(head, text, length);
+  const char *tail = text + length + 1;
+  return (!*head || lab_take_number(head, 0, most, first, error)) &&
+         (!*tail || lab_take_number(tail, *first + 1, most, last, error));
+}
+
+static bool take_window(void *target, const char *value, sl_error *error) {
+  sl_waves_options *waves = &refine(target)->waves;
+  return take_range(value, MOST_CYCLES, &waves->from_cycle, &waves->to_cycle, error);
+}
+
+static bool take_scope(void *target, const char *value, sl_error *error) {
+  lab_wave_options *options = refine(target);
+  if (options->waves.scope_count == LAB_MAX_SCOPES)
+    return sl_fail(error, SL_BAD_INPUT, "the limit is %d", LAB_MAX_SCOPES);
+  options->scopes[options->waves.scope_count++] = value;
+  return true;
+}
+
+static bool take_addresses(sl_waves_options *waves, const char *value, sl_error *error) {
+  waves->last_address = UINT64_MAX;
+  if (strchr(value, ':'))
+    return take_range(value, UINT64_MAX - 1, &waves->first_address, &waves->last_address, error);
+  bool ok = lab_take_number(value, 0, UINT64_MAX, &waves->first_address, error);
+  waves->last_address = waves->first_address;
+  return ok;
+}
+
+static bool take_trigger(void *target, const char *value, sl_error *error) {
+  sl_waves_options *waves = &refine(target)->waves;
+  if (!strcmp(value, "failure")) {
+    waves->trigger = SL_TRIGGER_FAILURE;
+    return true;
+  }
+  char kind[16];
+  unsigned index = 0;
+  const char *what = lab_split_pair(value, kind, sizeof kind, error);
+  if (!what || !lab_take_choice(kind, (const char *const[]){"address", "kernel", "request", NULL},
+                                &index, error))
+    return sl_fail(error, SL_BAD_INPUT,
+                   "'%.100s' is not address=FIRST[:LAST], kernel=NAME, request=ID or failure",
+                   value);
+  waves->trigger = (sl_trigger)(SL_TRIGGER_ADDRESS + index);
+  waves->kernel = waves->trigger == SL_TRIGGER_KERNEL ? what : NULL;
+  if (waves->trigger == SL_TRIGGER_ADDRESS)
+    return take_addresses(waves, what, error);
+  return waves->kernel || lab_take_number(what, 0, UINT64_MAX, &waves->request_id, error);
+}
+
+static bool take_before(void *target, const char *value, sl_error *error) {
+  lab_wave_options *options = refine(target);
+  options->has_before = true;
+  return lab_take_number(value, 0, MOST_CYCLES, &options->waves.before_cycles, error);
+}
+
+static bool take_after(void *target, const char *value, sl_error *error) {
+  lab_wave_options *options = refine(target);
+  options->has_after = true;
+  return lab_take_number(value, 0, MOST_CYCLES, &options->waves.after_cycles, error);
+}
+
+static bool take_follow(void *target, const char *value, sl_error *error) {
+  sl_waves_options *waves = &refine(target)->waves;
+  waves->follows = true;
+  return lab_take_number(value, 0, UINT64_MAX, &waves->request_id, error);
+}
+
+const lab_option lab_waveform_options[] = {
+    {"--waves", "FILE.fst", "write a waveform, and FILE.gtkw for GTKWave", NULL,
+     offsetof(lab_wave_options, waves.path)},
+    {"--waves-window", "FROM:TO", "only these SM cycles, counted from the run's start", take_window,
+     0},
+    {"--waves-scope", "GLOB", "only these signals, such as 'sm0.*'; repeatable", take_scope, 0},
+    {"--waves-trigger", "WHAT",
+     "only around address=FIRST[:LAST], kernel=NAME, request=ID or failure", take_trigger, 0},
+    {"--waves-before", "CYCLES", "how much before the trigger (default: 1000)", take_before, 0},
+    {"--waves-after", "CYCLES", "how much after it (default: 1000)", take_after, 0},
+    {"--waves-follow", "ID", "give one request a lane of its own", take_follow, 0},
+    {0},
+};
+
+bool lab_waves_resolve(const lab_wave_options *options, uint64_t period_ps, sl_waves_options *waves,
+                       sl_error *error) {
+  *waves = options->waves;
+  if (!waves->path && options->refined)
+    return sl_fail(error, SL_BAD_INPUT, "the --waves-... options need --waves FILE.fst");
+  if (waves->trigger == SL_TRIGGER_NONE && (options->has_before || options->has_after))
+    return sl_fail(error, SL_BAD_INPUT, "--waves-before and --waves-after need --waves-trigger");
+  waves->period_ps = period_ps;
+  waves->scopes = options->scopes;
+  waves->before_cycles = options->has_before ? waves->before_cycles : DEFAULT_TRIGGER_CYCLES;
+  waves->after_cycles = options->has_after ? waves->after_cycles : DEFAULT_TRIGGER_CYCLES;
+  return true;
+}

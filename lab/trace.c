@@ -1,0 +1,35 @@
+// sectorlab trace: writes a workload as an Accel-Sim trace.
+#include "bridges/accelsim/trace_writer.h"
+#include "lab/commands.h"
+#include "lab/simulation/input.h"
+
+static const lab_option output_options[] = {
+    {"-o", "FOLDER", "where to put kernelslist.g and the .traceg files", NULL, 0},
+    {0},
+};
+
+static bool trace(lab_arguments *arguments, sl_error *error) {
+  lab_defines defines = {0};
+  const char *folder = NULL;
+  const lab_option_group groups[] = {
+      {"Workload", lab_define_options, &defines}, {"Output", output_options, &folder}, {0}};
+  if (!lab_parse_arguments(arguments, groups, error))
+    return false;
+  if (!folder)
+    return sl_fail(error, SL_BAD_INPUT, "trace needs -o FOLDER");
+  sl_workload *workload = lab_input_open(arguments->words[0], &defines, error);
+  bool ok = workload && sl_trace_write(workload, folder, error);
+  sl_workload_destroy(workload);
+  return ok;
+}
+
+const lab_command lab_trace_command = {
+    .name = "trace",
+    .summary = "write a kernel as an Accel-Sim trace, to run one workload in both tools",
+    .operands = "INPUT",
+    .least_operands = 1,
+    .most_operands = 1,
+    .details = "Example:\n"
+               "  sectorlab trace stencil -D size=64 -o stencil-trace\n",
+    .main = trace,
+};
