@@ -1,10 +1,12 @@
 find_package(GTest REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 include(GoogleTest)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(sl_test_support STATIC ${support_sources})
 sl_own_code(sl_test_support)
-target_link_libraries(sl_test_support PUBLIC GTest::gtest GTest::gmock)
+target_link_libraries(sl_test_support PUBLIC GTest::gtest GTest::gmock PkgConfig::JANSSON)
 target_compile_definitions(sl_test_support PRIVATE
   SL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SL_PROGRAM="${PROJECT_BINARY_DIR}/sectorlab")
 target_compile_options(sl_test_support PUBLIC -O0) # test code is slow to compile, not to run

@@ -1,0 +1,2 @@
+sl_tests(lab_tests sl_waves sl_models)
+add_dependencies(lab_tests sectorlab)
