@@ -13,7 +13,7 @@ enum {
 typedef struct body {
   FILE *out;
   const sl_kernel_code *code;
-  const sl_kernel_command *launch;
+  uint32_t local_bytes;
   sl_cuda_variable *variables;
   int depth;
   uint32_t unkept[SL_KERNEL_MAX_DEPTH + 2]; // at each depth, the first step not yet seen by keep()
@@ -95,8 +95,8 @@ static const char *const formulas[SL_STEP_ADDRESS] = {
 };
 
 // Rounded down, so that local arrays keep their alignment.
-static uint64_t stack_bottom(const sl_kernel_command *launch) {
-  return (SL_KERNEL_STACK_TOP - launch->local_bytes) & ~UINT64_C(15);
+static uint64_t stack_bottom(const body *self) {
+  return (SL_KERNEL_STACK_TOP - self->local_bytes) & ~UINT64_C(15);
 }
 
 static void write_address(const body *self, const sl_step *step) {
@@ -106,7 +106,7 @@ static void write_address(const body *self, const sl_step *step) {
   else if (array->space == SL_KERNEL_SHARED)
     fprintf(self->out, "sl_shared + %" PRIu64, array->address);
   else // with a known alignment, ptxas would join neighbouring accesses into wider ones
-    fprintf(self->out, "stack + zero + %" PRIu64, array->address - stack_bottom(self->launch));
+    fprintf(self->out, "stack + zero + %" PRIu64, array->address - stack_bottom(self));
   write_text(self, step, step->operands[0].slot ? " + (long long)@a * @b" : "");
 }
 
@@ -263,14 +263,14 @@ static void write_steps(body *self) {
 }
 
 bool sl_cuda_write_launch_body(const sl_kernel_command *launch, FILE *out) {
-  body self = {.out = out, .code = &launch->code, .launch = launch, .depth = 1};
+  body self = {.out = out, .code = &launch->code, .local_bytes = launch->local_bytes, .depth = 1};
   self.variables = sl_cuda_find_variables(self.code, &launch->command.launch);
   if (!self.variables)
     return false;
   fputs("  unsigned unused = 0;\n", out);
   if (launch->local_bytes)
     fprintf(out, "  alignas(16) char stack[%" PRIu64 "];\n",
-            SL_KERNEL_STACK_TOP - stack_bottom(launch));
+            SL_KERNEL_STACK_TOP - stack_bottom(&self));
   write_steps(&self);
   free(self.variables);
   return true;

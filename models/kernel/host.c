@@ -2,6 +2,7 @@
 #include "models/kernel/parser.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static int64_t parse_any_constant(sl_parser *parser, const char *what) {
   return sl_parse_constant(parser, what, INT64_MIN, INT64_MAX);
@@ -218,19 +219,25 @@ bool sl_kernel_compile(sl_kernel_program *program, sl_text *text, const sl_defin
   program->parameters = sl_arena_take(kept, SL_KERNEL_MAX_NAMES, sizeof(sl_kernel_parameter));
   program->buffers = sl_arena_take(kept, SL_KERNEL_MAX_NAMES, sizeof(sl_kernel_array));
   program->commands = sl_arena_take(kept, SL_KERNEL_MAX_COMMANDS, sizeof(sl_kernel_command));
+  // Clearing these would take longer than compiling most files.
+  sl_step *steps = malloc(SL_KERNEL_MAX_STEPS * sizeof *steps);
+  sl_known_step *known = malloc(SL_KERNEL_MAX_STEPS * sizeof *known);
   sl_parser parser = {
       .program = program,
       .defines = defines,
       .define_count = count,
       .error = error,
       .heap = SL_KERNEL_HEAP,
-      .code = {.steps = sl_arena_take(&scratch, SL_KERNEL_MAX_STEPS, sizeof(sl_step)),
+      .code = {.steps = steps,
                .slots = sl_arena_take(&scratch, SL_KERNEL_MAX_STEPS, sizeof(sl_slot_facts)),
-               .known = sl_arena_take(&scratch, SL_KERNEL_MAX_STEPS, sizeof(sl_known_step))}};
-  bool ok = kept->failed || scratch.failed ? sl_fail_memory(error)
-                                           : sl_kernel_lex(&parser.source, text, &scratch, error);
+               .known = known}};
+  bool ok = !steps || !known || kept->failed || scratch.failed
+                ? sl_fail_memory(error)
+                : sl_kernel_lex(&parser.source, text, &scratch, error);
   if (ok)
     parse_file(&parser);
+  free(steps);
+  free(known);
   sl_arena_free(&scratch);
   return ok && !parser.failed;
 }

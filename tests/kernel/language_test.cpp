@@ -74,8 +74,9 @@ TEST(KernelLanguage, ExpressionsAgreeWithC) {
   };
   for (const auto &[text, expected] : cases) {
     // Once as each lane computes it, and once as the compiler folds it.
-    Warp warp = one_warp(launch("if 1\nlet t = lane\nstore a[99999 + (" + text + ")]\nend\n" +
-                                "unroll t in 0..32\nstore a[99999 + (" + text + ")]\nend"));
+    std::string store = "store a[99999 + (" + text + ")]\nend\n";
+    std::string body = "if 1\nlet t = lane\n" + store;
+    Warp warp = one_warp(launch(body.append("unroll t in 0..32\n").append(store)));
     for (unsigned lane = 0; lane < 32; lane++) {
       Addresses path = path_of(warp, lane);
       ASSERT_EQ(path.size(), 33u);
