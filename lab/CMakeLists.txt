@@ -6,4 +6,4 @@ add_executable(sectorlab ${sources})
 sl_own_code(sectorlab)
 target_compile_definitions(sectorlab PRIVATE SECTORLAB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sectorlab PRIVATE
-  sl_accelsim sl_ncu sl_verilator sl_waves PkgConfig::JANSSON m)
+  sl_accelsim sl_cuda sl_ncu sl_verilator sl_waves PkgConfig::JANSSON m)

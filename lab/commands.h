@@ -5,5 +5,6 @@
 
 extern const lab_command lab_gpus_command;
 extern const lab_command lab_kernels_command;
+extern const lab_command lab_probe_command;
 extern const lab_command lab_run_command;
 extern const lab_command lab_trace_command;

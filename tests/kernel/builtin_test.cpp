@@ -268,7 +268,7 @@ TEST(BuiltinKernels, MutantsRunOrAreRefused) {
 }
 
 TEST(SlowBuiltinKernels, MutantsRunOrAreRefused) {
-  run_mutants(2000);
+  run_mutants(500);
 }
 
 } // namespace

@@ -166,6 +166,35 @@ TEST(Probe, ReportsABadIndexAndAFailedWrite) {
   EXPECT_THAT(error.message, HasSubstr("p.cu: cannot write it"));
 }
 
+TEST(ProbeCommand, WritesTheProgramAndPrintsItsCommands) {
+  Scratch scratch;
+  std::string path = scratch.path("merge.cu");
+  Outcome outcome = sectorlab({"probe", "probe_merge", "-D", "gap=12", "-o", path});
+  EXPECT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("^nvcc .*merge.cu'?\nncu .*merge.csv'?\n$"));
+  EXPECT_THAT(read_file(path), HasSubstr("sl_short_gap<12>();"));
+}
+
+TEST(ProbeCommand, RefusesBeforeItWrites) {
+  Scratch scratch;
+  std::string text = "buffer a u8[9]\nlaunch k\nload a[tid]\nend", out = scratch.path("p.cu");
+  std::string bad = scratch.write("bad.kernel", text);
+  const std::pair<std::vector<std::string>, const char *> cases[] = {
+      {{"probe", "add"}, "needs -o FILE.cu"},
+      {{"probe", "add", "-o", bad}, "needs -o FILE.cu"},
+      {{"probe", scratch.path(), "-o", out}, "needs a .kernel file"},
+      {{"probe", bad, "-o", out}, "bad.kernel:3: a[9] reaches outside"},
+      {{"probe", "add", "-o", scratch.path("none/p.cu")}, "cannot create it"},
+  };
+  for (const auto &[words, message] : cases) {
+    Outcome outcome = sectorlab(words);
+    EXPECT_EQ(outcome.status, 2);
+    EXPECT_THAT(outcome.err, HasSubstr(message));
+  }
+  EXPECT_FALSE(std::filesystem::exists(out));
+  EXPECT_EQ(read_file(bad), text);
+}
+
 TEST(SlowProbe, NvccCompilesForEveryArchitecture) {
   if (run_program({"nvcc", "--version"}).status != 0)
     GTEST_SKIP() << "needs nvcc on the PATH";

@@ -1,0 +1,54 @@
+// sectorlab probe: writes a kernel as a CUDA program, and prints the commands that measure it.
+#include "bridges/cuda/probe.h"
+#include "lab/commands.h"
+#include "lab/simulation/input.h"
+
+#include <errno.h>
+
+static const lab_option output_options[] = {
+    {"-o", "FILE.cu", "where to put the program", NULL, 0},
+    {0},
+};
+
+static bool write_file(const sl_workload *kernel, const char *path, sl_error *error) {
+  FILE *file = fopen(path, "w");
+  if (!file)
+    return sl_fail_at(error, path, 0, "cannot create it: %s", strerror(errno));
+  bool ok = sl_probe_write(kernel, path, file, error);
+  if (fclose(file) && ok)
+    return sl_fail(error, SL_SYSTEM, "%s: cannot write it: %s", path, strerror(errno));
+  return ok;
+}
+
+static bool probe(lab_arguments *arguments, sl_error *error) {
+  lab_defines defines = {0};
+  const char *path = NULL;
+  const lab_option_group groups[] = {
+      {"Workload", lab_define_options, &defines}, {"Output", output_options, &path}, {0}};
+  if (!lab_parse_arguments(arguments, groups, error))
+    return false;
+  const char *input = arguments->words[0];
+  if (!path || lab_input_is_kernel(path))
+    return sl_fail(error, SL_BAD_INPUT, "probe needs -o FILE.cu");
+  if (!lab_input_is_kernel(input))
+    return sl_fail_at(error, input, 0,
+                      "probe needs a .kernel file, or a name that `sectorlab kernels` lists");
+  sl_workload *kernel = lab_input_open(input, &defines, error);
+  bool ok = kernel && sl_probe_check(kernel, error) && write_file(kernel, path, error);
+  sl_workload_destroy(kernel);
+  if (ok)
+    sl_probe_write_commands(path, "", stdout);
+  return ok;
+}
+
+const lab_command lab_probe_command = {
+    .name = "probe",
+    .summary = "write a kernel as a CUDA program, to measure it on a real GPU",
+    .operands = "KERNEL",
+    .least_operands = 1,
+    .most_operands = 1,
+    .details = "It prints the nvcc and ncu commands to run where the GPU is.\n\n"
+               "Example:\n"
+               "  sectorlab probe probe_merge -D gap=12 -o merge.cu\n",
+    .main = probe,
+};
