@@ -30,6 +30,17 @@ static void warn_of_other_gpu(const sl_config *config, const sl_launch *launch, 
   *warned = true;
 }
 
+// A file that was cut between two blocks is well formed, and shows only in this way.
+static void warn_of_missing_blocks(const sl_kernel_result *kernel, bool *warned) {
+  uint64_t grid = sl_launch_blocks(&kernel->launch);
+  if (*warned || kernel->counters.blocks >= grid)
+    return;
+  lab_say("warning",
+          "kernel %" PRIu64 " has instructions for %s of its %s blocks; was its trace cut short?",
+          kernel->launch.id, lab_grouped(kernel->counters.blocks).text, lab_grouped(grid).text);
+  *warned = true;
+}
+
 static void note_instructions(const sl_counters *sum) {
   if (sum->unknown_instructions)
     lab_say("note", "%s instructions had unknown opcodes, and were timed as integer ones",
@@ -65,9 +76,10 @@ static void report_kernels(lab_simulation *simulation, sl_workload *workload,
                            const lab_report_format *format, lab_explanation *explanation,
                            sl_error *error) {
   lab_report report = {.simulation = simulation, .explanation = explanation};
-  bool warned = false;
+  bool warned_of_gpu = false, warned_of_blocks = false;
   for (sl_kernel_result kernel; lab_simulation_next(simulation, workload, &kernel, error);) {
-    warn_of_other_gpu(&simulation->model->config, &kernel.launch, &warned);
+    warn_of_other_gpu(&simulation->model->config, &kernel.launch, &warned_of_gpu);
+    warn_of_missing_blocks(&kernel, &warned_of_blocks);
     if ((explanation && !lab_explanation_gather(explanation, error)) ||
         !add_kernel(&report, format, &kernel, error))
       break;
@@ -80,7 +92,7 @@ static void report_kernels(lab_simulation *simulation, sl_workload *workload,
 static bool simulate(const run_options *options, const lab_model *model, sl_workload *workload,
                      sl_error *error) {
   static const lab_report_format *const formats[] = {&lab_table_report, &lab_json_report,
-                                                     &lab_csv_report};
+                                                     &lab_csv_report, &lab_accelsim_report};
   lab_simulation simulation;
   lab_explanation *explanation = NULL;
   if (lab_simulation_open(&simulation, model, &options->rtl, &options->waves, error) &&

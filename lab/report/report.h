@@ -23,7 +23,8 @@ typedef struct lab_report_format {
   bool (*end)(const lab_report *report, const sl_error *outcome, sl_error *error);
 } lab_report_format;
 
-extern const lab_report_format lab_table_report, lab_json_report, lab_csv_report;
+extern const lab_report_format lab_table_report, lab_json_report, lab_csv_report,
+    lab_accelsim_report;
 
 // The --explain part of the table.
 void lab_print_explanation(const lab_report *report, const sl_kernel_result *kernel);
