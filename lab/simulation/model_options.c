@@ -1,6 +1,8 @@
 #include "lab/simulation/model_options.h"
 
+#include "bridges/accelsim/config.h"
 #include "lab/cli/output.h"
+#include "models/map/map.h"
 
 #include <string.h>
 
@@ -54,11 +56,31 @@ bool lab_model_set(lab_model *model, const char *setting, const char *place, sl_
   return sl_config_set(&model->config, sl_trim(key), value + strspn(value, " "), place, error);
 }
 
-static bool read_config(lab_model *model, const char *path, sl_error *error) {
+static bool read_config(lab_model *model, const char *path, sl_gpgpusim_notes *notes,
+                        sl_error *error) {
   sl_text text;
-  bool ok = sl_text_open(&text, path, error) && sl_config_from_text(&model->config, &text, error);
+  bool ok =
+      sl_text_open(&text, path, error) &&
+      (sl_is_gpgpusim_config(&text) ? sl_config_from_gpgpusim(&model->config, notes, &text, error)
+                                    : sl_config_from_text(&model->config, &text, error));
   sl_text_close(&text);
   return ok;
+}
+
+static void tell_about(const sl_config *config, const sl_gpgpusim_notes *notes) {
+  if (notes->ignored_count)
+    lab_say("note", "%s: ignored %zu option%s: %s", config->name, notes->ignored_count,
+            notes->ignored_count == 1 ? "" : "s", notes->ignored);
+  for (size_t i = 0; i < notes->warning_count; i++)
+    lab_say("warning", "%s", notes->warnings[i]);
+  uint32_t doubled = sl_gpgpusim_doubled_slices(config);
+  if (doubled)
+    lab_say("warning",
+            "GPGPU-Sim's IPOLY slice map is uneven: %u of the %u slices get twice the load of the "
+            "others; --set l2.slice_map=ipoly spreads it evenly",
+            doubled, config->slices);
+  if (*config->gpu.notice)
+    lab_say("warning", "%s", config->gpu.notice);
 }
 
 bool lab_model_load(lab_model *model, const lab_model_options *options, sl_error *error) {
@@ -68,17 +90,19 @@ bool lab_model_load(lab_model *model, const lab_model_options *options, sl_error
                    options->gpu);
   model->fast = options->fast;
   model->check_data = options->check_data;
-  model->warm_caches = false;
-  if (options->config_path ? !read_config(model, options->config_path, error)
+  sl_gpgpusim_notes notes = {0};
+  if (options->config_path ? !read_config(model, options->config_path, &notes, error)
                            : !sl_config_from_preset(
                                  &model->config, options->gpu ? options->gpu : DEFAULT_GPU, error))
     return false;
-  if (options->cache_control != LAB_CACHES_BY_CONFIG)
-    model->warm_caches = options->cache_control == LAB_CACHES_WARM;
+  model->warm_caches = options->cache_control == LAB_CACHES_BY_CONFIG
+                           ? notes.warm_caches
+                           : options->cache_control == LAB_CACHES_WARM;
   for (size_t i = 0; i < options->setting_count; i++)
     if (!lab_model_set(model, options->settings[i], "--set", error))
       return false;
-  if (*model->config.gpu.notice)
-    lab_say("warning", "%s", model->config.gpu.notice);
-  return sl_config_validate(&model->config, error);
+  if (!sl_config_validate(&model->config, error))
+    return false;
+  tell_about(&model->config, &notes);
+  return true;
 }

@@ -17,19 +17,19 @@ static uint64_t gather(uint64_t value, const sl_number_list *bits) {
   return gathered;
 }
 
-static unsigned slice_hash_bits(const sl_config *config) {
-  return sl_index_bits(config->slices);
+// At GPGPU-Sim's own three sizes the hash reads only so many bits above the index.
+void sl_gpgpusim_ipoly_masks(uint64_t masks[SL_HASH_BITS], unsigned bits, unsigned shift) {
+  unsigned above = bits == 4 ? 13 : bits == 5 ? 15 : bits == 6 ? 19 : 64;
+  uint64_t polynomial = sl_irreducible_polynomial(bits);
+  for (unsigned from = 0; from < bits + above && shift + from < 64; from++)
+    for (uint64_t to = sl_polynomial_remainder(UINT64_C(1) << from, polynomial); to; to &= to - 1)
+      masks[sl_lowest_bit(to)] |= UINT64_C(1) << (shift + from);
 }
 
-// The masks give IPOLY's share of the high bits. GPGPU-Sim's own three sizes read only so many.
-void sl_gpgpusim_slice_masks(uint64_t masks[SL_HASH_BITS], const sl_config *config) {
-  unsigned bits = slice_hash_bits(config);
-  unsigned read = bits == 4 ? 13 : bits == 5 ? 15 : bits == 6 ? 19 : 64 - bits;
-  uint64_t polynomial = sl_irreducible_polynomial(bits);
-  for (unsigned from = 0; bits && from < read; from++)
-    for (uint64_t to = sl_polynomial_remainder(UINT64_C(1) << (bits + from), polynomial); to;
-         to &= to - 1)
-      masks[sl_lowest_bit(to)] |= UINT64_C(1) << from;
+uint32_t sl_gpgpusim_doubled_slices(const sl_config *config) {
+  if (config->slice_map.kind != SL_MAP_GPGPUSIM || config->gpgpusim.slice_hash != SL_INDEX_IPOLY)
+    return 0;
+  return (1U << sl_index_bits(config->slices)) - config->slices;
 }
 
 uint32_t sl_gpgpusim_slice(const void *map, uint64_t address) {
@@ -42,7 +42,7 @@ uint32_t sl_gpgpusim_slice(const void *map, uint64_t address) {
   if (config->gpgpusim.slice_hash == SL_INDEX_XOR)
     slice = (channel ^ high % channels) * each + within;
   else if (config->gpgpusim.slice_hash == SL_INDEX_IPOLY)
-    slice ^= sl_map_hash(map, high);
+    slice = sl_map_hash(map, high << sl_index_bits(config->slices) | slice);
   else if (config->gpgpusim.slice_hash == SL_INDEX_RANDOM)
     slice = sl_mix(stripe * each + within);
   return (uint32_t)(slice % config->slices);

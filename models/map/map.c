@@ -67,7 +67,7 @@ static void init_l2_slice(sl_map *map, const sl_config *config, unsigned line_sh
     map->native = sl_rtx4090_slice;
   if (config->slice_map.kind == SL_MAP_GPGPUSIM) {
     map->native = sl_gpgpusim_slice;
-    sl_gpgpusim_slice_masks(map->masks, config);
+    sl_gpgpusim_ipoly_masks(map->masks, sl_index_bits(config->slices), 0);
   }
 }
 
@@ -77,7 +77,10 @@ static void init_l2_set(sl_map *map, const sl_config *config, unsigned line_shif
     map->native = sl_rtx4090_set;
   } else if (config->slice_map.kind == SL_MAP_GPGPUSIM) {
     map->native = sl_gpgpusim_set;
-    build(map, &config->l2.set_map, line_shift, 1, config->l2.sets);
+    if (config->l2.set_map.kind == SL_MAP_IPOLY && sl_is_power_of_two(config->l2.sets))
+      sl_gpgpusim_ipoly_masks(map->masks, sl_index_bits(config->l2.sets), line_shift);
+    else
+      build(map, &config->l2.set_map, line_shift, 1, config->l2.sets);
   } else {
     map->divisor = config->slices;
     build(map, &config->l2.set_map, line_shift, config->slices, config->l2.sets);

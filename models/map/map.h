@@ -46,12 +46,17 @@ uint64_t sl_dram_row(const sl_config *config, uint64_t map_input);
 uint64_t sl_irreducible_polynomial(unsigned degree);
 uint64_t sl_polynomial_remainder(uint64_t value, uint64_t polynomial);
 
+// Fills zeroed masks with GPGPU-Sim's IPOLY hash of `bits` bits, of the address from `shift` up.
+void sl_gpgpusim_ipoly_masks(uint64_t masks[SL_HASH_BITS], unsigned bits, unsigned shift);
+
+// How many slices, from the first, get twice the others' share under GPGPU-Sim's slice hash.
+uint32_t sl_gpgpusim_doubled_slices(const sl_config *config);
+
 // The functions of rtx4090.c and gpgpusim.c.
 uint32_t sl_rtx4090_slice(const void *map, uint64_t address);
 uint32_t sl_rtx4090_set(const void *map, uint64_t address);
 uint64_t sl_rtx4090_row(uint64_t address);
 uint32_t sl_rtx4090_bank(const void *map, uint64_t address);
-void sl_gpgpusim_slice_masks(uint64_t masks[SL_HASH_BITS], const sl_config *config);
 uint32_t sl_gpgpusim_slice(const void *map, uint64_t address);
 uint32_t sl_gpgpusim_set(const void *map, uint64_t address);
 uint64_t sl_gpgpusim_row(const sl_config *config, uint64_t address);
