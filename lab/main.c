@@ -16,6 +16,7 @@ static const lab_command *const commands[] = {
     &lab_gpus_command,
     &lab_kernels_command,
     &lab_trace_command,
+    &lab_correlate_command,
     &lab_probe_command,
 };
 // clang-format on
