@@ -1,0 +1,153 @@
+// sectorlab ncu: what an export of Nsight Compute or nvprof holds, in unscaled units.
+#include "bridges/ncu/export.h"
+#include "lab/cli/output.h"
+#include "lab/commands.h"
+
+#include <inttypes.h>
+
+static bool take_decimal(void *mark, const char *value, sl_error *error) {
+  static const char *const words[] = {"point", "comma", NULL};
+  unsigned index;
+  if (!lab_take_choice(value, words, &index, error))
+    return false;
+  *(sl_decimal_mark *)mark = index ? SL_DECIMAL_COMMA : SL_DECIMAL_POINT;
+  return true;
+}
+
+static const lab_option input_options[] = {
+    {"--decimal", "point|comma", "the decimal mark, if the file does not show it", take_decimal, 0},
+    {0},
+};
+
+static const lab_option output_options[] = {
+    {"--format", "FORMAT", "table (default), json or csv", lab_take_table_json_or_csv, 0},
+    {0},
+};
+
+static void print_shape(const char *name, const uint32_t dimensions[3], uint64_t size) {
+  if (dimensions[0])
+    printf(", %s %ux%ux%u", name, dimensions[0], dimensions[1], dimensions[2]);
+  else if (size)
+    printf(", %s of %" PRIu64, name, size);
+}
+
+static void print_launch(const sl_ncu_launch *launch) {
+  printf("%" PRIu64 ": %s\n  %s", launch->id, lab_shortened(launch->name, 120).text,
+         lab_shortened(*launch->device ? launch->device : "unnamed GPU", 60).text);
+  if (launch->compute_capability)
+    printf(", sm_%u", launch->compute_capability);
+  if (launch->sm_count)
+    printf(", %u SMs", launch->sm_count);
+  if (launch->sm_clock_mhz > 0)
+    printf(", %.0f MHz", launch->sm_clock_mhz);
+  print_shape("grid", launch->grid, launch->grid_size);
+  print_shape("block", launch->block, launch->block_size);
+  if (launch->invocations > 1)
+    printf(", average of %" PRIu64 " launches", launch->invocations);
+  puts("\n");
+  for (size_t i = 0; i < launch->metric_count; i++) {
+    const sl_ncu_metric *metric = &launch->metrics[i];
+    printf("  %-66s %16.15g%s%s\n", lab_shortened(metric->name, 120).text, metric->value,
+           *metric->unit ? " " : "", lab_shortened(metric->unit, 30).text);
+  }
+}
+
+static void print_csv(const sl_ncu_launch *launch) {
+  for (size_t i = 0; i < launch->metric_count; i++) {
+    printf("%" PRIu64, launch->id);
+    const char *texts[] = {launch->name, launch->metrics[i].name, launch->metrics[i].unit};
+    for (size_t t = 0; t < 3; t++) {
+      putchar(',');
+      lab_csv_text(stdout, texts[t]);
+    }
+    printf(",%.15g\n", launch->metrics[i].value);
+  }
+}
+
+static json_t *number_or_null(double value) {
+  return value > 0 ? lab_json_number(value) : json_null();
+}
+
+static json_t *shape_as_json(const uint32_t dimensions[3]) {
+  return dimensions[0] ? json_pack("[III]", (json_int_t)dimensions[0], (json_int_t)dimensions[1],
+                                   (json_int_t)dimensions[2])
+                       : json_null();
+}
+
+static json_t *launch_as_json(const sl_ncu_launch *launch) {
+  json_t *metrics = json_object();
+  for (size_t i = 0; i < launch->metric_count; i++) {
+    json_t *name = lab_json_text(launch->metrics[i].name);
+    json_object_set_new(metrics, json_string_value(name),
+                        lab_json_number(launch->metrics[i].value));
+    json_decref(name);
+  }
+  json_t *device = json_pack(
+      "{sosososo}", "name", *launch->device ? lab_json_text(launch->device) : json_null(),
+      "compute_capability", number_or_null(launch->compute_capability), "sm_count",
+      number_or_null(launch->sm_count), "sm_clock_mhz", number_or_null(launch->sm_clock_mhz));
+  return json_pack("{sosIsIsosososo}", "name", lab_json_text(launch->name), "id",
+                   (json_int_t)launch->id, "invocations", (json_int_t)launch->invocations, "grid",
+                   shape_as_json(launch->grid), "block", shape_as_json(launch->block), "device",
+                   device, "metrics", metrics);
+}
+
+static bool print_json(const sl_ncu_export *profile, sl_error *error) {
+  static const char *const sources[] = {[SL_NCU_SINCE_VOLTA] = "ncu",
+                                        [SL_NCU_BEFORE_VOLTA] = "ncu-before-volta",
+                                        [SL_NCU_NVPROF] = "nvprof"};
+  json_t *kernels = json_array();
+  for (size_t i = 0; i < profile->launch_count; i++)
+    json_array_append_new(kernels, launch_as_json(&profile->launches[i]));
+  return lab_json_write(
+      stdout,
+      json_pack("{sissso}", "format", 1, "source", sources[profile->source], "kernels", kernels),
+      true, error);
+}
+
+static void print_text(const sl_ncu_export *profile, lab_format format) {
+  if (format == LAB_CSV)
+    puts("id,kernel,metric,unit,value");
+  for (size_t i = 0; i < profile->launch_count; i++) {
+    if (format == LAB_TABLE && i)
+      putchar('\n');
+    (format == LAB_CSV ? print_csv : print_launch)(&profile->launches[i]);
+  }
+}
+
+static bool ncu(lab_arguments *arguments, sl_error *error) {
+  lab_format format = LAB_TABLE;
+  sl_decimal_mark mark = SL_DECIMAL_FROM_FILE;
+  const lab_option_group groups[] = {
+      {"Input", input_options, &mark}, {"Output", output_options, &format}, {0}};
+  sl_ncu_export profile;
+  if (!lab_parse_arguments(arguments, groups, error) ||
+      !sl_ncu_read(&profile, arguments->words[0], mark, error))
+    return false;
+  if (profile.source != SL_NCU_SINCE_VOLTA)
+    lab_say("note", "this export is from %s, so its metrics have no counterpart in the model",
+            profile.source == SL_NCU_NVPROF ? "nvprof" : "a GPU before Volta");
+  bool ok = true;
+  if (format == LAB_JSON)
+    ok = print_json(&profile, error);
+  else
+    print_text(&profile, format);
+  sl_ncu_free(&profile);
+  return ok;
+}
+
+const lab_command lab_ncu_command = {
+    .name = "ncu",
+    .summary = "show the launches and metrics of an Nsight Compute export",
+    .operands = "FILE",
+    .least_operands = 1,
+    .most_operands = 1,
+    .details =
+        "FILE is CSV from ncu or nvprof: wide, long or a summary (which gives its Average), also\n"
+        "as a spreadsheet saves it, with numbers in any locale. Values are shown unscaled: in\n"
+        "bytes, in nanoseconds, and per second. Those that are not one number are left out.\n\n"
+        "Example:\n"
+        "  ncu --csv --page raw --set full ./app > app.csv\n"
+        "  sectorlab ncu app.csv --format json\n",
+    .main = ncu,
+};
