@@ -8,3 +8,4 @@ target_compile_definitions(sectorlab PRIVATE SECTORLAB_VERSION="${PROJECT_VERSIO
 target_link_libraries(sectorlab PRIVATE
   sl_accelsim sl_cuda sl_ncu sl_verilator sl_waves PkgConfig::JANSSON m)
 sl_embed(sectorlab lab_html_styles html/*.css)
+sl_embed(sectorlab lab_measure_kernels measure/*.kernel)

@@ -7,5 +7,7 @@ extern const lab_command lab_correlate_command;
 extern const lab_command lab_gpus_command;
 extern const lab_command lab_kernels_command;
 extern const lab_command lab_probe_command;
+extern const lab_command lab_measure_command;
+extern const lab_command lab_ncu_command;
 extern const lab_command lab_run_command;
 extern const lab_command lab_trace_command;

@@ -15,9 +15,11 @@ static const lab_command *const commands[] = {
     &lab_run_command,
     &lab_gpus_command,
     &lab_kernels_command,
+    &lab_measure_command,
     &lab_trace_command,
     &lab_correlate_command,
     &lab_probe_command,
+    &lab_ncu_command,
 };
 // clang-format on
 

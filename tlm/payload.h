@@ -40,6 +40,7 @@ enum sl_payload_flag {
   SL_FLAG_SPLIT = 1 << 1,     // a store that may not merge with an earlier one
   SL_FLAG_FOR_WRITE = 1 << 2, // a load that a cache sends because a store missed
   SL_FLAG_PREFETCH = 1 << 3,  // a load whose data nobody waits for
+  SL_FLAG_DRAIN = 1 << 4,     // a fence that only waits for earlier stores, and leaves caches alone
 };
 
 typedef struct sl_payload {

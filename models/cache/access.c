@@ -101,6 +101,13 @@ static void finish_store(sl_cache *cache, sl_payload *store) {
     sl_pool_give(cache->pool, store);
 }
 
+static uint32_t miss_policy(const sl_cache *cache, const lookup *at) {
+  bool skips = cache->config->skips_small_stores && cache->config->write_miss == SL_MISS_LAZY &&
+               !at->found && sl_sector_count(at->missing) == 1 &&
+               !sl_sectors_covered(at->request->bytes);
+  return skips ? SL_MISS_NO_ALLOCATE : cache->config->write_miss;
+}
+
 // The missing sectors of a store that its write-miss policy reads from below.
 static unsigned fetched_for(const sl_cache *cache, const lookup *at) {
   if (cache->config->write_miss == SL_MISS_ALLOCATE)
@@ -122,7 +129,7 @@ static void drop_sectors(sl_cache *cache, uint32_t line, unsigned sectors) {
 
 static sl_refusal store(sl_cache *cache, sl_payload *request) {
   lookup at = look_up(cache, request, true);
-  uint32_t policy = sl_cache_write_policy(cache, request), on_miss = cache->config->write_miss;
+  uint32_t policy = sl_cache_write_policy(cache, request), on_miss = miss_policy(cache, &at);
   bool evicts = policy == SL_WRITE_EVICT && (at.hit | at.pending);
   // The fill that is under way would bring an evicted sector back without this store.
   if (has_flag(cache, &at, SL_LINE_STALE | SL_LINE_LOCKED) ||
@@ -209,7 +216,8 @@ static sl_refusal pass(sl_cache *cache, sl_payload *request) {
 
 sl_refusal sl_cache_access(sl_cache *cache, sl_payload *request) {
   if (request->op == SL_OP_FENCE) {
-    sl_cache_synchronise(cache, request);
+    if (!(request->flags & SL_FLAG_DRAIN))
+      sl_cache_synchronise(cache, request);
     sl_list_append(&cache->outbox, request);
     return SL_ACCEPTED;
   }

@@ -115,7 +115,7 @@ static bool fail_piece(const piece *part, uint32_t wrong, const char *what, sl_e
 
 bool sl_shadow_issue(sl_shadow *shadow, const sl_payload *request, sl_shadow_ticket *ticket,
                      sl_error *error) {
-  if (request->op == SL_OP_FENCE)
+  if (request->op == SL_OP_FENCE && !(request->flags & SL_FLAG_DRAIN))
     shadow->synchronised_at[request->sm] = shadow->write_count;
   *ticket = (sl_shadow_ticket){.issued_at = shadow->write_count,
                                .synchronised_at = shadow->synchronised_at[request->sm]};

@@ -45,7 +45,7 @@ typedef struct sl_cache_config {
   uint32_t mshrs, mshr_requests;
   uint32_t latency_cycles, bytes_per_cycle, queue_depth;
   uint32_t write_allocate_cycles, atomic_cycles; // L2 only
-  uint32_t prefetch_bytes;                       // L1 only
+  uint32_t prefetch_bytes, skips_small_stores;   // L1 only
   sl_map_config set_map;
 } sl_cache_config;
 
@@ -111,7 +111,7 @@ typedef struct sl_config {
     double sm_mhz, l2_mhz, dram_mhz;
   } clock;
   struct {
-    uint32_t kernel_cycles, block_cycles, warp_cycles;
+    uint32_t kernel_cycles, block_cycles, warp_cycles, drain;
   } launch;
   struct {
     uint32_t line_bytes, page_bytes, placement, seed, copy, snoop_cycles;

@@ -39,9 +39,10 @@ const sl_param sl_config_keys[] = {
   DECIMAL("clock.l2_mhz", clock.l2_mhz, 0, 100000, "0", "clock of the TLBs, crossbar and L2; 0 follows the SM clock"),
   DECIMAL("clock.dram_mhz", clock.dram_mhz, 1, 100000, "1750", "DRAM command clock"),
 
-  WHOLE("launch.kernel_cycles", launch.kernel_cycles, 0, 1000000, "2000", "fixed cost of a launch, counted in its cycles"),
+  WHOLE("launch.kernel_cycles", launch.kernel_cycles, 0, 1000000, "2000", "from a launch to its first warps; counted in its cycles"),
   WHOLE("launch.block_cycles", launch.block_cycles, 1, 100000, "100", "from a free place on an SM to its next block's first warp"),
   WHOLE("launch.warp_cycles", launch.warp_cycles, 0, 1000, "1", "between the starts of two warps on one SM"),
+  CHOICE("launch.drain", launch.drain, no_yes, "no", "a block keeps its place until the SM's stores so far are acknowledged, which empties the merge buffer"),
 
   WHOLE("memory.line_bytes", memory.line_bytes, 32, 128, "128", "line size of both caches: 32, 64 or 128; a sector is always 32"),
   WHOLE("memory.page_bytes", memory.page_bytes, 4096, 1 << 30, "2097152", "page size"),
@@ -85,6 +86,7 @@ const sl_param sl_config_keys[] = {
   WHOLE("l1.write_back_bytes", l1.write_back_bytes, 32, 128, "32", "a write-back moves aligned runs of this size, with byte enables"),
   CHOICE("l1.write", l1.write, writes, "through", "what a store that hits does; `local-back` is `back` for local memory and `evict` for global"),
   CHOICE("l1.write_miss", l1.write_miss, misses, "lazy", "a store that misses is passed on; is passed on and fetches; fetches unless it covers the sector; or is kept by byte mask until a load needs the rest"),
+  CHOICE("l1.skip_small_stores", l1.skips_small_stores, no_yes, "no", "under `lazy`, a store to only part of one sector takes no new line"),
   CHOICE("l1.replacement", l1.replacement, replacements, "lru", "which line leaves"),
   WHOLE("l1.clean_at_lines", l1.clean_at_lines, 0, 4096, "0", "a store to a set with this many dirty lines first cleans the one least recently stored to; 0 is off"),
   CHOICE("l1.bypass_global", sm.bypass_l1, no_yes, "no", "every global load goes round L1"),

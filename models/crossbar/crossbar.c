@@ -50,7 +50,6 @@ void sl_crossbar_init(sl_crossbar *crossbar, sl_chip *chip) {
   *crossbar =
       (sl_crossbar){.chip = chip,
                     .from_sm = sl_transfer_times_at(config->crossbar.request_bytes_per_cycle),
-                    .to_sm = sl_transfer_times_at(config->crossbar.response_bytes_per_cycle),
                     .from_slice = sl_transfer_times_at(config->l2.bytes_per_cycle),
                     .sm_ports = sl_chip_take(chip, config->sm.count, sizeof(sl_sm_port)),
                     .slice_ports = sl_chip_take(chip, config->slices, sizeof(sl_slice_port))};

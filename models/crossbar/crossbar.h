@@ -34,7 +34,7 @@ typedef struct sl_sm_port {
   sl_tlb tlb;
   uint64_t offers[SL_SLICE_WORDS]; // the slices that have a response for this SM
   uint32_t last_slice;
-  uint64_t receiving_until;
+  uint64_t received_bytes; // the time until which its input is busy, times its data rate
 } sl_sm_port;
 
 typedef struct sl_slice_port {
@@ -54,7 +54,7 @@ struct sl_crossbar {
   sl_pages pages;
   sl_process walker; // serves the ports' TLB misses, in the order of the ports
   sl_tlb shared_tlb;
-  sl_transfer_times from_sm, to_sm, from_slice;
+  sl_transfer_times from_sm, from_slice;
   sl_sm_port *sm_ports;
   sl_slice_port *slice_ports;
 };

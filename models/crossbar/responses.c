@@ -46,13 +46,16 @@ void sl_crossbar_receive(void *sm_port) {
   sl_slice_port *slice = &crossbar->slice_ports[winner];
   sl_payload *response = sl_queue_peek(slice->socket.responses);
   unsigned carried = sl_op_reads(response->op) ? response->sectors : 0;
-  uint64_t now = port->receiver.clock->cycle, start = sl_max(now, port->receiving_until);
+  uint64_t now = port->receiver.clock->cycle;
+  uint64_t rate = crossbar->chip->config.crossbar.response_bytes_per_cycle;
+  uint64_t backlog_bytes = sl_max(port->received_bytes, now * rate) - now * rate;
+  port->received_bytes =
+      now * rate + backlog_bytes + (uint64_t)sl_sector_count(carried) * SL_SECTOR_BYTES;
   slice->offering = false;
   slice->free_cycle = now + crossbar->from_slice.cycles[carried];
-  port->receiving_until = start + crossbar->to_sm.cycles[carried];
   sl_queue_pop_until(slice->socket.responses, slice->free_cycle);
   response->address = response->virtual_address;
-  sl_queue_push(port->socket.responses, response, start - now);
+  sl_queue_push(port->socket.responses, response, backlog_bytes / rate);
   if (has_offers(port))
     sl_wake_next(&port->receiver);
 }

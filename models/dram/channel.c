@@ -2,18 +2,23 @@
 
 #define NO_BANK UINT32_MAX
 
+enum { MOST_TURNS = 4 };
+
 void sl_dram_channel_init(sl_dram_channel *channel, sl_arena *arena, const sl_dram_config *config,
                           const sl_dram_rules *rules, const sl_dram_log *log, uint32_t number) {
   size_t places = 2 * (size_t)config->queue_depth;
   sl_dram_request *requests = sl_arena_take(arena, places, sizeof *requests);
   sl_dram_bank *banks = sl_arena_take(arena, config->banks, sizeof *banks);
-  *channel =
-      (sl_dram_channel){.decide_at = UINT64_MAX,
-                        .high_mark = (uint32_t)sl_divide_up(
-                            (uint64_t)config->queue_depth * config->write_high_percent, 100),
-                        .low_mark = config->queue_depth * config->write_low_percent / 100,
-                        .backlogs = sl_arena_take(arena, config->banks, sizeof *channel->backlogs),
-                        .free = requests};
+  *channel = (sl_dram_channel){
+      .decide_at = UINT64_MAX,
+      .high_mark =
+          (uint32_t)sl_divide_up((uint64_t)config->queue_depth * config->write_high_percent, 100),
+      .low_mark = config->queue_depth * config->write_low_percent / 100,
+      .turns = (uint32_t)sl_min(
+          sl_divide_up(config->timing.ccd_long, rules->clocks[SL_READ][SL_SAME_CHANNEL][SL_READ]),
+          MOST_TURNS),
+      .backlogs = sl_arena_take(arena, config->banks, sizeof *channel->backlogs),
+      .free = requests};
   if (arena->failed)
     return;
   for (size_t i = 0; i + 1 < places; i++)
@@ -114,19 +119,23 @@ static void retire(sl_dram_channel *channel, uint32_t bank, uint64_t clock) {
     close_row(channel, bank, clock);
 }
 
-// Gives all columns of the hits of one or two banks, in turns.
-static inline void transfer(sl_dram_channel *channel, const uint32_t banks[2], uint64_t now,
-                            sl_dram_command command) {
-  unsigned left[2] = {0};
-  for (unsigned i = 0; i < 2 && banks[i] != NO_BANK; i++)
+// Gives all columns of these banks' hits, in turns.
+static inline void transfer(sl_dram_channel *channel, const uint32_t *banks, unsigned count,
+                            uint64_t now, sl_dram_command command) {
+  unsigned left[MOST_TURNS];
+  for (unsigned i = 0; i < count; i++)
     left[i] = channel->backlogs[banks[i]][channel->writing].hit->columns;
-  for (unsigned i = 0; left[0] | left[1]; i ^= 1) {
-    if (!left[i])
-      continue;
-    uint64_t at = sl_dram_issue(&channel->device, banks[i], command,
-                                channel->device.banks[banks[i]].open_row, now);
-    if (!--left[i])
+  for (unsigned unfinished = count; unfinished;) {
+    for (unsigned i = 0; i < count; i++) {
+      if (!left[i])
+        continue;
+      uint64_t at = sl_dram_issue(&channel->device, banks[i], command,
+                                  channel->device.banks[banks[i]].open_row, now);
+      if (--left[i])
+        continue;
       retire(channel, banks[i], at);
+      unfinished--;
+    }
   }
 }
 
@@ -165,19 +174,34 @@ static survey look(sl_dram_channel *channel, uint64_t now) {
   return found;
 }
 
-static uint32_t partner_of(const sl_dram_channel *channel, const survey *found) {
-  const sl_dram_bank *banks = channel->device.banks;
-  uint32_t partner = NO_BANK;
-  uint64_t oldest = UINT64_MAX;
-  for (uint64_t left = found->hit_banks; left; left &= left - 1) {
-    uint32_t bank = sl_lowest_bit(left);
+// The bank with the oldest hit among `candidates` that is in none of the groups, or NO_BANK.
+static uint32_t oldest_hit_outside(const sl_dram_channel *channel, uint64_t candidates,
+                                   unsigned groups) {
+  uint32_t found = NO_BANK;
+  for (uint64_t oldest = UINT64_MAX; candidates; candidates &= candidates - 1) {
+    uint32_t bank = sl_lowest_bit(candidates);
     uint64_t order = channel->backlogs[bank][channel->writing].hit->order;
-    if (banks[bank].group != banks[found->to_serve].group && order < oldest) {
+    if (!(groups >> channel->device.banks[bank].group & 1) && order < oldest) {
       oldest = order;
-      partner = bank;
+      found = bank;
     }
   }
-  return partner;
+  return found;
+}
+
+static void serve(sl_dram_channel *channel, const survey *found, uint64_t now) {
+  uint32_t banks[MOST_TURNS] = {found->to_serve};
+  unsigned count = 1, groups = 0;
+  for (; count < channel->turns; count++) {
+    groups |= 1U << channel->device.banks[banks[count - 1]].group;
+    banks[count] = oldest_hit_outside(channel, found->hit_banks, groups);
+    if (banks[count] == NO_BANK)
+      break;
+  }
+  if (channel->writing)
+    transfer(channel, banks, count, now, SL_WRITE);
+  else
+    transfer(channel, banks, count, now, SL_READ);
 }
 
 void sl_dram_channel_decide(sl_dram_channel *channel, uint64_t now) {
@@ -191,12 +215,7 @@ void sl_dram_channel_decide(sl_dram_channel *channel, uint64_t now) {
     }
     if (found.to_open != NO_BANK)
       open_row(channel, found.to_open, now);
-    if (found.to_serve == NO_BANK)
-      continue;
-    uint32_t banks[2] = {found.to_serve, partner_of(channel, &found)};
-    if (channel->writing)
-      transfer(channel, banks, now, SL_WRITE);
-    else
-      transfer(channel, banks, now, SL_READ);
+    if (found.to_serve != NO_BANK)
+      serve(channel, &found, now);
   }
 }

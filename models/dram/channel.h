@@ -1,7 +1,7 @@
 // The scheduler of one DRAM channel: first ready, first come, first served (FR-FCFS).
 //
 // Reads and writes wait apart, and writes drain in runs between two marks. A request's sectors
-// are given together, alternating with those of a request in another bank group if there is one.
+// are given together, taking turns with those of requests in other bank groups to fill the bus.
 // NVIDIA's scheduler is not public: this is the textbook's.
 #pragma once
 
@@ -31,6 +31,7 @@ typedef struct sl_dram_channel {
   uint32_t waiting[2];       // by direction: 0 reads, 1 writes
   uint64_t waiting_banks[2]; // masks
   uint32_t high_mark, low_mark;
+  uint32_t turns; // how many groups it takes to fill the bus
   uint64_t arrivals;
   sl_dram_backlog (*backlogs)[2];
   sl_dram_request *free;

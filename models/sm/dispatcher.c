@@ -38,11 +38,6 @@ static void run(void *context) {
   sl_dispatcher *dispatcher = context;
   if (!dispatcher->workload)
     return;
-  if (dispatcher->process.clock->cycle < dispatcher->start_cycle) {
-    sl_wake(&dispatcher->process, dispatcher->start_cycle);
-    dispatcher->chip->sim.moves++;
-    return;
-  }
   sl_sm *sm = sm_with_room(dispatcher);
   if (!sm)
     return;
@@ -60,10 +55,11 @@ void sl_dispatcher_launch(sl_dispatcher *dispatcher, sl_workload *workload,
   dispatcher->workload = workload;
   dispatcher->blocks_per_sm = occupancy->blocks_per_sm;
   dispatcher->next_sm = 0;
-  for (uint32_t i = 0; i < config->sm.count; i++)
+  dispatcher->start_cycle = sl_wake_after(&dispatcher->process, 1) + config->launch.kernel_cycles;
+  for (uint32_t i = 0; i < config->sm.count; i++) {
     dispatcher->sms[i].warps_per_block = occupancy->warps_per_block;
-  dispatcher->start_cycle =
-      sl_wake_after(&dispatcher->process, sl_max(config->launch.kernel_cycles, 1));
+    dispatcher->sms[i].launch_cycle = dispatcher->start_cycle;
+  }
   read_block(dispatcher);
 }
 

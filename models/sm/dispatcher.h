@@ -1,5 +1,7 @@
 // Hands a launch's blocks to the SMs: one a cycle, round-robin among those with a free place.
-// Blocks are read from the workload as they are needed.
+// The first ones are placed while the launch's fixed cost runs, which includes the cold fetch of
+// the first instructions, so their warps start together. Blocks are read from the workload as they
+// are needed.
 #pragma once
 
 #include "models/sm/occupancy.h"
@@ -13,7 +15,7 @@ typedef struct sl_dispatcher {
   sl_thread_block next;
   uint32_t blocks_per_sm;
   uint32_t next_sm;
-  uint64_t start_cycle; // of the first block
+  uint64_t start_cycle; // of the first warps
 } sl_dispatcher;
 
 // Also makes the SMs.

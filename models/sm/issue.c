@@ -61,9 +61,9 @@ static inline uint64_t book_units(sl_sm *sm, sl_inst inst, uint64_t cycle) {
   if (inst.kind == SL_INST_DOUBLE)
     return sl_calendar_book_many(&sm->calendars[SL_DOUBLE_CALENDAR], cycle,
                                  sm->config->double_issue_cycles);
-  if (inst.kind != SL_INST_SHARED && inst.kind < SL_INST_LOAD)
+  if (inst.kind != SL_INST_SHARED)
     return cycle;
-  uint64_t passes = inst.kind == SL_INST_SHARED ? sl_min(inst.argument, LONGEST_BOOKING) : 1;
+  uint64_t passes = sl_min(inst.argument, LONGEST_BOOKING);
   return sl_calendar_book_many(&sm->calendars[SL_LSU_CALENDAR], cycle,
                                (unsigned)sl_max(passes, sm->config->lsu_issue_cycles));
 }
@@ -115,6 +115,10 @@ void sl_warp_issue(sl_sm *sm, sl_warp *warp) {
       set_result(warp, inst, cycle);
     } else {
       cycle = sl_calendar_book(warp->scheduler, book_units(sm, inst, ready));
+      // A greedy scheduler stays with a warp, so a run of accesses displaces what others have
+      // booked.
+      if (inst.kind >= SL_INST_LOAD && ready == warp->access_cycle)
+        cycle = ready;
       if (inst.kind >= SL_INST_LOAD || inst.kind == SL_INST_BARRIER || inst.kind == SL_INST_FENCE)
         break;
       cycle = complete(sm, warp, inst, cycle);

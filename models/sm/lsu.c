@@ -2,20 +2,29 @@
 #include "models/sm/sm.h"
 
 // A request's tag says what waits for it.
-enum { TAG_WIDE_SHIFT = 8, TAG_ASYNC = 1 << 10, TAG_CLOSING = 1 << 11 };
+enum { TAG_WIDE_SHIFT = 8, TAG_ASYNC = 1 << 10, TAG_CLOSING = 1 << 11, TAG_DRAIN = 1 << 12 };
 
 enum { ID_SM_BITS = 8 }; // the low bits of an id are its SM, so ids do not depend on other SMs
 
-void sl_lsu_line_up(sl_sm *sm, sl_warp *warp) {
-  sl_lsu *lsu = &sm->lsu;
-  warp->state = SL_WARP_HELD;
-  lsu->line_up[(lsu->first + lsu->count++) % SL_MAX_WARPS] = warp->number;
+static sl_warp *take_oldest_warp(sl_sm *sm) {
+  for (const uint8_t *block = sm->blocks_by_age;; block++) {
+    uint64_t waiting = sm->lsu.waiting_warps & sl_low_bits(sm->warps_per_block)
+                                                   << *block * sm->warps_per_block;
+    if (waiting) {
+      sm->lsu.waiting_warps &= ~(waiting & -waiting);
+      return &sm->warps[sl_lowest_bit(waiting)];
+    }
+  }
 }
 
 static void answer(sl_sm *sm, uint32_t tag, unsigned op, sl_warp *warp, uint64_t cycle) {
   if (tag & TAG_CLOSING) {
     sm->state = SL_SM_RESTING;
     sm->end_cycle = cycle;
+    return;
+  }
+  if (tag & TAG_DRAIN) {
+    sl_sm_end_block(sm, warp->block);
     return;
   }
   if (op == SL_OP_FENCE) {
@@ -99,24 +108,25 @@ static void start_access(sl_sm *sm, sl_warp *warp, sl_inst inst) {
   sl_coalesce(&lsu->lines, warp->next, config->memory.line_bytes, stack);
   sl_op op = (sl_op)(inst.kind - SL_INST_LOAD);
   start_request(sm, op, sl_op_reads(op) ? expect(warp, inst, lsu->lines.count) : 0);
+  sm->blocks[warp->block].has_written |= !sl_op_reads(op);
   lsu->model.pc = sl_access_at(warp->next).pc;
   lsu->model.space = inst.flags & SL_INST_LOCAL ? SL_SPACE_LOCAL : SL_SPACE_GLOBAL;
   lsu->model.flags = flags_of(sm, warp, inst);
 }
 
-// The cycle in which the unit takes an instruction. Blocking transport has no queue to fill, so
-// it holds the warp while a queue's worth of lines is still to go.
-static uint64_t accepted_cycle(const sl_sm *sm) {
-  uint64_t depth = sm->chip->config.l1.queue_depth;
-  return sl_max(sm->process.clock->cycle, sl_max(sm->lsu.free_cycle, depth) - depth);
-}
-
 static void take_instruction(sl_sm *sm) {
   sl_lsu *lsu = &sm->lsu;
-  sl_warp *warp = &sm->warps[lsu->line_up[lsu->first++ % SL_MAX_WARPS]];
-  lsu->count--;
+  sl_warp *warp = take_oldest_warp(sm);
+  if (warp->next == warp->end) {
+    start_fence(sm, TAG_DRAIN);
+    lsu->model.flags = SL_FLAG_DRAIN;
+    lsu->model.warp = warp->number;
+    return;
+  }
   sl_inst inst = sl_inst_at(warp->next);
-  uint64_t cycle = accepted_cycle(sm);
+  uint64_t cycle = sm->process.clock->cycle;
+  uint32_t busy = sm->config->lsu_issue_cycles;
+  lsu->take_cycle = sl_calendar_book_many(&sm->calendars[SL_LSU_CALENDAR], cycle, busy) + busy;
   if (inst.kind == SL_INST_FENCE) {
     start_fence(sm, 0);
     warp->cycle = cycle + sm->config->fence_cycles[inst.argument];
@@ -153,6 +163,9 @@ static void send_blocking(sl_sm *sm, sl_payload *request) {
   uint64_t time_ps = lsu->free_cycle++ * clock->period_ps;
   sl_transport(&sm->below, request, &time_ps);
   sm->chip->sim.moves++;
+  // There is no queue to fill, so the unit waits while a queue's worth of lines is still to go.
+  uint64_t depth = sm->chip->config.l1.queue_depth;
+  lsu->take_cycle = sl_max(lsu->take_cycle, sl_max(lsu->free_cycle, depth) - depth);
   if (!sl_op_reads(lsu->model.op) && lsu->model.op != SL_OP_FENCE)
     return;
   sl_pool_give(&sm->chip->sim.pool, request);
@@ -171,8 +184,12 @@ void sl_lsu_send(sl_sm *sm) {
       else
         return;
     }
-    if (!lsu->count)
+    if (!lsu->waiting_warps)
       return;
+    if (lsu->take_cycle > sm->process.clock->cycle) {
+      sl_wake(&sm->process, lsu->take_cycle);
+      return;
+    }
     take_instruction(sm);
   }
 }

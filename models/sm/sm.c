@@ -43,6 +43,14 @@ static void try_barrier(sl_sm *sm, unsigned block) {
   }
 }
 
+void sl_sm_end_block(sl_sm *sm, unsigned block) {
+  for (unsigned from = 0, to = 0, count = sl_popcount(sm->used_blocks); from < count; from++)
+    if (sm->blocks_by_age[from] != block)
+      sm->blocks_by_age[to++] = sm->blocks_by_age[from];
+  sm->used_blocks &= ~(UINT64_C(1) << block);
+  sl_wake(sm->dispatcher, sm->process.clock->cycle);
+}
+
 // The warp's instruction, or its end, takes effect.
 static void execute(sl_sm *sm, sl_warp *warp) {
   sl_resident_block *resident = &sm->blocks[warp->block];
@@ -51,10 +59,12 @@ static void execute(sl_sm *sm, sl_warp *warp) {
     warp->state = SL_WARP_FREE;
     resident->live_warps &= ~bit;
     try_barrier(sm, warp->block);
-    if (!resident->live_warps) {
-      sm->used_blocks &= ~(UINT64_C(1) << warp->block);
-      sl_wake(sm->dispatcher, sm->process.clock->cycle);
-    }
+    if (resident->live_warps)
+      return;
+    if (resident->has_written && sm->chip->config.launch.drain)
+      sm->lsu.waiting_warps |= UINT64_C(1) << warp->number; // to send the block's drain
+    else
+      sl_sm_end_block(sm, warp->block);
     return;
   }
   sl_inst inst = sl_inst_at(warp->next);
@@ -68,7 +78,8 @@ static void execute(sl_sm *sm, sl_warp *warp) {
     warp->cycle += sm->config->fence_cycles[SL_FENCE_BLOCK];
     sl_warp_issue(sm, warp);
   } else {
-    sl_lsu_line_up(sm, warp);
+    warp->state = SL_WARP_HELD;
+    sm->lsu.waiting_warps |= UINT64_C(1) << warp->number;
   }
 }
 
@@ -112,9 +123,11 @@ void sl_sm_start_block(sl_sm *sm, sl_thread_block *code) {
   resident->code = *code;
   *code = spare;
   sm->state = SL_SM_RUNNING;
+  sm->blocks_by_age[sl_popcount(sm->used_blocks)] = (uint8_t)block;
   sm->used_blocks |= UINT64_C(1) << block;
   sm->launch_cycle =
       sl_max(sm->launch_cycle, sm->process.clock->cycle + config->launch.block_cycles);
+  resident->has_written = false;
   resident->live_warps = (uint32_t)sl_low_bits(sm->warps_per_block);
   for (uint32_t i = 0; i < sm->warps_per_block; i++) {
     sl_warp *warp = warps_of(sm, block) + i;

@@ -43,12 +43,14 @@ typedef struct sl_warp {
 typedef struct sl_resident_block {
   sl_thread_block code;
   uint32_t live_warps, at_barrier; // masks
+  bool has_written;
 } sl_resident_block;
 
-// The load-store unit takes warps in order, and sends one instruction's lines at a time.
+// The load-store unit takes the oldest warp that waits, and sends one instruction's lines at a
+// time.
 typedef struct sl_lsu {
-  uint8_t line_up[SL_MAX_WARPS];
-  uint32_t first, count;
+  uint64_t waiting_warps; // mask
+  uint64_t take_cycle;    // the first in which it can take another
   uint32_t sent;
   uint64_t requests_made;
   uint64_t free_cycle, answered_cycle; // of blocking transport
@@ -83,6 +85,7 @@ typedef struct sl_sm {
   sl_calendar *calendars; // the load-store unit's, the FP64 unit's, then the schedulers'
   sl_warp *warps;
   sl_resident_block *blocks;
+  uint8_t blocks_by_age[SL_MAX_WARPS]; // those in use, the oldest first
   sl_lsu lsu;
 } sl_sm;
 
@@ -99,10 +102,10 @@ void sl_sm_end_kernel(sl_sm *sm);
 
 // Between the SM's own files.
 
+void sl_sm_end_block(sl_sm *sm, unsigned block);
 void sl_sm_plan(sl_sm *sm, sl_warp *warp, sl_warp_state state, uint64_t cycle);
 // Issues the warp's instructions until one needs the present time, or the warp has to wait.
 void sl_warp_issue(sl_sm *sm, sl_warp *warp);
-void sl_lsu_line_up(sl_sm *sm, sl_warp *warp);
 void sl_lsu_send(sl_sm *sm);
 void sl_lsu_receive(sl_sm *sm);
 // Sends the fence that ends the kernel on this SM, unless there is no room yet.

@@ -1,0 +1,34 @@
+// Microbenchmarks for the model. The config only sizes them: every figure comes from a run.
+#pragma once
+
+#include "lab/simulation/model_options.h"
+#include "models/workload/workload.h"
+
+enum { LAB_MOST_PEAKS = 4, LAB_MOST_SLICE_POINTS = 6 };
+
+typedef struct lab_peak {
+  uint64_t cycles;
+  double share;
+} lab_peak;
+
+typedef struct lab_slice_point {
+  uint32_t slices;
+  double loads_per_second;
+} lab_slice_point;
+
+typedef struct lab_measurements {
+  uint64_t l1_cycles, l2_cycles, dram_cycles, dram_tlb_miss_cycles; // medians
+  double refresh_share;                                             // of DRAM reads
+  lab_peak peaks[LAB_MOST_PEAKS]; // the commonest L2 latencies with every SM chasing, ascending
+  size_t peak_count;
+  double l2_gbs, dram_gbs;
+  lab_slice_point by_slices[LAB_MOST_SLICE_POINTS];
+  size_t slice_point_count;
+} lab_measurements;
+
+// The model is timed, and keeps its caches warm.
+bool lab_measure(const lab_model *model, lab_measurements *found, sl_error *error);
+
+// Three launches of one-sector loads to lines in the first `slices` slices: one that warms them,
+// then a short and a long one.
+sl_workload *lab_slice_workload(const sl_config *config, uint32_t slices, sl_error *error);
