@@ -24,7 +24,7 @@ function(sl_built_in name block)
   target_sources(sl_verilated PRIVATE ${folder}.cpp)
 endfunction()
 
-sl_built_in(sl_shim_merge_32x128 merge_buffer ENTRIES=32 ENTRY_BYTES=128)
+sl_built_in(sl_shim_merge_16x128 merge_buffer ENTRIES=16 ENTRY_BYTES=128)
 sl_built_in(sl_shim_arbiter_64 bank_arbiter REQUESTERS=64)
 sl_built_in(sl_shim_arbiter_144 bank_arbiter REQUESTERS=144)
 sl_built_in(sl_shim_hash set_hash)

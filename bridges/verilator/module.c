@@ -6,14 +6,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const sl_shim sl_shim_merge_32x128, sl_shim_arbiter_64, sl_shim_arbiter_144, sl_shim_hash;
+extern const sl_shim sl_shim_merge_16x128, sl_shim_arbiter_64, sl_shim_arbiter_144, sl_shim_hash;
 
 static const sl_module *built_in(const sl_block_shape *shape) {
   if (shape->kind == SL_SET_HASH)
     return &sl_shim_hash;
   if (shape->kind == SL_BANK_ARBITER) // requesters that never ask change nothing
     return shape->requesters <= 64 ? &sl_shim_arbiter_64 : &sl_shim_arbiter_144;
-  return shape->entries == 32 && shape->entry_bytes == 128 ? &sl_shim_merge_32x128 : NULL;
+  return shape->entries == 16 && shape->entry_bytes == 128 ? &sl_shim_merge_16x128 : NULL;
 }
 
 const sl_module *sl_module_load(const sl_block_shape *shape, const sl_rtl_source *source,

@@ -46,7 +46,8 @@ static void find_peaks(const uint64_t *latencies, outcome *result) {
   for (size_t cycles = 0; cycles <= LAB_MOST_LATENCY; cycles++)
     loads += (double)latencies[cycles];
   result->peak_count = 0;
-  for (size_t cycles = 1; cycles < LAB_MOST_LATENCY && result->peak_count < LAB_MOST_PEAKS; cycles++) {
+  for (size_t cycles = 1; cycles < LAB_MOST_LATENCY && result->peak_count < LAB_MOST_PEAKS;
+       cycles++) {
     double share = loads > 0 ? (double)latencies[cycles] / loads : 0;
     if (share >= LEAST_PEAK_SHARE && latencies[cycles] > latencies[cycles - 1] &&
         latencies[cycles] >= latencies[cycles + 1])
@@ -107,11 +108,18 @@ static bool measure_hits(const lab_model *model, lab_measurements *found, sl_err
   uint64_t nodes = sl_max(1, sl_min(1024, l2_bytes(config) / line / 2));
   outcome l1, l2, crowd;
   if (!chase(model, (parameter[]){{"nodes", 1}, {0}}, &l1, error) ||
-      !chase(model, (parameter[]){{"nodes", nodes}, {"stride", line}, {"bypass_l1", 1}, {"warm", 1}, {0}},
+      !chase(model,
+             (parameter[]){{"nodes", nodes}, {"stride", line}, {"bypass_l1", 1}, {"warm", 1}, {0}},
              &l2, error) ||
       !chase(model,
-             (parameter[]){{"nodes", nodes}, {"stride", line}, {"bypass_l1", 1}, {"warm", 1},
-                           {"seed", 1}, {"blocks", config->sm.count}, {"loads", 256}, {0}},
+             (parameter[]){{"nodes", nodes},
+                           {"stride", line},
+                           {"bypass_l1", 1},
+                           {"warm", 1},
+                           {"seed", 1},
+                           {"blocks", config->sm.count},
+                           {"loads", 256},
+                           {0}},
              &crowd, error))
     return false;
   found->l1_cycles = l1.median_cycles;
@@ -126,10 +134,13 @@ static bool measure_misses(const lab_model *model, lab_measurements *found, sl_e
   const sl_config *config = &model->config;
   uint64_t page = sl_max(config->memory.page_bytes, config->tlb.shared_page_bytes);
   outcome near, far;
-  if (!chase(model, (parameter[]){{"nodes", 8192}, {"loads", 8192}, {"stride", 1152}, {"seed", 1}, {0}},
+  if (!chase(model,
+             (parameter[]){{"nodes", 8192}, {"loads", 8192}, {"stride", 1152}, {"seed", 1}, {0}},
              &near, error) ||
-      !chase(model, (parameter[]){{"nodes", 512}, {"loads", 512}, {"stride", page + 1152}, {"seed", 1}, {0}},
-             &far, error))
+      !chase(
+          model,
+          (parameter[]){{"nodes", 512}, {"loads", 512}, {"stride", page + 1152}, {"seed", 1}, {0}},
+          &far, error))
     return false;
   found->dram_cycles = near.median_cycles;
   found->dram_tlb_miss_cycles = far.median_cycles;

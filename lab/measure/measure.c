@@ -25,10 +25,12 @@ static void print_table(const sl_config *config, const lab_measurements *found) 
   printf("  %.1f%% of DRAM reads met a refresh\n  with every SM chasing, L2 hits peak at",
          100 * found->refresh_share);
   for (size_t i = 0; i < found->peak_count; i++)
-    printf("%s %" PRIu64 " (%.0f%%)", i ? "," : "", found->peaks[i].cycles, 100 * found->peaks[i].share);
+    printf("%s %" PRIu64 " (%.0f%%)", i ? "," : "", found->peaks[i].cycles,
+           100 * found->peaks[i].share);
   printf("\n\n%-28s %7s %8s\n", "bandwidth, by streaming", "GB/s", "peak");
   printf("  %-26s %7.0f %8.0f\n", "L2, reading", found->l2_gbs, sl_config_peak_l2_gbs(config));
-  printf("  %-26s %7.0f %8.0f\n", "DRAM, copying", found->dram_gbs, sl_config_peak_dram_gbs(config));
+  printf("  %-26s %7.0f %8.0f\n", "DRAM, copying", found->dram_gbs,
+         sl_config_peak_dram_gbs(config));
   printf("\n%-20s %15s\n", "L2 slices in use", "million loads/s");
   for (size_t i = 0; i < found->slice_point_count; i++)
     printf("  %-18u %15s\n", found->by_slices[i].slices,
@@ -41,16 +43,17 @@ static json_t *as_json(const sl_config *config, const lab_measurements *found) {
     json_array_append_new(peaks, json_pack("{sIsf}", "cycles", (json_int_t)found->peaks[i].cycles,
                                            "share", found->peaks[i].share));
   for (size_t i = 0; i < found->slice_point_count; i++)
-    json_array_append_new(by_slices, json_pack("{sisf}", "slices", (int)found->by_slices[i].slices,
-                                               "loads_per_second", found->by_slices[i].loads_per_second));
+    json_array_append_new(by_slices,
+                          json_pack("{sisf}", "slices", (int)found->by_slices[i].slices,
+                                    "loads_per_second", found->by_slices[i].loads_per_second));
   return json_pack("{si so s{sIsIsIsI} s{sfsf} s{sfsf} sf so so}", "format", 1, "gpu",
-                   lab_json_text(config->name), "latency_cycles", "l1", (json_int_t)found->l1_cycles,
-                   "l2", (json_int_t)found->l2_cycles, "dram", (json_int_t)found->dram_cycles,
-                   "dram_tlb_miss", (json_int_t)found->dram_tlb_miss_cycles, "bandwidth_gbs", "l2",
-                   found->l2_gbs, "dram", found->dram_gbs, "peak_gbs", "l2",
-                   sl_config_peak_l2_gbs(config), "dram", sl_config_peak_dram_gbs(config),
-                   "refresh_share", found->refresh_share, "l2_latency_peaks", peaks, "l2_by_slices",
-                   by_slices);
+                   lab_json_text(config->name), "latency_cycles", "l1",
+                   (json_int_t)found->l1_cycles, "l2", (json_int_t)found->l2_cycles, "dram",
+                   (json_int_t)found->dram_cycles, "dram_tlb_miss",
+                   (json_int_t)found->dram_tlb_miss_cycles, "bandwidth_gbs", "l2", found->l2_gbs,
+                   "dram", found->dram_gbs, "peak_gbs", "l2", sl_config_peak_l2_gbs(config), "dram",
+                   sl_config_peak_dram_gbs(config), "refresh_share", found->refresh_share,
+                   "l2_latency_peaks", peaks, "l2_by_slices", by_slices);
 }
 
 static bool measure(lab_arguments *arguments, sl_error *error) {

@@ -35,12 +35,14 @@ static bool next_command(sl_workload *workload, sl_command *command, sl_error *e
 }
 
 // Each warp reads on through the list from a place of its own.
-static bool next_block(sl_workload *workload, sl_thread_block *block, bool *found, sl_error *error) {
+static bool next_block(sl_workload *workload, sl_thread_block *block, bool *found,
+                       sl_error *error) {
   slice_workload *own = (slice_workload *)workload;
   *found = own->blocks < own->sms;
   sl_thread_block_clear(block);
-  uint64_t loads = own->launches == 1 ? own->line_count
-                                      : (uint64_t)(own->launches - 1) * own->slices * LOADS_PER_SLICE;
+  uint64_t loads = own->launches == 1
+                       ? own->line_count
+                       : (uint64_t)(own->launches - 1) * own->slices * LOADS_PER_SLICE;
   uint64_t each = sl_divide_up(loads, (uint64_t)own->sms * WARPS * SL_WARP_LANES);
   each = own->launches == 3 ? each + each % 2 + 1 : each; // always more than the short launch
   for (uint32_t warp = 0; *found && warp < WARPS; warp++) {
@@ -50,7 +52,10 @@ static bool next_block(sl_workload *workload, sl_thread_block *block, bool *foun
       uint64_t addresses[SL_WARP_LANES];
       for (unsigned lane = 0; lane < SL_WARP_LANES; lane++)
         addresses[lane] = own->lines[next++ % own->line_count];
-      sl_inst load = {SL_INST_LOAD, SL_INST_BYPASS_L1, 4, (uint8_t)(i % LOADS_IN_FLIGHT),
+      sl_inst load = {SL_INST_LOAD,
+                      SL_INST_BYPASS_L1,
+                      4,
+                      (uint8_t)(i % LOADS_IN_FLIGHT),
                       {SL_NO_REGISTER, SL_NO_REGISTER, SL_NO_REGISTER, SL_NO_REGISTER}};
       if (!sl_thread_block_reserve(block, error))
         return false;
@@ -81,7 +86,8 @@ sl_workload *lab_slice_workload(const sl_config *config, uint32_t slices, sl_err
   sl_map_init(&map, config, SL_ROLE_L2_SLICE);
   sl_pages_init(&pages, config);
   uint64_t half = sl_divide_up((uint64_t)slices * config->l2.sets * config->l2.ways, 2);
-  for (uint64_t line = 0; line < MOST_LINES_TRIED && own->line_count < sl_min(half, MOST_LINES); line++) {
+  for (uint64_t line = 0; line < MOST_LINES_TRIED && own->line_count < sl_min(half, MOST_LINES);
+       line++) {
     uint64_t address = line * config->memory.line_bytes;
     if (sl_map_index(&map, address) < slices)
       own->lines[own->line_count++] = sl_virtual_address(&pages, address);
