@@ -61,6 +61,8 @@ typedef struct sl_counters {
   uint64_t snoops, arbiter_penalties;
   uint64_t dram_reads, dram_writes, dram_activates;
   uint64_t dram_read_requests, dram_refresh_stalls;
+  // Not in the table, as a trace that we write has only the lanes of memory instructions.
+  uint64_t thread_instructions;
   // Not in the table, as their length depends on the GPU.
   uint64_t slice_sectors[SL_MAX_SLICES], channel_sectors[SL_MAX_CHANNELS];
 } sl_counters;

@@ -115,14 +115,18 @@ static bool adopt_head(known_line *known, const sl_trace_lines *lines, const cha
 }
 
 // Whether the line at `at` becomes the known word. Without addresses, all that matters of a mask is
-// whether it has any lane.
+// whether it has any lane, and for the count of them.
 static inline bool repeats_word(const known_line *known, const sl_trace_lines *lines,
-                                const char *at) {
+                                const char *at, unsigned *active) {
+  *active = known->instruction.active;
+  if (sl_lines_match(lines, at, known->text, known->whole_length))
+    return true;
   uint32_t lanes;
-  return sl_lines_match(lines, at, known->text, known->whole_length) ||
-         (!known->instruction.has_addresses &&
-          matches_but_for_mask(known, lines, at, known->whole_length, &lanes) &&
-          !lanes == !known->instruction.active);
+  if (known->instruction.has_addresses ||
+      !matches_but_for_mask(known, lines, at, known->whole_length, &lanes))
+    return false;
+  *active = sl_popcount(lanes);
+  return !lanes == !known->instruction.active;
 }
 
 // The slot of the instruction with this pc and the operation at `at`, or the slot to put it in.
@@ -223,6 +227,7 @@ const sl_trace_instruction *sl_decode_line(sl_line_decoder *decoder, sl_trace_li
   } else if (!read_tail(decoder, known, lines, start, at, block, error)) {
     return NULL;
   }
+  block->lanes += known->instruction.active;
   block->unknown += known->unknown;
   block->unmodelled += known->unmodelled;
   return &known->instruction;
@@ -233,13 +238,15 @@ static uint64_t add_repeats(sl_line_decoder *decoder, sl_trace_lines *lines, uin
                             sl_thread_block *block) {
   const char *at = lines->at;
   known_line *last = decoder->last;
-  uint64_t count = 0, unknown = 0, unmodelled = 0, *words = block->words;
+  uint64_t count = 0, lanes = 0, unknown = 0, unmodelled = 0, *words = block->words;
   size_t used = block->used;
   for (most = sl_min(most, block->capacity - used); count < most; count++) {
     known_line *known = last->next;
-    if (!repeats_word(known, lines, at))
+    unsigned active;
+    if (!repeats_word(known, lines, at, &active))
       break;
     words[used + count] = known->word;
+    lanes += active;
     unknown += known->unknown;
     unmodelled += known->unmodelled;
     at += known->whole_length;
@@ -250,6 +257,7 @@ static uint64_t add_repeats(sl_line_decoder *decoder, sl_trace_lines *lines, uin
   lines->number += count;
   block->used += count;
   block->instructions += count;
+  block->lanes += lanes;
   block->unknown += unknown;
   block->unmodelled += unmodelled;
   return count;

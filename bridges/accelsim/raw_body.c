@@ -8,8 +8,10 @@
 
 #include <stdlib.h>
 
-// A record's tag is, from the top: block, warp, the low bits of the pc, and these.
-enum { TAG_UNKNOWN = 1, TAG_UNMODELLED = 2, TAG_ASYNC = 4, TAG_PC_SHIFT = 3 };
+// A record's tag is, from the top: block, warp, the low bits of the pc, the active lanes, and
+// these.
+enum { TAG_UNKNOWN = 1, TAG_UNMODELLED = 2, TAG_ASYNC = 4 };
+enum { TAG_LANES_SHIFT = 3, TAG_LANES_MASK = 63, TAG_PC_SHIFT = 9 };
 enum { WARP_BITS = 5, TAG_BLOCK_SHIFT = SL_SORTER_NOTE_BITS + WARP_BITS, ID_COLUMNS = 4 };
 _Static_assert(TAG_BLOCK_SHIFT + SL_TRACE_MAX_GRID_BITS <= 64, "a tag holds any block");
 
@@ -48,6 +50,7 @@ static const sl_trace_instruction *add_record(sl_kernel_file *file, unsigned col
   if (added)
     run->words[tag] = key << SL_SORTER_NOTE_BITS |
                       (added->access.pc << TAG_PC_SHIFT & sl_low_bits(SL_SORTER_NOTE_BITS)) |
+                      (uint64_t)added->active << TAG_LANES_SHIFT |
                       (added->opcode.traits & SL_OPCODE_UNKNOWN ? TAG_UNKNOWN : 0) |
                       (added->opcode.traits & SL_OPCODE_UNMODELLED ? TAG_UNMODELLED : 0) |
                       (added->opcode.flags & SL_INST_ASYNC ? TAG_ASYNC : 0);
@@ -96,6 +99,7 @@ static bool read_warp(raw_body *raw, sl_thread_block *block, sl_error *error) {
       unpaired_tag = 0;
     } else {
       block->instructions++;
+      block->lanes += tag >> TAG_LANES_SHIFT & TAG_LANES_MASK;
       block->unknown += (tag & TAG_UNKNOWN) != 0;
       block->unmodelled += (tag & TAG_UNMODELLED) != 0;
       unpaired_tag = tag;

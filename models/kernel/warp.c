@@ -78,17 +78,28 @@ static bool issue(const sl_kernel_warp *warp, const sl_step *step) {
   return true;
 }
 
+// Puts the instructions since the block had `before` of them down to these lanes.
+static void count_lanes(const sl_kernel_warp *warp, uint64_t before, uint32_t lanes) {
+  unsigned each = lanes == UINT32_MAX ? SL_WARP_LANES : sl_popcount(lanes);
+  warp->block->lanes += (warp->block->instructions - before) * each;
+}
+
 // A branch waits for the last comparison, and not for a register.
-static void issue_branch(const sl_kernel_warp *warp, bool taken) {
+static void add_branch(const sl_kernel_warp *warp, bool taken) {
   sl_inst inst = plain(SL_INST_BRANCH, SL_NO_REGISTER, SL_NO_REGISTER, SL_NO_REGISTER);
   inst.argument = taken;
   sl_thread_block_add(warp->block, inst);
 }
 
+static void issue_branch(const sl_kernel_warp *warp, bool taken) {
+  add_branch(warp, taken);
+  count_lanes(warp, warp->block->instructions - 1, warp->active);
+}
+
 static void issue_loop_test(const sl_kernel_warp *warp, const sl_step *step, bool taken) {
   const uint8_t *sources = step->inst.sources;
   sl_thread_block_add(warp->block, plain(SL_INST_COMPARE, SL_NO_REGISTER, sources[0], sources[1]));
-  issue_branch(warp, taken);
+  add_branch(warp, taken);
 }
 
 static void read_id(const sl_kernel_warp *warp, const sl_step *step) {
@@ -208,8 +219,10 @@ static bool run_loop(sl_kernel_warp *warp, const sl_step *step) {
   uint32_t entered = warp->active;
   if (!enter_loop(warp, step))
     return false;
+  uint64_t before = warp->block->instructions;
   if (!step->trips)
     issue_loop_test(warp, step, warp->active != entered);
+  count_lanes(warp, before, entered);
   int64_t *counter = warp->slots[end->result].lanes;
   while (warp->active) {
     if (!run_steps(warp, step + 1, end) || !reserve(warp, end))
@@ -223,9 +236,11 @@ static bool run_loop(sl_kernel_warp *warp, const sl_step *step) {
                   << lane;
     }
     warp->active &= ~finished;
+    before = warp->block->instructions;
     sl_thread_block_add(warp->block, plain(SL_INST_ALU, end->inst.result, end->inst.sources[0],
                                            end->inst.sources[2]));
     issue_loop_test(warp, end, warp->active != 0);
+    count_lanes(warp, before, warp->active | finished);
   }
   warp->active = entered & warp->alive;
   return true;
@@ -236,8 +251,10 @@ static bool run_steps(sl_kernel_warp *warp, const sl_step *step, const sl_step *
     if (!reserve(warp, step))
       return false;
     if (step->kind < SL_STEP_IF) {
+      uint64_t before = warp->block->instructions;
       if (!run_step(warp, step))
         return false;
+      count_lanes(warp, before, warp->active);
     } else if (step->kind == SL_STEP_IF) {
       step = run_condition(warp, step);
       if (!step)

@@ -16,6 +16,7 @@ static bool read_block(sl_dispatcher *dispatcher) {
   }
   chip->counters.blocks++;
   chip->counters.instructions += dispatcher->next.instructions;
+  chip->counters.thread_instructions += dispatcher->next.lanes;
   chip->counters.unknown_instructions += dispatcher->next.unknown;
   chip->counters.unmodelled_instructions += dispatcher->next.unmodelled;
   return true;

@@ -82,6 +82,7 @@ typedef struct sl_thread_block {
   uint64_t instructions; // of all warps
   uint64_t unknown;      // of those, with an opcode that is in no table
   uint64_t unmodelled;   // of those, texture, surface and TMA operations, whose traffic is left out
+  uint64_t lanes;        // active in those, summed; the reader of the workload counts them
 } sl_thread_block;
 
 static inline sl_inst sl_inst_at(const uint64_t *word) {
