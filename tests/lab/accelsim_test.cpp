@@ -397,10 +397,10 @@ TEST(AccelsimFormat, ShowsACutTrace) {
 
 TEST(AccelsimFormat, GivesTheReasonOfARefusal) {
   const std::pair<std::string, std::string> cases[] = {
-      {"S:4:128:64,L:T:m:L:L,A:1:8,8", "MSHR_ENRTY_FAIL"},
-      {"S:1:128:1,L:T:m:L:L,A:64:8,8", "LINE_ALLOC_FAIL"}};
+      {"-gpgpu_cache:dl1 S:4:128:64,L:T:m:L:L,A:1:8,8", "MSHR_ENRTY_FAIL"},
+      {"-gpgpu_cache:dl1 S:1:128:1,L:T:m:L:L,A:64:8,8", "LINE_ALLOC_FAIL"}};
   for (const auto &[l1, reason] : cases) {
-    Values values = run_with(AMPERE + "-gpgpu_cache:dl1 " + l1, {"vecadd"});
+    Values values = run_with(AMPERE + l1, {"vecadd"});
     uint64_t refusals = breakdown(values, "l1", "GLOBAL_ACC_R", "RESERVATION_FAIL");
     EXPECT_GT(refusals, 0);
     EXPECT_EQ(
@@ -430,10 +430,9 @@ TEST(AccelsimFormat, CountsTheThreadInstructionsOfRealTraces) {
 
 // A real trace's folder, or that of a generated one.
 std::string trace_of(const std::string &input) {
-  Outcome made = run_program({"python3", "-B", "-c",
-                              "import sys; sys.path.insert(0, sys.argv[1]); import inputs; "
-                              "print(inputs.trace(sys.argv[2]))",
-                              shared_path("tools"), input});
+  const char *script = "import sys; sys.path.insert(0, sys.argv[1]); import inputs; "
+                       "print(inputs.trace(sys.argv[2]))";
+  Outcome made = run_program({"python3", "-B", "-c", script, shared_path("tools"), input});
   EXPECT_EQ(made.status, 0) << made.err;
   return made.out.substr(0, made.out.find('\n'));
 }
