@@ -5,8 +5,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
-// Whether the glob matches the path or a scope above it. The path is cut and put back.
-static bool glob_covers(const char *glob, char *path) {
+bool sl_waves_glob_covers(const char *glob, char *path) {
   bool covers = fnmatch(glob, path, 0) == 0;
   for (char *dot = strchr(path, '.'); dot && !covers; dot = strchr(dot + 1, '.')) {
     *dot = '\0';
@@ -17,9 +16,9 @@ static bool glob_covers(const char *glob, char *path) {
 }
 
 static bool is_selected(sl_waves *waves, char *path) {
-  bool selected = !waves->options.scope_count || glob_covers("run", path);
+  bool selected = !waves->options.scope_count || sl_waves_glob_covers("run", path);
   for (size_t i = 0; i < waves->options.scope_count; i++)
-    if (glob_covers(waves->options.scopes[i], path))
+    if (sl_waves_glob_covers(waves->options.scopes[i], path))
       selected = waves->scope_matched[i] = true;
   return selected;
 }

@@ -57,6 +57,9 @@ typedef struct sl_waves_summary {
   uint64_t followed_steps;       // how often the followed request entered or left a queue
 } sl_waves_summary;
 
+// Whether the glob matches a dotted path or a scope above it. The path is cut and put back.
+bool sl_waves_glob_covers(const char *glob, char *path);
+
 // Creates the file, or returns NULL.
 sl_waves *sl_waves_open(const sl_waves_options *options, sl_error *error);
 

@@ -79,6 +79,7 @@ static bool open_cache(cache *self, sl_error *error) {
     key = hash_bytes(key, file->bytes, file->size);
   self->folder = sl_arena_format(self->arena, "%s/%016" PRIx64, top, key);
   self->tools.runtime = sl_arena_format(self->arena, "%s/runtime", self->folder);
+  self->tools.shows_signals = self->options->shows_signals;
   return sl_folder_make(self->arena, self->folder, error);
 }
 
@@ -145,8 +146,8 @@ static bool find_key(const cache *self, request *wanted, sl_error *error) {
   if (!check_paths(source->files, error) || !check_paths(source->include_folders, error))
     return false;
 
-  wanted->key =
-      hash_words(hash_text(0, block), sl_verilator_arguments(self->arena, wanted->shape, source));
+  wanted->key = hash_words(hash_text(self->tools.shows_signals, block),
+                           sl_verilator_arguments(self->arena, wanted->shape, source));
   for (const char *const *file = source->files; *file; file++) {
     size_t size;
     const char *bytes = sl_file_read(self->arena, *file, &size);

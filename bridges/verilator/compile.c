@@ -12,6 +12,11 @@
 #define VERILATOR "verilator_bin"
 #define MODEL "Vmodule"
 
+// Verilator writes every procedural loop with `while`. Its own headers come first and stay as they
+// are.
+#define WATCHED_LOOPS                                                                              \
+  "#include <verilated.h>\n#define while(...) while ((__VA_ARGS__) && sl_hooks::turn())\n"
+
 // Runs a command that only a broken installation makes fail, and returns its output or NULL.
 static const char *run(const sl_words *command, sl_error *error) {
   sl_tool_result result;
@@ -125,6 +130,8 @@ bool sl_verilate(const sl_toolchain *tools, const sl_block_shape *shape,
   sl_words_add_all(&command, VERILATOR, "-f",
                    sl_arena_format(arena, "%s/options.f", tools->runtime), "--Mdir", result->folder,
                    "--prefix", MODEL);
+  if (tools->shows_signals)
+    sl_words_add(&command, "--public-flat-rw");
   sl_words_add_list(&command, sl_verilator_arguments(arena, shape, source).items);
   sl_tool_result outcome;
   if (!sl_tool_run(&command, &outcome, error))
@@ -153,19 +160,22 @@ bool sl_compile_module(const sl_toolchain *tools, sl_block_kind kind, const char
   // One translation unit, so that Verilator's headers are read once.
   sl_words parts = {.arena = arena};
   sl_folder_list(folder, ".cpp", &parts);
-  const char *text = sl_arena_format(arena,
-                                     "#define SL_MODEL " MODEL "\n#define SL_SHIM " SL_LOADED_SHIM
-                                     "\n#define SL_BLOCK_%s\n#include \"hooks.hpp\"\n",
-                                     sl_block_kind_name(kind));
+  const char *text =
+      sl_arena_format(arena,
+                      "#define SL_MODEL " MODEL "\n#define SL_SHIM " SL_LOADED_SHIM
+                      "\n#define SL_BLOCK_%s\n#include \"hooks.hpp\"\n" WATCHED_LOOPS,
+                      sl_block_kind_name(kind));
   for (size_t i = 0; i < parts.count; i++)
     text = sl_arena_format(arena, "%s#include \"%s\"\n", text, parts.items[i]);
-  text = sl_arena_format(arena, "%s#include \"module.hpp\"\n", text);
+  text = sl_arena_format(arena, "%s#undef while\n#include \"module.hpp\"\n", text);
   const char *unit = sl_arena_format(arena, "%s/module.cpp", folder);
   if (!sl_file_write(unit, text, strlen(text), error))
     return false;
 
   sl_words command = {.arena = arena};
   sl_words_add_list(&command, tools->compiler.items);
+  if (tools->shows_signals)
+    sl_words_add(&command, "-DSL_SIGNALS");
   sl_words_add_all(&command, "-shared", "-Wl,--no-undefined", "-I", tools->runtime, unit,
                    sl_arena_format(arena, "%s/runtime.o", tools->runtime), "-o",
                    sl_arena_format(arena, "%s/module.so", folder));

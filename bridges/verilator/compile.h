@@ -13,6 +13,7 @@ typedef struct sl_toolchain {
   const char *versions; // of both tools, as they print them
   sl_words compiler;    // the program, and the options for every file
   const char *runtime;  // the folder that holds our embedded files and runtime.o; set by the caller
+  bool shows_signals;   // as in sl_rtl_options; set by the caller
 } sl_toolchain;
 
 // Finds Verilator and the compiler.

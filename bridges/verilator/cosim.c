@@ -5,10 +5,15 @@
 
 #include <stdlib.h>
 
+enum { HASH_RECORDING_SHARE = 16 }; // a hash has no state, so its last steps are enough
+
 typedef struct role_state {
-  const sl_module *module; // the last one loaded
-  sl_block_shape shape;    // and what for
+  struct loaded {
+    const sl_module *module; // the last one
+    sl_block_shape shape;    // and what for
+  } plain, with_signals;
   sl_lockstep_tally tally;
+  sl_recordings recordings;
   uint64_t instances;
   bool stayed_in_c;
 } role_state;
@@ -41,6 +46,20 @@ static sl_block *watched(const sl_cosim_config *config, const sl_block_site *sit
   return inner && config->watch ? config->watch(config->watch_context, site, side, inner) : inner;
 }
 
+static const sl_module *module_for(sl_cosim *cosim, const sl_block_site *site, sl_error *error) {
+  const sl_cosim_config *config = &cosim->config;
+  sl_rtl_options options = config->rtl;
+  options.shows_signals =
+      config->wants_signals && config->wants_signals(config->watch_context, site);
+  role_state *role = &cosim->roles[site->role];
+  struct loaded *loaded = options.shows_signals ? &role->with_signals : &role->plain;
+  if (!loaded->module || !same_parameters(&loaded->shape, &site->shape))
+    *loaded = (struct loaded){
+        sl_module_load(&site->shape, config->roles[site->role].source, &options, error),
+        site->shape};
+  return loaded->module;
+}
+
 static bool make(void *context, const sl_block_site *site, sl_block **block, sl_error *error) {
   sl_cosim *cosim = context;
   const sl_cosim_config *config = &cosim->config;
@@ -54,17 +73,17 @@ static bool make(void *context, const sl_block_site *site, sl_block **block, sl_
     return true;
   }
 
-  if (!role->module || !same_parameters(&role->shape, &site->shape)) {
-    role->shape = site->shape;
-    role->module = sl_module_load(&site->shape, choice->source, &config->rtl, error);
-    if (!role->module)
-      return false;
-  }
+  const sl_module *module = module_for(cosim, site, error);
+  if (!module)
+    return false;
   bool both = choice->mode == SL_COSIM_LOCKSTEP;
   sl_block *c = both ? watched(config, site, "c", sl_reference_create(site)) : NULL;
-  sl_block *rtl =
-      watched(config, site, "rtl", sl_module_instance(role->module, site, &config->rtl));
+  sl_block *rtl = watched(config, site, "rtl", sl_module_instance(module, site, &config->rtl));
   *block = both ? sl_lockstep_create(site, c, rtl, &role->tally) : sl_contract_create(site, rtl);
+  role->recordings.bytes =
+      config->recording_bytes / (site->shape.kind == SL_SET_HASH ? HASH_RECORDING_SHARE : 1);
+  if (config->recording_bytes)
+    *block = sl_recording_create(site, *block, &role->recordings);
   if (!*block)
     return sl_fail_memory(error);
   role->instances++;
@@ -84,6 +103,17 @@ sl_cosim_report sl_cosim_report_of(const sl_cosim *cosim, sl_block_role role) {
       .compared = state->tally.compared,
       .mismatches = state->tally.mismatches,
   };
+}
+
+bool sl_cosim_find_failure(const sl_cosim *cosim, sl_cosim_failure *failure) {
+  for (unsigned role = 0; role < SL_ROLES; role++) {
+    const role_state *state = &cosim->roles[role];
+    *failure = (sl_cosim_failure){state->recordings.failed, cosim->config.roles[role],
+                                  state->tally.mismatches ? &state->tally.rtl_pins : NULL};
+    if (failure->recording)
+      return true;
+  }
+  return false;
 }
 
 const char *sl_cosim_mode_name(sl_cosim_mode mode) {

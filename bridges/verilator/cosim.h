@@ -9,6 +9,7 @@
 #pragma once
 
 #include "bridges/verilator/module.h"
+#include "models/blocks/recording.h"
 
 typedef enum sl_cosim_mode {
   SL_COSIM_C,
@@ -30,7 +31,11 @@ typedef struct sl_cosim_config {
   // over `inner` and returns what stands in for it: `inner` itself will do. If it has no memory,
   // it destroys `inner` and returns NULL. `*site` lasts only for the call.
   sl_block *(*watch)(void *context, const sl_block_site *site, const char *side, sl_block *inner);
+  // If set, this says whether the RTL at a site should list its signals, for sl_module_signals.
+  bool (*wants_signals)(void *context, const sl_block_site *site);
   void *watch_context;
+  // For each clocked role: the memory in which its blocks keep their last steps. 0: they keep none.
+  size_t recording_bytes;
 } sl_cosim_config;
 
 typedef struct sl_cosim_report {
@@ -51,6 +56,15 @@ void sl_cosim_destroy(sl_cosim *cosim);
 
 sl_block_factory sl_cosim_factory(sl_cosim *cosim);
 sl_cosim_report sl_cosim_report_of(const sl_cosim *cosim, sl_block_role role);
+
+typedef struct sl_cosim_failure {
+  const sl_recording *recording;
+  sl_cosim_choice choice;
+  const sl_any_pins *rtl_pins; // after a mismatch, since the recording has the C side's; or NULL
+} sl_cosim_failure;
+
+// Whether a block that keeps its steps has failed. The answer lasts as long as that block.
+bool sl_cosim_find_failure(const sl_cosim *cosim, sl_cosim_failure *failure);
 
 // "c", "rtl" or "lockstep".
 const char *sl_cosim_mode_name(sl_cosim_mode mode);

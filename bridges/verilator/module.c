@@ -1,7 +1,6 @@
 #include "bridges/verilator/module.h"
 
 #include "bridges/verilator/cache.h"
-#include "bridges/verilator/shim/shim.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,7 +17,7 @@ static const sl_module *built_in(const sl_block_shape *shape) {
 
 const sl_module *sl_module_load(const sl_block_shape *shape, const sl_rtl_source *source,
                                 const sl_rtl_options *options, sl_error *error) {
-  const sl_module *module = source ? NULL : built_in(shape);
+  const sl_module *module = source || options->shows_signals ? NULL : built_in(shape);
   return module ? module : sl_cache_load(shape, source, options, error);
 }
 
@@ -28,6 +27,8 @@ typedef struct instance {
   sl_shim_instance *verilated;
   sl_block_site site;
   sl_rtl_options options;
+  sl_error *error;  // of the call under way
+  bool was_stopped; // in that call, by the watchdog
 } instance;
 
 static void pass_on(const instance *self, const char *printed) {
@@ -35,12 +36,25 @@ static void pass_on(const instance *self, const char *printed) {
     self->options.print(self->options.print_context, printed);
 }
 
-static bool take_report(const instance *self, sl_shim_report report, sl_error *error) {
+static bool ask_watchdog(void *context, uint64_t turns) {
+  instance *self = context;
+  self->was_stopped = self->options.watchdog &&
+                      !self->options.watchdog(self->options.watchdog_context,
+                                              turns == SL_SHIM_TURNS_UNWATCHED, self->error);
+  return !self->was_stopped;
+}
+
+static bool take_report(instance *self, sl_shim_report report, sl_error *error) {
   if (!report.failure) {
     pass_on(self, report.printed);
     return true;
   }
-  sl_site_error(&self->site, error, "the module stopped: %s", report.failure);
+  bool by_watchdog = self->was_stopped;
+  self->was_stopped = false;
+  if (by_watchdog && error->status != SL_CHECK_FAILED)
+    return false;
+  sl_site_error(&self->site, error, "the module stopped: %s",
+                by_watchdog ? error->message : report.failure);
   if (report.printed) {
     // The last words are the ones that say why.
     size_t length = strlen(report.printed), kept = sl_min(length, sizeof error->message / 2);
@@ -51,19 +65,23 @@ static bool take_report(const instance *self, sl_shim_report report, sl_error *e
 }
 
 static bool evaluate(sl_block *block, void *pins, sl_error *error) {
-  const instance *self = (instance *)block;
+  instance *self = (instance *)block;
+  self->error = error;
   uint64_t cycle = sl_site_cycle(&self->site);
   return take_report(self, self->shim->evaluate(self->verilated, pins, cycle), error);
 }
 
 static bool tick(sl_block *block, void *pins, sl_error *error) {
   (void)pins;
-  const instance *self = (instance *)block;
+  instance *self = (instance *)block;
+  self->error = error;
   return take_report(self, self->shim->tick(self->verilated), error);
 }
 
 static void destroy(sl_block *block) {
   instance *self = (instance *)block;
+  sl_error too_late; // final blocks run when the results are out
+  self->error = &too_late;
   pass_on(self, self->shim->finish(self->verilated).printed);
   self->shim->destroy(self->verilated);
   free(self);
@@ -87,9 +105,15 @@ sl_block *sl_module_instance(const sl_module *module, const sl_block_site *site,
     return NULL;
   uint32_t offsets[SL_MAX_PORTS];
   find_offsets(module, &site->shape, offsets);
-  *self = (instance){{&ops}, module, module->create(site->name, offsets), *site, *options};
+  *self = (instance){.block = {&ops}, .shim = module, .site = *site, .options = *options};
+  self->verilated = module->create(site->name, offsets, (sl_shim_watchdog){ask_watchdog, self});
   if (self->verilated)
     return &self->block;
   free(self);
   return NULL;
+}
+
+size_t sl_module_signals(sl_block *block, const sl_shim_signal **signals) {
+  const instance *self = (instance *)block;
+  return self->shim->signals(self->verilated, signals);
 }

@@ -5,6 +5,7 @@
 // ($CXX, or `c++`) on the PATH. A module is native code, and runs with the user's rights.
 #pragma once
 
+#include "bridges/verilator/shim/shim.h"
 #include "models/blocks/block.h"
 
 // A user's module. It needs the parameters that the block's own module has.
@@ -18,10 +19,17 @@ typedef struct sl_rtl_source {
 typedef struct sl_rtl_options {
   // NULL for $SECTORLAB_CACHE, or else $XDG_CACHE_HOME/sectorlab, or else ~/.cache/sectorlab.
   const char *cache_folder;
+  // Builds the module so that its instances list their signals. That makes them slower.
+  bool shows_signals;
   // If set, this gets a line when a build starts, Verilator's warnings, and what modules print.
   // The text brings its own newlines.
   void (*print)(void *context, const char *text);
   void *print_context;
+  // If set, this is asked every few thousand turns while one call stays in a module's loops;
+  // `first` if it is the first time in that call. False stops the module, with the error that it
+  // has set.
+  bool (*watchdog)(void *context, bool first, sl_error *error);
+  void *watchdog_context;
 } sl_rtl_options;
 
 // A loaded module. It stays loaded until the process ends, since unloading one is not safe.
@@ -36,3 +44,7 @@ const sl_module *sl_module_load(const sl_block_shape *shape, const sl_rtl_source
 // then and from then on, with SL_CHECK_FAILED.
 sl_block *sl_module_instance(const sl_module *module, const sl_block_site *site,
                              const sl_rtl_options *options);
+
+// The signals inside a block that sl_module_instance has made, and their number. They last as long
+// as the block.
+size_t sl_module_signals(sl_block *block, const sl_shim_signal **signals);

@@ -64,6 +64,13 @@ void lab_say(const char *kind, const char *format, ...) {
   fprintf(stderr, "sectorlab: %s: %s\n", kind, message);
 }
 
+void lab_keep_first_error(sl_error *error, const sl_error *later) {
+  if (error->status == SL_OK)
+    *error = *later;
+  else
+    lab_say("error", "%s", later->message);
+}
+
 lab_text lab_grouped(uint64_t number) {
   char digits[24];
   int count = snprintf(digits, sizeof digits, "%" PRIu64, number);

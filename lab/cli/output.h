@@ -16,6 +16,9 @@ bool lab_take_any_format(void *format, const char *value, sl_error *error);
 // Prints "sectorlab: KIND: message" on standard error.
 void lab_say(const char *kind, const char *format, ...) SL_PRINTF(2);
 
+// Makes `later` the error if there is none yet, and otherwise prints it.
+void lab_keep_first_error(sl_error *error, const sl_error *later);
+
 // Shows a line on standard error that the next one replaces, if that is a terminal.
 void lab_status(const char *format, ...) SL_PRINTF(1);
 void lab_clear_status(void);

@@ -1,6 +1,7 @@
 #include "lab/simulation/rtl_options.h"
 
 #include "lab/cli/output.h"
+#include "tlm/text.h"
 
 #include <string.h>
 
@@ -39,18 +40,24 @@ static bool take_cosim(void *target, const char *value, sl_error *error) {
   return true;
 }
 
+bool lab_add_word(const char **list, size_t most, const char *word, sl_error *error) {
+  size_t used = 0;
+  while (list[used])
+    used++;
+  if (used == most)
+    return sl_fail(error, SL_BAD_INPUT, "the limit is %zu for one block", most);
+  list[used] = word;
+  return true;
+}
+
 // Adds the value to a list, at `offset` in each role that the pair names.
 static bool add_word(lab_rtl_options *options, size_t offset, const char *pair, sl_error *error) {
   const char *value = NULL;
   unsigned roles = split_block(pair, &value, error);
   for (unsigned left = roles; left; left &= left - 1) {
     const char **list = (void *)((char *)&options->roles[sl_lowest_bit(left)] + offset);
-    size_t used = 0;
-    while (list[used])
-      used++;
-    if (used == LAB_MAX_RTL_WORDS)
-      return sl_fail(error, SL_BAD_INPUT, "the limit is %d for one block", LAB_MAX_RTL_WORDS);
-    list[used] = value;
+    if (!lab_add_word(list, LAB_MAX_RTL_WORDS, value, error))
+      return false;
   }
   return roles;
 }
@@ -74,6 +81,22 @@ static bool take_top(void *target, const char *value, sl_error *error) {
   return roles;
 }
 
+static bool take_timeout(void *target, const char *value, sl_error *error) {
+  double *seconds = &((lab_failure_options *)target)->timeout_seconds;
+  return (sl_parse_decimal(value, seconds) && *seconds > 0) ||
+         sl_fail(error, SL_BAD_INPUT, "'%.100s' is not a number of seconds above 0", value);
+}
+
+#define FAILURE_OPTIONS                                                                            \
+  {"--rtl-timeout", "SECONDS", "when a loop in a module counts as endless (default: 2)",           \
+   take_timeout, 0},                                                                               \
+  {                                                                                                \
+    "--failure-files", "STEM", "where a failure's .replay and .fst go (BLOCK-failure), or none",   \
+        NULL, offsetof(lab_failure_options, stem)                                                  \
+  }
+
+const lab_option lab_rtl_failure_options[] = {FAILURE_OPTIONS, {0}};
+
 const lab_option lab_cosim_options[] = {
     {"--cosim", "[BLOCK=]MODE", "run all three blocks, or one, as c (default), rtl or lockstep",
      take_cosim, 0},
@@ -81,10 +104,40 @@ const lab_option lab_cosim_options[] = {
     {"--rtl-top", "BLOCK=NAME", "its top module", take_top, 0},
     {"--rtl-include", "BLOCK=FOLDER", "a folder for its `include files", take_include, 0},
     {"--rtl-param", "BLOCK=NAME=VALUE", "one of its parameters", take_parameter, 0},
+    FAILURE_OPTIONS,
     {0},
 };
 
-static void print_for_rtl(void *context, const char *text) {
+static bool take_own_file(void *role, const char *value, sl_error *error) {
+  return lab_add_word(((lab_rtl_role *)role)->files, LAB_MAX_RTL_WORDS, value, error);
+}
+
+static bool take_own_include(void *role, const char *value, sl_error *error) {
+  return lab_add_word(((lab_rtl_role *)role)->include_folders, LAB_MAX_RTL_WORDS, value, error);
+}
+
+static bool take_own_parameter(void *role, const char *value, sl_error *error) {
+  return lab_add_word(((lab_rtl_role *)role)->parameters, LAB_MAX_RTL_WORDS, value, error);
+}
+
+const lab_option lab_module_options[] = {
+    {"--rtl", "FILE", "use your own Verilog; repeat it for more files", take_own_file, 0},
+    {"--rtl-top", "NAME", "its top module", NULL, offsetof(lab_rtl_role, top)},
+    {"--rtl-include", "FOLDER", "a folder for its `include files", take_own_include, 0},
+    {"--rtl-param", "NAME=VALUE", "one of its parameters", take_own_parameter, 0},
+    {0},
+};
+
+bool lab_rtl_source_of(const lab_rtl_role *role, const char *block, sl_rtl_source *source,
+                       sl_error *error) {
+  *source = (sl_rtl_source){role->files, role->include_folders, role->parameters, role->top};
+  return role->files[0] || !(role->top || role->include_folders[0] || role->parameters[0]) ||
+         sl_fail(error, SL_BAD_INPUT,
+                 "--rtl-top, --rtl-include and --rtl-param need --rtl %s%sFILE", block,
+                 *block ? "=" : "");
+}
+
+void lab_print_for_rtl(void *context, const char *text) {
   (void)context;
   lab_clear_status();
   fputs(text, stderr);
@@ -92,18 +145,15 @@ static void print_for_rtl(void *context, const char *text) {
 
 bool lab_rtl_resolve(const lab_rtl_options *options, sl_rtl_source sources[SL_ROLES],
                      sl_cosim_config *config, sl_error *error) {
-  config->rtl = (sl_rtl_options){.print = print_for_rtl};
+  config->rtl = (sl_rtl_options){.print = lab_print_for_rtl};
   for (unsigned number = 0; number < SL_ROLES; number++) {
     const lab_rtl_role *role = &options->roles[number];
     bool is_users = role->files[0];
-    if (!is_users && (role->top || role->include_folders[0] || role->parameters[0]))
-      return sl_fail(error, SL_BAD_INPUT,
-                     "--rtl-top, --rtl-include and --rtl-param need --rtl %s=FILE",
-                     sl_block_role_name((sl_block_role)number));
+    if (!lab_rtl_source_of(role, sl_block_role_name((sl_block_role)number), &sources[number],
+                           error))
+      return false;
     bool follows = is_users || (number != SL_ROLE_L2_SLICE && number != SL_ROLE_DRAM);
     sl_cosim_mode mode = role->has_mode ? role->mode : follows ? options->mode : SL_COSIM_C;
-    sources[number] =
-        (sl_rtl_source){role->files, role->include_folders, role->parameters, role->top};
     config->roles[number] = (sl_cosim_choice){is_users && mode == SL_COSIM_C ? SL_COSIM_RTL : mode,
                                               is_users ? &sources[number] : NULL};
   }

@@ -16,13 +16,35 @@ typedef struct lab_rtl_role {
   const char *top;
 } lab_rtl_role;
 
+// What happens when a module fails.
+typedef struct lab_failure_options {
+  const char *stem;       // of the files that it leaves; "none" for none, NULL for the default
+  double timeout_seconds; // 0 for the default
+} lab_failure_options;
+
 typedef struct lab_rtl_options {
-  sl_cosim_mode mode; // of all three blocks, unless a role has its own
+  lab_failure_options failure; // first, so that both tables of options can take it
+  sl_cosim_mode mode;          // of all three blocks, unless a role has its own
   lab_rtl_role roles[SL_ROLES];
 } lab_rtl_options;
 
 // Their target is a zeroed lab_rtl_options.
 extern const lab_option lab_cosim_options[];
+
+// For a command that is about one block. The target of the first is a zeroed lab_rtl_role, and that
+// of the second a zeroed lab_failure_options.
+extern const lab_option lab_module_options[], lab_rtl_failure_options[];
+
+// Adds a word to a list that ends with NULL and has room for `most` words.
+bool lab_add_word(const char **list, size_t most, const char *word, sl_error *error);
+
+// The module that the options describe; its list of files is empty for ours. `block` is for the
+// message, and is empty if the options name no block.
+bool lab_rtl_source_of(const lab_rtl_role *role, const char *block, sl_rtl_source *source,
+                       sl_error *error);
+
+// The `print` of sl_rtl_options that writes to standard error.
+void lab_print_for_rtl(void *context, const char *text);
 
 // The roles that a BLOCK names, as a mask; 0 on failure.
 unsigned lab_roles_named(const char *block, sl_error *error);

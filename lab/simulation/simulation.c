@@ -2,11 +2,14 @@
 
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
+#include "lab/simulation/failure.h"
 
 #include <inttypes.h>
 #include <time.h>
 
 static const double FIRST_STATUS_SECONDS = 1, STATUS_SECONDS = 0.2;
+
+enum { RECORDING_BYTES = 16 << 20 }; // for each clocked role that runs in RTL
 
 static double seconds_now(void) {
   struct timespec now;
@@ -29,15 +32,6 @@ static bool note_progress(void *context, const sl_progress *progress) {
   return !lab_stop_requested();
 }
 
-static sl_block *record(void *context, const sl_block_site *site, const char *side,
-                        sl_block *inner) {
-  const lab_simulation *simulation = context;
-  sl_port ports[SL_MAX_PORTS];
-  size_t count = sl_block_ports(&site->shape, ports);
-  return sl_waves_wrap(simulation->waves, inner, site->name, side, ports, count,
-                       site->shape.kind == SL_SET_HASH ? NULL : site->clock);
-}
-
 // A waveform shows the pins of the clocked blocks even when they run in C.
 static bool make_block(void *context, const sl_block_site *site, sl_block **block,
                        sl_error *error) {
@@ -48,7 +42,7 @@ static bool make_block(void *context, const sl_block_site *site, sl_block **bloc
   if (*block || !simulation->waves || site->shape.kind == SL_SET_HASH)
     return true;
   sl_block *twin = sl_twin_create(&site->shape);
-  *block = twin ? record(simulation, site, "c", twin) : NULL;
+  *block = twin ? lab_block_waves_wrap(simulation->waves, site, "c", twin) : NULL;
   return *block || sl_fail_memory(error);
 }
 
@@ -65,6 +59,8 @@ static bool open_waves(lab_simulation *simulation, const lab_wave_options *optio
                    "--waves needs --mode timed: fast mode has no time to show");
   simulation->waves_path = waves.path;
   simulation->waves = sl_waves_open(&waves, error);
+  simulation->recorder =
+      (lab_block_waves){.waves = simulation->waves, .internals = &options->internals};
   return simulation->waves;
 }
 
@@ -82,11 +78,15 @@ bool lab_simulation_open(lab_simulation *simulation, const lab_model *model,
                          sl_error *error) {
   *simulation = (lab_simulation){.model = model, .factory = {make_block, simulation}};
   lab_catch_signals();
-  sl_cosim_config cosim = {.watch_context = simulation};
+  sl_cosim_config cosim = {.recording_bytes = RECORDING_BYTES};
   if ((rtl && !lab_rtl_resolve(rtl, simulation->sources, &cosim, error)) ||
       (waves && !open_waves(simulation, waves, error)))
     return false;
-  cosim.watch = simulation->waves ? record : NULL;
+  if (rtl)
+    simulation->failure = rtl->failure;
+  lab_watchdog_guard(&simulation->watchdog, simulation->failure.timeout_seconds, &cosim.rtl);
+  if (simulation->waves)
+    lab_block_waves_watch(&simulation->recorder, &cosim);
   simulation->cosim = sl_cosim_create(&cosim, error);
   if (!simulation->cosim)
     return false;
@@ -97,7 +97,7 @@ bool lab_simulation_open(lab_simulation *simulation, const lab_model *model,
                             .progress = note_progress,
                             .context = simulation};
   simulation->gpu = sl_gpu_create(&model->config, &options, error);
-  if (!simulation->gpu)
+  if (!simulation->gpu || !lab_block_waves_check(&simulation->recorder, error))
     return false;
   explain_maps_in_c(simulation);
   simulation->next_status_seconds = seconds_now() + FIRST_STATUS_SECONDS;
@@ -118,10 +118,7 @@ static void close_waves(lab_simulation *simulation, sl_error *error) {
   sl_waves_summary summary = {0};
   sl_error own = {0};
   if (!sl_waves_close(simulation->waves, error, &summary, &own)) {
-    if (error->status == SL_OK)
-      *error = own;
-    else
-      lab_say("error", "%s", own.message);
+    lab_keep_first_error(error, &own);
   } else if (!summary.recorded && error->status == SL_OK) {
     lab_say("warning", "%s is empty: the run never reached its window or trigger",
             simulation->waves_path);
@@ -134,6 +131,10 @@ static void close_waves(lab_simulation *simulation, sl_error *error) {
 bool lab_simulation_close(lab_simulation *simulation, sl_error *error) {
   if (simulation->waves)
     close_waves(simulation, error);
+  if (simulation->gpu) {
+    const lab_globs *internals = simulation->recorder.internals;
+    lab_failure_save(simulation->cosim, &simulation->failure, internals && internals->count, error);
+  }
   sl_gpu_destroy(simulation->gpu);
   sl_cosim_destroy(simulation->cosim);
   return error->status == SL_OK;

@@ -8,9 +8,10 @@
 // `error` starts as SL_OK, and keeps the first failure of all three.
 #pragma once
 
+#include "lab/simulation/block_waves.h"
 #include "lab/simulation/model_options.h"
 #include "lab/simulation/rtl_options.h"
-#include "lab/simulation/wave_options.h"
+#include "lab/simulation/watchdog.h"
 #include "models/gpu/gpu.h"
 
 typedef struct lab_simulation {
@@ -19,6 +20,9 @@ typedef struct lab_simulation {
   sl_cosim *cosim;
   sl_waves *waves; // or NULL
   const char *waves_path;
+  lab_block_waves recorder;
+  lab_watchdog watchdog;
+  lab_failure_options failure;
   sl_rtl_source sources[SL_ROLES];
   sl_block_factory factory;
   double next_status_seconds;
@@ -34,5 +38,6 @@ bool lab_simulation_open(lab_simulation *simulation, const lab_model *model,
 bool lab_simulation_next(lab_simulation *simulation, sl_workload *workload,
                          sl_kernel_result *kernel, sl_error *error);
 
-// Finishes the waveform and frees everything. Returns whether `error` is still SL_OK.
+// Finishes the waveform, saves the failure of a block as lab_failure_save does, and frees
+// everything. Returns whether `error` is still SL_OK.
 bool lab_simulation_close(lab_simulation *simulation, sl_error *error);

@@ -32,12 +32,19 @@ static bool take_window(void *target, const char *value, sl_error *error) {
   return take_range(value, MOST_CYCLES, &waves->from_cycle, &waves->to_cycle, error);
 }
 
-static bool take_scope(void *target, const char *value, sl_error *error) {
-  lab_wave_options *options = refine(target);
-  if (options->waves.scope_count == LAB_MAX_SCOPES)
+static bool add_glob(lab_globs *list, const char *glob, sl_error *error) {
+  if (list->count == LAB_MAX_SCOPES)
     return sl_fail(error, SL_BAD_INPUT, "the limit is %d", LAB_MAX_SCOPES);
-  options->scopes[options->waves.scope_count++] = value;
+  list->globs[list->count++] = glob;
   return true;
+}
+
+static bool take_scope(void *target, const char *value, sl_error *error) {
+  return add_glob(&refine(target)->scopes, value, error);
+}
+
+static bool take_internals(void *target, const char *value, sl_error *error) {
+  return add_glob(&refine(target)->internals, value, error);
 }
 
 static bool take_addresses(sl_waves_options *waves, const char *value, sl_error *error) {
@@ -94,6 +101,8 @@ const lab_option lab_waveform_options[] = {
     {"--waves-window", "FROM:TO", "only these SM cycles, counted from the run's start", take_window,
      0},
     {"--waves-scope", "GLOB", "only these signals, such as 'sm0.*'; repeatable", take_scope, 0},
+    {"--waves-internals", "GLOB", "add the RTL's own signals in these blocks, such as sm0.merge",
+     take_internals, 0},
     {"--waves-trigger", "WHAT",
      "only around address=FIRST[:LAST], kernel=NAME, request=ID or failure", take_trigger, 0},
     {"--waves-before", "CYCLES", "how much before the trigger (default: 1000)", take_before, 0},
@@ -110,7 +119,8 @@ bool lab_waves_resolve(const lab_wave_options *options, uint64_t period_ps, sl_w
   if (waves->trigger == SL_TRIGGER_NONE && (options->has_before || options->has_after))
     return sl_fail(error, SL_BAD_INPUT, "--waves-before and --waves-after need --waves-trigger");
   waves->period_ps = period_ps;
-  waves->scopes = options->scopes;
+  waves->scopes = options->scopes.globs;
+  waves->scope_count = options->scopes.count;
   waves->before_cycles = options->has_before ? waves->before_cycles : DEFAULT_TRIGGER_CYCLES;
   waves->after_cycles = options->has_after ? waves->after_cycles : DEFAULT_TRIGGER_CYCLES;
   return true;

@@ -6,9 +6,14 @@
 
 enum { LAB_MAX_SCOPES = 64 };
 
+typedef struct lab_globs {
+  const char *globs[LAB_MAX_SCOPES];
+  size_t count;
+} lab_globs;
+
 typedef struct lab_wave_options {
   sl_waves_options waves; // no waveform without its `path`
-  const char *scopes[LAB_MAX_SCOPES];
+  lab_globs scopes, internals;
   bool has_before, has_after;
   bool refined; // some option other than --waves was given
 } lab_wave_options;

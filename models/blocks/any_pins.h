@@ -11,6 +11,17 @@ typedef union sl_any_pins {
   sl_arbiter_pins arbiter;
 } sl_any_pins;
 
+static inline bool sl_pins_in_reset(sl_block_kind kind, const void *pins) {
+  return (kind == SL_MERGE_BUFFER && !((const sl_merge_pins *)pins)->rst_ni) ||
+         (kind == SL_BANK_ARBITER && !((const sl_arbiter_pins *)pins)->rst_ni);
+}
+
+// The `idle_o` of a clocked block.
+static inline bool sl_pins_idle(sl_block_kind kind, const void *pins) {
+  return kind == SL_MERGE_BUFFER ? ((const sl_merge_pins *)pins)->idle_o
+                                 : ((const sl_arbiter_pins *)pins)->idle_o;
+}
+
 // Finds the first port of that direction whose value differs between two sets of pins. The data
 // out of a merge buffer counts only if the shape carries data.
 bool sl_pins_differ(const sl_block_shape *shape, sl_direction direction, const void *a,

@@ -3,10 +3,13 @@
 #include "models/blocks/bank_arbiter.h"
 #include "models/blocks/merge_buffer.h"
 #include "models/blocks/set_hash.h"
+#include "tlm/text.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define INPUT(pins, name, bits)                                                                    \
@@ -104,6 +107,42 @@ const char *sl_block_kind_name(sl_block_kind kind) {
       [SL_BANK_ARBITER] = "bank_arbiter",
   };
   return names[kind];
+}
+
+const char *sl_block_word(sl_block_kind kind) {
+  static const char *const words[] = {
+      [SL_MERGE_BUFFER] = "merge", [SL_SET_HASH] = "hash", [SL_BANK_ARBITER] = "arbiter"};
+  return words[kind];
+}
+
+sl_size_text sl_shape_size(const sl_block_shape *shape) {
+  sl_size_text size = {""};
+  if (shape->kind == SL_MERGE_BUFFER)
+    snprintf(size.text, sizeof size.text, "%ux%u", shape->entries, shape->entry_bytes);
+  if (shape->kind == SL_BANK_ARBITER)
+    snprintf(size.text, sizeof size.text, "%u", shape->requesters);
+  return size;
+}
+
+bool sl_shape_read_size(sl_block_shape *shape, const char *text, sl_error *error) {
+  if (shape->kind == SL_SET_HASH)
+    return sl_fail(error, SL_BAD_INPUT, "a hash has no size");
+  char *rest = NULL;
+  unsigned long count = isdigit((unsigned char)*text) ? strtoul(text, &rest, 10) : 0;
+  if (shape->kind == SL_BANK_ARBITER) {
+    shape->requesters = (uint32_t)count;
+    return (count >= 1 && count <= SL_ARBITER_MAX_REQUESTERS && !*rest) ||
+           sl_fail(error, SL_BAD_INPUT, "the size '%.60s' is not a count of requesters, 1 to %d",
+                   text, SL_ARBITER_MAX_REQUESTERS);
+  }
+  uint64_t bytes = 0;
+  if (count < 1 || count > SL_MERGE_MAX_ENTRIES || *rest != 'x' ||
+      !sl_parse_u64(rest + 1, &bytes) || (bytes != 32 && bytes != 64 && bytes != 128))
+    return sl_fail(error, SL_BAD_INPUT,
+                   "the size '%.60s' is not like 32x128: 1 to %d entries of 32, 64 or 128 bytes",
+                   text, SL_MERGE_MAX_ENTRIES);
+  *shape = (sl_block_shape){SL_MERGE_BUFFER, (uint32_t)count, (uint32_t)bytes, 0, true};
+  return true;
 }
 
 const char *sl_block_role_name(sl_block_role role) {

@@ -58,8 +58,28 @@ size_t sl_block_pins_size(sl_block_kind kind);
 // The name of its Verilog module, such as "merge_buffer".
 const char *sl_block_kind_name(sl_block_kind kind);
 
+// The name by which users choose it: "merge", "hash" or "arbiter".
+const char *sl_block_word(sl_block_kind kind);
+
+typedef struct sl_size_text {
+  char text[24];
+} sl_size_text;
+
+// A shape's parameters as users write them: "32x128" for ENTRIES and ENTRY_BYTES, "30" for
+// REQUESTERS, and nothing for a hash.
+sl_size_text sl_shape_size(const sl_block_shape *shape);
+
+// The reverse, for a shape whose kind is set. A merge buffer then carries data.
+bool sl_shape_read_size(sl_block_shape *shape, const char *text, sl_error *error);
+
 // The name by which users choose the role, such as "hash.l1-set".
 const char *sl_block_role_name(sl_block_role role);
+
+static inline sl_block_kind sl_block_kind_of(sl_block_role role) {
+  return role == SL_ROLE_MERGE     ? SL_MERGE_BUFFER
+         : role == SL_ROLE_ARBITER ? SL_BANK_ARBITER
+                                   : SL_SET_HASH;
+}
 
 // The cycle that the site is in; 0 if it has no clock.
 static inline uint64_t sl_site_cycle(const sl_block_site *site) {

@@ -18,17 +18,6 @@ typedef struct contract {
   uint64_t state[];
 } contract;
 
-static bool in_reset(const contract *self, const void *pins) {
-  sl_block_kind kind = self->site.shape.kind;
-  return (kind == SL_MERGE_BUFFER && !((const sl_merge_pins *)pins)->rst_ni) ||
-         (kind == SL_BANK_ARBITER && !((const sl_arbiter_pins *)pins)->rst_ni);
-}
-
-static bool is_idle(const contract *self, const void *pins) {
-  return self->site.shape.kind == SL_MERGE_BUFFER ? ((const sl_merge_pins *)pins)->idle_o
-                                                  : ((const sl_arbiter_pins *)pins)->idle_o;
-}
-
 // After an idle tick, the same inputs must give the same outputs.
 static bool check_idle(const contract *self, const void *pins, sl_error *error) {
   const sl_block_shape *shape = &self->site.shape;
@@ -44,7 +33,7 @@ static bool check_idle(const contract *self, const void *pins, sl_error *error) 
 static bool evaluate(sl_block *block, void *pins, sl_error *error) {
   contract *self = (contract *)block;
   self->passed = sl_block_evaluate(self->inner, pins, error);
-  if (self->passed && !in_reset(self, pins))
+  if (self->passed && !sl_pins_in_reset(self->site.shape.kind, pins))
     self->passed =
         self->rules->check(self->state, &self->site, pins, error) && check_idle(self, pins, error);
   return self->passed;
@@ -52,12 +41,12 @@ static bool evaluate(sl_block *block, void *pins, sl_error *error) {
 
 static bool tick(sl_block *block, void *pins, sl_error *error) {
   contract *self = (contract *)block;
-  if (in_reset(self, pins)) {
+  if (sl_pins_in_reset(self->site.shape.kind, pins)) {
     memset(self->state, 0, self->rules->state_size);
     self->was_idle = false;
   } else if (self->passed && self->rules->advance) {
     self->rules->advance(self->state, &self->site, pins);
-    self->was_idle = is_idle(self, pins);
+    self->was_idle = sl_pins_idle(self->site.shape.kind, pins);
     if (self->was_idle)
       memcpy(&self->idle_pins, pins, sl_block_pins_size(self->site.shape.kind));
   }

@@ -1,9 +1,9 @@
 #include "models/blocks/lockstep.h"
 
-#include "models/blocks/any_pins.h"
-
 #include <stdlib.h>
 #include <string.h>
+
+enum { WIDEST_SHOWN_BITS = 128 };
 
 typedef struct lockstep {
   sl_block block;
@@ -17,17 +17,19 @@ typedef struct lockstep {
 static bool mismatch(const lockstep *self, const sl_port *port, const uint8_t *c, sl_error *error) {
   const uint8_t *rtl = (const uint8_t *)&self->rtl_pins;
   self->tally->mismatches++;
+  memcpy(&self->tally->rtl_pins, rtl, self->pins_size);
   sl_site_error(&self->site, error, "mismatch on %s: C has ", port->name);
-  sl_append_port_value(error, port, c);
-  sl_error_append(error, ", RTL has ");
-  sl_append_port_value(error, port, rtl);
-  if (port->bits > 64) {
-    unsigned byte = 0;
-    while (c[port->offset + byte] == rtl[port->offset + byte])
-      byte++;
-    sl_error_append(error, " (first in byte %u: 0x%02x and 0x%02x)", byte, c[port->offset + byte],
-                    rtl[port->offset + byte]);
+  if (port->bits <= WIDEST_SHOWN_BITS) {
+    sl_append_port_value(error, port, c);
+    sl_error_append(error, ", RTL has ");
+    sl_append_port_value(error, port, rtl);
+    return false;
   }
+  unsigned byte = 0;
+  while (c[port->offset + byte] == rtl[port->offset + byte])
+    byte++;
+  sl_error_append(error, "0x%02x, RTL has 0x%02x in byte %u, the first that differs",
+                  c[port->offset + byte], rtl[port->offset + byte], byte);
   return false;
 }
 

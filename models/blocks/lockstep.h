@@ -1,11 +1,12 @@
 // Runs a block's C side and its RTL side together, and compares them.
 #pragma once
 
-#include "models/blocks/block.h"
+#include "models/blocks/any_pins.h"
 
 typedef struct sl_lockstep_tally {
   uint64_t compared; // evaluations
   uint64_t mismatches;
+  sl_any_pins rtl_pins; // at the last of those
 } sl_lockstep_tally;
 
 // The C side of a site: its native map if it has one, or else the twin. NULL if there is no memory.

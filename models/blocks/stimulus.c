@@ -123,7 +123,9 @@ static void next_for_arbiter(sl_stimulus *self, bool reset) {
 
 static void next_for_hash(sl_stimulus *self, bool reset) {
   sl_hash_pins *pins = &self->pins.hash;
-  if (reset) {
+  if (reset && self->map) {
+    *pins = *self->map;
+  } else if (reset) {
     uint32_t used = PICK(self, 0, 1, 5, 12, SL_HASH_BITS, SL_HASH_BITS), shift = below(self, 12);
     uint32_t halvings = below(self, 5);
     for (uint32_t i = 0; i < SL_HASH_BITS; i++)
@@ -150,7 +152,7 @@ void sl_stimulus_next(sl_stimulus *stimulus) {
   bool reset = stimulus->counts.cycles++ == 0;
   if (!stimulus->spell_cycles) {
     start_spell(stimulus);
-    reset = reset || chance(stimulus, 16);
+    reset = reset || (!stimulus->keeps_settings && chance(stimulus, 16));
   }
   stimulus->spell_cycles--;
   stimulus->counts.resets += reset;

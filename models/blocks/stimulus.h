@@ -19,6 +19,8 @@ typedef struct sl_stimulus {
   sl_any_pins pins;
   sl_stimulus_counts counts;
   sl_block_shape shape;
+  bool keeps_settings;     // only the first cycle is a reset
+  const sl_hash_pins *map; // if set, the only settings that a hash gets
   uint64_t random;
   uint32_t spell_cycles; // that are left
   // The spell: chances in 256 for each cycle, and where its addresses lie.

@@ -1,6 +1,8 @@
 // Comes before Verilator's headers, so that a module can neither print nor end the process.
 #pragma once
 
+#include "shim.h"
+
 #include <cstdarg>
 #include <string>
 
@@ -18,8 +20,24 @@ struct Stop {
   std::string cause;
 };
 
-// Where this thread's running module prints to, if anywhere.
-inline thread_local std::string *printed = nullptr;
+// This thread's call into a module, if it is in one.
+struct Call {
+  std::string *printed;
+  sl_shim_watchdog watchdog;
+  uint64_t turns; // of its loops
+};
+
+inline thread_local Call call = {};
+
+void ask_watchdog();
+
+// compile.c puts this into the condition of every loop. So an endless one ends by an exception like
+// any other stop, and not by a signal that may come in the middle of malloc.
+inline bool turn() {
+  if (++call.turns % SL_SHIM_TURNS_UNWATCHED == 0)
+    ask_watchdog();
+  return true;
+}
 
 int print(const char *format, ...) __attribute__((format(printf, 1, 2)));
 int print_list(const char *format, va_list arguments);

@@ -3,8 +3,13 @@
 //   SL_MODEL    the class that Verilator made
 //   SL_SHIM     the name of the table to export
 //   SL_BLOCK_x  defined for the block x whose ports the module has
+//   SL_SIGNALS  defined if it was built to show its signals
 #include "hooks.hpp"
 #include "shim.h"
+
+#ifdef SL_SIGNALS
+#include "signals.hpp"
+#endif
 
 #include <verilated.h>
 
@@ -44,11 +49,15 @@ enum { SL_INPUTS(SL_INDEX) SL_OUTPUTS(SL_INDEX) port_count };
 
 class Instance {
 public:
-  Instance(const char *name, const uint32_t *offsets) {
+  Instance(const char *name, const uint32_t *offsets, sl_shim_watchdog watchdog)
+      : watchdog_(watchdog) {
     std::copy_n(offsets, +port_count, offsets_);
     context_.threads(1); // or each context starts a thread
     Verilated::threadContextp(&context_);
     model_.emplace(&context_, name);
+#ifdef SL_SIGNALS
+    list_.find(context_, name, port_names);
+#endif
   }
 
   ~Instance() {
@@ -61,7 +70,7 @@ public:
     printed_.clear();
     if (failure_.empty()) {
       Verilated::threadContextp(&context_);
-      sl_hooks::printed = &printed_;
+      sl_hooks::call = {&printed_, watchdog_, 0};
       try {
         call();
       } catch (const sl_hooks::Stop &stop) {
@@ -69,7 +78,7 @@ public:
       } catch (const std::exception &exception) {
         failure_ = exception.what();
       }
-      sl_hooks::printed = nullptr;
+      sl_hooks::call = {};
     }
     return {printed_.empty() ? nullptr : printed_.c_str(),
             failure_.empty() ? nullptr : failure_.c_str()};
@@ -108,6 +117,15 @@ public:
       model_->final();
   }
 
+  size_t signals([[maybe_unused]] const sl_shim_signal **first) const {
+#ifdef SL_SIGNALS
+    *first = list_.signals().data();
+    return list_.signals().size();
+#else
+    return 0;
+#endif
+  }
+
 private:
 #ifdef SL_CLOCKED
   // This waits for the first evaluation, so that a module sees its settings during the reset.
@@ -121,18 +139,22 @@ private:
 
   VerilatedContext context_;
   std::optional<SL_MODEL> model_;
+  sl_shim_watchdog watchdog_;
   uint32_t offsets_[port_count];
   std::string printed_, failure_;
   bool started_ = false;
+#ifdef SL_SIGNALS
+  sl_signals::List list_;
+#endif
 };
 
 Instance &unwrap(sl_shim_instance *instance) {
   return *reinterpret_cast<Instance *>(instance);
 }
 
-sl_shim_instance *create(const char *name, const uint32_t *offsets) {
+sl_shim_instance *create(const char *name, const uint32_t *offsets, sl_shim_watchdog watchdog) {
   try {
-    return reinterpret_cast<sl_shim_instance *>(new Instance(name, offsets));
+    return reinterpret_cast<sl_shim_instance *>(new Instance(name, offsets, watchdog));
   } catch (...) {
     return nullptr;
   }
@@ -151,6 +173,10 @@ sl_shim_report finish(sl_shim_instance *instance) {
   return unwrap(instance).guard([=] { unwrap(instance).finish(); });
 }
 
+size_t signals(sl_shim_instance *instance, const sl_shim_signal **first) {
+  return unwrap(instance).signals(first);
+}
+
 void destroy(sl_shim_instance *instance) {
   delete &unwrap(instance);
 }
@@ -158,4 +184,4 @@ void destroy(sl_shim_instance *instance) {
 } // namespace
 
 extern "C" __attribute__((visibility("default")))
-const sl_shim SL_SHIM = {port_names, create, evaluate, tick, finish, destroy};
+const sl_shim SL_SHIM = {port_names, create, evaluate, tick, finish, signals, destroy};

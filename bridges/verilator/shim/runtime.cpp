@@ -12,8 +12,8 @@ int print_list(const char *format, va_list arguments) {
   constexpr size_t most_bytes = 1 << 16; // for one call of the module, which may loop
   char text[4096];
   int length = std::vsnprintf(text, sizeof text, format, arguments);
-  if (printed && length > 0 && printed->size() < most_bytes)
-    printed->append(text);
+  if (call.printed && length > 0 && call.printed->size() < most_bytes)
+    call.printed->append(text);
   return length;
 }
 
@@ -23,6 +23,11 @@ int print(const char *format, ...) {
   int length = print_list(format, arguments);
   va_end(arguments);
   return length;
+}
+
+void ask_watchdog() {
+  if (call.watchdog.allows && !call.watchdog.allows(call.watchdog.context, call.turns))
+    throw Stop{"the watchdog ended a loop"};
 }
 
 [[noreturn]] static void stop(const char *file, int line, const char *cause) {

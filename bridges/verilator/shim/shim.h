@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct sl_shim_instance sl_shim_instance;
@@ -13,11 +14,29 @@ typedef struct sl_shim_report {
   const char *failure; // why the module has stopped for good, or NULL
 } sl_shim_report;
 
+// Asked now and then while a call stays in a module's loops, with the turns that they have made in
+// that call. False stops the module for good. Only modules that are built at run time ask.
+typedef struct sl_shim_watchdog {
+  bool (*allows)(void *context, uint64_t turns);
+  void *context;
+} sl_shim_watchdog;
+
+enum { SL_SHIM_TURNS_UNWATCHED = 1 << 12 }; // between two questions
+
+// A signal inside a module: a little-endian integer that stays where it is.
+typedef struct sl_shim_signal {
+  const char *path; // below the top module, such as "fifo.data_q[3]"
+  const void *bytes;
+  uint32_t bits;
+} sl_shim_signal;
+
+enum { SL_SHIM_MOST_ELEMENTS = 1024 }; // a larger array is left out
+
 typedef struct sl_shim {
   // The ports but for the clock, ending with NULL.
   const char *const *port_names;
   // `offsets` says where each of those ports is in the pins. NULL if there is no memory.
-  sl_shim_instance *(*create)(const char *name, const uint32_t *offsets);
+  sl_shim_instance *(*create)(const char *name, const uint32_t *offsets, sl_shim_watchdog watchdog);
   // Copies the inputs in, lets the logic settle, and copies the outputs back. The first call
   // resets the module before that. `cycle` becomes $time.
   sl_shim_report (*evaluate)(sl_shim_instance *instance, void *pins, uint64_t cycle);
@@ -25,5 +44,7 @@ typedef struct sl_shim {
   sl_shim_report (*tick)(sl_shim_instance *instance);
   // Runs the module's final blocks.
   sl_shim_report (*finish)(sl_shim_instance *instance);
+  // How many signals there are besides the ports: none, unless the module was built to show them.
+  size_t (*signals)(sl_shim_instance *instance, const sl_shim_signal **signals);
   void (*destroy)(sl_shim_instance *instance);
 } sl_shim;

@@ -1,0 +1,239 @@
+#include "lab/simulation/failure.h"
+
+#include "lab/cli/output.h"
+#include "lab/cli/result_file.h"
+#include "lab/cli/signals.h"
+#include "models/blocks/replay.h"
+#include "models/blocks/shrink.h"
+
+#include <string.h>
+
+// The work of shrinking is counted in evaluations and not in time, so that it repeats exactly.
+enum {
+  SHRINK_BUDGET = 4000000,
+  TRIAL_COST = 100,
+  QUESTION_COST = 20,        // of the watchdog
+  QUESTIONS_OF_A_TRIAL = 64, // after which a loop that was endless counts as such again
+  MOST_DRAWN_STEPS = 2000,
+};
+
+typedef struct trials {
+  lab_bench bench;
+  const sl_error *wanted;
+  uint64_t spent;
+} trials;
+
+static sl_verdict play_trial(void *context, const sl_tape *tape) {
+  trials *self = context;
+  sl_error error = {0};
+  if (self->spent + self->bench.watchdog.questions * QUESTION_COST > SHRINK_BUDGET ||
+      lab_stop_requested() || !lab_bench_renew(&self->bench, &error))
+    return SL_JUDGE_GIVES_UP;
+  bool passed = sl_tape_play(tape, self->bench.block, self->bench.clock, &error);
+  self->spent += TRIAL_COST + sl_max(self->bench.clock->cycle, tape->count);
+  return !passed && sl_same_failure(self->wanted->message, error.message) ? SL_TAPE_FAILS
+                                                                          : SL_TAPE_PASSES;
+}
+
+static bool shrink(const lab_subject *subject, sl_tape *tape, const sl_error *failure) {
+  trials self = {.wanted = failure};
+  sl_error ignored;
+  lab_status("shrinking the failure");
+  bool fails = lab_bench_open(&self.bench, subject, (lab_bench_options){.quiet = true}, &ignored);
+  if (strstr(failure->message, LAB_ENDLESS_LOOP))
+    self.bench.watchdog.limit_questions = QUESTIONS_OF_A_TRIAL;
+  fails = fails && sl_shrink(tape, &(sl_judge){play_trial, &self, subject->site.native_map});
+  lab_bench_close(&self.bench, NULL, &ignored);
+  lab_clear_status();
+  return fails;
+}
+
+static void name_file(const lab_subject *subject, const char *suffix, char path[PATH_MAX]) {
+  const char *stem = subject->options->stem;
+  snprintf(path, PATH_MAX, "%s%s%s", stem ? stem : sl_block_word(subject->site.shape.kind),
+           stem ? "" : "-failure", suffix);
+}
+
+static bool is_wanted(const lab_failure_options *options) {
+  return !options->stem || strcmp(options->stem, "none") != 0;
+}
+
+// Adds a space and a word, quoted for a shell if it needs that.
+static void append_word(sl_error *error, const char *word) {
+  bool plain = *word && !word[strspn(word, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
+                                           "0123456789_-+=.,/:@")];
+  sl_error_append(error, plain ? " " : " '");
+  for (; *word; word++)
+    sl_error_append(error, *word == '\'' ? "'\\'%c" : "%c", *word);
+  sl_error_append(error, "%s", plain ? "" : "'");
+}
+
+static void append_options(sl_error *error, const char *option, const char *const *values) {
+  for (; values && *values; values++) {
+    append_word(error, option);
+    append_word(error, *values);
+  }
+}
+
+static void append_replay_command(sl_error *error, const lab_subject *subject, const char *path) {
+  sl_error_append(error, "\n  again:     sectorlab verify %s",
+                  sl_block_word(subject->site.shape.kind));
+  const sl_rtl_source *source = subject->choice.source;
+  if (source) {
+    append_options(error, "--rtl", source->files);
+    append_options(error, "--rtl-top", (const char *[]){source->top, NULL});
+    append_options(error, "--rtl-include", source->include_folders);
+    append_options(error, "--rtl-param", source->parameters);
+  }
+  append_options(error, "--replay", (const char *[]){path, NULL});
+}
+
+// Forgets the waveform's path if there is a `problem` with it.
+static void tell_of_waves(const lab_subject *subject, const sl_error *problem,
+                          lab_failure_files *files, sl_error *error) {
+  if (problem->status != SL_OK) {
+    sl_error_append(error, "\n  no waveform: %s", problem->message);
+    *files->waves_path = '\0';
+    return;
+  }
+  char path[PATH_MAX];
+  name_file(subject, ".gtkw", path);
+  sl_error_append(error, "\n  waveform:  gtkwave");
+  append_word(error, path);
+}
+
+// Plays a tape into a waveform. `outcome` is how that ended, and `problem` what went wrong besides.
+static void draw(const lab_subject *subject, const sl_tape *tape, const char *path,
+                 sl_error *outcome, sl_error *problem) {
+  lab_bench bench;
+  lab_bench_options options = {.quiet = true, .waves_path = path, .waves_of_a_failure = true};
+  if (lab_bench_open(&bench, subject, options, problem) && lab_bench_renew(&bench, problem))
+    sl_tape_play(tape, bench.block, bench.clock, outcome);
+  lab_bench_close(&bench, outcome, problem);
+}
+
+static bool leave_pins(sl_block *block, void *pins, sl_error *error) {
+  (void)block, (void)pins, (void)error;
+  return true;
+}
+
+static void leave_block(sl_block *block) {
+  (void)block;
+}
+
+// `sides` are the RTL's and, in lockstep, the C twin's. Up to a mismatch both had the same pins.
+static void show_steps(const sl_tape *tape, const sl_any_pins *last_rtl_pins, sl_block *sides[2],
+                       sl_clock *clock, sl_error *error) {
+  for (size_t i = tape->count - sl_min(tape->count, MOST_DRAWN_STEPS); i < tape->count; i++) {
+    sl_step *step = sl_tape_at(tape, i);
+    bool is_last = i + 1 == tape->count;
+    sl_any_pins rtl_pins;
+    memcpy(&rtl_pins, is_last && last_rtl_pins ? (const void *)last_rtl_pins : step->pins,
+           sl_block_pins_size(tape->shape.kind));
+    for (uint32_t repeat = 0; repeat < step->repeats; repeat++) {
+      sl_clock_move(clock, sl_max(clock->cycle, step->cycle + repeat));
+      for (int side = 0; side < 2 && sides[side]; side++) {
+        void *pins = side ? (void *)step->pins : &rtl_pins;
+        sl_block_evaluate(sides[side], pins, error);
+        if (step->ticks)
+          sl_block_tick(sides[side], pins, error);
+      }
+    }
+  }
+}
+
+// A waveform of the pins as they were recorded, with no module behind them.
+static void draw_recorded(const lab_subject *subject, const sl_tape *tape,
+                          const sl_any_pins *last_rtl_pins, const char *path,
+                          const sl_error *outcome, sl_error *problem) {
+  static const sl_block_ops ops = {leave_pins, leave_pins, leave_block};
+  sl_block nothing = {&ops}, *sides[2] = {NULL};
+  lab_bench bench;
+  lab_bench_options options = {.waves_path = path, .waves_of_a_failure = true};
+  if (lab_bench_open(&bench, subject, options, problem)) {
+    sl_waves *waves = bench.recorder.waves;
+    bench.site.name = subject->site.name;
+    if (subject->choice.mode == SL_COSIM_LOCKSTEP)
+      sides[1] = lab_block_waves_wrap(waves, &bench.site, "c", &nothing);
+    sides[0] = lab_block_waves_wrap(waves, &bench.site, "rtl", &nothing);
+    if (sl_waves_start(waves, &bench.sim, problem))
+      show_steps(tape, last_rtl_pins, sides, bench.clock, problem);
+  }
+  lab_bench_close(&bench, outcome, problem);
+  sl_block_destroy(sides[0]);
+  sl_block_destroy(sides[1]);
+}
+
+static bool write_replay(const lab_subject *subject, const sl_tape *tape, const char *comment,
+                         const char *path, sl_error *error) {
+  const sl_block_site *site = &subject->site;
+  sl_replay replay = {*tape, subject->choice.mode == SL_COSIM_RTL ? SL_CHECK_CONTRACT
+                             : site->native_map                   ? SL_CHECK_INDEX
+                                                                  : SL_CHECK_TWIN};
+  for (size_t i = 0; replay.check == SL_CHECK_INDEX && i < tape->count; i++) {
+    sl_hash_pins *pins = (void *)sl_tape_at(tape, i)->pins;
+    pins->index_o = site->native_map(site->native_context, pins->address_i);
+  }
+  lab_result_file file;
+  if (!lab_result_file_open(&file, path, error))
+    return false;
+  sl_replay_write(&replay, comment, file.stream);
+  return lab_result_file_commit(&file, error);
+}
+
+static void save_shrunk(const lab_subject *subject, const sl_tape *tape, lab_failure_files *files,
+                        sl_error *error) {
+  sl_error outcome = {0}, problem = {0};
+  draw(subject, tape, files->waves_path, &outcome, &problem);
+  const char *message = outcome.status == SL_CHECK_FAILED ? outcome.message : "";
+  files->cycles = sl_tape_cycles(tape);
+  sl_error_append(error, "\nShrunk to %s cycle%s of the block alone%s%.*s",
+                  lab_grouped(files->cycles).text, files->cycles == 1 ? "" : "s",
+                  *message ? ":\n  " : "", (int)strcspn(message, "\n"), message);
+  tell_of_waves(subject, &problem, files, error);
+  name_file(subject, ".replay", files->replay_path);
+  if (write_replay(subject, tape, message, files->replay_path, &problem)) {
+    append_replay_command(error, subject, files->replay_path);
+    return;
+  }
+  sl_error_append(error, "\n  no replay: %s", problem.message);
+  *files->replay_path = '\0';
+}
+
+lab_failure_files lab_failure_save(const sl_cosim *cosim, const lab_failure_options *options,
+                                   bool shows_internals, sl_error *error) {
+  lab_failure_files files = {0};
+  sl_cosim_failure failure;
+  if (error->status != SL_CHECK_FAILED || !is_wanted(options) ||
+      !sl_cosim_find_failure(cosim, &failure))
+    return files;
+  lab_subject subject = {*sl_recording_site(failure.recording), failure.choice, options,
+                         shows_internals};
+  sl_tape tape = sl_recording_tape(failure.recording);
+  name_file(&subject, ".fst", files.waves_path);
+  if (shrink(&subject, &tape, error)) {
+    save_shrunk(&subject, &tape, &files, error);
+  } else if (!lab_stop_requested()) {
+    sl_error problem = {0};
+    draw_recorded(&subject, &tape, failure.rtl_pins, files.waves_path, error, &problem);
+    sl_error_append(error,
+                    "\nThere is no replay: the block's last %s steps do not fail on their own. "
+                    "The waveform has its ports as they were.",
+                    lab_grouped(tape.count).text);
+    tell_of_waves(&subject, &problem, &files, error);
+  }
+  sl_tape_free(&tape);
+  return files;
+}
+
+lab_failure_files lab_failure_draw(const lab_subject *subject, const sl_tape *tape,
+                                   sl_error *error) {
+  lab_failure_files files = {0};
+  if (error->status != SL_CHECK_FAILED || !is_wanted(subject->options))
+    return files;
+  sl_error outcome = {0}, problem = {0};
+  name_file(subject, ".fst", files.waves_path);
+  draw(subject, tape, files.waves_path, &outcome, &problem);
+  tell_of_waves(subject, &problem, &files, error);
+  return files;
+}

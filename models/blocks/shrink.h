@@ -1,0 +1,23 @@
+// Turns a tape that makes a block fail into a short and plain one that does.
+//
+// It drops steps, shortens repeats and clears inputs bit by bit, and keeps each change after which
+// the block still fails. The result is a local minimum, unless the judge gives up first.
+#pragma once
+
+#include "models/blocks/tape.h"
+
+typedef enum sl_verdict { SL_TAPE_PASSES, SL_TAPE_FAILS, SL_JUDGE_GIVES_UP } sl_verdict;
+
+typedef struct sl_judge {
+  sl_verdict (*play)(void *context, const sl_tape *tape); // on a new block
+  void *context;
+  bool fixed_settings; // they must stay as they are
+} sl_judge;
+
+// The tape may be the end of a longer one. If it does not fail as it is, it is tried in a loop.
+// Returns false, and leaves the tape alone, if that does not fail either.
+bool sl_shrink(sl_tape *tape, const sl_judge *judge);
+
+// Whether two messages of sl_site_error tell of one kind of failure: they may differ in their
+// cycle, their instance and any number.
+bool sl_same_failure(const char *a, const char *b);
