@@ -144,4 +144,8 @@ module bank_arbiter #(
     end
   end
 `endif
+
+`ifdef SECTORLAB_PROOF
+  `include "bank_arbiter.svh"
+`endif
 endmodule

@@ -219,4 +219,8 @@ module merge_buffer #(
     end
   end
 `endif
+
+`ifdef SECTORLAB_PROOF
+  `include "merge_buffer.svh"
+`endif
 endmodule

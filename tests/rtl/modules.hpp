@@ -1,0 +1,60 @@
+// The three modules as text, and the tools that tests run on them.
+#pragma once
+
+extern "C" {
+#include "models/blocks/stimulus.h"
+}
+
+#include "tests/support/files.hpp"
+#include "tests/support/program.hpp"
+
+#include <gmock/gmock.h>
+
+using Words = std::vector<std::string>;
+
+constexpr sl_block_shape merge(uint32_t entries, uint32_t entry_bytes) {
+  return {SL_MERGE_BUFFER, entries, entry_bytes, 0, true};
+}
+constexpr sl_block_shape arbiter(uint32_t requesters) {
+  return {SL_BANK_ARBITER, 0, 0, requesters};
+}
+constexpr sl_block_shape hash = {SL_SET_HASH};
+
+inline std::string module_name(const sl_block_shape &shape) {
+  return sl_block_kind_name(shape.kind);
+}
+
+inline std::string module_text(const sl_block_shape &shape, const std::string &folder = "rtl") {
+  return read_file(source_path(folder + "/" + module_name(shape) + ".sv"));
+}
+
+inline std::vector<std::pair<std::string, std::string>> parameters(const sl_block_shape &shape) {
+  if (shape.kind == SL_MERGE_BUFFER)
+    return {{"ENTRIES", std::to_string(shape.entries)},
+            {"ENTRY_BYTES", std::to_string(shape.entry_bytes)}};
+  if (shape.kind == SL_BANK_ARBITER)
+    return {{"REQUESTERS", std::to_string(shape.requesters)}};
+  return {};
+}
+
+// Such as "merge_buffer_2_32".
+inline std::string label(const sl_block_shape &shape) {
+  std::string text = module_name(shape);
+  for (const auto &[name, value] : parameters(shape))
+    text += "_" + value;
+  return text;
+}
+
+// The Yosys command that elaborates the module at that size.
+inline std::string elaborate(const sl_block_shape &shape) {
+  std::string command = "hierarchy -top " + module_name(shape);
+  for (const auto &[name, value] : parameters(shape))
+    command += " -chparam " + name + " " + value;
+  return command;
+}
+
+// Runs a tool inside the folder, so that it meets no path but the plain names there.
+inline Outcome run_in(const Scratch &folder, Words command) {
+  command.insert(command.begin(), {"env", "-C", folder.path(), "timeout", "800"});
+  return run_program(command);
+}

@@ -1,0 +1,182 @@
+// Yosys proves the properties in rtl/proofs/ by induction, and refutes them for broken modules.
+#include "tests/rtl/modules.hpp"
+
+namespace {
+
+using testing::HasSubstr;
+
+struct Design {
+  sl_block_shape shape;
+  int policy = SL_ROUND_ROBIN;
+};
+
+Outcome yosys(const Design &design, const std::string &text, const std::string &commands) {
+  Scratch folder;
+  folder.write("module.sv", text);
+  for (const std::string &name : {module_name(design.shape) + ".svh", std::string("prepare.ys")})
+    folder.write(name, read_file(source_path("rtl/proofs/" + name)));
+  return run_in(folder, {"yosys", "-p",
+                         "read_verilog -sv -formal -defer -DSECTORLAB_PROOF -DPOLICY=" +
+                             std::to_string(design.policy) + " module.sv; " +
+                             elaborate(design.shape) + "; script prepare.ys; " + commands});
+}
+
+std::string ending(const Outcome &outcome) {
+  return outcome.out.substr(outcome.out.size() - std::min<size_t>(outcome.out.size(), 3000)) +
+         outcome.err;
+}
+
+// Commands that drop all guarantees but one, and the lemmas.
+std::string only(const std::string &guarantee) {
+  return "select -assert-count 1 t:$assert c:" + guarantee +
+         " %i; chformal -assert -remove c:* c:" + guarantee + " %d; opt_clean; ";
+}
+
+// Searches the first cycles after power-on, so what it finds is a real trace.
+const std::string SEARCH = "sat -tempinduct-baseonly -maxsteps 8 -set-assumes ";
+const std::string FOUND = "model found for base case: FAIL!";
+
+// Any one trace will do, and the search for it is much quicker with the watched byte chosen.
+std::string narrowed(const Design &design) {
+  return design.shape.kind != SL_MERGE_BUFFER
+             ? ""
+             : "connect -set watched_byte 5'd31; connect -set watched_address 64'd64; opt -fine "
+               "-keepdc; wreduce -keepdc; opt_clean; ";
+}
+
+struct Claim {
+  Design design;
+  const char *guarantee = nullptr; // or all of them
+};
+
+class Proof : public testing::TestWithParam<Claim> {};
+
+TEST_P(Proof, HoldsByInduction) {
+  const auto &[design, guarantee] = GetParam();
+  std::string commands;
+  if (guarantee)
+    commands = only(guarantee);
+  else if (design.shape.kind == SL_MERGE_BUFFER) // no logic leads from ready to valid
+    commands = "select -assert-none w:out_valid_o %cie* w:out_ready_i %i; ";
+  else if (design.policy == SL_FIXED_PRIORITY)
+    commands = "chformal -remove c:nobody_overtakes_twice; ";
+  Outcome outcome = yosys(design, module_text(design.shape),
+                          commands + "select -assert-any t:$assert; "
+                                     "sat -tempinduct -maxsteps 1 -set-assumes -prove-asserts");
+  EXPECT_TRUE(outcome.out.find("Induction step proven: SUCCESS!") != std::string::npos)
+      << ending(outcome);
+}
+
+std::string claim_name(const testing::TestParamInfo<Claim> &info) {
+  const auto &[design, guarantee] = info.param;
+  const char *policies[] = {"_round_robin", "_fixed_priority", "_oldest_first"};
+  return label(design.shape) +
+         (design.shape.kind == SL_BANK_ARBITER ? policies[design.policy] : "") +
+         (guarantee ? std::string("_") + guarantee : "");
+}
+
+// docs/proofs.md lists these.
+const Claim quick_claims[] = {
+    {{arbiter(1), SL_ROUND_ROBIN}},
+    {{arbiter(5), SL_ROUND_ROBIN}},
+    {{arbiter(30), SL_ROUND_ROBIN}},
+    {{arbiter(48), SL_ROUND_ROBIN}},
+    {{arbiter(30), SL_FIXED_PRIORITY}},
+    {{arbiter(1), SL_OLDEST_FIRST}},
+    {{arbiter(3), SL_OLDEST_FIRST}},
+    {{arbiter(4), SL_OLDEST_FIRST}},
+    {{arbiter(30), SL_OLDEST_FIRST}, "grants_one_that_asks"},
+    {{merge(1, 32)}},
+    {{merge(2, 32)}},
+};
+
+const Claim slow_claims[] = {
+    {{arbiter(64), SL_ROUND_ROBIN}},
+    {{arbiter(144), SL_ROUND_ROBIN}},
+    {{arbiter(144), SL_FIXED_PRIORITY}},
+    {{arbiter(6), SL_OLDEST_FIRST}},
+    {{merge(3, 32)}},
+    {{merge(1, 128)}},
+};
+
+INSTANTIATE_TEST_SUITE_P(Small, Proof, testing::ValuesIn(quick_claims), claim_name);
+INSTANTIATE_TEST_SUITE_P(Slow, Proof, testing::ValuesIn(slow_claims), claim_name);
+
+TEST(Refutation, EveryGuaranteeCatchesAPlantedBug) {
+  const Design round_robin = {arbiter(3)}, oldest = {arbiter(3), SL_OLDEST_FIRST};
+  const Design fixed = {arbiter(3), SL_FIXED_PRIORITY}, single = {merge(1, 32)},
+               ring = {merge(2, 32)};
+  const struct {
+    Design design;
+    const char *guarantee;
+    std::string right, wrong;
+  } bugs[] = {
+      {round_robin, "grants_one_that_asks", "preferred != '0 ? preferred : request_i", "preferred"},
+      {round_robin, "grants_whenever_it_may", "ready_i && busy_q == '0", "ready_i"},
+      {round_robin, "nobody_overtakes_twice", "grant_index_o + 8'd1", "grant_index_o"},
+      {oldest, "nobody_overtakes_twice", " && first_in_line == granted", ""},
+      {fixed, "lowest_wins", "policy_i == RoundRobin", "!by_age"},
+      {single, "loses_no_byte", "w < ENTRY_BYTES / 4", "w < (ENTRY_BYTES - 1) / 4"},
+      {single, "loses_no_byte", "(in_merged_o ? mask_q[slot] : '0) | in_mask_i", "in_mask_i"},
+      {ring, "writes_in_order", "if (leave) head_q <= slot_of(head_q, 7'd1);", ""},
+      {single, "merges_only_into_an_entry", "found & open_q", "found"},
+      {single, "takes_what_fits", "count_q != 7'(ENTRIES)", "1'b1"},
+      {single, "empty_is_honest", "empty_o = count_q == '0", "empty_o = open_q == '0"},
+      {single, "no_load_passes_a_store", "&& found != '0", "&& (found & open_q) != '0"},
+      {single, "a_write_holds", "leave = out_valid_o && out_ready_i", "leave = out_valid_o"},
+      {single, "waiting_brings_a_write", "if (fence_i) open_d = '0;", ""},
+  };
+  for (const auto &[design, guarantee, right, wrong] : bugs) {
+    std::string text = module_text(design.shape);
+    ASSERT_THAT(text, HasSubstr(right));
+    text.replace(text.find(right), right.size(), wrong);
+    Outcome outcome =
+        yosys(design, text, only(guarantee) + narrowed(design) + SEARCH + "-prove-asserts");
+    EXPECT_TRUE(outcome.out.find(FOUND) != std::string::npos)
+        << guarantee << " misses '" << wrong << "' for '" << right << "'\n"
+        << ending(outcome);
+  }
+}
+
+TEST(Refutation, FixedPriorityIsNotFair) {
+  Outcome outcome = yosys({arbiter(3), SL_FIXED_PRIORITY}, module_text(arbiter(3)),
+                          only("nobody_overtakes_twice") + SEARCH + "-prove-asserts");
+  EXPECT_TRUE(outcome.out.find(FOUND) != std::string::npos) << ending(outcome);
+}
+
+TEST(Vacuity, TheAssumptionsLeaveTheHardCasesReachable) {
+  const Words of_arbiter = {"a_grant_after_overtaking", "a_busy_time_with_all_asking"};
+  const std::pair<Design, Words> cases[] = {
+      {{arbiter(3), SL_ROUND_ROBIN}, of_arbiter},
+      {{arbiter(3), SL_FIXED_PRIORITY}, of_arbiter},
+      {{arbiter(3), SL_OLDEST_FIRST}, of_arbiter},
+      {{merge(2, 32)}, {"a_merged_write_after_a_stall", "a_full_buffer", "a_blocked_load"}},
+  };
+  for (const auto &[design, goals] : cases) {
+    std::string commands = "chformal -assert -remove; " + narrowed(design);
+    for (const std::string &goal : goals)
+      commands += SEARCH + "-falsify -prove reaches_" + goal + " 0; ";
+    Outcome outcome = yosys(design, module_text(design.shape), commands);
+    size_t reached = 0;
+    for (size_t at = 0; (at = outcome.out.find(FOUND, at)) != std::string::npos; at++)
+      reached++;
+    EXPECT_EQ(reached, goals.size()) << ending(outcome);
+  }
+}
+
+TEST(CostReport, ItsRuleForDivisionDivides) {
+  Scratch folder;
+  folder.write("rule.v", read_file(source_path("bridges/yosys/division.v")));
+  folder.write("check.v", R"(
+    module check(input [6:0] a, input [3:0] b, output right);
+      wire [11:0] quotient = a / b, remainder = a % b;
+      assign right = b == 0 || quotient * b + remainder == a && remainder < b;
+    endmodule)");
+  Outcome outcome =
+      run_in(folder, {"yosys", "-p",
+                      "read_verilog check.v; techmap -map rule.v; "
+                      "select -assert-none t:$div t:$mod; sat -verify -prove right 1"});
+  EXPECT_EQ(outcome.status, 0) << ending(outcome);
+}
+
+} // namespace
