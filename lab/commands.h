@@ -4,6 +4,7 @@
 #include "lab/cli/arguments.h"
 
 extern const lab_command lab_correlate_command;
+extern const lab_command lab_cost_command;
 extern const lab_command lab_gpus_command;
 extern const lab_command lab_kernels_command;
 extern const lab_command lab_probe_command;

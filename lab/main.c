@@ -13,6 +13,7 @@ enum { EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2 };
 // clang-format off
 static const lab_command *const commands[] = {
     &lab_run_command,
+    &lab_cost_command,
     &lab_gpus_command,
     &lab_kernels_command,
     &lab_measure_command,

@@ -1,0 +1,155 @@
+#include "bridges/yosys/cost.h"
+
+#include "bridges/yosys/workspace.h"
+#include "tlm/text.h"
+
+#include <jansson.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+extern const sl_embedded sl_verilator_files[], sl_yosys_files[];
+
+// An array is left as RAM if it has at most two read ports and is wide or deep. Nobody would build
+// it of flip-flops, and Yosys would take minutes to.
+static const char to_words[] =
+    "hierarchy -check -top " SL_HARNESS_MODULE "; proc; flatten; chformal -remove; opt -fast; "
+    "check; wreduce; memory -nomap; opt -fast; "
+    "memory_map r:WIDTH<=64 r:SIZE<=256 %i r:RD_PORTS>2 %u; opt -fast -fine; wreduce; opt_clean";
+
+static const char to_gates[] =
+    "techmap; opt_expr -mux_undef; opt_merge; opt_dff; opt_clean; dffunmap; "
+    "abc -fast -g AND,NAND,OR,NOR,XOR,XNOR,ANDNOT,ORNOT,MUX; opt_clean; memory_unpack";
+
+typedef struct job {
+  sl_workspace workspace;
+  const char *name; // of the first file
+  const char *block;
+} job;
+
+static bool find_tool(sl_arena *arena, sl_cost *cost, sl_error *error) {
+  sl_words command = {.arena = arena};
+  sl_words_add_all(&command, "yosys", "-V");
+  sl_tool_result result;
+  if (!sl_tool_run(&command, &result, error))
+    return sl_fail(error, error->status,
+                   "%s\nA cost report needs Yosys on the PATH; Debian's package is yosys.",
+                   error->message);
+  snprintf(cost->tool, sizeof cost->tool, "%.*s", (int)strcspn(result.output, "(\n"),
+           result.output);
+  sl_trim(cost->tool);
+  return true;
+}
+
+// Returns Yosys's warnings, or NULL on failure.
+static const char *run(const job *self, const char *commands, sl_error *error) {
+  sl_tool_result result;
+  if (!sl_workspace_run(&self->workspace, commands, &result, error))
+    return NULL;
+  if (result.succeeded)
+    return result.output;
+  // The error comes last, so warnings give way to it.
+  const char *shown = result.output;
+  while (strlen(shown) > sizeof error->message / 2 && strchr(shown, '\n'))
+    shown = strchr(shown, '\n') + 1;
+  sl_error_set_at(error, self->name, 0, "Yosys cannot make a %s of this:\n%s", self->block, shown);
+  return NULL;
+}
+
+// The one module that no other instantiates, or NULL.
+static const char *find_top(const job *self, sl_error *error) {
+  const sl_workspace *workspace = &self->workspace;
+  const char *commands =
+      sl_arena_format(workspace->arena, "read_verilog -sv %s; tee -q -o %s/tops ls * * %%M %%d",
+                      workspace->sources, workspace->folder);
+  char *list = run(self, commands, error) ? sl_workspace_read(workspace, "tops", error) : NULL;
+  if (!list)
+    return NULL;
+  sl_words tops = {.arena = workspace->arena};
+  char *rest = NULL;
+  for (char *line = strtok_r(list, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+    if (*line == ' ')
+      sl_words_add(&tops, sl_trim(line));
+  if (tops.count == 1)
+    return tops.items[0];
+  if (tops.count)
+    sl_error_set_at(error, self->name, 0, "both %s and %s could be the top module; name it",
+                    tops.items[0], tops.items[1]);
+  else
+    sl_error_set_at(error, self->name, 0, "no module is found that could be the top");
+  return NULL;
+}
+
+static bool read_counts(const char *text, sl_cost *cost) {
+  json_t *all = json_loads(text, JSON_DISABLE_EOF_CHECK, NULL), *types = NULL, *count = NULL;
+  json_int_t memory_bits = 0;
+  bool found = !json_unpack(all, "{s{sIso}}", "design", "num_memory_bits", &memory_bits,
+                            "num_cells_by_type", &types);
+  cost->memory_bits = (uint64_t)memory_bits;
+  const char *type = NULL;
+  json_object_foreach(types, type, count) {
+    if (strstr(type, "DFF") || strstr(type, "LATCH"))
+      cost->flip_flops += (uint64_t)json_integer_value(count);
+    else if (!strncmp(type, "$_", 2))
+      cost->cells += (uint64_t)json_integer_value(count);
+  }
+  json_decref(all);
+  return found;
+}
+
+static bool read_cost(const sl_workspace *workspace, sl_cost *cost, sl_error *error) {
+  const char *counts = sl_workspace_read(workspace, "counts", error);
+  const char *path = counts ? sl_workspace_read(workspace, "path", error) : NULL;
+  if (!path)
+    return false;
+  const char *length = strstr(path, "(length=");
+  if (!length || !read_counts(counts, cost))
+    return sl_fail(error, SL_SYSTEM, "cannot understand the report of %s", cost->tool);
+  long depth = strtol(length + strlen("(length="), NULL, 10);
+  cost->depth_cells = depth > 0 ? (uint64_t)depth : 0;
+  return true;
+}
+
+static bool measure(job *self, const sl_harness *harness, const sl_rtl_source *source,
+                    const sl_rtl_options *options, sl_cost *cost, sl_error *error) {
+  sl_workspace *workspace = &self->workspace;
+  const char *ours = sl_embedded_find(sl_verilator_files, self->block)->bytes;
+  if (source ? !sl_workspace_add_source(workspace, source, error)
+             : !sl_workspace_add_text(workspace, self->name, ours, error))
+    return false;
+  const char *top = !source ? self->block : source->top ? source->top : find_top(self, error);
+  const char *text = top ? sl_harness_text(workspace->arena, harness, top,
+                                           source ? source->parameters : NULL, error)
+                         : NULL;
+  if (!text || !sl_workspace_add_text(workspace, SL_HARNESS_MODULE, text, error))
+    return false;
+
+  const sl_embedded *division = sl_embedded_find(sl_yosys_files, "division");
+  const char *rule = sl_workspace_write(workspace, division->file_name, division->bytes, error);
+  if (!rule)
+    return false;
+  const char *commands = sl_arena_format(
+      workspace->arena,
+      "read_verilog -sv -defer %s; %s; techmap -map %s; %s; "
+      "tee -q -o %s/counts stat -json -top " SL_HARNESS_MODULE "; tee -q -o %s/path ltp -noff",
+      workspace->sources, to_words, rule, to_gates, workspace->folder, workspace->folder);
+  const char *warnings = run(self, commands, error);
+  if (warnings && *warnings && options->print)
+    options->print(options->print_context, sl_arena_format(workspace->arena, "%s\n", warnings));
+  return warnings && read_cost(workspace, cost, error);
+}
+
+bool sl_cost_measure(const sl_harness *harness, const sl_rtl_source *source,
+                     const sl_rtl_options *options, sl_cost *cost, sl_error *error) {
+  sl_arena arena = {0};
+  job self = {.block = sl_block_kind_name(harness->shape.kind)};
+  self.name = source ? source->files[0] : sl_arena_format(&arena, "rtl/%s.sv", self.block);
+  *cost = (sl_cost){0};
+  bool done = find_tool(&arena, cost, error) && sl_workspace_open(&self.workspace, &arena, error) &&
+              measure(&self, harness, source, options, cost, error);
+  sl_workspace_close(&self.workspace);
+  if (arena.failed)
+    done = sl_fail_memory(error);
+  sl_arena_free(&arena);
+  return done;
+}

@@ -1,0 +1,124 @@
+// sectorlab cost, on designs whose cost can be counted on paper.
+#include "tests/support/files.hpp"
+#include "tests/support/json.hpp"
+#include "tests/support/program.hpp"
+
+#include <gmock/gmock.h>
+
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using Words = std::vector<std::string>;
+
+std::string hash_module(const std::string &body, const std::string &index = "[31:0] index_o") {
+  return "module my_hash #(parameter int BITS = 2) (\n"
+         "  input logic [2047:0] masks_i, input logic [31:0] divisor_i, count_i,\n"
+         "  input logic [63:0] address_i, output logic " +
+         index + ");\n" + body + "\nendmodule\n";
+}
+
+std::vector<int64_t> figures(const Json &cost) {
+  return {cost["cells"].integer(), cost["flip_flops"].integer(), cost["memory_bits"].integer(),
+          cost["depth_cells"].integer()};
+}
+
+TEST(Cost, CountsAParityTreeWhateverItsFilesAreCalled) {
+  Scratch scratch;
+  std::string top =
+      scratch.write("my rtl/top; [x] * 'y' $z \"#\".sv",
+                    "\xEF\xBB\xBF`include \"near.svh\"\r\n`include \"far.svh\"\r\n" +
+                        hash_module("parity #(BITS * `NEAR * `FAR) p(address_i, index_o);"));
+  scratch.write("my rtl/near.svh", "`define NEAR 2\n");
+  scratch.write("my; includes/far.svh", "`define FAR 2\n");
+  std::string part =
+      scratch.write("-part.v", "module parity #(parameter N = 1) (input [63:0] a, "
+                               "output [31:0] b);\r\n\tassign b = ^a[N-1:0];\r\nendmodule");
+  Json block = sectorlab_json({"cost", "hash.l1-set", "--set", "l1.set_map=linear", "--rtl", top,
+                               "--rtl", part, "--rtl-include", scratch.path("my; includes"),
+                               "--rtl-param", "BITS=4"})["blocks"][0];
+  EXPECT_THAT(figures(block["yours"]), testing::ElementsAre(15, 0, 0, 4));
+  EXPECT_THAT(figures(block["ours"]), testing::Each(0)) << "a linear map is only wires";
+}
+
+TEST(Cost, TiesTheSettingsUnlessTheyAreFreed) {
+  Words command = {"cost", "arbiter", "--set", "sm.count=6", "--set", "arbiter.busy_cycles=3"};
+  Json tied = sectorlab_json(command)["blocks"][0];
+  EXPECT_EQ(tied["parameters"]["REQUESTERS"].integer(), 6);
+  EXPECT_EQ(tied["tied"]["busy_cycles_i"].integer(), 3);
+  EXPECT_TRUE(tied["yours"].is_null());
+  command.push_back("--free-settings");
+  Json freed = sectorlab_json(command)["blocks"][0];
+  EXPECT_THAT(freed["tied"].keys(), testing::IsEmpty());
+  // Only oldest first needs tickets: 8 bits and a flag for each requester, and two counters.
+  EXPECT_GE(freed["ours"]["flip_flops"].integer() - tied["ours"]["flip_flops"].integer(),
+            9 * 6 + 2 * 8);
+}
+
+TEST(Cost, OurModuleAsTheUsersCostsTheSameAndItsDataIsMemory) {
+  Outcome outcome =
+      sectorlab({"cost", "merge", "--set", "merge.entries=2", "--set", "merge.entry_bytes=32",
+                 "--rtl", source_path("rtl/merge_buffer.sv")});
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_THAT(outcome.out, HasSubstr("ENTRIES=2 ENTRY_BYTES=32\ntied: max_stores_i="));
+  EXPECT_THAT(outcome.out, ContainsRegex("flip-flops +[0-9]+ +[0-9]+ +1.00\n"));
+  EXPECT_THAT(outcome.out, ContainsRegex("memory bits +512 +512 +1.00\n"));
+}
+
+TEST(Cost, AMapThatOursCannotExpressNeedsAModule) {
+  Scratch scratch;
+  Words command = {"cost", "hash.l2-slice", "--gpu", "rtx4090"};
+  EXPECT_THAT(sectorlab(command).err, HasSubstr("give a module for it with --rtl"));
+  command.insert(
+      command.end(),
+      {"--rtl", scratch.write("h.sv", hash_module("assign index_o = ^address_i[1:0];"))});
+  Json block = sectorlab_json(command)["blocks"][0];
+  EXPECT_TRUE(block["ours"].is_null());
+  EXPECT_THAT(figures(block["yours"]), testing::ElementsAre(1, 0, 0, 1));
+}
+
+TEST(Cost, MistakesAreNamed) {
+  Scratch scratch;
+  std::string good = scratch.write("good.sv", hash_module("assign index_o = address_i[31:0];"));
+  std::string broken = scratch.write("it's broken.sv", hash_module("assign index_o = ;"));
+  const std::pair<Words, std::string> mistakes[] = {
+      {{"hash", "--rtl", broken}, broken + ":4: ERROR: syntax error"},
+      {{"hash", "--rtl", scratch.path("none.sv")}, "none.sv"},
+      {{"hash", "--rtl", scratch.write("empty.sv", "")}, "no module"},
+      {{"hash", "--rtl",
+        scratch.write("narrow.sv", hash_module("assign index_o = 0;", "[7:0] index_o"))},
+       "index_o from 32 bits to 8 bits"},
+      {{"hash", "--rtl", good, "--rtl", source_path("rtl/set_hash.sv")}, "could be the top module"},
+      {{"hash", "--rtl", good, "--rtl-top", "other"}, "other"},
+      {{"hash", "--rtl", good, "--rtl-top", "a; b"}, "not the name of a Verilog module"},
+      {{"hash", "--rtl", good, "--rtl-param", "BITS"}, "NAME=VALUE"},
+      {{"hash", "--rtl", good, "--rtl-param", "BYTES=1"}, "BYTES"},
+      {{"hash", "--rtl", good, "--rtl-include", scratch.path("nowhere")},
+       "nowhere: cannot read it"},
+      {{"arbiter", "--rtl", good}, "Yosys cannot make a bank_arbiter of this"},
+      {{"arbiter", "--rtl-top", "x"}, "need --rtl FILE"},
+      {{"merge", "--set", "merge.entries=0"}, "has no merge buffer"},
+      {{"marge"}, "merge"},
+  };
+  for (auto [words, cause] : mistakes) {
+    words.insert(words.begin(), "cost");
+    Outcome outcome = sectorlab(words);
+    EXPECT_EQ(outcome.status, 2) << cause;
+    EXPECT_EQ(outcome.out, "");
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+  }
+}
+
+TEST(Cost, NeedsYosysAndAPlainTemporaryFolderWhichItLeavesEmpty) {
+  Scratch scratch;
+  auto with = [](const std::string &setting) {
+    return run_program({"env", setting, sectorlab_path(), "cost", "hash.l1-set"});
+  };
+  EXPECT_THAT(with("PATH=" + scratch.path()).err, HasSubstr("needs Yosys on the PATH"));
+  EXPECT_THAT(with("TMPDIR=" + scratch.path("a b")).err, HasSubstr("could misread TMPDIR"));
+  EXPECT_THAT(with("TMPDIR=" + scratch.path("gone")).err, HasSubstr("TMPDIR can name another"));
+  EXPECT_EQ(with("TMPDIR=" + scratch.path()).status, 0);
+  EXPECT_TRUE(std::filesystem::is_empty(scratch.path()));
+}
+
+} // namespace
