@@ -131,7 +131,7 @@ TEST(Refutation, EveryGuaranteeCatchesAPlantedBug) {
     ASSERT_THAT(text, HasSubstr(right));
     text.replace(text.find(right), right.size(), wrong);
     Outcome outcome =
-        yosys(design, text, only(guarantee) + narrowed(design) + SEARCH + "-prove-asserts");
+        yosys(design, text, narrowed(design) + only(guarantee) + SEARCH + "-prove-asserts");
     EXPECT_TRUE(outcome.out.find(FOUND) != std::string::npos)
         << guarantee << " misses '" << wrong << "' for '" << right << "'\n"
         << ending(outcome);
@@ -153,7 +153,7 @@ TEST(Vacuity, TheAssumptionsLeaveTheHardCasesReachable) {
       {{merge(2, 32)}, {"a_merged_write_after_a_stall", "a_full_buffer", "a_blocked_load"}},
   };
   for (const auto &[design, goals] : cases) {
-    std::string commands = "chformal -assert -remove; " + narrowed(design);
+    std::string commands = narrowed(design) + "chformal -assert -remove; opt_clean; ";
     for (const std::string &goal : goals)
       commands += SEARCH + "-falsify -prove reaches_" + goal + " 0; ";
     Outcome outcome = yosys(design, module_text(design.shape), commands);
