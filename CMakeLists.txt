@@ -20,6 +20,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_C_FLAGS_RELEASE "-O3 -g1")
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_compile_options(-march=x86-64-v2) # popcount and wider compares; any x86 since 2009
+endif()
+
 if(SECTORLAB_SANITIZE)
   set(CMAKE_C_FLAGS_RELEASE "-O1 -g1")
   set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")

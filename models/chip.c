@@ -62,6 +62,10 @@ void sl_mapper_init(sl_mapper *mapper, sl_chip *chip, sl_block_role role, const 
                         .native_map = map->native,
                         .native_context = map};
   *mapper = (sl_mapper){.map = map, .block = sl_chip_custom_block(chip, &site), .chip = chip};
+  mapper->by_table = !mapper->block && !map->native;
+  mapper->reduces_by_mask = sl_is_power_of_two(map->divisor) && sl_is_power_of_two(map->count);
+  mapper->shift = sl_lowest_bit(map->divisor);
+  mapper->mask = map->count - 1;
   mapper->pins = mapper->block ? sl_chip_take(chip, 1, sizeof *mapper->pins) : NULL;
   if (!mapper->pins)
     return;
@@ -71,7 +75,7 @@ void sl_mapper_init(sl_mapper *mapper, sl_chip *chip, sl_block_role role, const 
   mapper->pins->count_i = map->count;
 }
 
-uint32_t sl_mapper_ask_block(const sl_mapper *mapper, uint64_t address) {
+static uint32_t ask_block(const sl_mapper *mapper, uint64_t address) {
   sl_hash_pins *pins = mapper->pins;
   pins->address_i = address;
   if (!sl_chip_evaluate(mapper->chip, mapper->block, pins))
@@ -82,6 +86,14 @@ uint32_t sl_mapper_ask_block(const sl_mapper *mapper, uint64_t address) {
                "a hash gave index %" PRIu32 " of %" PRIu32 " for address 0x%" PRIx64, pins->index_o,
                pins->count_i, address);
   return 0;
+}
+
+uint32_t sl_mapper_ask(sl_mapper *mapper, uint64_t address) {
+  if (mapper->by_table) {
+    mapper->high_half = (uint32_t)(address >> 32);
+    mapper->high_hash = sl_map_hash(mapper->map, address >> 32 << 32);
+  }
+  return mapper->block ? ask_block(mapper, address) : sl_map_index(mapper->map, address);
 }
 
 sl_transfer_times sl_transfer_times_at(uint32_t bytes_per_cycle) {

@@ -46,6 +46,8 @@ const sl_counter sl_counter_table[] = {
   ONE("tlb.misses", tlb_misses, "requests", "missed the SM's TLB"),
   ONE("tlb.walks", tlb_walks, "requests", "missed the shared TLB too"),
   ONE("crossbar.snoops", snoops, "requests", "snooped, being to a managed range"),
+  ONE("arbiter.grants", arbiter_grants, "requests", "granted"),
+  ONE("arbiter.waited_cycles", arbiter_waited_cycles, "cycles", "that those waited for their grants"),
   ONE("arbiter.penalties", arbiter_penalties, "requests", "paid for a conflict or a retry"),
   CACHE(l2),
   MERGE(combine),

@@ -58,7 +58,7 @@ typedef struct sl_counters {
   sl_cache_counters l1, l2;
   sl_merge_counters merge, combine;
   uint64_t tlb_lookups, tlb_misses, tlb_walks;
-  uint64_t snoops, arbiter_penalties;
+  uint64_t snoops, arbiter_grants, arbiter_waited_cycles, arbiter_penalties;
   uint64_t dram_reads, dram_writes, dram_activates;
   uint64_t dram_read_requests, dram_refresh_stalls;
   // Not in the table, as a trace that we write has only the lanes of memory instructions.

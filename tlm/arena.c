@@ -4,23 +4,25 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-// One allocation each, so that AddressSanitizer sees every overrun.
+enum { ALIGNMENT = 64 };
+
+// One allocation each, so that AddressSanitizer sees overruns.
 struct sl_arena_block {
   struct sl_arena_block *next;
-  max_align_t bytes[];
 };
 
 void *sl_arena_take(sl_arena *arena, size_t count, size_t size) {
   struct sl_arena_block *block = NULL;
-  if (!size || count <= (SIZE_MAX - sizeof *block) / size)
-    block = calloc(1, sizeof *block + count * size);
+  if (!size || count <= (SIZE_MAX - sizeof *block - ALIGNMENT) / size)
+    block = calloc(1, sizeof *block + ALIGNMENT + count * size);
   if (!block) {
     arena->failed = true;
     return NULL;
   }
   block->next = arena->blocks;
   arena->blocks = block;
-  return block->bytes;
+  char *bytes = (char *)(block + 1);
+  return bytes + (ALIGNMENT - (uintptr_t)bytes % ALIGNMENT);
 }
 
 const char *sl_arena_format(sl_arena *arena, const char *format, ...) {

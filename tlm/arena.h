@@ -13,7 +13,8 @@ typedef struct sl_arena {
   bool failed; // some allocation has failed
 } sl_arena;
 
-// Zeroed memory, or NULL. Pages of a large block cost nothing until they are touched.
+// Zeroed memory on a 64-byte boundary, or NULL. Pages of a large block cost nothing until they are
+// touched.
 void *sl_arena_take(sl_arena *arena, size_t count, size_t size);
 
 // A formatted string; empty if there is no memory for it.

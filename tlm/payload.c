@@ -4,6 +4,13 @@
 #include <stdio.h>
 #include <string.h>
 
+// clang-format off
+#define WHOLE(n) {{0U - ((n) & 1), 0U - ((n) >> 1 & 1), 0U - ((n) >> 2 & 1), 0U - ((n) >> 3 & 1)}}
+const sl_byte_mask sl_whole_sectors[] = {
+    WHOLE(0), WHOLE(1), WHOLE(2),  WHOLE(3),  WHOLE(4),  WHOLE(5),  WHOLE(6),  WHOLE(7),
+    WHOLE(8), WHOLE(9), WHOLE(10), WHOLE(11), WHOLE(12), WHOLE(13), WHOLE(14), WHOLE(15)};
+// clang-format on
+
 const char *sl_op_name(sl_op op) {
   static const char *const names[SL_OPS] = {"load",      "store", "atomic",
                                             "reduction", "fence", "write-back"};

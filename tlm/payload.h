@@ -6,6 +6,10 @@
 
 #include <assert.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 enum {
   SL_SECTOR_BYTES = 32,
   SL_MAX_LINE_BYTES = 128,
@@ -43,19 +47,17 @@ enum sl_payload_flag {
   SL_FLAG_DRAIN = 1 << 4,     // a fence that only waits for earlier stores, and leaves caches alone
 };
 
+// What every hop reads comes first, and fills one of the host's cache lines.
 typedef struct sl_payload {
-  uint64_t address;         // of the line; virtual until it is translated, then physical
-  uint64_t virtual_address; // of the line
+  struct sl_payload *next;   // for whoever holds the payload
+  uint64_t next_ready_cycle; // for the queue that holds it
+  uint64_t address;          // of the line; virtual until it is translated, then physical
   sl_byte_mask bytes;
-  uint64_t id; // unique to a coalesced request; a fetch or write that it causes has the same
-  struct sl_payload *next; // for whoever holds the payload
-  sl_line_data *data;      // NULL unless the model carries data
-  const void *owner;       // the component that made it and ends it
-  uint32_t tag;            // for the owner
-  uint32_t born_cycle;     // the low bits of the SM cycle in which it was issued
-  uint32_t pc;
+  sl_line_data *data; // NULL unless the model carries data
+  uint32_t tag;       // for the owner
   uint16_t sm;
-  uint16_t stores; // of a write: how many merged stores its response acknowledges
+  uint8_t owner;   // which kind of component made it and ends it; 0 while it is in the pool
+  uint8_t stores;  // of a write: how many merged stores its response acknowledges
   uint8_t warp;    // the slot in the SM
   uint8_t op;      // sl_op
   uint8_t space;   // sl_space
@@ -63,6 +65,11 @@ typedef struct sl_payload {
   uint8_t sectors; // one bit for each sector that `bytes` touches
   uint8_t missed;  // the sectors that the last cache lacked
   uint8_t repeats; // of an atomic: how many further lanes share its busiest word
+
+  uint64_t virtual_address; // of the line
+  uint64_t id;              // unique to a coalesced request; what it causes has the same
+  uint32_t born_cycle;      // the low bits of the SM cycle in which it was issued
+  uint32_t pc;
 } sl_payload;
 
 const char *sl_op_name(sl_op op);
@@ -89,27 +96,34 @@ static inline unsigned sl_sector_count(unsigned sectors) {
   return (unsigned)(UINT64_C(0x4332322132212110) >> 4 * sectors) & 7; // a digit for each mask
 }
 
-// The sectors of which `mask` has any byte.
-static inline uint8_t sl_sectors_touched(sl_byte_mask mask) {
+// The sectors whose part of `mask` is exactly `bits`.
+static inline uint8_t sl_sectors_with(sl_byte_mask mask, uint32_t bits) {
+#ifdef __SSE2__
+  __m128i parts = _mm_loadu_si128((const __m128i *)(const void *)mask.sector);
+  return (uint8_t)_mm_movemask_ps(
+      _mm_castsi128_ps(_mm_cmpeq_epi32(parts, _mm_set1_epi32((int)bits))));
+#else
   unsigned sectors = 0;
   for (unsigned s = 0; s < SL_MAX_SECTORS; s++)
-    sectors |= (unsigned)(mask.sector[s] != 0) << s;
+    sectors |= (unsigned)(mask.sector[s] == bits) << s;
   return (uint8_t)sectors;
+#endif
+}
+
+// The sectors of which `mask` has any byte.
+static inline uint8_t sl_sectors_touched(sl_byte_mask mask) {
+  return sl_sectors_with(mask, 0) ^ ((1 << SL_MAX_SECTORS) - 1);
 }
 
 // The sectors of which `mask` has every byte.
 static inline uint8_t sl_sectors_covered(sl_byte_mask mask) {
-  unsigned sectors = 0;
-  for (unsigned s = 0; s < SL_MAX_SECTORS; s++)
-    sectors |= (unsigned)(mask.sector[s] == UINT32_MAX) << s;
-  return (uint8_t)sectors;
+  return sl_sectors_with(mask, UINT32_MAX);
 }
 
+extern const sl_byte_mask sl_whole_sectors[1 << SL_MAX_SECTORS];
+
 static inline sl_byte_mask sl_bytes_of_sectors(unsigned sectors) {
-  sl_byte_mask mask;
-  for (unsigned s = 0; s < SL_MAX_SECTORS; s++)
-    mask.sector[s] = 0U - (sectors >> s & 1);
-  return mask;
+  return sl_whole_sectors[sectors];
 }
 
 static inline sl_byte_mask sl_bytes_or(sl_byte_mask a, sl_byte_mask b) {
@@ -157,7 +171,7 @@ static inline sl_payload *sl_pool_take(sl_pool *pool, const sl_payload *model) {
 }
 
 static inline void sl_pool_give(sl_pool *pool, sl_payload *payload) {
-  payload->owner = NULL;
+  payload->owner = 0;
   payload->next = pool->free;
   pool->free = payload;
 }

@@ -21,27 +21,24 @@ typedef struct sl_observer {
   struct sl_observer *next;
 } sl_observer;
 
-typedef struct sl_queue_entry {
-  sl_payload *payload;
-  uint64_t ready_cycle; // of the consumer's clock
-} sl_queue_entry;
-
+// A list through the payloads' `next`. Each holds the cycle in which the one behind it is ready.
 struct sl_queue {
-  sl_queue_entry *entries;
-  uint32_t head, count, index_mask;
-  uint32_t capacity;
-  uint32_t latency_cycles;
-  uint32_t just_freed; // places freed at `freed_ps`
-  uint64_t freed_ps;
-  sl_sim *sim;
-  const sl_process *producer, *consumer;
-  bool producer_waits;
-  bool crosses_clocks;
-  sl_observer *observers;
-  uint64_t passed;        // payloads taken
+  uint64_t ready_cycle; // of the first payload, on the consumer's clock; SL_NEVER if empty
+  sl_payload *first, *last;
+  uint32_t count, capacity;
+  uint32_t just_freed; // places freed in `freed_cycle`
+  uint32_t latency_cycles : 30;
+  bool producer_waits : 1;
+  bool is_special : 1; // it crosses clocks, or has observers
+  const sl_process *consumer;
+  uint64_t freed_cycle;
+  uint64_t passed; // payloads taken
+
   uint64_t waited_cycles; // their time between being ready and being taken
-  const char *name;       // a path such as "sm3.l1.request"
-  sl_queue *next;         // in `sim->queues`
+  const sl_process *producer;
+  sl_observer *observers;
+  const char *name; // a path such as "sm3.l1.request"
+  sl_queue *next;   // in `sim->queues`
 };
 
 // The capacity is `depth` plus one place for each cycle of latency (at least 1), as in a pipeline
@@ -55,79 +52,77 @@ void sl_queue_observe(sl_queue *queue, sl_observer *observer);
 // Takes an observer off the queue, if it is on it. An observer may do so while it is notified.
 void sl_queue_unobserve(sl_queue *queue, const sl_observer *observer);
 
-void sl_queue_notify(const sl_queue *queue, sl_queue_event event, const sl_payload *payload);
-
-static inline void sl_queue_wake_producer(const sl_queue *queue) {
-  if (queue->crosses_clocks)
-    sl_wake_after(queue->producer, 1);
-  else
-    sl_wake_next(queue->producer);
-}
+// The rarer halves of the functions below.
+bool sl_queue_has_last_room(sl_queue *queue, uint32_t count);
+void sl_queue_push_special(sl_queue *queue, sl_payload *payload, uint64_t delay_cycles);
+void sl_queue_popped_special(sl_queue *queue, const sl_payload *payload);
 
 // Whether `count` payloads fit. If not, the producer is woken when that may have changed.
 static inline bool sl_queue_has_room(sl_queue *queue, uint32_t count) {
-  uint32_t hidden = queue->freed_ps == queue->sim->now_ps ? queue->just_freed : 0;
-  if (queue->count + hidden + count <= queue->capacity)
-    return true;
-  if (hidden)
-    sl_wake_next(queue->producer);
-  else
-    queue->producer_waits = true;
-  return false;
+  return queue->count + queue->just_freed + count <= queue->capacity ||
+         sl_queue_has_last_room(queue, count);
+}
+
+static inline void sl_queue_link(sl_queue *queue, sl_payload *payload, uint64_t ready_cycle) {
+  payload->next = NULL;
+  payload->next_ready_cycle = SL_NEVER;
+  if (queue->count++) {
+    queue->last->next = payload;
+    queue->last->next_ready_cycle = ready_cycle;
+  } else {
+    queue->first = payload;
+    queue->ready_cycle = ready_cycle;
+  }
+  queue->last = payload;
 }
 
 // Adds a payload that takes `extra_cycles` longer than the latency. It never overtakes another.
 static inline void sl_queue_push(sl_queue *queue, sl_payload *payload, uint64_t extra_cycles) {
   assert(queue->count < queue->capacity);
-  const sl_process *consumer = queue->consumer;
-  uint64_t delay = queue->latency_cycles + extra_cycles, ready;
-  if (queue->crosses_clocks) {
-    ready = queue->count ? sl_clock_now(consumer->clock) + delay : sl_wake_after(consumer, delay);
-  } else {
-    ready = consumer->clock->cycle + delay;
-    if (!queue->count)
-      sl_wake(consumer, ready);
+  uint64_t delay = queue->latency_cycles + extra_cycles;
+  if (queue->is_special) {
+    sl_queue_push_special(queue, payload, delay);
+    return;
   }
-  sl_queue_entry *entry = &queue->entries[(queue->head + queue->count++) & queue->index_mask];
-  entry->payload = payload;
-  entry->ready_cycle = ready;
-  if (queue->observers)
-    sl_queue_notify(queue, SL_PUSHED, payload);
+  uint64_t ready = queue->consumer->clock->cycle + delay;
+  if (!queue->count)
+    sl_wake(queue->consumer, ready);
+  sl_queue_link(queue, payload, ready);
 }
 
-// The first payload if it is ready, or NULL. A consumer that leaves it there has to arrange its
-// own wake-up.
-static inline sl_payload *sl_queue_peek(const sl_queue *queue) {
-  if (!queue->count)
-    return NULL;
-  const sl_queue_entry *entry = &queue->entries[queue->head];
-  if (entry->ready_cycle <= queue->consumer->clock->cycle)
-    return entry->payload;
-  sl_wake(queue->consumer, entry->ready_cycle);
+// The first payload if it is ready in `now`, the consumer's cycle; or NULL. A consumer that leaves
+// it there has to arrange its own wake-up.
+static inline sl_payload *sl_queue_peek(const sl_queue *queue, uint64_t now) {
+  if (queue->ready_cycle <= now)
+    return queue->first;
+  if (queue->count)
+    sl_wake(queue->consumer, queue->ready_cycle);
   return NULL;
 }
 
 // Takes the payload that sl_queue_peek showed. The consumer is woken for the one behind it, but
-// not before `busy_until`.
-static inline void sl_queue_pop_until(sl_queue *queue, uint64_t busy_until) {
-  sl_sim *sim = queue->sim;
-  const sl_queue_entry *entry = &queue->entries[queue->head];
-  queue->head = (queue->head + 1) & queue->index_mask;
+// not before `busy_until`, which is after `now`.
+static inline void sl_queue_pop_until(sl_queue *queue, uint64_t now, uint64_t busy_until) {
+  const sl_payload *payload = queue->first;
   queue->passed++;
-  queue->waited_cycles += queue->consumer->clock->cycle - entry->ready_cycle;
-  queue->just_freed = queue->freed_ps == sim->now_ps ? queue->just_freed + 1 : 1;
-  queue->freed_ps = sim->now_ps;
-  sim->moves++;
-  if (--queue->count)
-    sl_wake(queue->consumer, sl_max(busy_until, queue->entries[queue->head].ready_cycle));
-  if (queue->producer_waits) {
-    queue->producer_waits = false;
-    sl_queue_wake_producer(queue);
+  if (queue->ready_cycle != now)
+    queue->waited_cycles += now - queue->ready_cycle;
+  queue->just_freed = queue->freed_cycle == now ? queue->just_freed + 1 : 1;
+  queue->freed_cycle = now;
+  queue->first = payload->next;
+  queue->ready_cycle = payload->next_ready_cycle;
+  if (--queue->count) {
+    __builtin_prefetch(queue->first);
+    sl_wake(queue->consumer, sl_max(busy_until, queue->ready_cycle));
   }
-  if (queue->observers)
-    sl_queue_notify(queue, SL_POPPED, entry->payload);
+  if (queue->is_special) {
+    sl_queue_popped_special(queue, payload);
+  } else if (queue->producer_waits) {
+    queue->producer_waits = false;
+    sl_wake_next(queue->producer);
+  }
 }
 
-static inline void sl_queue_pop(sl_queue *queue) {
-  sl_queue_pop_until(queue, queue->consumer->clock->cycle + 1);
+static inline void sl_queue_pop(sl_queue *queue, uint64_t now) {
+  sl_queue_pop_until(queue, now, now + 1);
 }

@@ -1,5 +1,9 @@
 #include "tlm/sim.h"
 
+#include "tlm/queue.h"
+
+#include <string.h>
+
 sl_clock *sl_sim_clock(sl_sim *sim, uint64_t period_ps) {
   for (size_t i = 0; i < sim->clock_count; i++)
     if (sim->clocks[i].period_ps == period_ps)
@@ -19,14 +23,17 @@ void sl_process_init(sl_process *process, sl_clock *clock, sl_phase phase, const
   sim->last_process = process;
 }
 
-// Gives each process a bit. The commit phase starts a word of its own, after the evaluate phase.
+// Gives each process a bit. Each phase starts a word of its own.
 static void build_wheel(sl_clock *clock, bool reversed) {
   sl_sim *sim = clock->sim;
   size_t count[SL_PHASES] = {0}, placed[SL_PHASES] = {0};
   for (const sl_process *process = sim->processes; process; process = process->next)
     count[process->phase] += process->clock == clock;
-  size_t first_bit[SL_PHASES] = {0, 64 * sl_divide_up(count[SL_EVALUATE], 64)};
-  clock->slot_words = sl_divide_up(first_bit[SL_COMMIT] + count[SL_COMMIT], 64);
+  size_t first_bit[SL_PHASES];
+  for (unsigned phase = 0; phase < SL_PHASES; phase++) {
+    first_bit[phase] = 64 * clock->slot_words;
+    clock->slot_words += sl_divide_up(count[phase], 64);
+  }
   clock->wheel = sl_arena_take(&sim->arena, SL_WHEEL_CYCLES * clock->slot_words, sizeof(uint64_t));
   clock->by_bit = sl_arena_take(&sim->arena, 64 * clock->slot_words, sizeof(sl_process *));
   if (sim->arena.failed)
@@ -35,7 +42,9 @@ static void build_wheel(sl_clock *clock, bool reversed) {
     if (process->clock != clock)
       continue;
     size_t rank = placed[process->phase]++;
-    size_t bit = first_bit[process->phase] + (reversed ? count[process->phase] - 1 - rank : rank);
+    if (reversed && process->phase != SL_BY_PRIORITY)
+      rank = count[process->phase] - 1 - rank;
+    size_t bit = first_bit[process->phase] + rank;
     clock->by_bit[bit] = process;
     process->wheel_word = clock->wheel + bit / 64;
     process->wheel_bit = UINT64_C(1) << bit % 64;
@@ -63,18 +72,24 @@ uint64_t sl_wake_after(const sl_process *process, uint64_t cycles) {
   clock->cycle = sl_clock_now(clock);
   sl_wake(process, clock->cycle + cycles);
   uint64_t first = clock->cycle + sl_min(cycles, SL_WHEEL_CYCLES - 1);
-  clock->next_ps = sl_min(clock->next_ps, first * clock->period_ps);
+  if (first * clock->period_ps < clock->next_ps) {
+    clock->next_cycle = first;
+    clock->next_ps = first * clock->period_ps;
+  }
   return clock->cycle + cycles;
 }
 
 // The first cycle after the current one in which a process is due, or SL_NEVER.
 static uint64_t next_busy_cycle(const sl_clock *clock) {
+  enum { AT_ONCE = sizeof(uint64_t) / sizeof clock->busy_slots[0], BITS = 64 / AT_ONCE };
   for (uint64_t cycle = clock->cycle + 1; cycle < clock->cycle + SL_WHEEL_CYCLES;) {
-    size_t slot = cycle % SL_WHEEL_CYCLES;
-    uint64_t busy = clock->busy_slots[slot / 64] >> slot % 64;
+    size_t slot = cycle % SL_WHEEL_CYCLES, skipped = slot % AT_ONCE;
+    uint64_t busy;
+    memcpy(&busy, clock->busy_slots + slot - skipped, sizeof busy);
+    busy >>= BITS * skipped;
     if (busy)
-      return cycle + sl_lowest_bit(busy);
-    cycle += 64 - slot % 64;
+      return cycle + sl_lowest_bit(busy) / BITS;
+    cycle += AT_ONCE - skipped;
   }
   return SL_NEVER;
 }
@@ -90,7 +105,7 @@ static void advance_to(sl_sim *sim, uint64_t time_ps) {
 
 static void run_edge(sl_clock *clock) {
   advance_to(clock->sim, clock->next_ps);
-  clock->cycle = sl_clock_now(clock);
+  clock->cycle = clock->next_cycle;
   size_t slot = clock->cycle % SL_WHEEL_CYCLES;
   uint64_t *words = clock->wheel + slot * clock->slot_words;
   for (size_t w = 0; w < clock->slot_words; w++) {
@@ -101,9 +116,9 @@ static void run_edge(sl_clock *clock) {
       process->run(process->context);
     }
   }
-  clock->busy_slots[slot / 64] &= ~(UINT64_C(1) << slot % 64);
-  uint64_t next = next_busy_cycle(clock);
-  clock->next_ps = next == SL_NEVER ? SL_NEVER : next * clock->period_ps;
+  clock->busy_slots[slot] = 0;
+  clock->next_cycle = next_busy_cycle(clock);
+  clock->next_ps = clock->next_cycle == SL_NEVER ? SL_NEVER : clock->next_cycle * clock->period_ps;
 }
 
 static size_t earliest_clock(const sl_sim *sim) {
@@ -126,4 +141,11 @@ bool sl_sim_run(sl_sim *sim, uint64_t limit_ps) {
     run_edge(clock);
   }
   return sim->error.status == SL_OK;
+}
+
+uint64_t sl_sim_progress(const sl_sim *sim) {
+  uint64_t progress = sim->moves;
+  for (const sl_queue *queue = sim->queues; queue; queue = queue->next)
+    progress += queue->passed;
+  return progress;
 }

@@ -1,9 +1,10 @@
 // The event kernel: picosecond time, clock domains, and processes that run only when woken.
 //
-// A cycle has two phases. Processes of the evaluate phase talk only through queues, which show
-// nothing of the current instant to their other end. They may also post requests to a process of
-// the commit phase, which runs after them in the same cycle and sees them all. So no result
-// depends on the order in which processes were made or woken.
+// Processes of a cycle's evaluate phase talk only through queues, which show nothing of the current
+// instant to their other end. They may also post requests to a process of the commit phase, which
+// runs later in the same cycle and sees them all. So no result depends on the order in which
+// processes were made or woken. Between the two phases come processes that share something by
+// fixed priority: that priority is the order in which they were made.
 //
 // A wake-up may come early or for no reason. A process must then change nothing, and ask again.
 #pragma once
@@ -14,31 +15,30 @@
 
 enum { SL_MAX_CLOCKS = 4, SL_WHEEL_CYCLES = 512 };
 
-typedef enum sl_phase { SL_EVALUATE, SL_COMMIT, SL_PHASES } sl_phase;
+typedef enum sl_phase { SL_EVALUATE, SL_BY_PRIORITY, SL_COMMIT, SL_PHASES } sl_phase;
 
 typedef struct sl_sim sl_sim;
 typedef struct sl_process sl_process;
 
 typedef struct sl_clock {
   uint64_t cycle; // the current one while a process of this clock runs; otherwise it may lag
-  uint64_t period_ps;
-  uint64_t next_ps; // the first edge at which a process is due
-  sl_sim *sim;
   // A timing wheel: for each of the coming cycles, one bit for each process.
-  uint64_t *wheel;
-  uint64_t busy_slots[SL_WHEEL_CYCLES / 64];
   size_t slot_words;
+  uint64_t *wheel;
   sl_process **by_bit;
+  uint64_t period_ps;
+  uint64_t next_cycle, next_ps; // the first edge at which a process is due
+  sl_sim *sim;
+  uint16_t busy_slots[SL_WHEEL_CYCLES]; // not bytes, whose stores could alias anything
 } sl_clock;
 
 struct sl_process {
   void (*run)(void *context);
   void *context;
   sl_clock *clock;
-  const char *name; // a path such as "sm3.l1"
+  uint64_t *wheel_word, wheel_bit; // set by the kernel, as is `next`
+  const char *name;                // a path such as "sm3.l1"
   sl_phase phase;
-  // Set by the kernel.
-  uint64_t *wheel_word, wheel_bit;
   sl_process *next;
 };
 
@@ -52,7 +52,7 @@ typedef struct sl_alarm {
 
 struct sl_sim {
   uint64_t now_ps;
-  uint64_t moves; // grows whenever work advances, so that a watchdog can tell a livelock
+  uint64_t moves; // counts work that advances outside the queues
   sl_error error; // the first failure; it ends the run
   sl_arena arena;
   sl_pool pool;
@@ -65,7 +65,7 @@ struct sl_sim {
 
 typedef struct sl_sim_options {
   bool carries_data; // payloads have bytes
-  bool reversed;     // run the processes of a phase last to first, which must change nothing
+  bool reversed;     // run evaluate and commit processes last to first, which must change nothing
 } sl_sim_options;
 
 static inline uint64_t sl_period_ps(double mhz) {
@@ -83,6 +83,9 @@ void sl_sim_free(sl_sim *sim);
 // Runs every edge up to and including `limit_ps`. False if a process has set `sim->error`.
 bool sl_sim_run(sl_sim *sim, uint64_t limit_ps);
 
+// A number that grows whenever work advances, so that a watchdog can tell a livelock.
+uint64_t sl_sim_progress(const sl_sim *sim);
+
 // When the next process is due, or SL_NEVER.
 uint64_t sl_sim_next_ps(const sl_sim *sim);
 
@@ -90,16 +93,20 @@ uint64_t sl_sim_next_ps(const sl_sim *sim);
 void sl_sim_fail(sl_sim *sim, const sl_error *error);
 
 // Wakes a process in `cycle`, from a process of the same clock. The cycle is a later one, or the
-// current one for a commit process.
-static inline void sl_wake(const sl_process *process, uint64_t cycle) {
+// current one for a process of a later phase.
+static inline void sl_wake_within_wheel(const sl_process *process, uint64_t cycle) {
   sl_clock *clock = process->clock;
-  size_t slot = sl_min(cycle, clock->cycle + SL_WHEEL_CYCLES - 1) % SL_WHEEL_CYCLES;
+  size_t slot = cycle % SL_WHEEL_CYCLES;
   process->wheel_word[slot * clock->slot_words] |= process->wheel_bit;
-  clock->busy_slots[slot / 64] |= UINT64_C(1) << slot % 64;
+  clock->busy_slots[slot] = 1;
+}
+
+static inline void sl_wake(const sl_process *process, uint64_t cycle) {
+  sl_wake_within_wheel(process, sl_min(cycle, process->clock->cycle + SL_WHEEL_CYCLES - 1));
 }
 
 static inline void sl_wake_next(const sl_process *process) {
-  sl_wake(process, process->clock->cycle + 1);
+  sl_wake_within_wheel(process, process->clock->cycle + 1);
 }
 
 // Wakes a process `cycles` (at least 1) of its own edges from now, and returns that cycle.

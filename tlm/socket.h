@@ -18,13 +18,11 @@
 typedef void sl_transport_fn(void *context, sl_payload *payload, uint64_t *time_ps);
 
 typedef struct sl_socket {
-  // Set by the component before binding.
+  sl_queue *requests, *responses; // set by binding; the rest by the component before it
+  sl_transport_fn *transport;     // the target's; binding copies it to the initiator
+  void *context;
   const char *name; // of a target: the path that names the link, such as "sm3.l1"
   const sl_process *request_process, *response_process; // which run this end of each queue
-  sl_transport_fn *transport; // the target's; binding copies it to the initiator
-  void *context;
-  // Set by binding.
-  sl_queue *requests, *responses;
 } sl_socket;
 
 typedef struct sl_link {

@@ -184,6 +184,30 @@ static bool tick(sl_block *block, void *untyped_pins, sl_error *error) {
   return true;
 }
 
+uint32_t sl_merge_buffer_quiet_cycles(const sl_block *twin, const sl_merge_pins *pins) {
+  const merge_buffer *buffer = (const merge_buffer *)twin;
+  bool moves = (pins->in_valid_i && pins->in_ready_o) || (pins->out_valid_o && pins->out_ready_i);
+  if (moves || !buffer->open_q || buffer->open_d != buffer->open_q ||
+      buffer->quiet_d < buffer->quiet_q)
+    return 0;
+  uint32_t cycles = UINT16_MAX;
+  if (pins->max_age_i) {
+    uint16_t born = buffer->born_q[slot_of(buffer, sl_lowest_bit(buffer->open_q))];
+    cycles = (uint16_t)(pins->max_age_i - (uint16_t)(buffer->now_d - born));
+  }
+  if (buffer->quiet_d > buffer->quiet_q)
+    cycles = (uint32_t)sl_min(cycles, (uint32_t)(pins->pause_cycles_i - buffer->quiet_q));
+  return cycles;
+}
+
+void sl_merge_buffer_wait(sl_block *twin, uint32_t cycles) {
+  merge_buffer *buffer = (merge_buffer *)twin;
+  if (buffer->now_d != buffer->now_q)
+    buffer->now_q = (uint16_t)(buffer->now_q + cycles);
+  if (buffer->quiet_d != buffer->quiet_q)
+    buffer->quiet_q = (uint16_t)(buffer->quiet_q + cycles);
+}
+
 static void destroy(sl_block *block) {
   free(block);
 }

@@ -50,3 +50,9 @@ typedef struct sl_merge_pins {
 } sl_merge_pins;
 
 sl_block *sl_merge_buffer_create(const sl_block_shape *shape);
+
+// A short cut that only the C twin has, for cycles in which nothing but its timers would change.
+// After an evaluation, the first tells how many such cycles there are with these inputs, counting
+// this one. The second takes the place of up to that many evaluations and ticks.
+uint32_t sl_merge_buffer_quiet_cycles(const sl_block *twin, const sl_merge_pins *pins);
+void sl_merge_buffer_wait(sl_block *twin, uint32_t cycles);

@@ -152,6 +152,11 @@ static sl_refusal store(sl_cache *cache, sl_payload *request) {
   kept &= sl_sectors_touched(request->bytes); // a write-back's unit may have empty sectors
   if (kept)
     sl_line_write(cache, at.set, at.line, request, kept, policy == SL_WRITE_BACK);
+  if (passed == request->sectors && !cache->is_l2 && !fetched && !evicts) {
+    cache->counters->written_through += sl_sector_count(passed);
+    sl_list_append(&cache->outbox, request); // nobody above waits, so it needs no copy
+    return SL_ACCEPTED;
+  }
   if (passed)
     sl_cache_write_through(cache, request, passed);
   if (fetched)

@@ -18,22 +18,22 @@ typedef struct sl_mshr {
 } sl_mshr;
 
 typedef struct sl_cache {
+  sl_payload_list outbox, answers;
   const sl_cache_config *config;
   sl_cache_counters *counters;
   sl_pool *pool;
   bool is_l2;
-  uint32_t line_bytes;
-  // Each mask of sectors, widened to the units in which sectors are fetched or written back.
-  uint8_t fill_units[1 << SL_MAX_SECTORS], write_back_units[1 << SL_MAX_SECTORS];
+  uint16_t free_mshr; // the last that was freed, or 0; they count from 1
+  uint16_t mshrs_ever_used, mshrs_in_use;
+  sl_mshr *mshrs;
   sl_mapper set_map;
   sl_tags tags;
   sl_replacer replacer;
-  sl_mshr *mshrs;
-  uint16_t free_mshr; // the last that was freed, or 0; they count from 1
-  uint16_t mshrs_ever_used, mshrs_in_use;
-  sl_payload_list outbox, answers;
-  uint64_t last_miss; // for the prefetcher
-  bool in_run;
+  // Each mask of sectors, widened to the units in which sectors are fetched or written back.
+  uint8_t fill_units[1 << SL_MAX_SECTORS], write_back_units[1 << SL_MAX_SECTORS];
+  uint32_t line_bytes;
+  bool in_run; // these two are the prefetcher's
+  uint64_t last_miss;
 } sl_cache;
 
 // `number` is that of the SM or the slice.

@@ -6,13 +6,14 @@
 
 typedef struct sl_cache_stage {
   sl_process process;
-  sl_socket above, below;
-  sl_transfer_times transfer;
   uint64_t busy_until;
-  uint64_t refused_since;
-  sl_refusal refusal;  // why the first request waits, or SL_ACCEPTED
-  uint64_t latency_ps; // of the whole link above, for blocking transport
+  sl_payload *refused; // has left its queue, and waits here
+  sl_transfer_times transfer;
+  sl_socket above, below;
   sl_cache cache;
+  sl_refusal refusal; // the first reason for `refused`
+  uint64_t refused_since;
+  uint64_t latency_ps; // of the whole link above, for blocking transport
 } sl_cache_stage;
 
 // `number` is that of the SM or the slice.

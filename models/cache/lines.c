@@ -200,7 +200,7 @@ static void take_fill(sl_cache *cache, const sl_payload *fill) {
 }
 
 void sl_cache_respond(sl_cache *cache, sl_payload *response) {
-  if (response->owner != cache) {
+  if (response->owner != sl_cache_owner(cache)) {
     sl_list_append(&cache->answers, response);
     return;
   }

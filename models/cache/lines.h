@@ -39,10 +39,14 @@ static inline uint32_t sl_cache_write_policy(const sl_cache *cache, const sl_pay
   return request->space == SL_SPACE_LOCAL ? SL_WRITE_BACK : SL_WRITE_EVICT;
 }
 
+static inline uint8_t sl_cache_owner(const sl_cache *cache) {
+  return cache->is_l2 ? SL_OWNER_L2 : SL_OWNER_L1;
+}
+
 // A new payload of the cache's own for the level below, already in the outbox.
 static inline sl_payload *sl_cache_send(sl_cache *cache, const sl_payload *cause, sl_op op) {
   sl_payload *payload = sl_pool_take(cache->pool, cause);
-  payload->owner = cache;
+  payload->owner = sl_cache_owner(cache);
   payload->op = (uint8_t)op;
   sl_list_append(&cache->outbox, payload);
   return payload;

@@ -123,7 +123,8 @@ typedef struct sl_config {
     uint32_t entries, miss_cycles, shared_entries, shared_page_bytes, walk_cycles;
   } tlb;
   struct {
-    uint32_t latency_cycles, request_bytes_per_cycle, response_bytes_per_cycle, queue_depth;
+    uint32_t latency_cycles, request_bytes_per_cycle, response_bytes_per_cycle;
+    uint32_t queue_depth, response_depth;
   } crossbar;
   struct {
     uint32_t policy, busy_cycles, conflict_window_cycles, conflict_cycles, retry_cycles;

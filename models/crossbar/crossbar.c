@@ -5,10 +5,9 @@ static void init_sm_port(sl_sm_port *port, sl_crossbar *crossbar, uint32_t numbe
   sl_arena *arena = &chip->sim.arena;
   const char *name = sl_arena_format(arena, "sm%u.port", number);
   *port = (sl_sm_port){.crossbar = crossbar, .number = number};
-  sl_process_init(&port->sender, chip->l2_clock, SL_EVALUATE, name, sl_crossbar_send, port);
-  sl_process_init(&port->receiver, chip->l2_clock, SL_COMMIT, name, sl_crossbar_receive, port);
+  sl_process_init(&port->sender, chip->l2_clock, SL_BY_PRIORITY, name, sl_crossbar_send, port);
   port->socket = sl_socket_of(&port->sender, sl_crossbar_transport);
-  port->socket.response_process = &port->receiver;
+  chip->sim.pool.capacity += chip->config.crossbar.queue_depth;
   sl_tlb_init(&port->tlb, arena, chip->config.tlb.entries, chip->config.memory.page_bytes);
   sl_mapper_init(&port->slice_map, chip, SL_ROLE_L2_SLICE,
                  sl_arena_format(arena, "sm%u.l2_slice", number), chip->l2_clock);
@@ -20,7 +19,7 @@ static void init_slice_port(sl_slice_port *port, sl_crossbar *crossbar, uint32_t
   const char *name = sl_arena_format(&chip->sim.arena, "slice%u.arbiter", number);
   *port =
       (sl_slice_port){.crossbar = crossbar,
-                      .number = number,
+                      .waiting = sl_chip_take(chip, config->sm.count, sizeof *port->waiting),
                       .pins = {.rst_ni = 1,
                                .policy_i = (uint8_t)config->arbiter.policy,
                                .busy_cycles_i = (uint8_t)config->arbiter.busy_cycles,
@@ -28,7 +27,7 @@ static void init_slice_port(sl_slice_port *port, sl_crossbar *crossbar, uint32_t
                                .conflict_penalty_i = (uint8_t)config->arbiter.conflict_cycles,
                                .retry_penalty_i = (uint8_t)config->arbiter.retry_cycles}};
   sl_process_init(&port->arbiter, chip->l2_clock, SL_COMMIT, name, sl_crossbar_arbitrate, port);
-  sl_process_init(&port->responder, chip->l2_clock, SL_EVALUATE,
+  sl_process_init(&port->responder, chip->l2_clock, SL_BY_PRIORITY,
                   sl_arena_format(&chip->sim.arena, "slice%u.port", number), sl_crossbar_respond,
                   port);
   port->socket = sl_socket_of(&port->arbiter, NULL);
@@ -58,7 +57,6 @@ void sl_crossbar_init(sl_crossbar *crossbar, sl_chip *chip) {
   sl_pages_init(&crossbar->pages, config);
   sl_tlb_init(&crossbar->shared_tlb, &chip->sim.arena, config->tlb.shared_entries,
               config->tlb.shared_page_bytes);
-  sl_process_init(&crossbar->walker, chip->l2_clock, SL_COMMIT, "tlb", sl_crossbar_walk, crossbar);
   for (uint32_t sm = 0; sm < config->sm.count; sm++)
     init_sm_port(&crossbar->sm_ports[sm], crossbar, sm);
   for (uint32_t slice = 0; slice < config->slices; slice++)

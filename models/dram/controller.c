@@ -36,7 +36,8 @@ static void perform(sl_dram_controller *controller, uint32_t channel, sl_payload
 
 static bool take(sl_dram_controller *controller, uint32_t number) {
   sl_dram_source *source = &controller->sources[number];
-  sl_payload *request = sl_queue_peek(source->socket.requests);
+  uint64_t now = controller->process.clock->cycle;
+  sl_payload *request = sl_queue_peek(source->socket.requests, now);
   if (!request)
     return false;
   if (!source->located)
@@ -50,7 +51,7 @@ static bool take(sl_dram_controller *controller, uint32_t number) {
               : !sl_queue_has_room(source->socket.responses, source->unanswered + 1)))
     return false;
   sl_dram_request queued = {.row = source->row,
-                            .arrival = controller->process.clock->cycle,
+                            .arrival = now,
                             .payload = writes ? NULL : request,
                             .source = (uint16_t)number,
                             .columns = (uint8_t)sl_sector_count(read)};
@@ -61,7 +62,7 @@ static bool take(sl_dram_controller *controller, uint32_t number) {
     sl_dram_channel_add(channel, source->bank, true, queued);
   source->unanswered += !writes;
   source->located = false;
-  sl_queue_pop(source->socket.requests);
+  sl_queue_pop(source->socket.requests, now);
   perform(controller, source->channel, request);
   return true;
 }
@@ -76,7 +77,7 @@ static void answer(void *context, const sl_dram_request *read, uint64_t clock) {
                 (clock - own->cycle) * own->period_ps / responses->consumer->clock->period_ps);
 }
 
-static void run(void *context) {
+static void run_controller(void *context) {
   sl_dram_controller *controller = context;
   uint64_t now = controller->process.clock->cycle, next = SL_NEVER;
   for (uint32_t i = 0, number = controller->favoured; i < controller->source_count; i++) {
@@ -128,7 +129,7 @@ void sl_dram_controller_init(sl_dram_controller *controller, sl_dram *dram, uint
   if (sl_chip_failed(chip))
     return;
   sl_process_init(&controller->process, chip->dram_clock, SL_EVALUATE,
-                  sl_arena_format(arena, "controller%u", number), run, controller);
+                  sl_arena_format(arena, "controller%u", number), run_controller, controller);
   sl_mapper_init(&controller->map, chip, SL_ROLE_DRAM,
                  sl_arena_format(arena, "controller%u.dram_map", number), chip->dram_clock);
   for (uint32_t i = 0; i < controller->channel_count; i++) {

@@ -31,12 +31,13 @@ static void make_components(sl_gpu *gpu) {
 
 static void bind_sm(sl_gpu *gpu, uint32_t sm) {
   const sl_config *config = &gpu->chip.config;
-  uint32_t depth = config->l1.queue_depth, port_depth = config->crossbar.queue_depth;
+  uint32_t depth = config->l1.queue_depth;
   sl_bind(&gpu->dispatcher.sms[sm].below, &gpu->l1s[sm].above,
           (sl_link){depth, 1, depth, config->l1.latency_cycles - 1});
   sl_bind(&gpu->l1s[sm].below, &gpu->merges[sm].above, (sl_link){depth, 1, depth, 1});
   sl_bind(&gpu->merges[sm].below, &gpu->crossbar.sm_ports[sm].socket,
-          (sl_link){port_depth, 1, port_depth, config->crossbar.latency_cycles});
+          (sl_link){config->crossbar.queue_depth, 1, config->crossbar.response_depth,
+                    config->crossbar.latency_cycles});
 }
 
 static void bind_slice(sl_gpu *gpu, uint32_t slice, sl_socket *dram) {

@@ -16,6 +16,9 @@ static bool has_drained(const sl_gpu *gpu, uint64_t *end_cycle) {
   if (!sl_dispatcher_finished(&gpu->dispatcher, end_cycle) ||
       counters->combine.acknowledged != counters->combine.stores)
     return false;
+  for (uint32_t sm = 0; sm < gpu->chip.config.sm.count; sm++)
+    if (gpu->crossbar.sm_ports[sm].sorted)
+      return false;
   for (const sl_queue *queue = gpu->chip.sim.queues; queue; queue = queue->next)
     if (queue->count)
       return false;
@@ -53,13 +56,14 @@ static bool simulate(sl_gpu *gpu, const sl_launch *launch, uint64_t start_cycle,
                      uint64_t *end_cycle, sl_error *error) {
   sl_sim *sim = &gpu->chip.sim;
   const sl_clock *clock = gpu->chip.sm_clock;
-  for (uint64_t moved_ps = sim->now_ps;;) {
-    uint64_t moves = sim->moves;
+  for (uint64_t moved_ps = sim->now_ps, progress = 0;;) {
+    uint64_t before = progress;
     if (!sl_sim_run(sim, sl_sim_next_ps(sim) + STRETCH_CYCLES * clock->period_ps)) {
       *error = sim->error;
       return false;
     }
-    bool asleep = sl_sim_next_ps(sim) == SL_NEVER, quiet = sim->moves == moves;
+    progress = sl_sim_progress(sim);
+    bool asleep = sl_sim_next_ps(sim) == SL_NEVER, quiet = progress == before;
     moved_ps = quiet ? moved_ps : sim->now_ps;
     if (asleep && gpu->chip.fast)
       drain_combiners(gpu);

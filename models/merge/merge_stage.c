@@ -8,6 +8,10 @@ static uint64_t time_ps(const sl_merge_stage *stage) {
   return stage->cycle * stage->process.clock->period_ps;
 }
 
+static uint8_t owner_of(const sl_merge_stage *stage) {
+  return stage->behind_l1 ? SL_OWNER_MERGE : SL_OWNER_COMBINE;
+}
+
 static bool has_room(sl_merge_stage *stage, uint32_t count) {
   return stage->chip->fast || sl_queue_has_room(stage->below.requests, count);
 }
@@ -24,7 +28,7 @@ static void acknowledge(sl_merge_stage *stage, sl_payload *write) {
 static void send_write(sl_merge_stage *stage, sl_payload *write) {
   if (write->op != SL_OP_REDUCTION)
     stage->counters->sectors_out += sl_sector_count(write->sectors);
-  write->owner = stage;
+  write->owner = owner_of(stage);
   write->tag = stage->writes_sent++;
   if (stage->behind_l1)
     stage->writes_unanswered++;
@@ -87,7 +91,8 @@ static void send_entry(sl_merge_stage *stage) {
                                                          .warp = opener.warp,
                                                          .op = SL_OP_STORE,
                                                          .space = opener.space});
-  for (unsigned s = first; s < SL_MAX_SECTORS; s++)
+  write->bytes = first ? (sl_byte_mask){0} : pins->out_mask_o;
+  for (unsigned s = first; first && s < SL_MAX_SECTORS; s++)
     write->bytes.sector[s] = pins->out_mask_o.sector[s - first];
   write->sectors = sl_sectors_touched(write->bytes);
   size_t offset = (size_t)first * SL_SECTOR_BYTES;
@@ -129,8 +134,11 @@ static unsigned present(sl_merge_stage *stage, const sl_payload *request) {
   pins->in_valid_i = 1;
   pins->in_split_i = !!(request->flags & SL_FLAG_SPLIT);
   pins->in_address_i = request->address + offset;
-  for (unsigned s = 0; s < each; s++)
-    pins->in_mask_i.sector[s] = request->bytes.sector[first + s];
+  if (each == SL_MAX_SECTORS)
+    pins->in_mask_i = request->bytes;
+  else
+    for (unsigned s = 0; s < each; s++)
+      pins->in_mask_i.sector[s] = request->bytes.sector[first + s];
   if (stage->carries_data) {
     uint8_t made[SL_MAX_LINE_BYTES];
     if (!request->data)
@@ -152,33 +160,48 @@ static void count_store(sl_merge_stage *stage, const sl_payload *store, unsigned
   stage->counters->joined_misses[store->space] += sl_sector_count(store->missed & part);
 }
 
-// One cycle of the buffer. Returns whether the request, which may be NULL, has got past it.
-static bool step(sl_merge_stage *stage, const sl_payload *request) {
+// Ticks the block after an evaluation, or lets it rest, and notes when it is next due.
+static bool end_cycle(sl_merge_stage *stage, bool inputs_change, uint64_t now) {
+  const sl_merge_pins *pins = &stage->pins;
+  uint32_t quiet =
+      stage->is_twin && !pins->idle_o ? sl_merge_buffer_quiet_cycles(stage->block, pins) : 0;
+  stage->is_waiting = quiet;
+  stage->due = inputs_change ? now + 1 : pins->idle_o ? SL_NEVER : now + sl_max(quiet, 1);
+  return pins->idle_o || quiet || sl_chip_tick(stage->chip, stage->block, &stage->pins);
+}
+
+// The buffer's cycle `now`. Returns whether the request, which may be NULL, has got past it.
+static bool step(sl_merge_stage *stage, const sl_payload *request, uint64_t now) {
   sl_merge_pins *pins = &stage->pins;
+  if (stage->is_waiting)
+    sl_merge_buffer_wait(stage->block, (uint32_t)(now - stage->cycle));
+  stage->cycle = now;
   unsigned part = present(stage, request);
   pins->out_ready_i = has_room(stage, 1);
   if (!sl_chip_evaluate(stage->chip, stage->block, pins))
     return false;
-  bool stored = pins->in_valid_i && pins->in_ready_o,
-       sends = pins->out_valid_o && pins->out_ready_i;
+  bool stored = pins->in_valid_i && pins->in_ready_o;
   if (stored)
     count_store(stage, request, part);
-  if (sends)
+  if (pins->out_valid_o && pins->out_ready_i)
     send_entry(stage);
   bool moves_on = stored || (pins->load_valid_i && !pins->load_blocked_o);
   if (moves_on)
     stage->done |= (uint8_t)part;
   bool past = request && (pins->fence_i ? pins->empty_o : !sectors_left(stage, request));
-  stage->idle = pins->idle_o && !moves_on; // or else the inputs are about to change
   stage->empty = pins->empty_o && !stored;
-  return (pins->idle_o || sl_chip_tick(stage->chip, stage->block, pins)) && past;
+  stage->has_input = request || !pins->out_ready_i;
+  return end_cycle(stage, moves_on, now) && past;
 }
 
-// The same, but the pins are left alone while the buffer is empty and no store comes.
-static bool offer(sl_merge_stage *stage, const sl_payload *request) {
-  if (stage->block && (!stage->empty || !stage->idle || (request && is_store(request))))
-    return step(stage, request);
-  return request != NULL;
+// The same, but the pins are left alone while there is nothing for the buffer to do.
+static inline bool offer(sl_merge_stage *stage, const sl_payload *request, uint64_t now) {
+  if (!stage->block)
+    return request;
+  if (stage->due > now &&
+      (request ? stage->empty && !is_store(request) : stage->empty || !stage->has_input))
+    return request;
+  return step(stage, request, now);
 }
 
 // Deals with a request that has got past the buffer, and that nobody above waits for.
@@ -193,13 +216,13 @@ static void finish_posted(sl_merge_stage *stage, sl_payload *request) {
   send_write(stage, request);
 }
 
-static void take_responses(sl_merge_stage *stage) {
-  sl_payload *response = sl_queue_peek(stage->below.responses);
-  if (response && response->owner == stage) {
-    sl_queue_pop(stage->below.responses);
+static void take_responses(sl_merge_stage *stage, uint64_t now) {
+  sl_payload *response = sl_queue_peek(stage->below.responses, now);
+  if (response && response->owner == owner_of(stage)) {
+    sl_queue_pop(stage->below.responses, now);
     acknowledge(stage, response);
   } else if (response && sl_queue_has_room(stage->above.responses, 1)) {
-    sl_queue_pop(stage->below.responses);
+    sl_queue_pop(stage->below.responses, now);
     sl_queue_push(stage->above.responses, response, 0);
   }
 }
@@ -212,12 +235,12 @@ static void answer_fences(sl_merge_stage *stage) {
   }
 }
 
-static void pass_on(sl_merge_stage *stage, sl_payload *request) {
+static void pass_on(sl_merge_stage *stage, sl_payload *request, uint64_t now) {
   bool leaves = request->op != SL_OP_FENCE && !(is_store(request) && stage->block);
   if (leaves && !has_room(stage, 1))
     return;
   stage->done = 0;
-  sl_queue_pop(stage->above.requests);
+  sl_queue_pop(stage->above.requests, now);
   if (request->op == SL_OP_FENCE)
     stage->fences[stage->fence_count++] =
         (sl_merge_fence){request, stage->writes_sent, stage->writes_unanswered};
@@ -227,37 +250,36 @@ static void pass_on(sl_merge_stage *stage, sl_payload *request) {
     finish_posted(stage, request);
 }
 
-static void run(void *context) {
+static void run_merge(void *context) {
   sl_merge_stage *stage = context;
-  take_responses(stage);
-  sl_payload *request = sl_queue_peek(stage->above.requests);
-  if (offer(stage, request))
-    pass_on(stage, request);
+  uint64_t now = stage->process.clock->cycle;
+  take_responses(stage, now);
+  sl_payload *request = sl_queue_peek(stage->above.requests, now);
+  if (offer(stage, request, now))
+    pass_on(stage, request, now);
   answer_fences(stage);
-  if (!stage->idle)
-    sl_wake_next(&stage->process);
+  if (stage->due != SL_NEVER)
+    sl_wake(&stage->process, sl_max(stage->due, now + 1));
 }
 
-// Ticks the buffer until the request has got past it.
-static void push_through(sl_merge_stage *stage, const sl_payload *request) {
+// Blocking transport has no process: the buffer catches up with the requests' own times, and then
+// runs until the request has got past it.
+static void push_through(sl_merge_stage *stage, const sl_payload *request, uint64_t arrival) {
   sl_sim *sim = &stage->chip->sim;
-  uint64_t give_up = stage->cycle + PATIENCE_CYCLES;
-  while (!offer(stage, request) && sim->error.status == SL_OK)
-    if (++stage->cycle == give_up)
+  while (stage->due < arrival && sim->error.status == SL_OK)
+    step(stage, NULL, stage->due);
+  uint64_t now = sl_max(arrival, stage->cycle + 1), give_up = now + PATIENCE_CYCLES;
+  while (!offer(stage, request, now) && sim->error.status == SL_OK)
+    if (++now == give_up)
       sl_error_set(&sim->error, SL_CHECK_FAILED, "deadlock: %s has taken nothing for %d cycles",
                    stage->process.name, PATIENCE_CYCLES);
-  stage->cycle++;
   stage->done = 0;
 }
 
-// The buffer has no process here: it catches up with the requests' own times.
 static void transport(void *context, sl_payload *request, uint64_t *ps) {
   sl_merge_stage *stage = context;
-  uint64_t arrival = *ps / stage->process.clock->period_ps;
-  for (; stage->cycle < arrival && !stage->idle; stage->cycle++)
-    step(stage, NULL);
-  stage->cycle = sl_max(stage->cycle, arrival);
-  push_through(stage, request);
+  if (stage->block && (is_store(request) || !stage->empty))
+    push_through(stage, request, *ps / stage->process.clock->period_ps);
   if (sl_op_reads(request->op))
     sl_transport(&stage->below, request, ps);
   else if (request->op != SL_OP_FENCE)
@@ -265,7 +287,7 @@ static void transport(void *context, sl_payload *request, uint64_t *ps) {
 }
 
 void sl_merge_stage_drain(sl_merge_stage *stage) {
-  push_through(stage, &(sl_payload){.op = SL_OP_FENCE});
+  push_through(stage, &(sl_payload){.op = SL_OP_FENCE}, 0);
 }
 
 void sl_merge_stage_init(sl_merge_stage *stage, sl_chip *chip, bool behind_l1, unsigned number) {
@@ -276,13 +298,13 @@ void sl_merge_stage_init(sl_merge_stage *stage, sl_chip *chip, bool behind_l1, u
   *stage = (sl_merge_stage){.chip = chip,
                             .counters = behind_l1 ? &chip->counters.merge : &chip->counters.combine,
                             .behind_l1 = behind_l1,
-                            .idle = true,
+                            .due = SL_NEVER,
                             .empty = true,
                             .pins = {.rst_ni = 1,
                                      .max_stores_i = (uint8_t)config->max_stores,
                                      .max_age_i = (uint16_t)config->max_age_cycles,
                                      .pause_cycles_i = (uint16_t)config->pause_cycles}};
-  sl_process_init(&stage->process, clock, SL_EVALUATE, name, run, stage);
+  sl_process_init(&stage->process, clock, SL_EVALUATE, name, run_merge, stage);
   stage->above = sl_socket_of(&stage->process, transport);
   stage->below = sl_socket_of(&stage->process, NULL);
   chip->sim.pool.capacity += SL_COUNT(stage->fences) + 1;
@@ -300,6 +322,7 @@ void sl_merge_stage_init(sl_merge_stage *stage, sl_chip *chip, bool behind_l1, u
                         .clock = clock};
   stage->block = behind_l1 ? sl_chip_custom_block(chip, &site) : NULL;
   site.shape.carries_data = stage->carries_data = stage->block || chip->carries_data;
-  if (!stage->block)
+  stage->is_twin = !stage->block;
+  if (stage->is_twin)
     stage->block = sl_chip_twin(chip, site.shape);
 }

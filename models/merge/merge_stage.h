@@ -25,19 +25,23 @@ typedef struct sl_merge_fence {
 
 typedef struct sl_merge_stage {
   sl_process process;
-  sl_socket above, below;
   sl_chip *chip;
   sl_merge_counters *counters;
   sl_block *block; // NULL without entries
+  uint64_t cycle;  // the block's next
+  uint64_t due;    // the first cycle in which it does something with unchanged inputs, or SL_NEVER
+  bool is_twin;    // the plain C one, which can sit out its timers
+  bool is_waiting; // it does so now, from `cycle` on
   bool behind_l1;  // not in front of DRAM, where writes are posted
   bool carries_data;
-  bool idle, empty;  // as the pins last said
+  bool empty;        // as the pins last said
+  bool has_input;    // something was on the pins then
   uint8_t part_mask; // the sectors of the first entry-sized part of a line
   uint8_t done;      // the first request's sectors that have been dealt with
   uint32_t writes_sent, writes_unanswered;
   uint32_t fence_count;
   uint32_t first_opener, opener_count;
-  uint64_t cycle; // of blocking transport: the next to be ticked
+  sl_socket above, below;
   sl_merge_pins pins;
   sl_merge_opener openers[SL_MERGE_MAX_ENTRIES];
   sl_merge_fence fences[SL_MAX_WARPS + 1];

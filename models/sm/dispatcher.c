@@ -35,7 +35,7 @@ static sl_sm *sm_with_room(sl_dispatcher *dispatcher) {
   return NULL;
 }
 
-static void run(void *context) {
+static void run_dispatcher(void *context) {
   sl_dispatcher *dispatcher = context;
   if (!dispatcher->workload)
     return;
@@ -77,7 +77,8 @@ bool sl_dispatcher_finished(const sl_dispatcher *dispatcher, uint64_t *end_cycle
 void sl_dispatcher_init(sl_dispatcher *dispatcher, sl_chip *chip) {
   *dispatcher = (sl_dispatcher){.chip = chip,
                                 .sms = sl_chip_take(chip, chip->config.sm.count, sizeof(sl_sm))};
-  sl_process_init(&dispatcher->process, chip->sm_clock, SL_COMMIT, "dispatcher", run, dispatcher);
+  sl_process_init(&dispatcher->process, chip->sm_clock, SL_COMMIT, "dispatcher", run_dispatcher,
+                  dispatcher);
   for (uint32_t i = 0; dispatcher->sms && i < chip->config.sm.count; i++)
     sl_sm_init(&dispatcher->sms[i], chip, &dispatcher->process, i);
 }

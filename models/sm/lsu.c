@@ -49,15 +49,16 @@ static void answer(sl_sm *sm, uint32_t tag, unsigned op, sl_warp *warp, uint64_t
 }
 
 void sl_lsu_receive(sl_sm *sm) {
-  for (sl_payload *response; (response = sl_queue_peek(sm->below.responses));) {
-    sl_queue_pop(sm->below.responses);
-    answer(sm, response->tag, response->op, &sm->warps[response->warp], sm->process.clock->cycle);
+  uint64_t now = sm->process.clock->cycle;
+  for (sl_payload *response; (response = sl_queue_peek(sm->below.responses, now));) {
+    sl_queue_pop(sm->below.responses, now);
+    answer(sm, response->tag, response->op, &sm->warps[response->warp], now);
     sl_pool_give(&sm->chip->sim.pool, response);
   }
 }
 
 static void start_request(sl_sm *sm, sl_op op, uint32_t tag) {
-  sm->lsu.model = (sl_payload){.owner = sm,
+  sm->lsu.model = (sl_payload){.owner = SL_OWNER_SM,
                                .tag = tag,
                                .born_cycle = (uint32_t)sm->process.clock->cycle,
                                .sm = (uint16_t)sm->number,

@@ -91,7 +91,7 @@ static void forget_past(sl_sm *sm, uint64_t now) {
   sm->calendar_word = now / 64;
 }
 
-static void run(void *context) {
+static void run_sm(void *context) {
   sl_sm *sm = context;
   uint64_t now = sm->process.clock->cycle;
   forget_past(sm, now);
@@ -175,7 +175,7 @@ void sl_sm_init(sl_sm *sm, sl_chip *chip, const sl_process *dispatcher, uint32_t
   sm->blocks = sl_chip_take(chip, config->blocks, sizeof *sm->blocks);
   set_latencies(sm, config);
   sl_process_init(&sm->process, chip->sm_clock, SL_EVALUATE,
-                  sl_arena_format(&chip->sim.arena, "sm%u", number), run, sm);
+                  sl_arena_format(&chip->sim.arena, "sm%u", number), run_sm, sm);
   sm->below = sl_socket_of(&sm->process, NULL);
 }
 

@@ -1,4 +1,4 @@
-// From an SM to a slice: translate, pick the slice, and win its arbiter.
+// A request is translated, sorted by slice and granted; its response finds its way back.
 #include "models/crossbar/crossbar.h"
 
 static bool misses_tlb(sl_sm_port *port, const sl_payload *request) {
@@ -34,53 +34,48 @@ static uint32_t snoop_cycles(sl_crossbar *crossbar, const sl_payload *request) {
 
 void sl_crossbar_send(void *sm_port) {
   sl_sm_port *port = sm_port;
+  sl_crossbar *crossbar = port->crossbar;
   uint64_t now = port->sender.clock->cycle;
-  sl_payload *request = sl_queue_peek(port->socket.requests);
-  if (!request || port->state == SL_PORT_OFFERING)
+  sl_payload *request = sl_queue_peek(port->socket.requests, now);
+  if (!request || port->sorted == crossbar->chip->config.crossbar.queue_depth)
     return;
+  if (port->free_cycle <= now && !port->paid_for_miss && misses_tlb(port, request)) {
+    port->paid_for_miss = true;
+    port->free_cycle = now + miss_cycles(crossbar, request);
+  }
   if (port->free_cycle > now) {
     sl_wake(&port->sender, port->free_cycle);
-  } else if (port->state == SL_PORT_FREE && misses_tlb(port, request)) {
-    port->state = SL_PORT_MISSED;
-    sl_wake(&port->crossbar->walker, now);
-  } else {
-    sl_slice_port *slice = route(port, request);
-    port->state = SL_PORT_OFFERING;
-    slice->pins.request_i[port->number / 64] |= UINT64_C(1) << port->number % 64;
-    sl_wake(&slice->arbiter, now);
+    return;
   }
-}
-
-void sl_crossbar_walk(void *context) {
-  sl_crossbar *crossbar = context;
-  for (uint32_t sm = 0; sm < crossbar->chip->config.sm.count; sm++) {
-    sl_sm_port *port = &crossbar->sm_ports[sm];
-    if (port->state != SL_PORT_MISSED)
-      continue;
-    port->state = SL_PORT_TRANSLATED;
-    port->free_cycle =
-        crossbar->walker.clock->cycle + miss_cycles(crossbar, sl_queue_peek(port->socket.requests));
-    sl_wake(&port->sender, port->free_cycle);
-  }
+  port->paid_for_miss = false;
+  port->free_cycle =
+      now + crossbar->from_sm.cycles[sl_op_writes(request->op) ? request->sectors : 0];
+  sl_queue_pop_until(port->socket.requests, now, port->free_cycle);
+  sl_slice_port *slice = route(port, request);
+  sl_list_append(&slice->waiting[port->number], request);
+  request->next_ready_cycle = now;
+  port->sorted++;
+  slice->pins.request_i[port->number / 64] |= UINT64_C(1) << port->number % 64;
+  sl_wake_within_wheel(&slice->arbiter, now);
 }
 
 static void grant(sl_slice_port *slice, uint32_t winner, uint32_t penalty_cycles) {
   sl_crossbar *crossbar = slice->crossbar;
-  uint64_t *word = &slice->pins.request_i[winner / 64 % SL_ARBITER_WORDS];
-  uint64_t bit = UINT64_C(1) << winner % 64;
-  if (winner >= crossbar->chip->config.sm.count || !(*word & bit) || !slice->pins.ready_i) {
-    sl_error_set(&crossbar->chip->sim.error, SL_CHECK_FAILED,
-                 "%s granted requester %u, which it could not", slice->arbiter.name, winner);
+  sl_chip *chip = crossbar->chip;
+  if (winner >= chip->config.sm.count || !slice->waiting[winner].first || !slice->pins.ready_i) {
+    sl_error_set(&chip->sim.error, SL_CHECK_FAILED, "%s granted requester %u, which it could not",
+                 slice->arbiter.name, winner);
     return;
   }
-  *word &= ~bit;
+  sl_payload *request = sl_list_take(&slice->waiting[winner]);
+  if (!request->next)
+    slice->pins.request_i[winner / 64] &= ~(UINT64_C(1) << winner % 64);
   sl_sm_port *port = &crossbar->sm_ports[winner];
-  sl_payload *request = sl_queue_peek(port->socket.requests);
-  port->state = SL_PORT_FREE;
-  port->free_cycle = slice->arbiter.clock->cycle +
-                     crossbar->from_sm.cycles[sl_op_writes(request->op) ? request->sectors : 0];
-  sl_queue_pop_until(port->socket.requests, port->free_cycle);
-  crossbar->chip->counters.arbiter_penalties += penalty_cycles != 0;
+  if (port->sorted-- == chip->config.crossbar.queue_depth)
+    sl_wake_next(&port->sender);
+  chip->counters.arbiter_grants++;
+  chip->counters.arbiter_waited_cycles += slice->arbiter.clock->cycle - request->next_ready_cycle;
+  chip->counters.arbiter_penalties += penalty_cycles != 0;
   sl_queue_push(slice->socket.requests, request, penalty_cycles + snoop_cycles(crossbar, request));
 }
 
@@ -99,6 +94,31 @@ void sl_crossbar_arbitrate(void *slice_port) {
     grant(slice, winner, penalty);
   if (slice->needs_ticks || pins->request_i[0] | pins->request_i[1] | pins->request_i[2])
     sl_wake_next(&slice->arbiter);
+}
+
+void sl_crossbar_respond(void *slice_port) {
+  sl_slice_port *slice = slice_port;
+  const sl_crossbar *crossbar = slice->crossbar;
+  uint64_t now = slice->responder.clock->cycle;
+  sl_payload *response = sl_queue_peek(slice->socket.responses, now);
+  if (!response)
+    return;
+  sl_sm_port *port = &crossbar->sm_ports[response->sm];
+  // All slices feed the port's queue, and it can wake only one producer, so they ask again.
+  if (slice->free_cycle > now || !sl_queue_has_room(port->socket.responses, 1)) {
+    sl_wake(&slice->responder, sl_max(slice->free_cycle, now + 1));
+    return;
+  }
+  unsigned carried = sl_op_reads(response->op) ? response->sectors : 0;
+  uint64_t rate = crossbar->chip->config.crossbar.response_bytes_per_cycle;
+  uint64_t backlog_bytes = sl_max(port->received_bytes, now * rate) - now * rate;
+  port->received_bytes =
+      now * rate + backlog_bytes + (uint64_t)sl_sector_count(carried) * SL_SECTOR_BYTES;
+  slice->free_cycle = now + crossbar->from_slice.cycles[carried];
+  sl_queue_pop_until(slice->socket.responses, now, slice->free_cycle);
+  if (crossbar->pages.shuffled)
+    response->address = response->virtual_address;
+  sl_queue_push(port->socket.responses, response, backlog_bytes ? backlog_bytes / rate : 0);
 }
 
 void sl_crossbar_transport(void *sm_port, sl_payload *request, uint64_t *time_ps) {
