@@ -11,5 +11,6 @@ extern const lab_command lab_probe_command;
 extern const lab_command lab_measure_command;
 extern const lab_command lab_ncu_command;
 extern const lab_command lab_run_command;
+extern const lab_command lab_sweep_command;
 extern const lab_command lab_trace_command;
 extern const lab_command lab_verify_command;

@@ -20,6 +20,7 @@ static const lab_command *const commands[] = {
     &lab_trace_command,
     &lab_verify_command,
     &lab_correlate_command,
+    &lab_sweep_command,
     &lab_probe_command,
     &lab_ncu_command,
 };

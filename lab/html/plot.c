@@ -82,7 +82,7 @@ static lab_axis scatter_axis(const lab_scatter_point *points, size_t count) {
     least = value > 0 ? fmin(least, value) : least;
     most = fmax(most, value);
   }
-  return most > 30 * least ? lab_axis_logarithmic(least, most, has_zero) : lab_axis_linear(most);
+  return most > 10 * least ? lab_axis_logarithmic(least, most, has_zero) : lab_axis_linear(most);
 }
 
 static void draw_band(const frame *area, const lab_axis *axis, double tolerance) {

@@ -16,7 +16,7 @@ typedef struct lab_scatter_point {
 } lab_scatter_point;
 
 // Two quantities that should be equal: both axes have one scale, logarithmic if the values span
-// more than a factor of 30. It shows the diagonal, and a band of `tolerance` (0.1 for 10%).
+// more than a factor of 10. It shows the diagonal, and a band of `tolerance` (0.1 for 10%).
 void lab_plot_scatter(FILE *to, const lab_plot_titles *titles, const lab_scatter_point *points,
                       size_t count, double tolerance);
 
