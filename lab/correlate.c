@@ -136,8 +136,9 @@ static void report(const correlate_options *options, lab_comparison *comparison,
     comparison->failure = sl_arena_format(&comparison->arena, "%s", error->message);
   if (!lab_comparison_finish(comparison, error))
     return;
-  if (options->page_path)
-    write_page(comparison, options->page_path, error);
+  sl_error later;
+  if (options->page_path && !write_page(comparison, options->page_path, &later))
+    lab_keep_first_error(error, &later);
   if (options->format == LAB_TABLE)
     lab_comparison_print_table(comparison);
   else if (options->format == LAB_CSV)

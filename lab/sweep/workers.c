@@ -46,14 +46,22 @@ static bool add_kernel(kernel_list *list, const sl_kernel_result *kernel, sl_err
   return !list->names.failed || sl_fail_memory(error);
 }
 
+// A failing block leaves files only if they are asked for, and then each point has its own.
+static const char *failure_stem(const char *stem, size_t point, sl_arena *arena) {
+  return !stem || !strcmp(stem, "none") ? "none"
+                                        : sl_arena_format(arena, "%s-%zu", stem, point + 1);
+}
+
 static bool simulate(const lab_sweep_plan *plan, size_t point, kernel_list *list, sl_error *error) {
   lab_model model;
   sl_workload *workload = lab_plan_open_point(plan, point, &model, error);
   if (!workload)
     return false;
+  lab_rtl_options rtl = plan->rtl;
+  rtl.failure.stem = failure_stem(rtl.failure.stem, point, &list->names);
   lab_simulation simulation;
   sl_kernel_result kernel;
-  bool going = lab_simulation_open(&simulation, &model, &plan->rtl, NULL, error);
+  bool going = lab_simulation_open(&simulation, &model, &rtl, NULL, error);
   while (going)
     going = lab_simulation_next(&simulation, workload, &kernel, error) &&
             add_kernel(list, &kernel, error);
