@@ -15,8 +15,9 @@ void sl_tags_init(sl_tags *tags, sl_arena *arena, uint32_t sets, uint32_t ways, 
 }
 
 void sl_tags_clear(sl_tags *tags) {
-  if (!tags->lines_held)
+  if (!tags->was_used)
     return;
+  tags->was_used = false;
   memset(tags->prints, 0, sl_tags_line_count(tags));
   memset(tags->sets, 0, tags->set_count * sizeof *tags->sets);
   tags->lines_held = tags->lines_dirty = 0;
@@ -27,6 +28,7 @@ void sl_tags_insert(sl_tags *tags, uint32_t set, uint32_t line, uint64_t address
   tags->lines[line] = (sl_line){.address = address};
   tags->sets[set].lines++;
   tags->lines_held++;
+  tags->was_used = true;
 }
 
 void sl_tags_remove(sl_tags *tags, uint32_t line) {

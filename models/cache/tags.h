@@ -37,6 +37,7 @@ typedef struct sl_tags {
   uint32_t stride; // the most ways, rounded up to a multiple of 8
   uint32_t clock;  // counts uses; only differences matter
   uint64_t lines_held, lines_dirty;
+  bool was_used;   // since it was last cleared
   uint8_t *prints; // a few bits of each tag, never 0; or 0 for an empty way
   sl_line *lines;
   uint32_t *used_at, *stored_at;

@@ -25,10 +25,29 @@ static bool has_drained(const sl_gpu *gpu, uint64_t *end_cycle) {
   return true;
 }
 
+static uint64_t slowest_period_ps(const sl_chip *chip) {
+  return sl_max(sl_max(chip->sm_clock->period_ps, chip->l2_clock->period_ps),
+                chip->dram_clock->period_ps);
+}
+
+// When the next kernel starts. The present will not do, as it is the time of the last wake-up,
+// which may have had no reason. So it is a fixed time after the last real work.
+static uint64_t next_start_cycle(const sl_gpu *gpu, uint64_t end_cycle) {
+  const sl_chip *chip = &gpu->chip;
+  uint64_t last_ps = end_cycle * chip->sm_clock->period_ps;
+  for (const sl_queue *queue = chip->sim.queues; queue; queue = queue->next)
+    last_ps = sl_max(last_ps, queue->freed_cycle * queue->consumer->clock->period_ps);
+  for (uint32_t number = 0; number < chip->config.dram.controllers; number++)
+    for (uint32_t i = 0; i < chip->config.dram.channels_per_controller; i++)
+      last_ps = sl_max(last_ps, gpu->controllers[number].channels[i].device.allowed[SL_WRITE] *
+                                    chip->dram_clock->period_ps);
+  last_ps += SL_WHEEL_CYCLES * slowest_period_ps(chip);
+  return sl_divide_up(sl_max(last_ps, chip->sim.now_ps), chip->sm_clock->period_ps);
+}
+
 static uint64_t patience_ps(const sl_chip *chip) {
   const sl_dram_timing *timing = &chip->config.dram.timing;
-  uint64_t slowest = sl_max(chip->sm_clock->period_ps, chip->l2_clock->period_ps);
-  return PATIENCE_CYCLES * sl_max(slowest, chip->dram_clock->period_ps) +
+  return PATIENCE_CYCLES * slowest_period_ps(chip) +
          (uint64_t)timing->refi * chip->dram_clock->period_ps;
 }
 
@@ -71,7 +90,7 @@ static bool simulate(sl_gpu *gpu, const sl_launch *launch, uint64_t start_cycle,
       return true;
     if (asleep || sim->now_ps - moved_ps > patience_ps(&gpu->chip))
       return fail_deadlock(gpu, moved_ps, error);
-    if (!report(gpu, launch, sl_clock_now(clock) - start_cycle, error))
+    if (!report(gpu, launch, sl_max(sl_clock_now(clock), start_cycle + 1) - start_cycle, error))
       return false;
   }
 }
@@ -99,14 +118,14 @@ static bool check_stores(sl_gpu *gpu, sl_error *error) {
 
 static bool run_launch(sl_gpu *gpu, sl_workload *workload, sl_kernel_result *result,
                        sl_error *error) {
-  const sl_clock *clock = gpu->chip.sm_clock;
-  uint64_t start_cycle = sl_clock_now(clock), end_cycle = 0;
+  uint64_t start_cycle = gpu->start_cycle, end_cycle = 0;
   if (!sl_occupancy_of(&gpu->chip.config, &result->launch, &result->occupancy, error) ||
       !prepare(gpu, &result->occupancy, error) || !report(gpu, &result->launch, 0, error))
     return false;
-  sl_dispatcher_launch(&gpu->dispatcher, workload, &result->occupancy);
+  sl_dispatcher_launch(&gpu->dispatcher, workload, &result->occupancy, start_cycle);
   if (!simulate(gpu, &result->launch, start_cycle, &end_cycle, error) || !check_stores(gpu, error))
     return false;
+  gpu->start_cycle = next_start_cycle(gpu, end_cycle);
   result->cycles = end_cycle - start_cycle;
   result->seconds = (double)result->cycles / gpu->chip.config.clock.sm_mhz / 1e6;
   result->counters = gpu->chip.counters;

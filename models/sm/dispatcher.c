@@ -39,6 +39,11 @@ static void run_dispatcher(void *context) {
   sl_dispatcher *dispatcher = context;
   if (!dispatcher->workload)
     return;
+  if (dispatcher->process.clock->cycle < dispatcher->first_cycle) {
+    sl_wake(&dispatcher->process, dispatcher->first_cycle);
+    dispatcher->chip->sim.moves++;
+    return;
+  }
   sl_sm *sm = sm_with_room(dispatcher);
   if (!sm)
     return;
@@ -51,21 +56,22 @@ static void run_dispatcher(void *context) {
 }
 
 void sl_dispatcher_launch(sl_dispatcher *dispatcher, sl_workload *workload,
-                          const sl_occupancy *occupancy) {
+                          const sl_occupancy *occupancy, uint64_t cycle) {
   const sl_config *config = &dispatcher->chip->config;
   dispatcher->workload = workload;
   dispatcher->blocks_per_sm = occupancy->blocks_per_sm;
   dispatcher->next_sm = 0;
-  dispatcher->start_cycle = sl_wake_after(&dispatcher->process, 1) + config->launch.kernel_cycles;
+  dispatcher->first_cycle = cycle + 1;
+  sl_wake_after(&dispatcher->process, 1);
   for (uint32_t i = 0; i < config->sm.count; i++) {
     dispatcher->sms[i].warps_per_block = occupancy->warps_per_block;
-    dispatcher->sms[i].launch_cycle = dispatcher->start_cycle;
+    dispatcher->sms[i].launch_cycle = cycle + config->launch.kernel_cycles;
   }
   read_block(dispatcher);
 }
 
 bool sl_dispatcher_finished(const sl_dispatcher *dispatcher, uint64_t *end_cycle) {
-  *end_cycle = dispatcher->start_cycle;
+  *end_cycle = dispatcher->first_cycle + dispatcher->chip->config.launch.kernel_cycles;
   for (uint32_t i = 0; i < dispatcher->chip->config.sm.count; i++) {
     if (dispatcher->sms[i].state != SL_SM_RESTING)
       return false;

@@ -15,16 +15,16 @@ typedef struct sl_dispatcher {
   sl_thread_block next;
   uint32_t blocks_per_sm;
   uint32_t next_sm;
-  uint64_t start_cycle; // of the first warps
+  uint64_t first_cycle; // in which it places a block
 } sl_dispatcher;
 
 // Also makes the SMs.
 void sl_dispatcher_init(sl_dispatcher *dispatcher, sl_chip *chip);
 void sl_dispatcher_free(sl_dispatcher *dispatcher);
 
-// Starts the launch that the workload has just announced.
+// Starts the launch that the workload has just announced, in a cycle that is not past.
 void sl_dispatcher_launch(sl_dispatcher *dispatcher, sl_workload *workload,
-                          const sl_occupancy *occupancy);
+                          const sl_occupancy *occupancy, uint64_t cycle);
 
 // Whether every SM has finished, and if so the cycle in which the last did.
 bool sl_dispatcher_finished(const sl_dispatcher *dispatcher, uint64_t *end_cycle);
