@@ -21,6 +21,9 @@ static const lab_command *const commands[] = {
     &lab_verify_command,
     &lab_correlate_command,
     &lab_sweep_command,
+    &lab_studies_command,
+    &lab_judge_command,
+    &lab_decide_command,
     &lab_probe_command,
     &lab_ncu_command,
 };

@@ -1,0 +1,76 @@
+// sectorlab judge: every hypothesis of a study against all of its evidence.
+#include "lab/cli/result_file.h"
+#include "lab/commands.h"
+#include "lab/judge/verdicts.h"
+#include "lab/judge/workers.h"
+
+typedef struct judge_options {
+  lab_format format;
+  const char *page_path;
+  size_t workers;
+} judge_options;
+
+static const lab_option worker_options[] = {
+    {"--jobs", "N", "runs at a time (default: one a core)", lab_take_worker_count, 0},
+    {0},
+};
+
+static const lab_option output_options[] = {
+    {"--format", "FORMAT", "table (default) or json", lab_take_table_or_json, 0},
+    {"--report", "FILE.html", "also write a page", NULL, offsetof(judge_options, page_path)},
+    {0},
+};
+
+static bool check_page(const char *path, const lab_study *study, sl_error *error) {
+  for (size_t i = 0; i < study->input_count; i++)
+    if (!lab_result_file_spares(path, study->inputs[i], error))
+      return false;
+  return lab_result_file_spares(path, study->name, error) && lab_result_file_check(path, error);
+}
+
+static bool write_page(const lab_verdicts *verdicts, const char *path, sl_error *error) {
+  lab_result_file file;
+  if (!lab_result_file_open(&file, path, error))
+    return false;
+  if (lab_verdicts_write_page(verdicts, file.stream, error))
+    return lab_result_file_commit(&file, error);
+  lab_result_file_discard(&file);
+  return false;
+}
+
+// The page comes first, so that a pipe that closes early does not cost it.
+static bool report(const judge_options *options, const lab_verdicts *verdicts, sl_error *error) {
+  bool has_page = !options->page_path || write_page(verdicts, options->page_path, error);
+  bool printed = options->format == LAB_JSON ? lab_verdicts_print_json(verdicts, error)
+                                             : lab_verdicts_print_table(verdicts, error);
+  return has_page && printed && lab_verdicts_check(verdicts, error);
+}
+
+static bool judge(lab_arguments *arguments, sl_error *error) {
+  judge_options options = {0};
+  const lab_option_group groups[] = {
+      {"Runs", worker_options, &options.workers}, {"Output", output_options, &options}, {0}};
+  if (!lab_parse_arguments(arguments, groups, error))
+    return false;
+  lab_study study;
+  lab_verdicts verdicts;
+  bool ok = lab_study_open(&study, arguments->words[0], error) &&
+            (!options.page_path || check_page(options.page_path, &study, error)) &&
+            lab_judge(&verdicts, &study, options.workers, error) &&
+            report(&options, &verdicts, error);
+  lab_study_close(&study);
+  return ok;
+}
+
+const lab_command lab_judge_command = {
+    .name = "judge",
+    .summary = "run a study's hypotheses against its evidence, and say which survive",
+    .operands = "STUDY",
+    .least_operands = 1,
+    .most_operands = 1,
+    .details = "STUDY is a file, or a name from `sectorlab studies`. A refuted hypothesis is a\n"
+               "result: the exit status is 1 only if a run fails a check.\n\n"
+               "Example:\n"
+               "  sectorlab judge store-merging --report merging.html\n",
+    .main = judge,
+};
