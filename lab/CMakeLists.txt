@@ -1,9 +1,12 @@
 find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(sectorlab ${sources})
 sl_own_code(sectorlab)
+target_link_libraries(sectorlab PRIVATE Threads::Threads)
+sl_embed(sectorlab lab_starters starters/*.sv)
 target_compile_definitions(sectorlab PRIVATE SECTORLAB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(sectorlab PRIVATE
   sl_accelsim sl_cuda sl_ncu sl_verilator sl_waves sl_yosys PkgConfig::JANSSON m)

@@ -15,5 +15,6 @@ extern const lab_command lab_ncu_command;
 extern const lab_command lab_run_command;
 extern const lab_command lab_sweep_command;
 extern const lab_command lab_studies_command;
+extern const lab_command lab_starter_command;
 extern const lab_command lab_trace_command;
 extern const lab_command lab_verify_command;

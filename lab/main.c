@@ -18,6 +18,7 @@ static const lab_command *const commands[] = {
     &lab_kernels_command,
     &lab_measure_command,
     &lab_trace_command,
+    &lab_starter_command,
     &lab_verify_command,
     &lab_correlate_command,
     &lab_sweep_command,

@@ -18,23 +18,6 @@ enum {
   BLOCK_HEADER_BYTES = 9,     // a tag, then a big-endian length that counts itself
 };
 
-const char *sl_create_file(const char *name, sl_arena *arena, sl_error *error) {
-  struct stat status;
-  if (stat(name, &status) == 0 && !S_ISREG(status.st_mode)) {
-    sl_error_set_at(error, name, 0, "cannot write a waveform: this is not a regular file");
-    return NULL;
-  }
-  int descriptor = open(name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
-  char *real = descriptor >= 0 && close(descriptor) == 0 ? realpath(name, NULL) : NULL;
-  if (!real) {
-    sl_error_set_at(error, name, 0, "cannot write a waveform: %s", strerror(errno));
-    return NULL;
-  }
-  const char *path = sl_arena_format(arena, "%s", real);
-  free(real);
-  return path;
-}
-
 static uint64_t free_bytes(const char *path) {
   struct statvfs disk;
   if (statvfs(path, &disk) != 0 || !disk.f_blocks) // some file systems do not say
@@ -85,17 +68,15 @@ static bool report(const sl_fst_file *file, sl_error *error) {
   return file->error.status == SL_OK;
 }
 
-bool sl_fst_open(sl_fst_file *file, const char *name, sl_arena *arena, sl_error *error) {
-  file->name = name;
-  file->path = sl_create_file(name, arena, error);
-  if (!file->path)
-    return false;
+bool sl_fst_open(sl_fst_file *file, const sl_output_file *output, sl_error *error) {
+  file->name = output->name;
+  file->path = output->path;
   if (!plan_section(file))
     return report(file, error);
   file->writer = fstWriterCreate(file->path, 1);
   if (!file->writer)
     return sl_fail(error, SL_SYSTEM, "%s: cannot make temporary files beside it and in %s: %s",
-                   name, P_tmpdir, strerror(errno));
+                   file->name, P_tmpdir, strerror(errno));
   fstWriterSetTimescale(file->writer, -12);
   fstWriterSetPackType(file->writer, FST_WR_PT_FASTLZ); // quicker than zlib; LZ4 maps one more file
   fstWriterSetVersion(file->writer, "sectorlab");

@@ -7,6 +7,7 @@
 // grow its buffer, which sections far smaller than that buffer avoid.
 #pragma once
 
+#include "waves/output_file.h"
 #include "waves/signal.h"
 
 typedef struct sl_fst_file {
@@ -21,10 +22,7 @@ typedef struct sl_fst_file {
   sl_error error; // once it is set, nothing more is written
 } sl_fst_file;
 
-// Creates or empties a regular file, and returns its absolute path.
-const char *sl_create_file(const char *name, sl_arena *arena, sl_error *error);
-
-bool sl_fst_open(sl_fst_file *file, const char *name, sl_arena *arena, sl_error *error);
+bool sl_fst_open(sl_fst_file *file, const sl_output_file *output, sl_error *error);
 
 // Writes the hierarchy of a list of signals, and gives each its handle.
 bool sl_fst_declare(sl_fst_file *file, sl_signal *signals, sl_arena *arena, sl_error *error);

@@ -9,7 +9,7 @@
 struct sl_waves {
   sl_arena arena;
   sl_waves_options options;
-  const char *save_name, *save_path;
+  sl_output_file fst_output, save_output;
   bool *scope_matched; // for each glob
   sl_sim *sim;         // NULL until the start
   sl_dump dump;

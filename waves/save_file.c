@@ -163,6 +163,22 @@ static void write_blocks(const writer *out, bool failed, bool are_open) {
       write_block(out, signal, are_open);
 }
 
+// The ports of the failed block that the message names, so that they are seen without scrolling.
+static void write_named_ports(const writer *out) {
+  bool has_begun = false;
+  for (const sl_signal *signal = out->signals; signal; signal = signal->next) {
+    if (!block_length(signal) || !has_failed(out, signal) ||
+        !strstr(out->view->failure, signal->name))
+      continue;
+    if (!has_begun)
+      fputs("@" OPEN_GROUP "\n-In the message\n", out->file);
+    has_begun = true;
+    write_rows(out, signal);
+  }
+  if (has_begun)
+    fputs("@" OPEN_GROUP_END "\n-In the message\n", out->file);
+}
+
 static bool is_on_tour(const sl_signal *signal) {
   for (size_t i = 0; i < SL_COUNT(tour); i++)
     for (const char *const *glob = tour[i].globs; *glob; glob++)
@@ -195,9 +211,11 @@ static void write_signals(const writer *out) {
   for (const sl_signal *signal = out->signals; signal; signal = signal->next) {
     has_tour = has_tour || (signal->kind == SL_SIGNAL_LANE && is_on_tour(signal));
     if (is_of_run(signal) && (out->view->failure || strcmp(signal->name, "failure") != 0) &&
-        (out->view->shows_request || strcmp(signal->name, "request") != 0))
+        (out->view->shows_request || strcmp(signal->name, "request") != 0) &&
+        (signal->has_latest || strcmp(signal->name, "kernel") != 0))
       write_row(out, signal);
   }
+  write_named_ports(out);
   write_blocks(out, true, true);
   for (size_t i = 0; has_tour && i < SL_COUNT(tour); i++)
     write_group(out, &tour[i]);
@@ -228,18 +246,18 @@ static void write_view(const writer *out) {
   fprintf(out->file, "\n[signals_width] %d\n[sst_expanded] 0\n", NAMES_WIDTH);
 }
 
-bool sl_write_save_file(const char *path, const sl_dump *dump, const sl_view *view,
-                        sl_error *error) {
-  writer out = {.file = fopen(path, "w"), .signals = dump->signals, .view = view};
+bool sl_write_save_file(const sl_output_file *output, const char *fst_path, const sl_dump *dump,
+                        const sl_view *view, sl_error *error) {
+  writer out = {.file = fopen(output->path, "w"), .signals = dump->signals, .view = view};
   if (out.file) {
     // From the two paths GTKWave finds the dump even after both files have been moved.
-    fprintf(out.file, "[*] Written by sectorlab\n[dumpfile] \"%s\"\n[savefile] \"%s\"\n",
-            dump->file.path, path);
+    fprintf(out.file, "[*] Written by sectorlab\n[dumpfile] \"%s\"\n[savefile] \"%s\"\n", fst_path,
+            output->final_path);
     write_view(&out);
     write_signals(&out);
     bool is_written = !ferror(out.file);
     if (fclose(out.file) == 0 && is_written)
       return true;
   }
-  return sl_fail(error, SL_SYSTEM, "%s: cannot write: %s", path, strerror(errno));
+  return sl_fail(error, SL_SYSTEM, "%s: cannot write: %s", output->name, strerror(errno));
 }

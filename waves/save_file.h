@@ -10,6 +10,6 @@ typedef struct sl_view {
   bool shows_request;
 } sl_view;
 
-// `path` is absolute.
-bool sl_write_save_file(const char *path, const sl_dump *dump, const sl_view *view,
-                        sl_error *error);
+// `fst_path` is absolute.
+bool sl_write_save_file(const sl_output_file *output, const char *fst_path, const sl_dump *dump,
+                        const sl_view *view, sl_error *error);

@@ -38,8 +38,6 @@ static void copy_options(sl_waves *waves, const sl_waves_options *options) {
   waves->options.scopes = scopes;
   waves->options.path = sl_arena_format(arena, "%s", options->path);
   waves->options.kernel = sl_arena_format(arena, "%s", options->kernel ? options->kernel : "");
-  waves->save_name = sl_arena_format(arena, "%.*s.gtkw",
-                                     (int)(strlen(options->path) - strlen(SUFFIX)), options->path);
 }
 
 static bool create(sl_waves *waves, const sl_waves_options *options, sl_error *error) {
@@ -56,18 +54,19 @@ static bool create(sl_waves *waves, const sl_waves_options *options, sl_error *e
   waves->trigger_ps = SL_NEVER;
   if (waves->arena.failed)
     return sl_fail_memory(error);
-  if (!sl_fst_open(&waves->dump.file, waves->options.path, &waves->arena, error))
-    return false;
-  waves->save_path = sl_create_file(waves->save_name, &waves->arena, error);
-  return waves->save_path;
+  sl_arena *arena = &waves->arena;
+  const char *name = waves->options.path;
+  const char *save_name =
+      sl_arena_format(arena, "%.*s.gtkw", (int)(strlen(name) - strlen(SUFFIX)), name);
+  return sl_output_create(&waves->fst_output, name, options->whole_or_nothing, arena, error) &&
+         sl_fst_open(&waves->dump.file, &waves->fst_output, error) &&
+         sl_output_create(&waves->save_output, save_name, options->whole_or_nothing, arena, error);
 }
 
 // Leaves no file that would not open.
 static void remove_files(const sl_waves *waves) {
-  if (waves->dump.file.path)
-    remove(waves->dump.file.path);
-  if (waves->save_path)
-    remove(waves->save_path);
+  sl_output_remove(&waves->fst_output);
+  sl_output_remove(&waves->save_output);
 }
 
 static void destroy(sl_waves *waves) {
@@ -198,6 +197,15 @@ static sl_view choose_view(sl_waves *waves, const char *failure, uint64_t end_ps
   return view;
 }
 
+// Publishes the drafts if they are good, and removes them if not.
+static bool settle_drafts(const sl_waves *waves, bool are_good, sl_error *error) {
+  if (are_good && sl_output_publish(&waves->fst_output, error) &&
+      sl_output_publish(&waves->save_output, error))
+    return true;
+  remove_files(waves);
+  return !are_good;
+}
+
 bool sl_waves_close(sl_waves *waves, const sl_error *outcome, sl_waves_summary *summary,
                     sl_error *error) {
   if (summary)
@@ -223,9 +231,12 @@ bool sl_waves_close(sl_waves *waves, const sl_error *outcome, sl_waves_summary *
   if (has_signals)
     sl_dump_end(dump, end_ps);
   sl_view view = choose_view(waves, failed ? outcome->message : NULL, end_ps);
-  bool saved = has_signals && sl_write_save_file(waves->save_path, dump, &view, &own);
+  bool saved = has_signals && sl_write_save_file(&waves->save_output, waves->fst_output.final_path,
+                                                 dump, &view, &own);
   bool closed = sl_fst_close(&dump->file, &own);
-  if (!has_signals)
+  if (waves->options.whole_or_nothing)
+    saved = settle_drafts(waves, saved && closed && waves->sim, &own) && saved;
+  else if (!has_signals)
     remove_files(waves);
   if (!saved || !closed)
     *error = own;

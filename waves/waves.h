@@ -32,6 +32,9 @@ typedef struct sl_waves_options {
   const char *path;   // ends with ".fst"; the save file has ".gtkw" in its place
   uint64_t period_ps; // of the clock that counts the cycles here
 
+  // Both files take their names only when they are whole, and leave older ones alone until then.
+  bool whole_or_nothing;
+
   uint64_t from_cycle;
   uint64_t to_cycle; // the first that is left out; 0: none
 

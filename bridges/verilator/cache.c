@@ -200,7 +200,11 @@ static bool record_inputs(const cache *self, const request *wanted, const sl_ver
 
 static const sl_module *build(const cache *self, const request *wanted, const char *work,
                               sl_error *error) {
-  say(self, "building ", wanted->source->files[0]);
+  sl_size_text size = sl_shape_size(wanted->shape);
+  say(self, "building ",
+      sl_arena_format(self->arena, "%s%s%s%s", wanted->source->files[0],
+                      *size.text ? " at size " : "", size.text,
+                      self->tools.shows_signals ? ", with its internals" : ""));
   sl_verilated verilated = {.folder = work};
   if (!sl_verilate(&self->tools, wanted->shape, wanted->source, &verilated, error))
     return NULL;

@@ -12,7 +12,8 @@ static const sl_module *built_in(const sl_block_shape *shape) {
     return &sl_shim_hash;
   if (shape->kind == SL_BANK_ARBITER) // requesters that never ask change nothing
     return shape->requesters <= 64 ? &sl_shim_arbiter_64 : &sl_shim_arbiter_144;
-  return shape->entries == 16 && shape->entry_bytes == 128 ? &sl_shim_merge_16x128 : NULL;
+  return strcmp(sl_shape_size(shape).text, SL_BUILT_IN_MERGE_SIZE) == 0 ? &sl_shim_merge_16x128
+                                                                        : NULL;
 }
 
 const sl_module *sl_module_load(const sl_block_shape *shape, const sl_rtl_source *source,
@@ -44,6 +45,18 @@ static bool ask_watchdog(void *context, uint64_t turns) {
   return !self->was_stopped;
 }
 
+// A module's last words are the ones that say why it stopped.
+static void append_last_lines(sl_error *error, const char *printed) {
+  enum { MOST_LINES = 8 };
+  size_t end = strlen(printed), lines = 0;
+  end -= printed[end - 1] == '\n';
+  size_t first = end;
+  while (first && end - first < sizeof error->message / 2 &&
+         (printed[first - 1] != '\n' || ++lines < MOST_LINES))
+    first--;
+  sl_error_append(error, "\n%.*s", (int)(end - first), printed + first);
+}
+
 static bool take_report(instance *self, sl_shim_report report, sl_error *error) {
   if (!report.failure) {
     pass_on(self, report.printed);
@@ -55,12 +68,8 @@ static bool take_report(instance *self, sl_shim_report report, sl_error *error) 
     return false;
   sl_site_error(&self->site, error, "the module stopped: %s",
                 by_watchdog ? error->message : report.failure);
-  if (report.printed) {
-    // The last words are the ones that say why.
-    size_t length = strlen(report.printed), kept = sl_min(length, sizeof error->message / 2);
-    int shown = (int)kept - (report.printed[length - 1] == '\n');
-    sl_error_append(error, "\n%.*s", shown, report.printed + length - kept);
-  }
+  if (report.printed)
+    append_last_lines(error, report.printed);
   return false;
 }
 

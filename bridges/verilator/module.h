@@ -8,6 +8,9 @@
 #include "bridges/verilator/shim/shim.h"
 #include "models/blocks/block.h"
 
+// The one size of our merge buffer that is built in, as sl_shape_size writes it.
+#define SL_BUILT_IN_MERGE_SIZE "16x128"
+
 // A user's module. It needs the parameters that the block's own module has.
 typedef struct sl_rtl_source {
   const char *const *files; // each list ends with NULL; only this one is required
@@ -19,8 +22,6 @@ typedef struct sl_rtl_source {
 typedef struct sl_rtl_options {
   // NULL for $SECTORLAB_CACHE, or else $XDG_CACHE_HOME/sectorlab, or else ~/.cache/sectorlab.
   const char *cache_folder;
-  // Builds the module so that its instances list their signals. That makes them slower.
-  bool shows_signals;
   // If set, this gets a line when a build starts, Verilator's warnings, and what modules print.
   // The text brings its own newlines.
   void (*print)(void *context, const char *text);
@@ -30,6 +31,8 @@ typedef struct sl_rtl_options {
   // has set.
   bool (*watchdog)(void *context, bool first, sl_error *error);
   void *watchdog_context;
+  // Builds the module so that its instances list their signals. That makes them slower.
+  bool shows_signals;
 } sl_rtl_options;
 
 // A loaded module. It stays loaded until the process ends, since unloading one is not safe.

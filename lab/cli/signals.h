@@ -3,7 +3,8 @@
 
 #include <stdbool.h>
 
-// From now on they only set the flag. A second SIGINT ends the program at once.
+// From now on they only set the flag. A second SIGINT ends the program at once, unless it comes
+// within half a second: timeout(1) sends one to the program and another to its group.
 void lab_catch_signals(void);
 
 bool lab_stop_requested(void);

@@ -15,10 +15,11 @@ bool lab_bench_open(lab_bench *bench, const lab_subject *subject, lab_bench_opti
   if (options.waves_path) {
     sl_waves_options waves = {.path = options.waves_path,
                               .period_ps = PERIOD_PS,
+                              .whole_or_nothing = true,
                               .trigger =
                                   options.waves_of_a_failure ? SL_TRIGGER_FAILURE : SL_TRIGGER_NONE,
                               .before_cycles = CYCLES_BEFORE_A_FAILURE};
-    bench->recorder.internals = subject->shows_internals ? &every_block : NULL;
+    bench->recorder.internals = subject->options->shows_internals ? &every_block : NULL;
     bench->recorder.waves = sl_waves_open(&waves, error);
     if (!bench->recorder.waves)
       return false;

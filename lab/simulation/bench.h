@@ -10,7 +10,6 @@ typedef struct lab_subject {
   sl_block_site site; // the bench gives it a name and a clock
   sl_cosim_choice choice;
   const lab_failure_options *options;
-  bool shows_internals; // in a waveform
 } lab_subject;
 
 typedef struct lab_bench_options {

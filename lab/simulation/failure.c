@@ -42,7 +42,8 @@ static bool shrink(const lab_subject *subject, sl_tape *tape, const sl_error *fa
   bool fails = lab_bench_open(&self.bench, subject, (lab_bench_options){.quiet = true}, &ignored);
   if (strstr(failure->message, LAB_ENDLESS_LOOP))
     self.bench.watchdog.limit_questions = QUESTIONS_OF_A_TRIAL;
-  fails = fails && sl_shrink(tape, &(sl_judge){play_trial, &self, subject->site.native_map});
+  bool fixed_settings = tape->shape.kind == SL_SET_HASH && !subject->options->any_hash_settings;
+  fails = fails && sl_shrink(tape, &(sl_judge){play_trial, &self, fixed_settings});
   lab_bench_close(&self.bench, NULL, &ignored);
   lab_clear_status();
   return fails;
@@ -54,7 +55,7 @@ static void name_file(const lab_subject *subject, const char *suffix, char path[
            stem ? "" : "-failure", suffix);
 }
 
-static bool is_wanted(const lab_failure_options *options) {
+bool lab_failure_files_wanted(const lab_failure_options *options) {
   return !options->stem || strcmp(options->stem, "none") != 0;
 }
 
@@ -201,14 +202,13 @@ static void save_shrunk(const lab_subject *subject, const sl_tape *tape, lab_fai
 }
 
 lab_failure_files lab_failure_save(const sl_cosim *cosim, const lab_failure_options *options,
-                                   bool shows_internals, sl_error *error) {
+                                   sl_error *error) {
   lab_failure_files files = {0};
   sl_cosim_failure failure;
-  if (error->status != SL_CHECK_FAILED || !is_wanted(options) ||
+  if (error->status != SL_CHECK_FAILED || !lab_failure_files_wanted(options) ||
       !sl_cosim_find_failure(cosim, &failure))
     return files;
-  lab_subject subject = {*sl_recording_site(failure.recording), failure.choice, options,
-                         shows_internals};
+  lab_subject subject = {*sl_recording_site(failure.recording), failure.choice, options};
   sl_tape tape = sl_recording_tape(failure.recording);
   name_file(&subject, ".fst", files.waves_path);
   if (shrink(&subject, &tape, error)) {
@@ -229,7 +229,7 @@ lab_failure_files lab_failure_save(const sl_cosim *cosim, const lab_failure_opti
 lab_failure_files lab_failure_draw(const lab_subject *subject, const sl_tape *tape,
                                    sl_error *error) {
   lab_failure_files files = {0};
-  if (error->status != SL_CHECK_FAILED || !is_wanted(subject->options))
+  if (error->status != SL_CHECK_FAILED || !lab_failure_files_wanted(subject->options))
     return files;
   sl_error outcome = {0}, problem = {0};
   name_file(subject, ".fst", files.waves_path);

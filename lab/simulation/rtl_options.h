@@ -20,6 +20,9 @@ typedef struct lab_rtl_role {
 typedef struct lab_failure_options {
   const char *stem;       // of the files that it leaves; "none" for none, NULL for the default
   double timeout_seconds; // 0 for the default
+  // The command sets these.
+  bool shows_internals;   // in its waveform
+  bool any_hash_settings; // a hash must work with all, so shrinking may change them
 } lab_failure_options;
 
 typedef struct lab_rtl_options {

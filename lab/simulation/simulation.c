@@ -78,12 +78,14 @@ bool lab_simulation_open(lab_simulation *simulation, const lab_model *model,
                          sl_error *error) {
   *simulation = (lab_simulation){.model = model, .factory = {make_block, simulation}};
   lab_catch_signals();
-  sl_cosim_config cosim = {.recording_bytes = RECORDING_BYTES};
+  sl_cosim_config cosim = {0};
   if ((rtl && !lab_rtl_resolve(rtl, simulation->sources, &cosim, error)) ||
       (waves && !open_waves(simulation, waves, error)))
     return false;
   if (rtl)
     simulation->failure = rtl->failure;
+  simulation->failure.shows_internals = waves && waves->internals.count;
+  cosim.recording_bytes = lab_failure_files_wanted(&simulation->failure) ? RECORDING_BYTES : 0;
   lab_watchdog_guard(&simulation->watchdog, simulation->failure.timeout_seconds, &cosim.rtl);
   if (simulation->waves)
     lab_block_waves_watch(&simulation->recorder, &cosim);
@@ -131,10 +133,8 @@ static void close_waves(lab_simulation *simulation, sl_error *error) {
 bool lab_simulation_close(lab_simulation *simulation, sl_error *error) {
   if (simulation->waves)
     close_waves(simulation, error);
-  if (simulation->gpu) {
-    const lab_globs *internals = simulation->recorder.internals;
-    lab_failure_save(simulation->cosim, &simulation->failure, internals && internals->count, error);
-  }
+  if (simulation->gpu)
+    lab_failure_save(simulation->cosim, &simulation->failure, error);
   sl_gpu_destroy(simulation->gpu);
   sl_cosim_destroy(simulation->cosim);
   return error->status == SL_OK;

@@ -2,6 +2,7 @@
 
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
+#include "lab/verify/prebuild.h"
 #include "models/blocks/directed.h"
 #include "models/blocks/stimulus.h"
 
@@ -82,14 +83,15 @@ static bool run_random(const lab_campaign *campaign, lab_bench *bench, lab_size_
 
 bool lab_campaign_run(lab_campaign *campaign, sl_error *error) {
   lab_subject *subject = &campaign->subject;
-  while (error->status == SL_OK && campaign->sizes_begun < campaign->size_count) {
+  if (subject->choice.source)
+    lab_campaign_prebuild(campaign);
+  while (error->status == SL_OK && goes_on(error) && campaign->sizes_begun < campaign->size_count) {
     lab_size_result *size = &campaign->sizes[campaign->sizes_begun++];
     subject->site.shape = size->shape;
     lab_bench bench;
     if (lab_bench_open(&bench, subject, (lab_bench_options){.keeps_steps = true}, error) &&
         !(run_directed(campaign, &bench, size, error) && run_random(campaign, &bench, size, error)))
-      campaign->files =
-          lab_failure_save(bench.cosim, subject->options, subject->shows_internals, error);
+      campaign->files = lab_failure_save(bench.cosim, subject->options, error);
     lab_bench_close(&bench, NULL, error);
   }
   return error->status == SL_OK;

@@ -12,7 +12,7 @@ enum { DEFAULT_SEED = 1, DEFAULT_RANDOM_CYCLES = 200000 };
 
 typedef struct verify_options {
   lab_format format;
-  bool contract, shows_internals, has_stimulus_option;
+  bool contract, has_stimulus_option;
   uint64_t seed, random_cycles;
   const char *replay_path, *waves_path;
   const char *sizes[LAB_MAX_SIZES + 1];
@@ -55,14 +55,14 @@ static const lab_option output_options[] = {
     {"--waves", "FILE.fst", "write the replay's waveform here, even if it passes", NULL,
      offsetof(verify_options, waves_path)},
     {"--internals", NULL, "add the module's own signals to the waveform", NULL,
-     offsetof(verify_options, shows_internals)},
+     offsetof(verify_options, failure.shows_internals)},
     {0},
 };
 
 // Each size of a module that is not built in costs a build, so those get few.
 static const char *const *default_sizes(sl_block_kind kind, bool is_users) {
-  static const char *const our_merge[] = {"32x128", NULL};
-  static const char *const users_merge[] = {"32x128", "3x32", "1x64", NULL};
+  static const char *const our_merge[] = {SL_BUILT_IN_MERGE_SIZE, NULL};
+  static const char *const users_merge[] = {SL_BUILT_IN_MERGE_SIZE, "3x32", "1x64", NULL};
   static const char *const our_arbiter[] = {"30", "1", "2", "64", "65", "144", NULL};
   static const char *const users_arbiter[] = {"30", "1", "144", NULL};
   if (kind == SL_MERGE_BUFFER)
@@ -178,13 +178,13 @@ static bool verify(lab_arguments *arguments, sl_error *error) {
       .subject = {.site = {.shape.kind = kind, .role = role},
                   .choice = {options.contract ? SL_COSIM_RTL : SL_COSIM_LOCKSTEP,
                              source.files[0] ? &source : NULL},
-                  .options = &options.failure,
-                  .shows_internals = options.shows_internals},
+                  .options = &options.failure},
       .seed = options.seed,
       .random_cycles = options.random_cycles};
+  bool is_one_map = kind == SL_SET_HASH && sl_popcount(roles) == 1;
+  options.failure.any_hash_settings = !is_one_map;
   lab_catch_signals();
-  if (!run_campaign(&campaign, &options, kind == SL_SET_HASH && sl_popcount(roles) == 1, error) &&
-      error->status != SL_CHECK_FAILED)
+  if (!run_campaign(&campaign, &options, is_one_map, error) && error->status != SL_CHECK_FAILED)
     return false;
   sl_error outcome = *error;
   if (options.format == LAB_JSON)

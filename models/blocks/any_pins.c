@@ -27,7 +27,7 @@ bool sl_pins_differ(const sl_block_shape *shape, sl_direction direction, const v
 void sl_append_port_value(sl_error *error, const sl_port *port, const void *pins) {
   const uint8_t *bytes = (const uint8_t *)pins + port->offset;
   size_t size = port_bytes(port);
-  if (port->bits <= 32) {
+  if (port->bits <= 32 && !strstr(port->name, "mask") && !strstr(port->name, "request")) {
     uint32_t value = 0;
     memcpy(&value, bytes, size);
     sl_error_append(error, "%u", value);

@@ -27,5 +27,5 @@ static inline bool sl_pins_idle(sl_block_kind kind, const void *pins) {
 bool sl_pins_differ(const sl_block_shape *shape, sl_direction direction, const void *a,
                     const void *b, sl_port *port);
 
-// Adds a port's value to the message: in decimal up to 32 bits, in hexadecimal above.
+// Adds a port's value to the message: in hexadecimal if it is a set or has more than 32 bits.
 void sl_append_port_value(sl_error *error, const sl_port *port, const void *pins);

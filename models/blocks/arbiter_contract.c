@@ -76,4 +76,4 @@ static void advance(void *untyped_state, const sl_block_site *site, const void *
   state->round_grants = first_member(state->unserved) < 0 ? 0 : state->round_grants + 1;
 }
 
-const sl_contract_rules sl_arbiter_rules = {sizeof(arbiter_state), check, advance};
+const sl_contract_rules sl_arbiter_rules = {sizeof(arbiter_state), 0, check, advance};

@@ -42,7 +42,7 @@ static bool evaluate(sl_block *block, void *pins, sl_error *error) {
 static bool tick(sl_block *block, void *pins, sl_error *error) {
   contract *self = (contract *)block;
   if (sl_pins_in_reset(self->site.shape.kind, pins)) {
-    memset(self->state, 0, self->rules->state_size);
+    memset(self->state, 0, self->rules->state_size - self->rules->scratch_size);
     self->was_idle = false;
   } else if (self->passed && self->rules->advance) {
     self->rules->advance(self->state, &self->site, pins);

@@ -7,6 +7,7 @@
 // called during a reset.
 typedef struct sl_contract_rules {
   size_t state_size;
+  size_t scratch_size; // the end of the state, which a reset leaves as it is
   // After each evaluation, so that the caller never acts on outputs that break a rule.
   bool (*check)(void *state, const sl_block_site *site, const void *pins, sl_error *error);
   // At each tick: takes note of what has happened in the cycle. NULL for a combinational block.

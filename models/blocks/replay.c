@@ -80,7 +80,7 @@ typedef struct reader {
   char *rest; // of the line
   sl_error *error;
   sl_any_pins settings;   // with all other inputs at rest
-  uint64_t settings_line; // of new ones that no step has taken yet, or 0
+  uint64_t settings_line; // of new ones that no reset has followed yet, or 0
   uint64_t cycles;
 } reader;
 
@@ -241,12 +241,11 @@ static bool read_step(reader *self, bool ticks) {
   sl_tape_add(tape, &pins, (uint32_t)repeats, ticks);
   if (tape->failed || (self->replay->check == SL_CHECK_INDEX && self->cycles > MOST_INDEX_STEPS))
     return refuse(self, "the replay is too long");
-  if (self->settings_line && tape->count > 1 &&
-      !sl_step_resets(tape->shape.kind, sl_tape_at(tape, tape->count - 1)))
-    return sl_fail_at(self->error, self->text.name, self->settings_line,
-                      "new settings need a reset: follow them with 'cycles 1 rst_ni=0'");
-  self->settings_line = 0;
-  return true;
+  if (tape->count == 1 || sl_step_resets(tape->shape.kind, sl_tape_at(tape, tape->count - 1)))
+    self->settings_line = 0;
+  return !self->settings_line || sl_pins_in_reset(tape->shape.kind, &pins) ||
+         sl_fail_at(self->error, self->text.name, self->settings_line,
+                    "new settings need a reset: follow them with 'cycles 1 rst_ni=0'");
 }
 
 static bool read_line(reader *self, const char *word) {

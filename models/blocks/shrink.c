@@ -5,6 +5,7 @@
 
 enum {
   MOST_LOOPED_CYCLES = 1 << 18,
+  REPEATED_STEPS = 16,       // at the end of a tape, each of which is tried on its own
   MOST_POLISHED_STEPS = 256, // a longer tape is not worth clearing step by step
 };
 
@@ -25,7 +26,8 @@ static uint8_t *pins_at(const sl_tape *tape, size_t index) {
 // Cutting out a reset must not change the settings under a running block.
 static void hold_settings(sl_tape *tape) {
   sl_byte_range range = sl_settings_of(tape->shape.kind);
-  for (size_t i = 1; i < tape->count; i++)
+  bool ends_in_reset = sl_pins_in_reset(tape->shape.kind, pins_at(tape, tape->count - 1));
+  for (size_t i = 1; i < tape->count - ends_in_reset; i++)
     if (!sl_step_resets(tape->shape.kind, sl_tape_at(tape, i)))
       memcpy(pins_at(tape, i) + range.first, pins_at(tape, i - 1) + range.first,
              range.end - range.first);
@@ -165,6 +167,40 @@ static void simplify_ticks(shrinker *self) {
     try_trial(self);
 }
 
+static bool try_repeated(shrinker *self, const void *pins, uint32_t cycles) {
+  self->trial.count = 0;
+  sl_tape_add(&self->trial, pins, cycles, true);
+  return try_trial(self);
+}
+
+// A failure that takes a count of anything often comes with one step over and over. Under a fence,
+// each of those stores is also an entry and a write.
+static void repeat_one_step(shrinker *self) {
+  uint32_t cycles = (uint32_t)sl_min(sl_tape_cycles(&self->best), UINT32_MAX);
+  size_t count = self->best.count;
+  for (size_t back = 1; count > 1 && back <= sl_min(count, REPEATED_STEPS); back++) {
+    sl_any_pins pins;
+    memcpy(&pins, pins_at(&self->best, count - back), sl_block_pins_size(self->best.shape.kind));
+    if (try_repeated(self, &pins, cycles))
+      return;
+    if (self->best.shape.kind != SL_MERGE_BUFFER || !pins.merge.in_valid_i ||
+        count <= REPEATED_STEPS)
+      continue;
+    pins.merge.fence_i = pins.merge.out_ready_i = 1;
+    if (try_repeated(self, &pins, cycles))
+      return;
+  }
+}
+
+// Drops the steps after the one that fails.
+static void drop_end(shrinker *self) {
+  for (size_t too_few = 0; too_few + 1 < self->best.count && !self->stopped;) {
+    size_t kept = too_few + (self->best.count - too_few) / 2;
+    if (!try_without(self, (span){kept, self->best.count}))
+      too_few = kept;
+  }
+}
+
 static void drop_steps(shrinker *self) {
   for (size_t size = self->best.count / 2; size; size /= 2)
     for (size_t first = 0; first < self->best.count && !self->stopped;)
@@ -188,9 +224,11 @@ static void shorten_repeats(shrinker *self) {
 }
 
 static void improve(shrinker *self) {
+  drop_end(self);
   simplify_ticks(self);
   clear_inputs(self, (span){0, self->best.count}, false);
   join_steps(&self->best);
+  repeat_one_step(self);
   drop_steps(self);
   shorten_repeats(self);
   clear_inputs(self, (span){0, self->best.count}, true);

@@ -16,7 +16,7 @@ typedef struct sl_step {
   uint64_t pins[];  // only a recorded step has outputs
 } sl_step;
 
-// Settings change only in a step that ticks in reset. A hash may get new ones in any step.
+// New settings come with a reset that has an edge. A hash may get new ones in any step.
 typedef struct sl_tape {
   sl_block_shape shape;
   size_t count, capacity, step_bytes;

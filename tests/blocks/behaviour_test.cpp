@@ -227,11 +227,12 @@ TEST_F(MergeBuffer, MemoryEndsUpAsIfNothingHadMerged) {
   pins.pause_cycles_i = 7;
   std::map<uint64_t, uint8_t> direct, buffered;
   uint64_t random = 1, accepted = 0, acknowledged = 0, writes = 0;
+  unsigned byte = 0;
   while (accepted < 5000 || !look().empty_o) {
-    unsigned byte = sl_random(&random) % 4 * 37;
-    pins.in_valid_i = 0;
-    if (accepted < 5000)
-      offer(sl_random(&random) % 40 * line, byte, static_cast<uint8_t>(accepted));
+    pins.in_valid_i &= !pins.in_ready_o; // a store holds until it is accepted
+    if (accepted < 5000 && !pins.in_valid_i)
+      offer(sl_random(&random) % 40 * line, byte = sl_random(&random) % 4 * 37,
+            static_cast<uint8_t>(accepted));
     pins.out_ready_i = sl_random(&random) % 2;
     step();
     if (pins.in_valid_i && pins.in_ready_o) {

@@ -1,14 +1,23 @@
 // Shows that every check of the contracts and of lockstep can fail, with twins whose pins are
-// tampered with, and that correct blocks pass.
+// tampered with, and that correct blocks pass; and that a failure can be recorded, shrunk and
+// replayed.
 extern "C" {
 #include "models/blocks/contract.h"
+#include "models/blocks/directed.h"
 #include "models/blocks/lockstep.h"
+#include "models/blocks/recording.h"
+#include "models/blocks/replay.h"
+#include "models/blocks/shrink.h"
 #include "models/blocks/stimulus.h"
 }
+
+#include "tests/support/files.hpp"
 
 #include <gmock/gmock.h>
 
 #include <cstring>
+#include <functional>
+#include <utility>
 
 namespace {
 
@@ -81,7 +90,7 @@ protected:
   // The failure while the inputs stay put, or nothing.
   std::string run_steady(sl_any_pins pins) {
     bool passed = true;
-    for (int cycle = 0; passed && cycle < 3000; cycle++, clock.cycle++)
+    for (int cycle = 0; passed && cycle < 4000; cycle++, clock.cycle++)
       passed = sl_block_evaluate(block, &pins, &error) && sl_block_tick(block, &pins, &error);
     return outcome(passed);
   }
@@ -109,11 +118,17 @@ struct Fault {
 
 TEST_F(Checker, EachBrokenRuleIsNamed) {
   const Fault faults[] = {
-      {merge, DO(p.merge.in_mask_i.sector[1] &= ~4U), nullptr, "loses byte 34"},
+      {merge, DO(p.merge.in_mask_i.sector[1] &= ~4U), nullptr, "loses byte 34 of it"},
       {merge, DO(p.merge.in_mask_i.sector[3] |= 1), nullptr, "invents byte 96"},
       {merge, DO(p.merge.in_data_i[9] ^= 1), nullptr, "in byte 9, but 0x"},
       {merge, nullptr, DO(p.merge.out_address_o += 1), "where no store is buffered"},
-      {merge, nullptr, DO(p.merge.out_stores_o = p.merge.out_valid_o), "out_stores_o is 1, but"},
+      {merge, nullptr, DO(p.merge.out_stores_o = p.merge.out_valid_o), "have not left"},
+      {merge, nullptr, DO(p.merge.out_stores_o += 100), "but only"},
+      {merge, nullptr, DO(p.merge.out_stores_o = 0, p.merge.out_mask_o = {}), "has no byte and"},
+      {merge, nullptr,
+       DO(p.merge.out_data_o[5] ^=
+          p.merge.in_valid_i && !p.merge.out_ready_i && p.merge.out_stores_o > 1),
+       "the write to"},
       {merge, DO(p.merge.in_split_i = 0), nullptr, "high for a store with in_split_i"},
       {merge, nullptr, DO(p.merge.in_merged_o = !p.merge.in_split_i), "high, but no store to"},
       {merge, DO(p.merge.out_ready_i = 1), nullptr, "did not hold until out_ready_i"},
@@ -152,6 +167,11 @@ TEST_F(Checker, EachLackOfProgressIsNamed) {
       {store,
        {merge, DO(p.merge.in_valid_i = 0), DO(p.merge.empty_o = p.merge.idle_o = 0),
         "13 entries were taken and have not left"}},
+      {store,
+       {merge, DO(p.merge.in_valid_i = 0),
+        DO(static bool taken; p.merge.in_merged_o = taken; taken = true;
+           p.merge.empty_o = p.merge.idle_o = 0),
+        "3062 stores are unacknowledged"}},
       {requests,
        {arbiter, DO(p.arbiter.ready_i = 0), DO(p.arbiter.idle_o = 0), "no grant in 1024 cycles"}},
       {requests,
@@ -187,6 +207,239 @@ TEST_F(Checker, OtherPoliciesPass) {
   for (const Fault &other : others) {
     under_contract(other.shape, Faulty::create(other.shape, other.before, other.after));
     EXPECT_EQ(run_random(50000), "");
+  }
+}
+
+// One cycle at address 0, whose byte 0 and byte 1 are stored or written if they are not 0.
+struct Move {
+  bool is_write;
+  uint8_t byte0, byte1, acknowledges;
+};
+
+Move put(uint8_t byte0, uint8_t byte1 = 0) {
+  return {false, byte0, byte1};
+}
+
+Move send(uint8_t byte0, uint8_t byte1, uint8_t acknowledges) {
+  return {true, byte0, byte1, acknowledges};
+}
+
+TEST_F(Checker, StoresMayLeaveInAnyGroupingThatKeepsTheirOrder) {
+  const std::pair<std::vector<Move>, const char *> histories[] = {
+      {{put(1, 2), send(0, 2, 0), send(1, 0, 1)}, ""},
+      {{put(1, 2), send(1, 2, 0), send(0, 0, 1)}, ""},
+      {{put(1), put(2), put(3), send(2, 0, 2), send(3, 0, 1)}, ""},
+      {{put(1), put(0, 2), send(0, 2, 1), send(1, 0, 1)}, ""},
+      {{put(5), put(7), put(5), send(5, 0, 3)}, ""},
+      {{put(5), put(7), put(5), send(5, 0, 1), send(7, 0, 1), send(5, 0, 1)}, ""},
+      {{put(1, 2), send(1, 0, 1)}, "loses byte 1"},
+      {{put(1), put(2), send(1, 0, 2)}, "loses byte 0"},
+      {{put(1), put(2), send(2, 0, 1), send(1, 0, 1)}, "invents byte 0"},
+      {{put(1, 2), send(1, 0, 0), send(1, 2, 1)}, "invents byte 0"},
+      {{put(5), put(7), put(5), send(5, 0, 0), send(7, 0, 3)}, "loses byte 0"},
+      {{put(5, 9), put(7), put(5), send(5, 0, 2), send(7, 9, 1)}, "invents byte 0"},
+      {{put(1), send(1, 0, 0)}, "is unacknowledged"},
+  };
+  static const sl_block_ops as_told = {[](sl_block *, void *, sl_error *) { return true; },
+                                       [](sl_block *, void *, sl_error *) { return true; },
+                                       [](sl_block *) {}};
+  static sl_block nothing = {&as_told};
+  for (const auto &[moves, message] : histories) {
+    under_contract(merge, &nothing);
+    bool passed = true;
+    for (const Move &move : moves) {
+      sl_merge_pins pins = {.rst_ni = 1, .in_ready_o = 1, .out_ready_i = 1};
+      (move.is_write ? pins.out_valid_o : pins.in_valid_i) = 1;
+      pins.in_mask_i = pins.out_mask_o = {{!!move.byte0 + 2U * !!move.byte1}};
+      pins.in_data_i[0] = pins.out_data_o[0] = move.byte0;
+      pins.in_data_i[1] = pins.out_data_o[1] = move.byte1;
+      pins.out_stores_o = move.acknowledges;
+      passed =
+          passed && sl_block_evaluate(block, &pins, &error) && sl_block_tick(block, &pins, &error);
+    }
+    sl_merge_pins done = {.rst_ni = 1, .empty_o = 1};
+    std::string verdict = outcome(passed && sl_block_evaluate(block, &done, &error));
+    EXPECT_THAT(verdict, HasSubstr(message));
+    EXPECT_EQ(verdict.empty(), !*message) << verdict;
+  }
+}
+
+class Tapes : public Checker {
+protected:
+  ~Tapes() override { sl_tape_free(&tape); }
+
+  // Records random stimulus on a faulty twin up to its failure, keeping about so many steps.
+  void record(const Fault &fault, size_t steps) {
+    sl_recordings shared = {.bytes = steps * sl_tape_start(&fault.shape).step_bytes};
+    under_contract(fault.shape, Faulty::create(fault.shape, fault.before, fault.after));
+    block = sl_recording_create(&site, block, &shared);
+    failure = run_random();
+    ASSERT_THAT(failure, HasSubstr(fault.message));
+    sl_tape_free(&tape);
+    tape = sl_recording_tape(shared.failed);
+    EXPECT_LE(tape.count, steps);
+    sl_block_destroy(std::exchange(block, nullptr));
+  }
+
+  std::string play(const Fault &fault, const sl_tape &played) {
+    under_contract(fault.shape, Faulty::create(fault.shape, fault.before, fault.after));
+    clock.cycle = 0;
+    return outcome(sl_tape_play(&played, block, &clock, &error));
+  }
+
+  bool shrink(const Fault &fault) {
+    std::function<bool(const sl_tape &)> fails = [&](const sl_tape &trial) {
+      return sl_same_failure(failure.c_str(), play(fault, trial).c_str());
+    };
+    sl_judge judge = {[](void *context, const sl_tape *trial) {
+                        return (*static_cast<decltype(fails) *>(context))(*trial) ? SL_TAPE_FAILS
+                                                                                  : SL_TAPE_PASSES;
+                      },
+                      &fails};
+    return sl_shrink(&tape, &judge);
+  }
+
+  std::string text_of(const sl_replay &replay) {
+    FILE *file = fopen(scratch.path("x").c_str(), "w");
+    sl_replay_write(&replay, "why\nnot this", file);
+    fclose(file);
+    return read_file(scratch.path("x"));
+  }
+
+  std::string rewritten(const std::string &text) {
+    sl_replay replay;
+    if (!sl_replay_read(&replay, scratch.write("in.replay", text).c_str(), &error))
+      return error.message;
+    std::string again = text_of(replay);
+    sl_tape_free(&replay.tape);
+    return again;
+  }
+
+  Scratch scratch;
+  sl_tape tape = {};
+  std::string failure;
+};
+
+TEST_F(Tapes, AFailureShrinksToTheLeastThatShowsIt) {
+  const std::pair<Fault, const char *> cases[] = {
+      {{merge, DO(p.merge.in_mask_i.sector[0] |= p.merge.in_mask_i.sector[0] >> 9 & 1), nullptr,
+        "invents"},
+       " in_valid_i=1 in_mask_i=0x200"},
+      {{arbiter, DO(p.arbiter.ready_i |= p.arbiter.request_i[0] == 6), nullptr, "ready_i is low"},
+       "retry_penalty_i=0\ncycles 1 request_i=0x6\n"},
+      {{hash, nullptr, DO(p.hash.index_o |= (p.hash.address_i >> 40 & 1) << 31), "but count_i"},
+       "settings masks_i=0x0 divisor_i=0 count_i=0\ncycles 1 address_i=0x10000000000\n"},
+  };
+  for (const auto &[fault, least] : cases) {
+    record(fault, 1000);
+    ASSERT_TRUE(shrink(fault));
+    EXPECT_LE(sl_tape_cycles(&tape), 3U);
+    EXPECT_THAT(play(fault, tape), HasSubstr(fault.message));
+    EXPECT_EQ(play({fault.shape}, tape), "") << "on a correct block";
+    std::string text = text_of({tape, SL_CHECK_CONTRACT});
+    EXPECT_THAT(text, HasSubstr(least));
+    EXPECT_EQ(rewritten(text), text);
+  }
+}
+
+TEST_F(Tapes, ARecordingPlaysAsItRan) {
+  Fault rare = {merge, nullptr, DO(p.merge.out_address_o += p.merge.out_stores_o > 40), "no store"};
+  record(rare, 120000);
+  EXPECT_GT(tape.count, 1000U);
+  EXPECT_EQ(play(rare, tape), failure) << "the same cycle and address";
+  std::string text = text_of({tape, SL_CHECK_TWIN});
+  EXPECT_NE(text.find("\nlook"), std::string::npos);
+  EXPECT_TRUE(rewritten(text) == text) << error.message;
+}
+
+TEST_F(Tapes, AFailureThatDoesNotComeAgainLeavesTheTapeAlone) {
+  record(
+      {
+        arbiter, DO(static int calls; p.arbiter.ready_i |= ++calls > 5000), nullptr,
+            "ready_i is low"
+      },
+      64);
+  std::string before = text_of({tape});
+  EXPECT_FALSE(shrink({arbiter}));
+  EXPECT_EQ(text_of({tape}), before);
+}
+
+// The count is beyond what the recording holds.
+TEST_F(Tapes, ACounterIsFoundByLoopingAndShrinksToOneStep) {
+  static uint32_t writes;
+  static const sl_clock *clock_now;
+  Fault counts = {
+    merge,
+    nullptr,
+    DO(writes = clock_now->cycle ? writes + (p.merge.out_valid_o && p.merge.out_ready_i) : 0;
+       p.merge.empty_o |= writes > 700),
+    "empty_o is high while"
+  };
+  clock_now = &clock;
+  record(counts, 300);
+  ASSERT_TRUE(shrink(counts));
+  EXPECT_EQ(tape.count, 1U);
+  EXPECT_NEAR(sl_tape_cycles(&tape), 700, 3);
+}
+
+TEST_F(Tapes, OurTwinsKeepTheContractInEveryScenario) {
+  for (const sl_block_shape &shape :
+       {merge, arbiter, hash, sl_block_shape{SL_MERGE_BUFFER, 64, 32, 0, true}}) {
+    for (const sl_scenario *scenario = sl_scenarios_of(shape.kind); scenario->name; scenario++) {
+      sl_tape_free(&tape);
+      tape = sl_tape_start(&shape);
+      scenario->write(&tape, nullptr);
+      EXPECT_GT(sl_tape_cycles(&tape), 40U) << scenario->name;
+      EXPECT_EQ(play({shape}, tape), "") << scenario->name;
+    }
+  }
+}
+
+TEST_F(Tapes, AReplayIsReadAsPeopleSaveIt) {
+  EXPECT_EQ(
+      rewritten(
+          "\xEF\xBB\xBF# mine\r\nsectorlab-replay 1\r\n\r\nblock\tarbiter  70\r\ncheck twin\r\n"
+          "  cycles 0x10 request_i=590295810358705651712 ready_i=0X1 # 2 to the 69th"),
+      "sectorlab-replay 1\n# why\nblock arbiter 70\ncheck twin\nsettings policy_i=0 "
+      "busy_cycles_i=0 "
+      "conflict_window_i=0 conflict_penalty_i=0 retry_penalty_i=0\n"
+      "cycles 16 request_i=0x200000000000000000 ready_i=1\n");
+}
+
+TEST_F(Tapes, ABadReplayGetsItsLineAndCause) {
+  const std::string start = "sectorlab-replay 1\n", head = start + "block merge 2x32\ncheck twin\n";
+  const std::pair<std::string, const char *> cases[] = {
+      {"", "in.replay: this is no replay file"},
+      {"module m;", ":1: this is no replay file"},
+      {"sectorlab-replay 2", ":1: this sectorlab reads replay files of version 1 only"},
+      {start + "cycles 1", ":2: expected the line 'block"},
+      {start + "block cache", ":2: the block 'cache' is not"},
+      {start + "block merge 65x32", ":2: the size '65x32' is not"},
+      {start + "block arbiter", ":2: the size '' is not"},
+      {start + "block hash 3", ":2: unexpected '3'"},
+      {start + "block arbiter 3\ncheck index", ":3: the check 'index' is not"},
+      {start + "block arbiter 3\ncheck twin\nsettings policy_i=3", ":4: policy_i is not"},
+      {start + "block arbiter 3\ncheck twin\nlook request_i=8",
+       ":4: request_i: '8' is not a number of 3 bits"},
+      {head, ":3: the replay has no 'cycles' line"},
+      {head + "tick", ":4: expected 'settings', 'cycles' or 'look'"},
+      {head + "cycles 0", ":4: 'cycles' needs a count"},
+      {head + "cycles 16777216\nlook", ":5: a replay may have 16777216 cycles"},
+      {head + "look fence_i", ":4: expected PORT=VALUE"},
+      {head + "look fence=1", ":4: unknown port 'fence'; did you mean fence_i?"},
+      {head + "look fence_i=", ":4: fence_i: '' is not a number"},
+      {head + "look in_mask_i=0x100000000", ":4: in_mask_i: '0x100000000' is not a number of 32"},
+      {head + "look empty_o=1", ":4: empty_o is an output"},
+      {head + "look max_age_i=1", ":4: max_age_i is a setting"},
+      {head + "settings fence_i=1", ":4: fence_i is no setting"},
+      {head + "look in_valid_i=1", ":4: a store needs a byte"},
+      {head + "look in_valid_i=1 load_valid_i=1", ":4: a store and a load"},
+      {head + "look load_address_i=16", ":4: an address is not a multiple of 32"},
+      {head + "cycles 1\nsettings max_age_i=1\ncycles 1", ":5: new settings need a reset"},
+  };
+  for (const auto &[text, message] : cases) {
+    EXPECT_THAT(rewritten(text), HasSubstr(message));
+    EXPECT_EQ(error.status, SL_BAD_INPUT);
   }
 }
 

@@ -136,10 +136,11 @@ private:
   }
 
   sl_payload *pop(sl_queue *queue) {
-    sl_payload *payload = queue ? sl_queue_peek(queue) : nullptr;
+    sl_payload *payload =
+        queue ? sl_queue_peek(queue, sl_clock_now(queue->consumer->clock)) : nullptr;
     if (!payload)
       return nullptr;
-    sl_queue_pop(queue);
+    sl_queue_pop(queue, sl_clock_now(queue->consumer->clock));
     char line[80];
     snprintf(line, sizeof line, "%s 0x%" PRIx64 " 0100 sm%u w5 #%" PRIu64,
              payload->op == SL_OP_LOAD ? "load" : "store", payload->address, payload->sm,
@@ -157,13 +158,13 @@ private:
       return;
     uint64_t id = id_of(relay.sm, relay.issued);
     sl_payload request{.address = address_of(id),
-                       .virtual_address = address_of(id),
                        .bytes = sl_bytes_of_sectors(2),
-                       .id = id,
                        .sm = static_cast<uint16_t>(relay.sm),
                        .warp = 5,
                        .op = static_cast<uint8_t>(relay.issued++ % 2 ? SL_OP_STORE : SL_OP_LOAD),
-                       .sectors = 2};
+                       .sectors = 2,
+                       .virtual_address = address_of(id),
+                       .id = id};
     push(relay.requests_out, sl_pool_take(&sim.pool, &request));
   }
 

@@ -277,10 +277,11 @@ TEST_F(Waves, AFailureIsMarkedAndShownFirst) {
   std::string marker = " " + std::to_string(failure_ps);
   EXPECT_THAT(save_file(), HasSubstr(marker + marker + " -1"));
   std::vector<std::string> shown = rows();
-  shown.resize(8);
-  EXPECT_THAT(shown, ElementsAre("run.kernel", "run.cycle", "run.failure", "sm0.merge.c.clk_i",
-                                 "sm0.merge.c.mode_i", "sm0.merge.c.in_valid_i",
-                                 "sm0.merge.c.sum_o", "sm0.merge.rtl.sum_o"));
+  shown.resize(10);
+  EXPECT_THAT(shown,
+              ElementsAre("run.kernel", "run.cycle", "run.failure", "sm0.merge.c.sum_o",
+                          "sm0.merge.rtl.sum_o", "sm0.merge.c.clk_i", "sm0.merge.c.mode_i",
+                          "sm0.merge.c.in_valid_i", "sm0.merge.c.sum_o", "sm0.merge.rtl.sum_o"));
 }
 
 TEST_F(Waves, ARequestIsFollowedToDramAndBackWhateverTheScopes) {
@@ -387,6 +388,25 @@ TEST_F(WideSignal, AWriteThatFailsWithoutWarningIsReported) {
   EXPECT_FALSE(close());
   EXPECT_THAT(error.message, HasSubstr("x.fst: cannot write"));
   EXPECT_THAT(error.message, HasSubstr("damaged"));
+}
+
+TEST_F(WideSignal, WholeOrNothingSparesOlderFilesUntilTheEnd) {
+  options.whole_or_nothing = true;
+  auto files = [&] {
+    return std::distance(std::filesystem::directory_iterator(scratch.path()), {});
+  };
+  scratch.write("x.fst", "older");
+  drive(100, scramble);
+  {
+    FileSizeLimit limit(100 << 10);
+    EXPECT_FALSE(close());
+  }
+  EXPECT_EQ(files(), 1);
+  drive(10, count);
+  EXPECT_EQ(read_file(path), "older");
+  expect_cycles(finish(), 0, 10, count);
+  EXPECT_EQ(files(), 2);
+  EXPECT_THAT(save_file(), HasSubstr("x.fst\"\n"));
 }
 
 TEST_F(Waves, WithoutRoomToStartNoFileIsLeft) {

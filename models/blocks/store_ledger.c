@@ -1,0 +1,214 @@
+#include "models/blocks/store_ledger.h"
+
+#include "models/blocks/contract_rules.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static bool is_empty(sl_byte_mask mask) {
+  return !sl_sectors_touched(mask);
+}
+
+static unsigned first_byte(sl_byte_mask mask) {
+  unsigned sector = sl_lowest_bit(sl_sectors_touched(mask));
+  return sector * SL_SECTOR_BYTES + sl_lowest_bit(mask.sector[sector]);
+}
+
+static bool has_byte(sl_byte_mask mask, unsigned byte) {
+  return mask.sector[byte / SL_SECTOR_BYTES] >> byte % SL_SECTOR_BYTES & 1;
+}
+
+// Those of the bytes in which two lines are equal.
+static sl_byte_mask equal_bytes(sl_byte_mask bytes, const uint8_t *a, const uint8_t *b) {
+  for (unsigned s = 0; s < SL_MAX_SECTORS; s++, a += SL_SECTOR_BYTES, b += SL_SECTOR_BYTES)
+    if (bytes.sector[s] && memcmp(a, b, SL_SECTOR_BYTES) != 0)
+      for (uint32_t left = bytes.sector[s]; left; left &= left - 1)
+        if (a[sl_lowest_bit(left)] != b[sl_lowest_bit(left)])
+          bytes.sector[s] &= ~(UINT32_C(1) << sl_lowest_bit(left));
+  return bytes;
+}
+
+const sl_ledger_line *sl_ledger_oldest(const sl_ledger *ledger) {
+  return ledger->count && !ledger->lines[0].waits ? ledger->lines : NULL;
+}
+
+bool sl_ledger_has(const sl_ledger *ledger, uint64_t address) {
+  for (uint32_t i = ledger->count; i--;)
+    if (ledger->lines[i].address == address && !ledger->lines[i].waits)
+      return true;
+  return false;
+}
+
+bool sl_ledger_owes(const sl_ledger *ledger, uint64_t address) {
+  for (const sl_ledger_line *line = ledger->lines; line < ledger->lines + ledger->count; line++)
+    if (line->address == address && !is_empty(ledger->stores[line->slot].owed))
+      return true;
+  return false;
+}
+
+static bool offers_new_store(const sl_ledger *ledger, const sl_merge_pins *pins) {
+  return pins->in_valid_i && !ledger->knows_offer;
+}
+
+// Puts the store on the pins after the last line. It holds until it is accepted, so its bytes may
+// leave before that.
+static void write_down_offer(sl_ledger *ledger, const sl_merge_pins *pins) {
+  assert(ledger->count < SL_LEDGER_STORES);
+  sl_ledger_line *line = &ledger->lines[ledger->count];
+  if (ledger->count == ledger->slots_made)
+    line->slot = (uint16_t)ledger->slots_made++;
+  *line = (sl_ledger_line){.address = pins->in_address_i, .slot = line->slot, .waits = true};
+  sl_ledger_store *store = &ledger->stores[line->slot];
+  store->allowed = store->owed = pins->in_mask_i;
+  memcpy(store->data, pins->in_data_i, sizeof store->data);
+}
+
+// The lines from the first to the last of the write's address.
+typedef struct write_check {
+  sl_ledger *ledger;
+  sl_ledger_line *first, *end;
+  const sl_block_site *site;
+  const sl_merge_pins *pins;
+} write_check;
+
+// The line's store if it is to the write's address, or else NULL.
+static sl_ledger_store *store_of(const write_check *check, const sl_ledger_line *line) {
+  return line->address == check->pins->out_address_o ? &check->ledger->stores[line->slot] : NULL;
+}
+
+static bool fail_on_byte(const write_check *check, unsigned byte, sl_error *error) {
+  uint64_t address = check->pins->out_address_o;
+  for (const sl_ledger_line *line = check->end; line > check->first;) {
+    const sl_ledger_store *store = store_of(check, --line);
+    if (store && has_byte(store->allowed, byte))
+      return sl_broken(check->site, error,
+                       "the write to 0x%" PRIx64 " has 0x%02x in byte %u, but 0x%02x was stored",
+                       address, check->pins->out_data_o[byte], byte, store->data[byte]);
+  }
+  return sl_broken(check->site, error, "the write to 0x%" PRIx64 " invents byte %u", address, byte);
+}
+
+// A byte comes from the oldest store that has its value, and rules out the values before that.
+static bool match_bytes(const write_check *check, sl_error *error) {
+  sl_byte_mask unmatched = check->pins->out_mask_o;
+  for (const sl_ledger_line *line = check->first; line < check->end; line++) {
+    sl_ledger_store *store = store_of(check, line);
+    if (!store)
+      continue;
+    store->equal = sl_bytes_and(store->allowed, check->pins->out_mask_o);
+    if (check->site->shape.carries_data)
+      store->equal = equal_bytes(store->equal, store->data, check->pins->out_data_o);
+    store->allowed_after = sl_bytes_without(store->allowed, unmatched);
+    unmatched = sl_bytes_without(unmatched, store->equal);
+  }
+  return is_empty(unmatched) || fail_on_byte(check, first_byte(unmatched), error);
+}
+
+// The write settles a byte up to the newest store that has its value. Later ones owe it.
+static void settle_bytes(const write_check *check) {
+  sl_byte_mask written = check->pins->out_mask_o, unsettled = written;
+  for (sl_ledger_line *line = check->end; line > check->first;) {
+    sl_ledger_store *store = store_of(check, --line);
+    line->acknowledged = false;
+    if (!store)
+      continue;
+    unsettled = sl_bytes_without(unsettled, store->equal);
+    store->owed_after = sl_bytes_or(sl_bytes_without(store->owed, written),
+                                    sl_bytes_and(store->allowed, unsettled));
+  }
+}
+
+// Stores that have nothing left to give are the first to count as acknowledged.
+static bool match_acknowledgements(const write_check *check, sl_error *error) {
+  unsigned left = check->pins->out_stores_o;
+  for (int is_second_pass = 0; is_second_pass < 2; is_second_pass++) {
+    for (sl_ledger_line *line = check->first; left && line < check->end; line++) {
+      const sl_ledger_store *store = store_of(check, line);
+      if (!store || line->acknowledged ||
+          !is_empty(is_second_pass ? store->owed_after : store->allowed_after))
+        continue;
+      line->acknowledged = true;
+      left--;
+    }
+  }
+  uint64_t address = check->pins->out_address_o;
+  for (const sl_ledger_line *line = check->first; left && line < check->end; line++)
+    if (store_of(check, line) && !line->acknowledged && !line->waits)
+      return sl_broken(check->site, error,
+                       "the write to 0x%" PRIx64 " acknowledges a store, but loses byte %u of it",
+                       address, first_byte(store_of(check, line)->owed_after));
+  return !left ||
+         sl_broken(check->site, error,
+                   "out_stores_o is %u, but only %u of the stores to 0x%" PRIx64 " are due",
+                   check->pins->out_stores_o, check->pins->out_stores_o - left, address);
+}
+
+static write_check check_of(sl_ledger *ledger, uint32_t count, const sl_merge_pins *pins) {
+  write_check check = {ledger, ledger->lines, ledger->lines + count, NULL, pins};
+  while (check.first < check.end && !store_of(&check, check.first))
+    check.first++;
+  while (check.first < check.end && !store_of(&check, check.end - 1))
+    check.end--;
+  return check;
+}
+
+bool sl_ledger_check_write(sl_ledger *ledger, const sl_block_site *site, const sl_merge_pins *pins,
+                           sl_error *error) {
+  if (offers_new_store(ledger, pins))
+    write_down_offer(ledger, pins);
+  write_check check = check_of(ledger, ledger->count + offers_new_store(ledger, pins), pins);
+  check.site = site;
+  if (check.first == check.end)
+    return sl_broken(site, error, "a write to 0x%" PRIx64 ", where no store is buffered",
+                     pins->out_address_o);
+  if (is_empty(pins->out_mask_o) && !pins->out_stores_o)
+    return sl_broken(site, error, "the write to 0x%" PRIx64 " has no byte and acknowledges nothing",
+                     pins->out_address_o);
+  if (!match_bytes(&check, error))
+    return false;
+  settle_bytes(&check);
+  return match_acknowledgements(&check, error);
+}
+
+static void take_write(sl_ledger *ledger, const sl_merge_pins *pins) {
+  write_check check = check_of(ledger, ledger->count, pins);
+  sl_byte_mask overtaken = {{0}}; // by a store that is acknowledged
+  for (sl_ledger_line *line = check.end; line > check.first;) {
+    sl_ledger_store *store = store_of(&check, --line);
+    if (!store)
+      continue;
+    store->allowed = sl_bytes_without(store->allowed_after, overtaken);
+    store->owed = store->owed_after;
+    if (line->acknowledged)
+      overtaken = sl_bytes_or(overtaken, store->allowed_after);
+  }
+  sl_ledger_line *kept = check.first;
+  for (sl_ledger_line *line = kept; line < ledger->lines + ledger->count; line++) {
+    sl_ledger_line moved = *line;
+    if (moved.acknowledged && store_of(&check, line)) {
+      ledger->entries -= moved.opened;
+      continue;
+    }
+    line->slot = kept->slot;
+    *kept++ = moved;
+  }
+  ledger->count = (uint32_t)(kept - ledger->lines);
+}
+
+void sl_ledger_advance(sl_ledger *ledger, const sl_merge_pins *pins) {
+  bool leaves = pins->out_valid_o && pins->out_ready_i;
+  if (offers_new_store(ledger, pins)) {
+    if (!leaves) // or else the check has done so
+      write_down_offer(ledger, pins);
+    ledger->count++;
+  }
+  ledger->knows_offer = pins->in_valid_i && !pins->in_ready_o;
+  sl_ledger_line *newest = ledger->count ? &ledger->lines[ledger->count - 1] : NULL;
+  if (newest && newest->waits && !ledger->knows_offer) {
+    newest->waits = false;
+    newest->opened = !pins->in_merged_o;
+    ledger->entries += newest->opened;
+  }
+  if (leaves)
+    take_write(ledger, pins);
+}

@@ -1,0 +1,47 @@
+// A round-robin arbiter that goes wrong at its 40th grant, in the way that `conflict_penalty_i` picks.
+module troubled_arbiter #(
+    parameter int REQUESTERS = 32
+) (
+    input logic clk_i, rst_ni,
+    input logic [1:0] policy_i,
+    input logic [7:0] busy_cycles_i, conflict_window_i, conflict_penalty_i, retry_penalty_i,
+    input logic [REQUESTERS-1:0] request_i,
+    input logic ready_i,
+    output logic grant_valid_o,
+    output logic [7:0] grant_index_o, penalty_o,
+    output logic idle_o
+);
+  import "DPI-C" function int raise(input int signal_number);
+
+  localparam logic [7:0] Fatal = 101, Stop = 102, Finish = 103, Assertion = 104, Oscillation = 105;
+  localparam logic [7:0] Loop = 106, InterruptedLoop = 107, Interrupt = 108, Terminate = 109;
+  localparam logic [7:0] MuchLater = 110, ByTheClock = 111;
+
+  logic [7:0] trouble, winner;
+  int grants_q, spins;
+  logic due, ring;
+  assign trouble = conflict_penalty_i;
+  assign due = grants_q == 40;
+
+  // verilator lint_off UNOPTFLAT
+  assign ring = due && trouble == Oscillation && !ring;
+
+  bank_arbiter #(REQUESTERS) ours (.*, .grant_index_o(winner), .penalty_o());
+  assign penalty_o = 8'(ring);
+
+  // Nobody has this index.
+  assign grant_index_o = trouble == MuchLater && grants_q == 30000 ||
+      trouble == ByTheClock && $time > 400000 ? 8'd200 : winner;
+
+  always_ff @(posedge clk_i) grants_q <= rst_ni ? grants_q + int'(grant_valid_o) : 0;
+
+  always @(posedge clk_i) begin
+    if (due && trouble == Fatal) $fatal(1, "my own words");
+    if (due && trouble == Stop) $stop;
+    if (due && trouble == Finish) $finish;
+    never_due : assert (!(due && trouble == Assertion));
+    if (due && grant_valid_o && (trouble == InterruptedLoop || trouble == Interrupt)) spins = raise(2);
+    if (due && grant_valid_o && trouble == Terminate) spins = raise(15);
+    while (due && grant_valid_o && (trouble == Loop || trouble == InterruptedLoop)) spins = spins + 1;
+  end
+endmodule
