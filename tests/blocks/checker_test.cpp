@@ -379,7 +379,9 @@ TEST_F(Tapes, ACounterIsFoundByLoopingAndShrinksToOneStep) {
   record(counts, 300);
   ASSERT_TRUE(shrink(counts));
   EXPECT_EQ(tape.count, 1U);
-  EXPECT_NEAR(sl_tape_cycles(&tape), 700, 3);
+  EXPECT_THAT(play(counts, tape), HasSubstr(counts.message));
+  sl_tape_at(&tape, 0)->repeats--;
+  EXPECT_EQ(play(counts, tape), "") << "one cycle less";
 }
 
 TEST_F(Tapes, OurTwinsKeepTheContractInEveryScenario) {
