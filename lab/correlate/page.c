@@ -28,7 +28,7 @@ static void write_introduction(const lab_comparison *comparison, FILE *to) {
     flags += count_flags(&comparison->kernels[i]);
   lab_html(to,
            "<p>Kernels compared: <b>%zu</b>. Launches unmatched: <b>%zu</b>. Impossible hardware "
-           "values: <b>%zu</b>. L1, L2 and DRAM are in 32-byte sectors.</p>\n",
+           "values: <b>%zu</b>. Accesses are counted in 32-byte sectors.</p>\n",
            comparison->kernel_count, comparison->unmatched_count, flags);
   if (!comparison->warnings && !comparison->failure)
     return;

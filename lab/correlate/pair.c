@@ -164,6 +164,9 @@ static bool check_matches(lab_comparison *comparison, const lab_pair *pair, sl_e
     const sl_ncu_launch *exported = ours->partner->launch;
     any_match = true;
     any_metric = any_metric || has_a_metric(exported);
+    if (!exported->grid_size)
+      lab_warn(comparison, "%s gives no grid sizes, so its launches may differ from those of %s",
+               pair->export_path, pair->input);
     if (exported->invocations != ours->launch->invocations)
       lab_warn(comparison, "%s averages %" PRIu64 " launches of %s, and %s has %" PRIu64,
                pair->export_path, exported->invocations, lab_shortened(ours->function, 60).text,

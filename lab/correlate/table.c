@@ -90,7 +90,7 @@ void lab_comparison_print_table(const lab_comparison *comparison) {
   if (comparison->kernel_count > 1)
     print_agreement(comparison);
   printf(
-      "\n%zu kernel%s compared, %zu launch%s unmatched; L1, L2 and DRAM are in 32-byte sectors\n",
+      "\n%zu kernel%s compared, %zu launch%s unmatched; accesses are counted in 32-byte sectors\n",
       comparison->kernel_count, comparison->kernel_count == 1 ? "" : "s",
       comparison->unmatched_count, comparison->unmatched_count == 1 ? "" : "es");
 }

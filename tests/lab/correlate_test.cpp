@@ -185,7 +185,8 @@ TEST_F(Correlate, AveragesLaunchesAgainstASummary) {
   EXPECT_EQ(result["kernels"][0]["launches"].integer(), 2);
   EXPECT_EQ(result["kernels"][0]["metrics"][LOADS]["model"].number(), (4 + 16) / 2);
   EXPECT_EQ(result["kernels"][1]["export_name"].text(), "b()");
-  EXPECT_THAT(result["warnings"].dump(), HasSubstr("averages 3 launches of b"));
+  EXPECT_THAT(result["warnings"].dump(),
+              AllOf(HasSubstr("averages 3 launches of b"), HasSubstr("gives no grid sizes")));
 }
 
 TEST_F(Correlate, WorksOutErrorsAndCorrelationOverASuite) {
