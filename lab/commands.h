@@ -7,6 +7,7 @@ extern const lab_command lab_correlate_command;
 extern const lab_command lab_cost_command;
 extern const lab_command lab_decide_command;
 extern const lab_command lab_gpus_command;
+extern const lab_command lab_hash_command;
 extern const lab_command lab_judge_command;
 extern const lab_command lab_kernels_command;
 extern const lab_command lab_probe_command;

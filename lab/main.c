@@ -26,6 +26,7 @@ static const lab_command *const commands[] = {
     &lab_judge_command,
     &lab_decide_command,
     &lab_probe_command,
+    &lab_hash_command,
     &lab_ncu_command,
 };
 // clang-format on
