@@ -80,7 +80,7 @@ static void report_kernels(lab_simulation *simulation, sl_workload *workload,
   for (sl_kernel_result kernel; lab_simulation_next(simulation, workload, &kernel, error);) {
     warn_of_other_gpu(&simulation->model->config, &kernel.launch, &warned_of_gpu);
     warn_of_missing_blocks(&kernel, &warned_of_blocks);
-    if ((explanation && !lab_explanation_gather(explanation, error)) ||
+    if ((explanation && !lab_explanation_gather(explanation, &kernel.counters, error)) ||
         !add_kernel(&report, format, &kernel, error))
       break;
     if (explanation)

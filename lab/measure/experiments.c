@@ -152,8 +152,8 @@ static bool measure_misses(const lab_model *model, lab_measurements *found, sl_e
 static bool measure_streams(const lab_model *model, lab_measurements *found, sl_error *error) {
   const sl_config *config = &model->config;
   uint64_t held = sl_max(sl_min(l2_bytes(config) / 2, (uint64_t)8 * MIB) / 512 * 512, 512);
-  uint64_t warm = sl_divide_up(l2_bytes(config), MIB) * MIB;
-  uint64_t stretch = (uint64_t)config->sm.count * 192 * KIB; // two full waves of blocks
+  uint64_t warm = sl_divide_up(l2_bytes(config) / 2, MIB) * MIB;
+  uint64_t stretch = (uint64_t)config->sm.count * 96 * KIB; // a full wave of blocks
   const parameter from_l2[] = {{"sms", config->sm.count}, {"bytes", held}, {0}};
   const parameter from_dram[] = {{"warm_bytes", warm}, {"bytes", stretch}, {0}};
   outcome l2, dram;

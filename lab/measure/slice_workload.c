@@ -10,8 +10,8 @@ enum {
   MOST_LINES = 8192,
   MOST_LINES_TRIED = 1 << 22,
   WARPS = 8,
-  LOADS_IN_FLIGHT = 4,     // of each warp
-  LOADS_PER_SLICE = 16384, // in the short launch
+  LOADS_IN_FLIGHT = 4,    // of each warp
+  LOADS_PER_SLICE = 4096, // in the short launch
 };
 
 typedef struct slice_workload {

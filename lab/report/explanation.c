@@ -121,8 +121,21 @@ static int by_traffic(const void *first, const void *second) {
   return a->pc < b->pc ? -1 : 1;
 }
 
-bool lab_explanation_gather(lab_explanation *explanation, sl_error *error) {
+// The arbiters' requests wait outside any queue, so they have counters of their own.
+static void add_arbiters(lab_explanation *explanation, const sl_counters *counters) {
+  const sl_queue *into_l2 = explanation->sim->queues;
+  while (watch_for(into_l2) != INTO_L2)
+    into_l2 = into_l2->next;
+  explanation->places[explanation->place_count++] =
+      (lab_place){"arbiter", counters->arbiter_grants,
+                  counters->arbiter_waited_cycles * into_l2->consumer->clock->period_ps /
+                      explanation->clock->period_ps};
+}
+
+bool lab_explanation_gather(lab_explanation *explanation, const sl_counters *counters,
+                            sl_error *error) {
   gather_places(explanation);
+  add_arbiters(explanation, counters);
   sl_index *by_pc = &explanation->by_pc; // sorting spoils it, and the next reset frees it
   explanation->top_count = sl_min(by_pc->count, LAB_TOP_INSTRUCTIONS);
   if (by_pc->count) {

@@ -40,7 +40,8 @@ void lab_explanation_destroy(lab_explanation *explanation);
 
 // Call the first before each kernel, and the second after it.
 void lab_explanation_reset(lab_explanation *explanation);
-bool lab_explanation_gather(lab_explanation *explanation, sl_error *error);
+bool lab_explanation_gather(lab_explanation *explanation, const sl_counters *counters,
+                            sl_error *error);
 
 // The least latency that this share of the loads stays within; 0 without loads.
 uint64_t lab_latency_percentile(const lab_explanation *explanation, double share);

@@ -19,6 +19,7 @@ typedef struct reader {
   sl_config *config;
   sl_text *text;
   bool is_preset;
+  bool has_base;
   bool has_values; // some key other than `format` and `base` has been read
   char section[64];
   uint64_t line_of[SL_MAX_KEYS]; // where this file has set each key, or 0
@@ -74,9 +75,12 @@ static bool read_value(reader *in, const char *name, const char *value, char *co
   if (!strcasecmp(key, "format"))
     return !strcmp(value, "1") ||
            sl_fail(error, SL_BAD_INPUT, "this version reads format 1, not '%.40s'", value);
-  if (!strcasecmp(key, "base"))
-    return in->has_values ? sl_fail(error, SL_BAD_INPUT, "`base` must come before the other keys")
-                          : read_preset(in->config, value, error);
+  if (!strcasecmp(key, "base")) {
+    if (in->has_values || in->has_base)
+      return sl_fail(error, SL_BAD_INPUT, "`base` must come before the other keys, and only once");
+    in->has_base = true;
+    return read_preset(in->config, value, error);
+  }
   sl_origin *origin = set(in->config, key, value, error);
   if (!origin)
     return false;
@@ -117,7 +121,7 @@ static bool read_lines(sl_config *config, sl_text *text, bool is_preset, sl_erro
   for (char *line; (line = sl_text_line(text));)
     if (!read_line(&in, line, error))
       return sl_fail_at(error, text->name, text->line, "%s", error->message);
-  return true;
+  return in.has_values || in.has_base || sl_fail_at(error, text->name, 0, "it sets no key");
 }
 
 bool sl_preset_is_gpu(const sl_embedded *preset) {

@@ -53,8 +53,6 @@ static void check_cache(checker *check, const sl_cache_config *cache, uint32_t c
   need(check, (uint64_t)cache->sets * cache->ways * copies <= MOST_LINES, &cache->sets,
        "with %u caches of %u ways it takes at most %u", copies, cache->ways,
        MOST_LINES / copies / cache->ways);
-  need(check, cache->clean_at_lines <= cache->ways, &cache->clean_at_lines,
-       "it takes 0 to the number of ways, %u", cache->ways);
   check_map(check, &cache->set_map, cache->sets);
 }
 
