@@ -30,14 +30,21 @@ static inline uint32_t oldest(const sl_tags *tags, uint32_t set, const uint32_t 
   uint64_t best = 0; // the time since the stamp, plus 1, above the line's number
   for (uint32_t line = set * tags->stride, end = line + tags->ways; line < end; line++) {
     uint64_t key = (uint64_t)(((tags->clock - stamps[line]) & INT32_MAX) + 1) << 32 | line;
-    bool eligible = !passes || (tags->prints[line] && passes(&tags->lines[line]));
+    bool eligible = tags->prints[line] && passes(&tags->lines[line]);
     best = sl_max(best, eligible ? key : 0);
   }
   return best ? (uint32_t)best : SL_NO_LINE;
 }
 
 static uint32_t least_recent(const sl_tags *tags, uint32_t set) {
-  uint32_t line = oldest(tags, set, tags->used_at, NULL); // reads only the stamps
+  uint32_t first = set * tags->stride, line = first, longest = 0;
+  const uint32_t *stamps = tags->used_at + first;
+  for (uint32_t way = 0; way < tags->ways; way++) { // on the stamps alone, so that it vectorises
+    uint32_t unused = tags->clock - stamps[way];
+    longest = unused > longest ? unused : longest;
+  }
+  while (tags->clock - tags->used_at[line] != longest)
+    line++;
   return tags->lines[line].pending ? oldest(tags, set, tags->used_at, is_settled) : line;
 }
 

@@ -34,16 +34,18 @@ static void find_hit(sl_dram_channel *channel, uint32_t bank, bool writes) {
   while (request && request->row != row)
     request = may_overtake ? request->next : NULL;
   backlog->hit = request;
+  channel->hit_banks[writes] &= ~(UINT64_C(1) << bank);
+  channel->hit_banks[writes] |= (uint64_t)(request != NULL) << bank;
 }
 
-static void forget_hits(sl_dram_channel *channel, uint32_t bank) {
-  channel->backlogs[bank][0].hit = channel->backlogs[bank][1].hit = NULL;
+static void note_closed(sl_dram_channel *channel, uint64_t banks) {
+  channel->hit_banks[0] &= ~banks;
+  channel->hit_banks[1] &= ~banks;
+  channel->open_banks &= ~banks;
 }
 
-static void catch_up(sl_dram_channel *channel, uint64_t now) {
-  if (channel->device.refresh_due <= now)
-    for (uint64_t closed = sl_dram_refresh(&channel->device, now); closed; closed &= closed - 1)
-      forget_hits(channel, sl_lowest_bit(closed));
+static bool has_hit(const sl_dram_channel *channel, uint32_t bank, bool writes) {
+  return channel->hit_banks[writes] >> bank & 1;
 }
 
 static bool should_write(const sl_dram_channel *channel) {
@@ -54,7 +56,7 @@ static bool should_write(const sl_dram_channel *channel) {
 
 // The command that the bank's backlog needs next.
 static inline sl_dram_command next_command(const sl_dram_channel *channel, uint32_t bank) {
-  if (channel->backlogs[bank][channel->writing].hit)
+  if (has_hit(channel, bank, channel->writing))
     return channel->writing ? SL_WRITE : SL_READ;
   return channel->device.banks[bank].open_row == SL_NO_ROW ? SL_ACTIVATE : SL_PRECHARGE;
 }
@@ -71,7 +73,7 @@ void sl_dram_channel_add(sl_dram_channel *channel, uint32_t bank, bool writes,
   backlog->last = added;
   channel->waiting[writes]++;
   channel->waiting_banks[writes] |= UINT64_C(1) << bank;
-  if (!backlog->hit && request.row == channel->device.banks[bank].open_row)
+  if (!has_hit(channel, bank, writes) && request.row == channel->device.banks[bank].open_row)
     find_hit(channel, bank, writes);
   uint64_t wanted = UINT64_MAX;
   if (should_write(channel) != channel->writing)
@@ -83,13 +85,14 @@ void sl_dram_channel_add(sl_dram_channel *channel, uint32_t bank, bool writes,
 
 static void close_row(sl_dram_channel *channel, uint32_t bank, uint64_t now) {
   sl_dram_issue(&channel->device, bank, SL_PRECHARGE, channel->device.banks[bank].open_row, now);
-  forget_hits(channel, bank);
+  note_closed(channel, UINT64_C(1) << bank);
 }
 
 static void open_row(sl_dram_channel *channel, uint32_t bank, uint64_t now) {
   const sl_dram_request *oldest = channel->backlogs[bank][channel->writing].first;
   sl_dram_issue(&channel->device, bank, SL_ACTIVATE, oldest->row, now);
   channel->counters->dram_activates++;
+  channel->open_banks |= UINT64_C(1) << bank;
   find_hit(channel, bank, false);
   find_hit(channel, bank, true);
 }
@@ -147,30 +150,42 @@ typedef struct survey {
   uint64_t next_at;   // when the first of the others can have its command
 } survey;
 
-static survey look(sl_dram_channel *channel, uint64_t now) {
-  survey found = {NO_BANK, 0, NO_BANK, UINT64_MAX};
-  uint64_t oldest_miss = UINT64_MAX, oldest_hit = UINT64_MAX;
-  uint64_t soon = now + channel->device.config->timing.ccd_long;
-  for (uint64_t left = channel->waiting_banks[channel->writing]; left; left &= left - 1) {
-    uint32_t bank = sl_lowest_bit(left);
-    const sl_dram_backlog *backlog = &channel->backlogs[bank][channel->writing];
-    sl_dram_command command = next_command(channel, bank);
-    if (command == SL_PRECHARGE && sl_dram_earliest(&channel->device, bank, command) <= now) {
-      close_row(channel, bank, now);
-      command = SL_ACTIVATE;
-    }
+// Of the banks that wait for one command, the one with the oldest request that can have it now.
+// Lowers `next_at` for the others.
+static inline uint32_t first_ready(const sl_dram_channel *channel, uint64_t banks,
+                                   sl_dram_command command, uint64_t now, survey *found) {
+  uint64_t floor = channel->device.allowed[command], oldest = UINT64_MAX;
+  uint32_t first = NO_BANK;
+  for (; banks && (floor <= now || found->next_at > floor); banks &= banks - 1) {
+    uint32_t bank = sl_lowest_bit(banks);
     uint64_t at = sl_dram_earliest(&channel->device, bank, command);
-    found.hit_banks |= (uint64_t)(backlog->hit && at <= soon) << bank;
+    if (command != SL_ACTIVATE)
+      found->hit_banks |= (uint64_t)(at <= now + channel->device.config->timing.ccd_long) << bank;
     if (at > now) {
-      found.next_at = sl_min(found.next_at, at);
-    } else if (backlog->hit && backlog->hit->order < oldest_hit) {
-      oldest_hit = backlog->hit->order;
-      found.to_serve = bank;
-    } else if (!backlog->hit && backlog->first->order < oldest_miss) {
-      oldest_miss = backlog->first->order;
-      found.to_open = bank;
+      found->next_at = sl_min(found->next_at, at);
+      continue;
     }
+    const sl_dram_backlog *backlog = &channel->backlogs[bank][channel->writing];
+    uint64_t order = (command == SL_ACTIVATE ? backlog->first : backlog->hit)->order;
+    first = order < oldest ? bank : first;
+    oldest = sl_min(oldest, order);
   }
+  return first;
+}
+
+static survey look(sl_dram_channel *channel, uint64_t now) {
+  survey found = {.next_at = UINT64_MAX};
+  uint64_t hits = channel->hit_banks[channel->writing];
+  uint64_t misses = channel->waiting_banks[channel->writing] & ~hits;
+  for (uint64_t left = misses & channel->open_banks; left; left &= left - 1) {
+    uint64_t at = sl_dram_earliest(&channel->device, sl_lowest_bit(left), SL_PRECHARGE);
+    if (at <= now)
+      close_row(channel, sl_lowest_bit(left), now);
+    else
+      found.next_at = sl_min(found.next_at, at);
+  }
+  found.to_serve = first_ready(channel, hits, channel->writing ? SL_WRITE : SL_READ, now, &found);
+  found.to_open = first_ready(channel, misses & ~channel->open_banks, SL_ACTIVATE, now, &found);
   return found;
 }
 
@@ -205,7 +220,8 @@ static void serve(sl_dram_channel *channel, const survey *found, uint64_t now) {
 }
 
 void sl_dram_channel_decide(sl_dram_channel *channel, uint64_t now) {
-  catch_up(channel, now);
+  if (channel->device.refresh_due <= now)
+    note_closed(channel, sl_dram_refresh(&channel->device, now));
   for (;;) {
     channel->writing = should_write(channel);
     survey found = look(channel, now);

@@ -21,6 +21,7 @@ typedef struct sl_dram_request {
 // What waits for one bank in one direction.
 typedef struct sl_dram_backlog {
   sl_dram_request *first, *last;
+  // While the bank is in `hit_banks`:
   sl_dram_request *hit; // the oldest for the open row, unless the first has been passed too often
   uint32_t overtaken;
 } sl_dram_backlog;
@@ -30,6 +31,7 @@ typedef struct sl_dram_channel {
   bool writing;
   uint32_t waiting[2];       // by direction: 0 reads, 1 writes
   uint64_t waiting_banks[2]; // masks
+  uint64_t hit_banks[2], open_banks;
   uint32_t high_mark, low_mark;
   uint32_t turns; // how many groups it takes to fill the bus
   uint64_t arrivals;

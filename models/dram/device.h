@@ -58,7 +58,8 @@ static inline uint64_t sl_dram_earliest(const sl_dram_device *device, uint32_t b
 
 static inline void sl_dram_hold(uint64_t *allowed, const uint64_t *clocks, uint64_t at) {
   for (unsigned later = 0; later < SL_DRAM_COMMANDS; later++)
-    allowed[later] = sl_max(allowed[later], clocks[later] ? at + clocks[later] : 0);
+    if (clocks[later])
+      allowed[later] = sl_max(allowed[later], at + clocks[later]);
 }
 
 // Gives the command at the first clock from `from` on that the rules allow, and returns that.
