@@ -182,12 +182,30 @@ static point draw(searcher *self, bool near_best, uint64_t misses) {
   return where;
 }
 
-static bool try_some(searcher *self, sl_error *error) {
+// The defaults, and then one parameter changed at a time, last values first. A rule with a limit
+// often shows only there, since the other parameters can hide it.
+static bool try_simplest(searcher *self, uint64_t most, sl_error *error) {
   const lab_search *search = self->search;
   point usual = {0};
   for (size_t i = 0; i < search->dimension_count; i++)
     usual.at[i] = (uint16_t)search->dimensions[i].usual;
-  if (!offer(self, &usual, error))
+  bool ok = offer(self, &usual, error);
+  for (size_t rank = 1; rank <= most; rank++) {
+    for (size_t i = 0; ok && i < search->dimension_count; i++) {
+      size_t count = search->dimensions[i].values.count;
+      if (rank > count || search->tried + self->batch_count >= most)
+        continue;
+      point where = usual;
+      where.at[i] = (uint16_t)(count - rank);
+      ok = offer(self, &where, error);
+    }
+  }
+  return ok;
+}
+
+static bool try_some(searcher *self, sl_error *error) {
+  const lab_search *search = self->search;
+  if (!try_simplest(self, search->budget / 4, error))
     return false;
   uint64_t misses = 0;
   for (uint64_t draws = 0; draws < DRAWS_PER_POINT * search->budget; draws++) {

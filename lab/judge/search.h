@@ -47,8 +47,9 @@ typedef struct lab_search {
   lab_experiment best;
 } lab_search;
 
-// Tries every point if the budget allows. Otherwise half of it goes to seeded random points, and
-// half to those that differ from the best so far in one parameter.
+// Tries every point if the budget allows. Otherwise a quarter of it goes to points that differ
+// from the defaults in one parameter, a quarter to seeded random ones, and half to neighbours of
+// the best so far.
 bool lab_search_run(lab_search *search, sl_error *error);
 
 static inline bool lab_search_is_exhaustive(const lab_search *search) {

@@ -91,7 +91,9 @@ std::string export_of(const Json &run) {
   return csv;
 }
 
-const std::string HEAD = "gpu = rtx3060m\nmetric = hwkeep\nsource = a test\n"
+// The GPU is small, since most of the time of a short run goes into making it.
+const std::string HEAD = "sm.count = 1\nl2.slices = 1\ndram.controllers = 1\n"
+                         "gpu = rtx3060m\nmetric = hwkeep\nsource = a test\n"
                          "merge.max_age_cycles = 0\nmerge.split_on_branch = no\n";
 const std::string ON_AND_OFF = "[hypothesis off]\nmerge.entries = 0\n"
                                "[hypothesis on]\nmerge.entries = 16\n";
@@ -157,8 +159,11 @@ TEST(BuiltInStudy, AllAreListed) {
 }
 
 TEST(SlowBuiltInStudy, LatenciesAreThoseOfMeasure) {
-  Json verdicts = sectorlab_json({"judge", "a100-claims"});
-  Json measured = sectorlab_json({"measure", "--gpu", "a100-claims"})["latency_cycles"];
+  Scratch folder;
+  std::string text =
+      replaced(sectorlab({"studies", "a100-claims"}).out, "= a100-claims", "= a4000");
+  Json verdicts = sectorlab_json({"judge", folder.write("a.study", text)});
+  Json measured = sectorlab_json({"measure", "--gpu", "a4000"})["latency_cycles"];
   for (auto [evidence, level] : {std::pair{"l1-hit", "l1"}, {"l2-hit", "l2"}, {"dram", "dram"}})
     EXPECT_NEAR(prediction(verdicts, "article", evidence)["value"].number(),
                 measured[level].number(), 0.02 * measured[level].number());
@@ -454,12 +459,13 @@ TEST(Decide, ASeededSearchKeepsItsBudgetAndRepeats) {
                   "--vary",
                   "unused=1 to 1000",
                   "--budget",
-                  "40"};
+                  "32"};
   Json found = sectorlab_json(decide + Words{"--jobs", "1"});
-  EXPECT_EQ(found["points"]["tried"].integer(), 40);
+  EXPECT_EQ(found["points"]["tried"].integer(), 32);
   EXPECT_EQ(found["experiment"]["parameters"]["n"].integer(), 10);
   EXPECT_EQ(sectorlab_json(decide + Words{"--jobs", "3"}).dump(), found.dump());
-  EXPECT_NE(sectorlab_json(decide + Words{"--seed", "2"}).dump(), found.dump());
+  EXPECT_NE(sectorlab_json(decide + Words{"--budget", "3", "--seed", "1"}).dump(),
+            sectorlab_json(decide + Words{"--budget", "3", "--seed", "2"}).dump());
 }
 
 TEST(Decide, ClaimsNoMoreThanTheToleranceAllows) {
@@ -484,7 +490,9 @@ TEST(Decide, RefusesBadOptions) {
       {{"probe_merge", "--vary", "gaps=1,2"}, "no parameter gaps"},
       {{"probe_merge", "--vary", "gap=1,x"}, "not a whole number"},
       {{"probe_merge", "--vary", "gap=1,2", "-Dgap=1"}, "both -D and --vary"},
-      {{"probe_merge", "--between", "none,pause", "--vary", "warps=0"}, "warps must be 1 to 32"},
+      {{"probe_merge", "--between", "none,pause", "-Dgap=0", "-Dlines=1", "-Dwidth=8", "--vary",
+        "warps=0"},
+       "warps must be 1 to 32"},
       {{"probe_merge", "--budget", "0"}, "--budget"},
       {{"probe_merge", "--metric", "speed"}, "unknown metric"},
       {{"probe_merge", "--tolerance", "5%"}, "needs --metric"},
@@ -502,7 +510,8 @@ using Grid = std::vector<std::pair<std::string, Words>>;
 void find_blindly(const Grid &grid, unsigned seed, const Words &options) {
   std::mt19937 random(seed);
   std::string text = HEAD + "[hypothesis buffer]\n", secret = "buffer";
-  Words gpu = {"--set", "merge.max_age_cycles=0", "--set", "merge.split_on_branch=no"};
+  Words gpu = {"--set=sm.count=1", "--set=l2.slices=1", "--set=dram.controllers=1",
+               "--set=merge.max_age_cycles=0", "--set=merge.split_on_branch=no"};
   for (const auto &[key, values] : grid) {
     const std::string &value = values[random() % values.size()];
     gpu = gpu + Words{"--set", std::string(key).append("=").append(value)};
@@ -539,13 +548,17 @@ TEST(Blind, TheLoopFindsSecretMergeParameters) {
                   "--vary", "gap=0,16,64"});
 }
 
-TEST(SlowBlind, TheLoopFindsThemInALargeGrid) {
-  const Grid grid = {{"merge.entries", {"2", "4", "8", "16"}},
-                     {"merge.max_age_cycles", {"96", "192", "384"}},
-                     {"merge.max_stores", {"2", "4", "0"}},
-                     {"merge.pause_cycles", {"0", "8", "24"}}};
-  for (unsigned seed = 1; seed <= 8; seed++)
-    find_blindly(grid, seed, {"--budget", "48"});
+// Age and pause have a grid each: a short pause closes entries so early that no point of the probe
+// reaches a long age limit.
+TEST(SlowBlind, TheLoopFindsThemInLargerGrids) {
+  const Grid limits[] = {{{"merge.max_age_cycles", {"96", "192", "384"}}},
+                         {{"merge.pause_cycles", {"8", "24", "80", "0"}}}};
+  for (unsigned seed = 1; seed <= 10; seed++) {
+    Grid grid = limits[seed % 2];
+    grid.push_back({"merge.entries", {"2", "4", "8", "16"}});
+    grid.push_back({"merge.max_stores", {"2", "4", "0"}});
+    find_blindly(grid, seed, {"--budget", "64"});
+  }
 }
 
 struct Step {
