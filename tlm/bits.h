@@ -14,6 +14,11 @@ static inline uint64_t sl_max(uint64_t a, uint64_t b) {
   return a > b ? a : b;
 }
 
+// -1, 0 or 1, as qsort wants.
+static inline int sl_order(uint64_t a, uint64_t b) {
+  return (a > b) - (a < b);
+}
+
 static inline uint64_t sl_divide_up(uint64_t value, uint64_t divisor) {
   return (value + divisor - 1) / divisor;
 }

@@ -52,6 +52,12 @@ void *sl_index_add(sl_index *index, uint64_t key) {
   return memset(sl_index_record(index, index->count++), 0, index->record_bytes);
 }
 
+void sl_index_clear(sl_index *index) {
+  if (index->count)
+    memset(index->slots, 0, 2 * index->capacity * sizeof *index->slots);
+  index->count = 0;
+}
+
 void sl_index_free(sl_index *index) {
   free(index->keys);
   free(index->records);

@@ -23,5 +23,8 @@ static inline void *sl_index_record(const sl_index *index, size_t number) {
   return index->records + number * index->record_bytes;
 }
 
+// Forgets the keys, and keeps the memory.
+void sl_index_clear(sl_index *index);
+
 // Leaves it empty and ready for use.
 void sl_index_free(sl_index *index);

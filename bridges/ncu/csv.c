@@ -1,7 +1,5 @@
 #include "bridges/ncu/csv.h"
 
-#include "tlm/text.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -49,4 +47,28 @@ bool sl_csv_has_open_quote(const char *text) {
   for (; *text; text++)
     is_open ^= *text == '"';
   return is_open;
+}
+
+bool sl_csv_close_quote(sl_text *text, char *line, sl_error *error) {
+  enum { MAX_RECORD_LINES = 100 };
+  uint64_t first_line = text->line;
+  char *end = line + strlen(line);
+  for (int lines = 1; lines < MAX_RECORD_LINES; lines++) {
+    char *next = sl_text_line(text);
+    if (!next)
+      break;
+    memset(end, ' ', (size_t)(next - end));
+    end = next + strlen(next);
+    if (sl_csv_has_open_quote(next))
+      return true;
+  }
+  return sl_fail_at(error, text->name, first_line,
+                    "a quote is never closed; is the file cut short?");
+}
+
+size_t sl_csv_filled_count(const sl_csv_record *record) {
+  size_t count = record->count;
+  while (count && !*record->fields[count - 1])
+    count--;
+  return count;
 }

@@ -18,10 +18,6 @@ typedef struct builder {
   const char *units[64]; // the first unscaled units that were met, so that metrics share them
 } builder;
 
-static int order_of(uint64_t a, uint64_t b) {
-  return (a > b) - (a < b);
-}
-
 static int compare_launch_fields(const sl_ncu_rows *a, const sl_ncu_rows *b) {
   // A summary has no ids, and parts one kernel's launches by their shape and device.
   sl_ncu_column last = *a->fields[SL_COLUMN_ID] ? SL_COLUMN_KERNEL : SL_COLUMN_INVOCATIONS;
@@ -34,7 +30,7 @@ static int compare_launch_fields(const sl_ncu_rows *a, const sl_ncu_rows *b) {
 static int compare_rows(const void *left, const void *right) {
   const sl_ncu_rows *a = *(sl_ncu_rows *const *)left, *b = *(sl_ncu_rows *const *)right;
   int order = compare_launch_fields(a, b);
-  return order ? order : order_of(a->line, b->line);
+  return order ? order : sl_order(a->line, b->line);
 }
 
 // Numbers the launches as they first appear. A sorted long table has a launch's rows apart.
@@ -62,9 +58,9 @@ static bool number_launches(builder *out) {
 
 static int compare_cells(const void *left, const void *right) {
   const sl_ncu_cell *a = left, *b = right;
-  int order = order_of(a->rows, b->rows);
+  int order = sl_order(a->rows, b->rows);
   order = order ? order : strcmp(a->metric, b->metric);
-  return order ? order : order_of(a->line, b->line);
+  return order ? order : sl_order(a->line, b->line);
 }
 
 static int compare_metrics(const void *left, const void *right) {
@@ -72,7 +68,7 @@ static int compare_metrics(const void *left, const void *right) {
 }
 
 static int compare_ids(const void *left, const void *right) {
-  return order_of(((const sl_ncu_launch *)left)->id, ((const sl_ncu_launch *)right)->id);
+  return sl_order(((const sl_ncu_launch *)left)->id, ((const sl_ncu_launch *)right)->id);
 }
 
 static const char *keep_unit(builder *out, const char *unit) {

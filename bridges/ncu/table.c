@@ -7,8 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_RECORD_LINES = 100 };
-
 typedef struct reader {
   sl_ncu_table *table;
   sl_text *text;
@@ -129,19 +127,11 @@ static bool is_from_last_process(const reader *in) {
          strcmp(process, table->rows[table->rows_count - 1].fields[SL_COLUMN_PROCESS]) == 0;
 }
 
-// A spreadsheet pads every line with empty fields.
-static size_t filled_count(const sl_csv_record *record) {
-  size_t count = record->count;
-  while (count && !*record->fields[count - 1])
-    count--;
-  return count;
-}
-
 // Whether the record is meant as a row, even a damaged one, and is not a program's output.
 static bool is_row(const reader *in, bool is_quoted) {
   const sl_ncu_header *header = &in->table->header;
   const char *kernel = field(in, SL_COLUMN_KERNEL);
-  size_t count = filled_count(&in->record);
+  size_t count = sl_csv_filled_count(&in->record);
   bool is_full = count >= header->required;
   uint64_t id;
   if (is_from_last_process(in))
@@ -156,7 +146,7 @@ static bool is_row(const reader *in, bool is_quoted) {
 static bool check_row(reader *in) {
   const sl_ncu_header *header = &in->table->header;
   const char *name = in->text->name;
-  size_t count = sl_max(filled_count(&in->record), sl_min(in->record.count, header->count));
+  size_t count = sl_max(sl_csv_filled_count(&in->record), sl_min(in->record.count, header->count));
   uint64_t id;
   if (count < header->required)
     return sl_fail_at(in->error, name, in->line,
@@ -174,27 +164,11 @@ static bool check_row(reader *in) {
          sl_fail_at(in->error, name, in->line, "this row has no kernel name");
 }
 
-// Joins the following lines to one whose quote is open.
-static bool close_quote(reader *in, char *line) {
-  char *end = line + strlen(line);
-  for (int lines = 1; lines < MAX_RECORD_LINES; lines++) {
-    char *next = sl_text_line(in->text);
-    if (!next)
-      break;
-    memset(end, ' ', (size_t)(next - end));
-    end = next + strlen(next);
-    if (sl_csv_has_open_quote(next))
-      return true;
-  }
-  return sl_fail_at(in->error, in->text->name, in->line,
-                    "a quote is never closed; is the file cut short?");
-}
-
 static bool read_record(reader *in, char *line) {
   const sl_ncu_header *header = &in->table->header;
   bool is_quoted = *line == '"';
   bool may_be_row = is_quoted || (isdigit((unsigned char)*line) && strchr(line, header->delimiter));
-  if (may_be_row && sl_csv_has_open_quote(line) && !close_quote(in, line))
+  if (may_be_row && sl_csv_has_open_quote(line) && !sl_csv_close_quote(in->text, line, in->error))
     return false;
   if (!sl_csv_split(&in->record, line, header->delimiter))
     return sl_fail_memory(in->error);

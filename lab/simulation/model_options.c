@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define DEFAULT_GPU "rtx3060m"
-
 static bool take_setting(void *target, const char *value, sl_error *error) {
   lab_model_options *options = target;
   if (options->setting_count == LAB_MAX_SETTINGS)
@@ -31,7 +29,7 @@ static bool take_cache_control(void *target, const char *value, sl_error *error)
 }
 
 const lab_option lab_gpu_options[] = {
-    {"--gpu", "NAME", "a preset from `sectorlab gpus` (default: " DEFAULT_GPU ")", NULL,
+    {"--gpu", "NAME", "a preset from `sectorlab gpus` (default: " LAB_DEFAULT_GPU ")", NULL,
      offsetof(lab_model_options, gpu)},
     {"--config", "FILE", "a config of ours, or a gpgpusim.config", NULL,
      offsetof(lab_model_options, config_path)},
@@ -91,9 +89,10 @@ bool lab_model_load(lab_model *model, const lab_model_options *options, sl_error
   model->fast = options->fast;
   model->check_data = options->check_data;
   sl_gpgpusim_notes notes = {0};
-  if (options->config_path ? !read_config(model, options->config_path, &notes, error)
-                           : !sl_config_from_preset(
-                                 &model->config, options->gpu ? options->gpu : DEFAULT_GPU, error))
+  if (options->config_path
+          ? !read_config(model, options->config_path, &notes, error)
+          : !sl_config_from_preset(&model->config, options->gpu ? options->gpu : LAB_DEFAULT_GPU,
+                                   error))
     return false;
   model->warm_caches = options->cache_control == LAB_CACHES_BY_CONFIG
                            ? notes.warm_caches

@@ -4,6 +4,8 @@
 #include "lab/cli/arguments.h"
 #include "models/config/config.h"
 
+#define LAB_DEFAULT_GPU "rtx3060m"
+
 enum { LAB_MAX_SETTINGS = 256 };
 
 typedef enum lab_cache_control {

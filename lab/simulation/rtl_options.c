@@ -81,7 +81,7 @@ static bool take_top(void *target, const char *value, sl_error *error) {
   return roles;
 }
 
-static bool take_timeout(void *target, const char *value, sl_error *error) {
+bool lab_take_rtl_timeout(void *target, const char *value, sl_error *error) {
   double *seconds = &((lab_failure_options *)target)->timeout_seconds;
   return (sl_parse_decimal(value, seconds) && *seconds > 0) ||
          sl_fail(error, SL_BAD_INPUT, "'%.100s' is not a number of seconds above 0", value);
@@ -89,7 +89,7 @@ static bool take_timeout(void *target, const char *value, sl_error *error) {
 
 #define FAILURE_OPTIONS                                                                            \
   {"--rtl-timeout", "SECONDS", "when a loop in a module counts as endless (default: 2)",           \
-   take_timeout, 0},                                                                               \
+   lab_take_rtl_timeout, 0},                                                                       \
   {                                                                                                \
     "--failure-files", "STEM", "where a failure's .replay and .fst go (BLOCK-failure), or none",   \
         NULL, offsetof(lab_failure_options, stem)                                                  \

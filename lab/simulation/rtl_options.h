@@ -38,6 +38,9 @@ extern const lab_option lab_cosim_options[];
 // of the second a zeroed lab_failure_options.
 extern const lab_option lab_module_options[], lab_rtl_failure_options[];
 
+// The `take` function of --rtl-timeout, whose target is, or starts with, a lab_failure_options.
+bool lab_take_rtl_timeout(void *target, const char *value, sl_error *error);
+
 // Adds a word to a list that ends with NULL and has room for `most` words.
 bool lab_add_word(const char **list, size_t most, const char *word, sl_error *error);
 
