@@ -1,0 +1,1 @@
+sl_tests(map_tests sl_models)
