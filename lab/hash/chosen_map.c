@@ -39,15 +39,10 @@ static bool take_cosim(void *target, const char *value, sl_error *error) {
   return rtl->has_mode;
 }
 
-static bool take_timeout(void *target, const char *value, sl_error *error) {
-  double *seconds = &((lab_map_choice *)target)->timeout_seconds;
-  return (sl_parse_decimal(value, seconds) && *seconds > 0) ||
-         sl_fail(error, SL_BAD_INPUT, "'%.100s' is not a number of seconds above 0", value);
-}
-
 const lab_option lab_map_cosim_options[] = {
     {"--cosim", "MODE", "run the map as c (default), rtl or lockstep", take_cosim, 0},
-    {"--rtl-timeout", "SECONDS", "the longest that one evaluation may take", take_timeout, 0},
+    {"--rtl-timeout", "SECONDS", "when a loop in a module counts as endless", lab_take_rtl_timeout,
+     0},
     {0},
 };
 
@@ -90,7 +85,7 @@ static void connect(lab_map *map, sl_mapper *mapper, sl_block_role role) {
 static bool build(lab_map *map, const lab_map_choice *choice, sl_error *error) {
   lab_model model;
   if (!lab_model_load(&model, &choice->model, error) ||
-      !open_cosim(map, choice->timeout_seconds, error))
+      !open_cosim(map, choice->failure.timeout_seconds, error))
     return false;
   const sl_config *config = &model.config;
   map->chip.config = *config;

@@ -24,10 +24,10 @@ const lab_map_names *lab_map_names_of(sl_block_role role);
 
 // Zeroed, it has no role yet.
 typedef struct lab_map_choice {
+  lab_failure_options failure; // only the timeout
   sl_block_role role;
   lab_model_options model;
   lab_rtl_role rtl;
-  double timeout_seconds;
 } lab_map_choice;
 
 // --cosim and --rtl-timeout, whose target is a lab_map_choice.

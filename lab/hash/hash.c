@@ -6,8 +6,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static const char *const names[] = {"eval", NULL};
-static const lab_command *const actions[] = {&lab_hash_eval_command};
+static const char *const names[] = {"eval", "analyze", "recover", NULL};
+static const lab_command *const actions[] = {&lab_hash_eval_command, &lab_hash_analyze_command,
+                                             &lab_hash_recover_command};
 
 static void print_help(const lab_command *command) {
   printf("sectorlab hash: %s\n\nusage: sectorlab hash ACTION [OPTION]...\n\n", command->summary);
