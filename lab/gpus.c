@@ -89,6 +89,8 @@ static bool gpus(lab_arguments *arguments, sl_error *error) {
     return false;
   if (format == LAB_JSON)
     return lab_json_write(stdout, values_as_json(&model.config), true, error);
+  if (model.warm_caches)
+    puts("# The original keeps L2 warm between kernels: add --cache-control none.");
   print_values(&model.config);
   return true;
 }

@@ -9,7 +9,8 @@ sl_own_code(sl_test_support)
 target_link_libraries(sl_test_support PUBLIC GTest::gtest GTest::gmock PkgConfig::JANSSON)
 target_compile_definitions(sl_test_support PRIVATE
   SL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SL_PROGRAM="${PROJECT_BINARY_DIR}/sectorlab")
-target_compile_options(sl_test_support PUBLIC -O0) # test code is slow to compile, not to run
+# Test code is slow to compile, not to run, and the sanitizers are there for the product.
+target_compile_options(sl_test_support PUBLIC -O0 -g0 -fno-sanitize=all)
 
 # Makes one test program of the .cpp files in the current folder, linked with the given libraries.
 # Suites whose names start with "Slow" run only under `./dev test --all`.

@@ -108,7 +108,8 @@ static bool read_block(sl_kernel_file *file, sl_thread_block *block, sl_error *e
 
 typedef struct grouped_body {
   sl_kernel_body body;
-  uint64_t blocks; // read so far
+  bool has_begun;
+  uint64_t blocks; // read so far, not counting empty ones
 } grouped_body;
 
 static bool next_block(sl_kernel_body *body, sl_thread_block *block, bool *found, sl_error *error) {
@@ -117,7 +118,10 @@ static bool next_block(sl_kernel_body *body, sl_thread_block *block, bool *found
     return false;
   *found = !sl_lines_ended(lines);
   if (!*found)
-    return true;
+    return ((grouped_body *)body)->has_begun ||
+           sl_fail_at(error, lines->path, lines->number - 1,
+                      "the file is cut short: it has no thread block");
+  ((grouped_body *)body)->has_begun = true;
   if (!take_marker(lines, "#BEGIN_TB"))
     return sl_lines_expected(lines, lines->at, "'#BEGIN_TB'", error);
   uint64_t begun_at = lines->number - 1, most = sl_launch_blocks(&body->file->header.launch);

@@ -114,5 +114,5 @@ bool lab_pair_choose_gpu(lab_comparison *comparison, lab_pair *pair,
              pair->export_path, pair->model.config.name);
   warn_of_other_gpus(comparison, pair, measured);
   choose_clock(comparison, pair, measured->sm_clock_mhz);
-  return sl_config_validate(&pair->model.config, error);
+  return sl_config_settle(&pair->model.config, error);
 }

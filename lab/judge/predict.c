@@ -56,7 +56,7 @@ static bool make_model(const plan *work, size_t job, lab_model *model, sl_error 
   *model = *setup->model;
   return apply(work->asked->study, &setup->settings, model, error) &&
          apply(work->asked->study, &hypothesis_of(work, job)->settings, model, error) &&
-         sl_config_validate(&model->config, error);
+         sl_config_settle(&model->config, error);
 }
 
 // Verilog that no block uses would be judged by what the C model does.

@@ -100,8 +100,10 @@ bool lab_model_load(lab_model *model, const lab_model_options *options, sl_error
   for (size_t i = 0; i < options->setting_count; i++)
     if (!lab_model_set(model, options->settings[i], "--set", error))
       return false;
-  if (!sl_config_validate(&model->config, error))
+  if (!sl_config_settle(&model->config, error))
     return false;
   tell_about(&model->config, &notes);
+  if (*model->config.adapted)
+    lab_say("note", "to fit the L2's shape, %s", model->config.adapted);
   return true;
 }

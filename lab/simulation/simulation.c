@@ -64,13 +64,34 @@ static bool open_waves(lab_simulation *simulation, const lab_wave_options *optio
   return simulation->waves;
 }
 
-static void explain_maps_in_c(const lab_simulation *simulation) {
-  for (unsigned role = 0; role < SL_ROLES; role++) {
-    const char *name = sl_block_role_name((sl_block_role)role);
-    if (sl_cosim_report_of(simulation->cosim, (sl_block_role)role).stayed_in_c)
+static const char *absence_of(const lab_model *model, sl_block_role role) {
+  if (role == SL_ROLE_MERGE)
+    return "merge.entries is 0";
+  if (role == SL_ROLE_ARBITER)
+    return "--mode fast has no arbiters";
+  return role == SL_ROLE_L1_SET && model->config.l1.kind == SL_CACHE_NONE ? "l1.kind is none"
+                                                                          : "l2.kind is none";
+}
+
+// Nobody is to believe that RTL has run where it has not.
+static bool check_roles(const lab_simulation *simulation, const sl_cosim_config *cosim,
+                        sl_error *error) {
+  for (sl_block_role role = 0; role < SL_ROLES; role++) {
+    const char *name = sl_block_role_name(role);
+    sl_cosim_report report = sl_cosim_report_of(simulation->cosim, role);
+    if (report.instances || cosim->roles[role].mode == SL_COSIM_C)
+      continue;
+    if (report.stayed_in_c)
       lab_say("note", "%s stays in C, since set_hash cannot express it; --rtl %s=FILE replaces it",
               name, name);
+    else if (cosim->roles[role].source)
+      return sl_fail_at(error, cosim->roles[role].source->files[0], 0,
+                        "there is no %s for it to replace, as %s", name,
+                        absence_of(simulation->model, role));
+    else
+      lab_say("note", "no %s runs in RTL, as %s", name, absence_of(simulation->model, role));
   }
+  return true;
 }
 
 bool lab_simulation_open(lab_simulation *simulation, const lab_model *model,
@@ -101,7 +122,8 @@ bool lab_simulation_open(lab_simulation *simulation, const lab_model *model,
   simulation->gpu = sl_gpu_create(&model->config, &options, error);
   if (!simulation->gpu || !lab_block_waves_check(&simulation->recorder, error))
     return false;
-  explain_maps_in_c(simulation);
+  if (!check_roles(simulation, &cosim, error))
+    return false;
   simulation->next_status_seconds = seconds_now() + FIRST_STATUS_SECONDS;
   return !simulation->waves ||
          sl_waves_start(simulation->waves, sl_gpu_sim(simulation->gpu), error);

@@ -87,7 +87,7 @@ sl_workload *lab_plan_open_point(const lab_sweep_plan *plan, size_t point, lab_m
         !sl_config_set(&model->config, plan->axes[axis].key, lab_plan_value(plan, point, axis),
                        "option --vary", error))
       return NULL;
-  return sl_config_validate(&model->config, error) ? open_workload(plan, point, error) : NULL;
+  return sl_config_settle(&model->config, error) ? open_workload(plan, point, error) : NULL;
 }
 
 // Spells the key as the config does, and tries its values.

@@ -171,7 +171,7 @@ static void serve_waiting(sl_cache *cache, uint32_t line, const sl_payload *fill
         sl_line_exchange(cache, line, request);
       continue;
     }
-    if (request->data)
+    if (request->data && fill->data)
       sl_copy_masked(request->data->bytes, fill->data->bytes,
                      sl_bytes_without(fill->bytes, request->data->known));
     request->missed &= (uint8_t)~fill->sectors;

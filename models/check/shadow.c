@@ -184,7 +184,10 @@ static uint32_t unexplained(const sl_shadow *shadow, const piece *part,
   if (ticket->exact)
     return part->mask & ~like_own;
   uint32_t own = ticket->own.known.sector[part->offset / SL_SECTOR_BYTES];
-  uint32_t left = part->mask & ~(own & like_own);
+  uint32_t left = part->mask & ~(own & like_own), unsettled = own;
+  for (uint32_t at = part->state->ordered; at > ticket->issued_at; at = shadow->writes[at].older)
+    unsettled |= shadow->writes[at].mask;
+  left &= unsettled | ~equal_bytes(part->state->latest, part->bytes); // spares most of the walk
   for (uint32_t at = part->state->ordered; at && left; at = shadow->writes[at].older) {
     const write *entry = &shadow->writes[at];
     bool is_own = entry->sm == part->payload->sm;

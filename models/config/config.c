@@ -38,6 +38,13 @@ void sl_config_init(sl_config *config, const char *name) {
   }
 }
 
+const sl_param *sl_config_key_at(const sl_config *config, const void *field) {
+  const sl_param *param = sl_config_keys;
+  while ((const char *)config + param->offset != field)
+    param++;
+  return param;
+}
+
 static sl_origin *set(sl_config *config, const char *key, const char *value, sl_error *error) {
   const sl_param *param = sl_param_find(sl_config_keys, key, error);
   if (!param || !sl_param_parse(param, config, value, error))

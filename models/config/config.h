@@ -133,7 +133,8 @@ typedef struct sl_config {
   sl_map_config slice_map;
   sl_dram_config dram;
   sl_gpgpusim_map gpgpusim;
-  sl_origin origins[SL_MAX_KEYS]; // in the order of sl_config_keys
+  char adapted[2 * SL_PARAM_TEXT_BYTES]; // what sl_config_settle has changed, for a note
+  sl_origin origins[SL_MAX_KEYS];        // in the order of sl_config_keys
 } sl_config;
 
 extern const sl_param sl_config_keys[];
@@ -155,8 +156,17 @@ bool sl_config_from_text(sl_config *config, sl_text *text, sl_error *error);
 bool sl_config_set(sl_config *config, const char *key, const char *value, const char *place,
                    sl_error *error);
 
+// Call once all keys are set. It replaces maps and regroups controllers that do not fit the slice
+// or set count, and then validates.
+bool sl_config_settle(sl_config *config, sl_error *error);
+
 // Refuses values that are each in range but impossible together.
 bool sl_config_validate(const sl_config *config, sl_error *error);
+
+bool sl_config_slice_map_fits(const sl_config *config);
+
+// The key of a field of `config`.
+const sl_param *sl_config_key_at(const sl_config *config, const void *field);
 
 static inline double sl_config_l2_mhz(const sl_config *config) {
   return config->clock.l2_mhz > 0 ? config->clock.l2_mhz : config->clock.sm_mhz;

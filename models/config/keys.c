@@ -28,7 +28,7 @@ static const char *const bank_hashes[] = {"none", "xor", "ipoly", NULL};
 #define LIST(key, field, max, ...) KEY(key, field, SL_PARAM_LIST, 0, max, NULL, __VA_ARGS__)
 #define MASKS(key, field, meaning) KEY(key, field, SL_PARAM_MASKS, 0, 0, NULL, "", meaning)
 #define TEXT(key, field, meaning) KEY(key, field, SL_PARAM_TEXT, 0, 0, NULL, "", meaning)
-#define TIMING(name, min, ...) WHOLE("dram.timing." #name, dram.timing.name, min, 1000000, __VA_ARGS__)
+#define TIMING(name, min, ...) WHOLE("dram.timing." #name, dram.timing.name, min, 10000, __VA_ARGS__)
 
 const sl_param sl_config_keys[] = {
   TEXT("gpu.description", gpu.description, "what this GPU is"),
@@ -148,8 +148,8 @@ const sl_param sl_config_keys[] = {
   WHOLE("combine.max_stores", combine.max_stores, 0, SL_MERGE_MAX_STORES, "8", "an entry closes at this many writes; 0 is 255"),
   WHOLE("combine.max_age_cycles", combine.max_age_cycles, 1, UINT16_MAX, "16", "an entry closes at this age"),
 
-  WHOLE("dram.controllers", dram.controllers, 1, SL_MAX_CHANNELS, "16", "controllers; each serves its share of neighbouring slices"),
-  WHOLE("dram.channels_per_controller", dram.channels_per_controller, 1, 16, "1", "channels of each"),
+  WHOLE("dram.controllers", dram.controllers, 1, SL_MAX_CHANNELS, "16", "controllers; each serves as many neighbouring slices"),
+  WHOLE("dram.channels_per_controller", dram.channels_per_controller, 1, SL_MAX_CHANNELS, "1", "channels of each"),
   WHOLE("dram.banks", dram.banks, 1, SL_MAX_BANKS, "16", "banks of a channel"),
   WHOLE("dram.bank_groups", dram.bank_groups, 1, 16, "4", "groups that they form"),
   WHOLE("dram.row_bytes", dram.row_bytes, 128, 65536, "2048", "size of a row"),
@@ -181,7 +181,7 @@ const sl_param sl_config_keys[] = {
   TIMING(wtr_long, 0, "11", "end of write data to read in one group"),
   TIMING(faw, 0, "29", "window that holds at most four activates"),
   TIMING(rfc, 1, "106", "length of a refresh"),
-  TIMING(refi, 1, "3333", "time between two refreshes of a bank"),
+  WHOLE("dram.timing.refi", dram.timing.refi, 1, 1000000, "3333", "time between two refreshes of a bank"),
 
   WHOLE("gpgpusim.channel_shift", gpgpusim.channel_shift, 5, 32, "8", "for the maps `gpgpusim`: controllers alternate at this address bit (`dramid@`)"),
   LIST("gpgpusim.bank_bits", gpgpusim.bank_bits, 63, "7, 12, 13, 14", "the bits marked B, lowest first"),

@@ -6,7 +6,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-enum { MOST_LINES = 1 << 24 }; // of all L1s, or of all slices: 2 GiB of 128-byte lines
+// Of all L1s, or of all slices.
+enum { MOST_LINES = 1 << 24, MOST_WAITING = 1 << 24 };
 
 typedef struct checker {
   const sl_config *config;
@@ -19,9 +20,7 @@ static void SL_PRINTF(4)
     need(checker *check, bool holds, const void *field, const char *rule, ...) {
   if (holds || !check->ok)
     return;
-  const sl_param *param = sl_config_keys;
-  while ((const char *)check->config + param->offset != field)
-    param++;
+  const sl_param *param = sl_config_key_at(check->config, field);
   char value[SL_PARAM_PRINT_BYTES], allowed[256];
   sl_param_print(param, check->config, value);
   va_list arguments;
@@ -53,6 +52,9 @@ static void check_cache(checker *check, const sl_cache_config *cache, uint32_t c
   need(check, (uint64_t)cache->sets * cache->ways * copies <= MOST_LINES, &cache->sets,
        "with %u caches of %u ways it takes at most %u", copies, cache->ways,
        MOST_LINES / copies / cache->ways);
+  need(check, (uint64_t)cache->mshrs * cache->mshr_requests * copies <= MOST_WAITING, &cache->mshrs,
+       "with %u caches and %u requests for each it takes at most %u", copies, cache->mshr_requests,
+       MOST_WAITING / copies / cache->mshr_requests);
   check_map(check, &cache->set_map, cache->sets);
 }
 
@@ -65,20 +67,16 @@ static void check_sm(checker *check, const sl_sm_config *sm) {
 
 static void check_fixed_maps(checker *check, const sl_config *config) {
   if (config->slice_map.kind == SL_MAP_RTX4090)
-    need(check, config->slices == 36 || config->slices == 48, &config->slices,
+    need(check, sl_config_slice_map_fits(config), &config->slices,
          "l2.slice_map = rtx4090 takes 36 or 48; l2.slice_map = ipoly takes any count");
   if (config->l2.set_map.kind == SL_MAP_RTX4090)
     need(check, config->l2.sets == 1024, &config->l2.sets,
          "l2.set_map = rtx4090 takes 1024; l2.set_map = ipoly takes any count");
-  if (config->slice_map.kind == SL_MAP_GPGPUSIM) {
-    uint32_t controllers = config->dram.controllers;
-    need(check,
-         config->slices % controllers == 0 && sl_is_power_of_two(config->slices / controllers),
-         &config->slices,
+  if (config->slice_map.kind == SL_MAP_GPGPUSIM)
+    need(check, sl_config_slice_map_fits(config), &config->slices,
          "l2.slice_map = gpgpusim takes dram.controllers (%u) times a power of two; "
          "l2.slice_map = ipoly takes any count",
-         controllers);
-  }
+         config->dram.controllers);
 }
 
 static void check_dram(checker *check, const sl_dram_config *dram) {

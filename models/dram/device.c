@@ -1,7 +1,7 @@
 #include "models/dram/device.h"
 
 static uint64_t refreshes_per_round(const sl_dram_config *config) {
-  return config->refresh == SL_REFRESH_BANK ? config->banks : 1;
+  return config->refresh == SL_REFRESH_BANK ? sl_max(config->banks, 1) : 1;
 }
 
 // Channels refresh out of step with each other.

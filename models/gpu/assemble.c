@@ -94,8 +94,6 @@ static bool build(sl_gpu *gpu, sl_error *error) {
 }
 
 sl_gpu *sl_gpu_create(const sl_config *config, const sl_gpu_options *options, sl_error *error) {
-  if (!sl_config_validate(config, error))
-    return NULL;
   sl_gpu *gpu = calloc(1, sizeof *gpu);
   if (!gpu) {
     (void)sl_fail_memory(error);
@@ -106,7 +104,7 @@ sl_gpu *sl_gpu_create(const sl_config *config, const sl_gpu_options *options, sl
   gpu->chip.fast = options->fast;
   gpu->chip.carries_data = options->check_data;
   gpu->chip.factory = options->factory;
-  if (build(gpu, error))
+  if (sl_config_settle(&gpu->chip.config, error) && build(gpu, error))
     return gpu;
   sl_gpu_destroy(gpu);
   return NULL;

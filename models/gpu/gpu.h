@@ -35,7 +35,7 @@ typedef struct sl_kernel_result {
   sl_counters counters;
 } sl_kernel_result;
 
-// Copies the config, and refuses one that is not valid. What the options point to must outlive it.
+// Copies and settles the config, and refuses a bad one. What the options point to must outlive it.
 sl_gpu *sl_gpu_create(const sl_config *config, const sl_gpu_options *options, sl_error *error);
 void sl_gpu_destroy(sl_gpu *gpu);
 

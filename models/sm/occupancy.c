@@ -27,8 +27,8 @@ bool sl_occupancy_of(const sl_config *config, const sl_launch *launch, sl_occupa
                      " %s, and an SM of %s has %" PRIu64 "; choose another GPU or set %s",
                      launch->id, launch->name, limits[i].needed, limits[i].what, config->name,
                      limits[i].there, limits[i].key);
-    if (limits[i].needed)
-      blocks = sl_min(blocks, limits[i].there / limits[i].needed);
+    while (blocks * limits[i].needed > limits[i].there)
+      blocks--;
   }
   const uint64_t *kib = sm->shared_kib.values;
   while (*kib * KIB < blocks * shared)

@@ -83,6 +83,11 @@ TEST(Run, PrintsATableThatSaysHowCachesWereWarmed) {
               HasSubstr("hash.l2-set stays in C"));
 }
 
+TEST(Run, SaysWhenABlockHasNoInstanceToRunInRtl) {
+  EXPECT_THAT(sectorlab({"run", "copy", "--mode", "fast", "--cosim", "lockstep"}).err,
+              HasSubstr("no arbiter runs in RTL"));
+}
+
 TEST(Run, CsvAndJsonAgreeAndKeepANameAsText) {
   Scratch scratch;
   std::string path = write_trace(scratch), trace = read_file(path);
@@ -207,12 +212,30 @@ TEST(Run, RefusesEachMistakeWithOneMessage) {
   expect_refusal({"run", "copy", "--set", "l2.write=around"}, "through, back, evict or local-back");
   expect_refusal({"run", "copy", "--set", "sm.count=0"},
                  "sm.count cannot be '0'; it takes a whole number from 1 to 144");
-  expect_refusal({"run", "copy", "--gpu", "rtx4090", "--set", "l2.slices=24"},
-                 "--set: l2.slices cannot be '24'");
+  expect_refusal(
+      {"run", "copy", "--gpu", "rtx4090", "--set", "l2.slices=24", "--set", "l2.slice_map=rtx4090"},
+      "--set: l2.slices cannot be '24'");
+  expect_refusal({"run", "copy", "--gpu", "t4", "--rtl", "merge=m.sv"},
+                 "m.sv: there is no merge for it to replace, as merge.entries is 0");
   expect_refusal({"run", "copy", "--set", "sm.warps=8"}, "needs 32 warps");
   expect_refusal({"run", "copy", "--mode", "fast", "--waves", scratch.path("w.fst")},
                  "--waves needs --mode timed");
   expect_refusal({"run", "copy", "--waves", scratch.path("none/w.fst")}, "none/w.fst");
+}
+
+TEST(Config, AnySliceCountRunsOnAnyPresetAndLoadsEveryChannelAlike) {
+  for (const char *gpu : {"rtx3060m", "rtx4090"})
+    for (std::string slices : {"1", "3", "18", "80", "144"}) {
+      Json kernel =
+          sectorlab_json({"run", "copy", "-D", "size=98304", "--mode", "fast", "--gpu", gpu,
+                          "--set", "l2.slices=" + slices, "--set", "l2.sets=2048"})["kernels"][0];
+      std::vector<Json> channels = kernel["channel_sectors"].items();
+      double mean = 24576.0 / double(channels.size());
+      for (const Json &sectors : channels)
+        EXPECT_NEAR(sectors.number(), mean, 0.2 * mean) << gpu << " " << slices;
+    }
+  EXPECT_THAT(sectorlab({"run", "copy", "--gpu", "rtx4090", "--set", "l2.slices=80"}).err,
+              AllOf(HasSubstr("l2.slice_map = ipoly"), HasSubstr("dram.controllers = 4")));
 }
 
 TEST(Config, NamesTheFileAndLineOfAMistake) {

@@ -82,7 +82,7 @@ TEST(TraceDamage, EveryCutOfTextIsFoundAndEarlierBlocksSurvive) {
   for (size_t size = 0; size < text.size(); size++) {
     string cut = text.substr(0, size);
     Contents contents = read_trace(scratch.write(std::to_string(size) + ".traceg", cut));
-    bool valid = cut == header() || cut.ends_with("#END_TB") || cut.ends_with("#END_TB\n");
+    bool valid = cut.ends_with("#END_TB") || cut.ends_with("#END_TB\n");
     ASSERT_EQ(contents.status, valid ? SL_OK : SL_BAD_INPUT) << cut;
     ASSERT_EQ(contents.blocks, (size - replaced(cut, "#END_TB", "#END_T").size())) << cut;
   }
