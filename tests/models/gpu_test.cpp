@@ -165,8 +165,8 @@ TEST(RandomGpus, EveryPairOfPoliciesWorksAtBothLevels) {
       pairs.push_back(std::string("X.write=") + write + " X.write_miss=" + miss);
   pairs.emplace_back("X.kind=none");
   uint64_t seed = 0;
-  for (std::string l1 : pairs)
-    for (std::string l2 : pairs) {
+  for (const std::string &l1 : pairs)
+    for (const std::string &l2 : pairs) {
       std::string settings = "plain sm.count=2 merge.entries=2 l2.slices=2 dram.controllers=1 "
                              "l1.sets=1 l1.ways=4 l2.sets=1 l2.ways=4";
       for (auto [text, level] : {std::pair{l1, "l1"}, {l2, "l2"}}) {
@@ -196,10 +196,10 @@ TEST(FastMode, EqualsTimedModeOnSerialWorkloads) {
     }
     return text;
   };
-  for (std::string gpu : {"rtx3060m", "t4", "rtx4090", "a100-claims",
+  for (const char *gpu : {"rtx3060m", "t4", "rtx4090", "a100-claims",
                           "plain l1.write=back l1.sets=1 l2.slices=1 l2.sets=2 l2.ways=4"})
     for (uint64_t seed = 0; seed < 4; seed++) {
-      std::string settings = gpu + " sm.count=1";
+      std::string settings = gpu + std::string(" sm.count=1");
       Model timed(settings), fast(settings, {.fast = true});
       Workload (*make)(uint64_t) = [](uint64_t which) {
         return which == 0   ? kernel_of("chase", {{"size", "3000"}, {"reps", "2"}})
