@@ -13,9 +13,10 @@ module troubled_arbiter #(
 );
   import "DPI-C" function int raise(input int signal_number);
 
-  localparam logic [7:0] Fatal = 101, Stop = 102, Finish = 103, Assertion = 104, Oscillation = 105;
-  localparam logic [7:0] Loop = 106, InterruptedLoop = 107, Interrupt = 108, Terminate = 109;
-  localparam logic [7:0] MuchLater = 110, ByTheClock = 111;
+  // Each has four bits set, so that shrinking, which clears bits, cannot turn one into another.
+  localparam logic [7:0] Fatal = 195, Stop = 197, Finish = 198, Assertion = 201, Oscillation = 202;
+  localparam logic [7:0] Loop = 204, InterruptedLoop = 209, Interrupt = 210, Terminate = 212;
+  localparam logic [7:0] MuchLater = 216, ByTheClock = 225;
 
   logic [7:0] trouble, winner;
   int grants_q, spins;

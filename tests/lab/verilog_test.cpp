@@ -253,17 +253,17 @@ TEST_F(Verilog, TheTutorialIsTrue) {
 
 // The ways of troubled_arbiter.sv.
 enum Trouble {
-  Fatal = 101,
-  Stop,
-  Finish,
-  Assertion,
-  Oscillation,
-  Loop,
-  InterruptedLoop,
-  Interrupt,
-  Terminate,
-  MuchLater,
-  ByTheClock
+  Fatal = 195,
+  Stop = 197,
+  Finish = 198,
+  Assertion = 201,
+  Oscillation = 202,
+  Loop = 204,
+  InterruptedLoop = 209,
+  Interrupt = 210,
+  Terminate = 212,
+  MuchLater = 216,
+  ByTheClock = 225,
 };
 
 Words troubled(const std::string &prefix) {

@@ -46,36 +46,16 @@ private:
            variable.totalSize() / variable.entSize() <= SL_SHIM_MOST_ELEMENTS;
   }
 
-  // Newer versions of Verilator have the first, and number dimensions from 0.
-  template <typename Variable>
-  static auto bits_of(const Variable &variable, int) -> decltype(variable.entBits()) {
-    return variable.entBits();
-  }
-
-  template <typename Variable> static uint32_t bits_of(const Variable &variable, long) {
-    return variable.packed().elements();
-  }
-
-  template <typename Variable>
-  static auto index_of(const Variable &, int dimension, int)
-      -> decltype(std::declval<Variable>().entBits(), 0) {
-    return dimension - 1;
-  }
-
-  template <typename Variable> static int index_of(const Variable &, int dimension, long) {
-    return dimension;
-  }
-
-  // Adds each element of an array, from its unpacked `dimension` on; those count from 1.
+  // Adds each element of an array, from its unpacked `dimension` on; those count from 1, and
+  // dimension 0 is its bits.
   void add(const std::string &path, const VerilatedVar &variable, void *data, int dimension) {
     if (dimension > variable.udims()) {
       paths_.push_back(path);
       signals_.push_back(
-          {paths_.back().c_str(), data, static_cast<uint32_t>(bits_of(variable, 0))});
+          {paths_.back().c_str(), data, static_cast<uint32_t>(variable.elements(0))});
       return;
     }
-    int range = index_of(variable, dimension, 0);
-    for (int i = variable.low(range); i <= variable.high(range); i++)
+    for (int i = variable.low(dimension); i <= variable.high(dimension); i++)
       add(path + "[" + std::to_string(i) + "]", variable,
           variable.datapAdjustIndex(data, dimension, i), dimension + 1);
   }
