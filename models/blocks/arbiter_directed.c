@@ -29,8 +29,8 @@ static void drain(script *self, uint32_t cycles) {
 
 static void each_requester(sl_tape *tape, const sl_hash_pins *map) {
   (void)map;
-  for (uint8_t policy = 0; policy <= SL_OLDEST_FIRST; policy++) {
-    script self = begin(tape, (sl_arbiter_pins){.policy_i = policy, .retry_penalty_i = 9});
+  for (unsigned policy = 0; policy <= SL_OLDEST_FIRST; policy++) {
+    script self = begin(tape, (sl_arbiter_pins){.policy_i = (uint8_t)policy, .retry_penalty_i = 9});
     for (uint32_t requester = 0; requester < self.requesters; requester++) {
       ask(&self, requester, requester + 1, 2);
       ask(&self, 0, self.requesters, 1);
@@ -42,8 +42,8 @@ static void each_requester(sl_tape *tape, const sl_hash_pins *map) {
 // Everyone queues up, last requester first, until any 8-bit count of arrivals has wrapped.
 static void queue_up(sl_tape *tape, const sl_hash_pins *map) {
   (void)map;
-  for (uint8_t policy = 0; policy <= SL_OLDEST_FIRST; policy++) {
-    script self = begin(tape, (sl_arbiter_pins){.policy_i = policy});
+  for (unsigned policy = 0; policy <= SL_OLDEST_FIRST; policy++) {
+    script self = begin(tape, (sl_arbiter_pins){.policy_i = (uint8_t)policy});
     for (uint32_t arrivals = 0; arrivals < 600; arrivals += self.requesters) {
       self.rest.ready_i = 0;
       for (uint32_t requester = self.requesters; requester--;)
@@ -75,8 +75,8 @@ static void timers(sl_tape *tape, const sl_hash_pins *map) {
 // Long enough for the contract to notice a requester that starves, or a bank that is never given.
 static void saturation(sl_tape *tape, const sl_hash_pins *map) {
   (void)map;
-  for (uint8_t policy = 0; policy <= SL_OLDEST_FIRST; policy++) {
-    script self = begin(tape, (sl_arbiter_pins){.policy_i = policy});
+  for (unsigned policy = 0; policy <= SL_OLDEST_FIRST; policy++) {
+    script self = begin(tape, (sl_arbiter_pins){.policy_i = (uint8_t)policy});
     uint32_t cycles = 3 * (64 * self.requesters + SL_CONTRACT_PATIENCE_CYCLES);
     ask(&self, 0, self.requesters, cycles);
     drain(&self, 2 * SL_CONTRACT_PATIENCE_CYCLES);
