@@ -124,7 +124,7 @@ static json_t *ties_of(const sl_harness *harness) {
   sl_port ports[SL_MAX_PORTS];
   size_t count = harness->ties_settings ? sl_block_ports(&harness->shape, ports) : 0;
   for (const sl_port *port = ports; port < ports + count; port++) {
-    if (!sl_port_is_setting(port))
+    if (!sl_port_is_setting(harness->shape.kind, port))
       continue;
     uint32_t value = 0;
     memcpy(&value, (const char *)&harness->pins + port->offset,

@@ -13,8 +13,9 @@ extern const sl_embedded sl_verilator_files[], sl_yosys_files[];
 // An array is left as RAM if it has at most two read ports and is wide or deep. Nobody would build
 // it of flip-flops, and Yosys would take minutes to.
 static const char to_words[] =
-    "hierarchy -check -top " SL_HARNESS_MODULE "; proc; flatten; chformal -remove; opt -fast; "
-    "check; wreduce; memory -nomap; opt -fast; "
+    "hierarchy -check -top " SL_HARNESS_MODULE "; setattr -unset keep_hierarchy; "
+    "setattr -mod -unset keep_hierarchy; proc; flatten; chformal -remove; opt -fast; check; "
+    "wreduce; memory -nomap; opt -fast; "
     "memory_map r:WIDTH<=64 r:SIZE<=256 %i r:RD_PORTS>2 %u; opt -fast -fine; wreduce; opt_clean";
 
 static const char to_gates[] =

@@ -1,18 +1,12 @@
 #include "bridges/yosys/harness.h"
 
-#include <ctype.h>
-#include <string.h>
+#include "models/blocks/tape.h"
 
-bool sl_port_is_setting(const sl_port *port) {
-  static const char *const settings[] = {
-      "max_stores_i",      "max_age_i",          "pause_cycles_i",  "policy_i", "busy_cycles_i",
-      "conflict_window_i", "conflict_penalty_i", "retry_penalty_i", "masks_i",  "divisor_i",
-      "count_i",
-  };
-  for (size_t i = 0; i < SL_COUNT(settings); i++)
-    if (!strcmp(port->name, settings[i]))
-      return true;
-  return false;
+#include <ctype.h>
+
+bool sl_port_is_setting(sl_block_kind kind, const sl_port *port) {
+  sl_byte_range settings = sl_settings_of(kind);
+  return port->offset >= settings.first && port->offset < settings.end;
 }
 
 static size_t name_length(const char *text) {
@@ -74,7 +68,7 @@ const char *sl_harness_text(sl_arena *arena, const sl_harness *harness, const ch
   for (const sl_port *port = ports; port < ports + count; port++) {
     const char *wire = sl_arena_format(arena, "wire [%u:0] %s", port->bits - 1, port->name);
     const char *direction = port->direction == SL_INPUT ? "input" : "output";
-    if (harness->ties_settings && sl_port_is_setting(port))
+    if (harness->ties_settings && sl_port_is_setting(harness->shape.kind, port))
       ties = sl_arena_format(arena, "%s  %s = %s;\n", ties, wire,
                              constant(arena, port, &harness->pins));
     else

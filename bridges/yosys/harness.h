@@ -14,7 +14,7 @@ typedef struct sl_harness {
 } sl_harness;
 
 // Whether the port is an input that holds still while a GPU runs.
-bool sl_port_is_setting(const sl_port *port);
+bool sl_port_is_setting(sl_block_kind kind, const sl_port *port);
 
 // The harness around `top`, with further NAME=VALUE parameters (a list that ends with NULL, or
 // NULL). On failure NULL.

@@ -22,8 +22,8 @@ static bool cannot_write(const char *path, sl_error *error) {
                  strerror(errno));
 }
 
-bool sl_workspace_open(sl_workspace *self, sl_arena *arena, sl_error *error) {
-  *self = (sl_workspace){arena, NULL, {.arena = arena}, {.arena = arena}, ""};
+bool sl_workspace_open(sl_workspace *workspace, sl_arena *arena, sl_error *error) {
+  *workspace = (sl_workspace){arena, NULL, {.arena = arena}, {.arena = arena}, ""};
   const char *parent = getenv("TMPDIR");
   parent = parent && *parent ? parent : "/tmp";
   // Yosys keeps files of its own there, and names them to ABC through a shell.
@@ -31,83 +31,84 @@ bool sl_workspace_open(sl_workspace *self, sl_arena *arena, sl_error *error) {
     return sl_fail(error, SL_BAD_INPUT,
                    "Yosys could misread TMPDIR, '%s'; set it to a plain path, such as /tmp",
                    parent);
-  self->folder = sl_folder_make_temporary(arena, parent, error);
-  return self->folder || cannot_write(parent, error);
+  workspace->folder = sl_folder_make_temporary(arena, parent, error);
+  return workspace->folder || cannot_write(parent, error);
 }
 
-void sl_workspace_close(sl_workspace *self) {
-  if (self->folder)
-    sl_folder_remove(self->arena, self->folder);
+void sl_workspace_close(sl_workspace *workspace) {
+  if (workspace->folder)
+    sl_folder_remove(workspace->arena, workspace->folder);
 }
 
 // No alias is the start of another, since the number comes first.
-static const char *new_alias(sl_workspace *self, const char *original, const char *suffix) {
-  const char *alias =
-      sl_arena_format(self->arena, "%s/%zu%s", self->folder, self->aliases.count, suffix);
-  sl_words_add(&self->aliases, alias);
-  sl_words_add(&self->originals, original);
+static const char *new_alias(sl_workspace *workspace, const char *original, const char *suffix) {
+  const char *alias = sl_arena_format(workspace->arena, "%s/%zu%s", workspace->folder,
+                                      workspace->aliases.count, suffix);
+  sl_words_add(&workspace->aliases, alias);
+  sl_words_add(&workspace->originals, original);
   return alias;
 }
 
-static bool add_include_folder(sl_workspace *self, const char *folder, sl_error *error) {
+static bool add_include_folder(sl_workspace *workspace, const char *folder, sl_error *error) {
   char *whole = realpath(*folder ? folder : ".", NULL);
   if (!whole)
     return sl_fail_at(error, folder, 0, "cannot read it: %s", strerror(errno));
-  const char *alias = new_alias(self, folder, ".include");
-  bool linked = symlink(whole, alias) == 0 || cannot_write(self->folder, error);
+  const char *alias = new_alias(workspace, folder, ".include");
+  bool linked = symlink(whole, alias) == 0 || cannot_write(workspace->folder, error);
   free(whole);
-  self->sources = sl_arena_format(self->arena, "-I%s %s", alias, self->sources);
+  workspace->sources = sl_arena_format(workspace->arena, "-I%s %s", alias, workspace->sources);
   return linked;
 }
 
 // Copies line by line, which leaves out what Yosys stumbles over, such as a byte-order mark.
-static bool add_lines(sl_workspace *self, sl_text *text, sl_error *error) {
-  const char *alias = new_alias(self, text->name, ".sv");
-  self->sources = sl_arena_format(self->arena, "%s %s", self->sources, alias);
+static bool add_lines(sl_workspace *workspace, sl_text *text, sl_error *error) {
+  const char *alias = new_alias(workspace, text->name, ".sv");
+  workspace->sources = sl_arena_format(workspace->arena, "%s %s", workspace->sources, alias);
   FILE *file = fopen(alias, "w");
   bool written = file;
   for (const char *line; written && (line = sl_text_line(text));)
     written = fprintf(file, "%s\n", line) >= 0;
-  written = (file && fclose(file) == 0 && written) || cannot_write(self->folder, error);
+  written = (file && fclose(file) == 0 && written) || cannot_write(workspace->folder, error);
   sl_text_close(text);
   return written;
 }
 
-bool sl_workspace_add_text(sl_workspace *self, const char *name, const char *text,
+bool sl_workspace_add_text(sl_workspace *workspace, const char *name, const char *text,
                            sl_error *error) {
   sl_text lines;
   return sl_text_from_memory(&lines, name, text, strlen(text), error) &&
-         add_lines(self, &lines, error);
+         add_lines(workspace, &lines, error);
 }
 
-bool sl_workspace_add_source(sl_workspace *self, const sl_rtl_source *source, sl_error *error) {
+bool sl_workspace_add_source(sl_workspace *workspace, const sl_rtl_source *source,
+                             sl_error *error) {
   // Each folder goes in front of the last, so that the files' own are searched first.
-  sl_words folders = {.arena = self->arena};
+  sl_words folders = {.arena = workspace->arena};
   for (const char *const *file = source->files; *file; file++) {
     sl_text lines;
-    if (!sl_text_open(&lines, *file, error) || !add_lines(self, &lines, error))
+    if (!sl_text_open(&lines, *file, error) || !add_lines(workspace, &lines, error))
       return false;
     const char *slash = strrchr(*file, '/');
     int length = slash == *file ? 1 : slash ? (int)(slash - *file) : 0;
-    sl_words_add(&folders, slash ? sl_arena_format(self->arena, "%.*s", length, *file) : ".");
+    sl_words_add(&folders, slash ? sl_arena_format(workspace->arena, "%.*s", length, *file) : ".");
   }
   sl_words_add_list(&folders, source->include_folders);
   while (folders.count)
-    if (!add_include_folder(self, folders.items[--folders.count], error))
+    if (!add_include_folder(workspace, folders.items[--folders.count], error))
       return false;
   return true;
 }
 
 // Writes the text with the user's paths in it, if `to` is set, and returns its length.
-static size_t translate(const sl_workspace *self, const char *text, char *to) {
+static size_t translate(const sl_workspace *workspace, const char *text, char *to) {
   size_t size = 0;
   while (*text) {
     const char *piece = text;
     size_t taken = 1, given = 1;
-    for (size_t i = 0; i < self->aliases.count; i++)
-      if (!strncmp(text, self->aliases.items[i], strlen(self->aliases.items[i]))) {
-        piece = self->originals.items[i];
-        taken = strlen(self->aliases.items[i]);
+    for (size_t i = 0; i < workspace->aliases.count; i++)
+      if (!strncmp(text, workspace->aliases.items[i], strlen(workspace->aliases.items[i]))) {
+        piece = workspace->originals.items[i];
+        taken = strlen(workspace->aliases.items[i]);
         given = strlen(piece);
       }
     if (to)
@@ -118,33 +119,35 @@ static size_t translate(const sl_workspace *self, const char *text, char *to) {
   return size;
 }
 
-bool sl_workspace_run(const sl_workspace *self, const char *commands, sl_tool_result *result,
+bool sl_workspace_run(const sl_workspace *workspace, const char *commands, sl_tool_result *result,
                       sl_error *error) {
-  sl_words command = {.arena = self->arena};
+  sl_words command = {.arena = workspace->arena};
   // To Yosys a port of the wrong width is only worth a warning.
-  sl_words_add_all(&command, "yosys", "-q", "-e", "Resizing cell port " SL_HARNESS_MODULE, "-p",
-                   commands);
+  const char *wrong_width = "Resizing cell port " SL_HARNESS_MODULE;
+  sl_words_add_all(&command, "yosys", "-q", "-e", wrong_width, "-p", commands);
   if (!sl_tool_run(&command, result, error))
     return false;
-  char *translated = sl_arena_take(self->arena, translate(self, result->output, NULL) + 1, 1);
+  char *translated =
+      sl_arena_take(workspace->arena, translate(workspace, result->output, NULL) + 1, 1);
   if (!translated)
     return sl_fail_memory(error);
-  translate(self, result->output, translated);
+  translate(workspace, result->output, translated);
   result->output = translated;
   return true;
 }
 
-const char *sl_workspace_write(const sl_workspace *self, const char *name, const char *text,
+const char *sl_workspace_write(const sl_workspace *workspace, const char *name, const char *text,
                                sl_error *error) {
-  const char *path = sl_arena_format(self->arena, "%s/%s", self->folder, name);
-  return sl_file_write(path, text, strlen(text), error) || cannot_write(self->folder, error) ? path
-                                                                                             : NULL;
+  const char *path = sl_arena_format(workspace->arena, "%s/%s", workspace->folder, name);
+  return sl_file_write(path, text, strlen(text), error) || cannot_write(workspace->folder, error)
+             ? path
+             : NULL;
 }
 
-char *sl_workspace_read(const sl_workspace *self, const char *name, sl_error *error) {
+char *sl_workspace_read(const sl_workspace *workspace, const char *name, sl_error *error) {
   size_t size;
-  const char *path = sl_arena_format(self->arena, "%s/%s", self->folder, name);
-  char *text = sl_file_read(self->arena, path, &size);
+  const char *path = sl_arena_format(workspace->arena, "%s/%s", workspace->folder, name);
+  char *text = sl_file_read(workspace->arena, path, &size);
   if (!text)
     sl_error_set(error, SL_SYSTEM, "cannot read Yosys's %s: %s", path, strerror(errno));
   return text;

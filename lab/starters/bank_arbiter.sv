@@ -38,7 +38,7 @@ module bank_arbiter #(
       if (request_i[r]) grant_index_o = 8'(r);
     end
     for (int r = REQUESTERS - 1; r >= 0; r--) begin
-      if (request_i[r] && r > int'(last_q)) grant_index_o = 8'(r);
+      if (request_i[r] && 8'(r) > last_q) grant_index_o = 8'(r);
     end
   end
 

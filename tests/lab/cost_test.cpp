@@ -65,6 +65,16 @@ TEST(Cost, OurModuleAsTheUsersCostsTheSameAndItsDataIsMemory) {
   EXPECT_THAT(outcome.out, ContainsRegex("memory bits +512 +512 +1.00\n"));
 }
 
+TEST(Cost, TheStarterModulesSynthesise) {
+  Scratch scratch;
+  for (const char *block : {"hash", "arbiter", "merge"}) {
+    std::string file = scratch.write("mine.sv", sectorlab({"starter", block}).out);
+    Json report = sectorlab_json({"cost", block, "--rtl", file, "--set", "merge.entries=1", "--set",
+                                  "merge.entry_bytes=32"});
+    EXPECT_GT(report["blocks"][0]["yours"]["cells"].integer(), 0) << block;
+  }
+}
+
 TEST(Cost, AMapThatOursCannotExpressNeedsAModule) {
   Scratch scratch;
   Words command = {"cost", "hash.l2-slice", "--gpu", "rtx4090"};
