@@ -56,7 +56,9 @@ end
 if (`POLICY == RoundRobin) begin : g_round_robin
   // Going round from `start_q`, the watched requester comes before a rival that has overtaken it.
   always_comb begin
-    if (was_reset_q && overtaken_q) assert ({watched < start_q, watched} < {rival < start_q, rival});
+    if (was_reset_q && overtaken_q) begin
+      assert ({watched < start_q, watched} < {rival < start_q, rival});
+    end
   end
 end
 

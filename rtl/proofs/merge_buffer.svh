@@ -61,7 +61,8 @@ always_comb begin
     writes_in_order :
     assert (!out_valid_o || owed_q != '0 && (out_address_o == watched_address) == is_watched_q[0]);
     loses_no_byte :
-    assert (!(out_valid_o && is_watched_q[0]) || offered == notes_q[NoteBits-1:0] && out_stores_o != '0);
+    assert (!(out_valid_o && is_watched_q[0]) ||
+            offered == notes_q[NoteBits-1:0] && out_stores_o != '0);
     merges_only_into_an_entry :
     assert (!(enters_watched && in_merged_o) || !in_split_i && newest >> out_valid_o != '0);
     takes_what_fits : assert (in_ready_o == (in_merged_o || owed_q < 7'(ENTRIES)));
@@ -103,7 +104,8 @@ for (genvar s = 0; s < ENTRIES; s++) begin : g_slot
 end
 
 // Situations that the assumptions must leave possible.
-(* keep *) logic reaches_a_merged_write_after_a_stall, reaches_a_full_buffer, reaches_a_blocked_load;
+(* keep *) logic reaches_a_merged_write_after_a_stall, reaches_a_full_buffer;
+(* keep *) logic reaches_a_blocked_load;
 assign reaches_a_merged_write_after_a_stall =
     rst_ni && stalled_q && leaves && is_watched_q[0] && out_stores_o > 8'd1 && offered[7:0] != '0;
 assign reaches_a_full_buffer = rst_ni && in_valid_i && !in_ready_o && is_watched_q == All;

@@ -55,6 +55,6 @@ inline std::string elaborate(const sl_block_shape &shape) {
 
 // Runs a tool inside the folder, so that it meets no path but the plain names there.
 inline Outcome run_in(const Scratch &folder, Words command) {
-  command.insert(command.begin(), {"env", "-C", folder.path(), "timeout", "800"});
+  command.insert(command.begin(), {"env", "-C", folder.path(), "timeout", "--foreground", "800"});
   return run_program(command);
 }

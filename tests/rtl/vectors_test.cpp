@@ -14,7 +14,8 @@ std::vector<sl_port> ports_of(const sl_block_shape &shape) {
   return ports;
 }
 
-// A line a cycle, with every port of the twin in whole bytes.
+// A line a cycle, with every port of the twin in whole bytes. The stimulus starts anew now and
+// then, to meet many settings in few cycles.
 std::string vectors(const sl_block_shape &shape, unsigned cycles) {
   std::unique_ptr<sl_block, decltype(&sl_block_destroy)> twin(sl_twin_create(&shape),
                                                               sl_block_destroy);
@@ -23,6 +24,8 @@ std::string vectors(const sl_block_shape &shape, unsigned cycles) {
   std::vector<sl_port> ports = ports_of(shape);
   std::string text;
   for (sl_error error = {}; cycles--; text += '\n') {
+    if (stimulus.counts.cycles == 500)
+      stimulus = sl_stimulus_start(&shape, cycles);
     sl_stimulus_next(&stimulus);
     EXPECT_TRUE(sl_block_evaluate(twin.get(), &stimulus.pins, &error));
     for (const sl_port &port : ports)
@@ -111,21 +114,11 @@ struct Point {
 
 std::string coverage_of(const std::vector<sl_block_shape> &shapes, unsigned cycles) {
   Scratch folder;
-  Words command = {"verilator",
-                   "--cc",
-                   "--exe",
-                   "--build",
-                   "--coverage",
-                   "--coverage-max-width",
-                   "4096",
-                   "-DSYNTHESIS",
-                   "-Wno-lint",
-                   "--top-module",
-                   "top",
-                   "-MAKEFLAGS",
-                   "OPT_FAST=-O0 OPT_GLOBAL=-O0",
-                   "bench.sv",
-                   "main.cpp"};
+  // Splitting and reordering would move the counters away from the branches that they count.
+  Words command = {"verilator", "-fno-split", "-fno-reorder", "-DSYNTHESIS", "-Wno-lint"};
+  command.insert(command.end(), {"--coverage", "--coverage-max-width", "4096", "--cc", "--exe"});
+  command.insert(command.end(), {"--build", "-MAKEFLAGS", "OPT_FAST=-O0 OPT_GLOBAL=-O1"});
+  command.insert(command.end(), {"--top-module", "top", "bench.sv", "main.cpp"});
   std::string benches = "/* verilator coverage_off */\n", top = "module top(input clk_i);\n";
   for (const sl_block_shape &shape : shapes) {
     std::string name = module_name(shape);
@@ -159,7 +152,7 @@ TEST(SlowCoverage, EveryLineIsCovered) {
     std::string missed;
   };
   std::map<std::string, Tally> lines, toggles;
-  std::istringstream data(coverage_of(shapes, 200000));
+  std::istringstream data(coverage_of(shapes, 40000));
   for (Point point; std::getline(data, point.line);) {
     if (!point.line.starts_with("C "))
       continue;
