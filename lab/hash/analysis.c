@@ -6,6 +6,7 @@
 #include "models/tlb/pages.h"
 #include "tlm/index.h"
 
+#include <assert.h>
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -32,6 +33,7 @@ static bool clear_loads(lab_analysis *analysis, sl_error *error) {
 
 static lab_pattern summarise(const lab_analysis *analysis) {
   uint32_t places = lab_map_places(analysis->map), run = lab_heat_run(places);
+  assert(places);
   lab_pattern pattern = {0};
   for (uint32_t place = 0; place < places; place++) {
     uint32_t load = analysis->loads[place], *heat = &pattern.heat[place / run];

@@ -83,7 +83,7 @@ bool lab_matching_has_rival(const lab_matching *matching) {
     const lab_cell *cell = &matching->cells[i];
     const coset_record *coset = sl_index_find(&matching->cosets, cell->coset);
     if (!cell->matched &&
-        cell->count * SHARE >= sl_max(coset->size, matching->group_sizes[cell->group]))
+        (uint64_t)cell->count * SHARE >= sl_max(coset->size, matching->group_sizes[cell->group]))
       return true;
   }
   return false;

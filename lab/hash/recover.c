@@ -84,7 +84,7 @@ static void print_no_fit(const lab_recovery *recovery) {
   printf("No XOR hash fits: the best one found puts %s of the %s samples outside their group.\n",
          lab_grouped(recovery->misfits).text, lab_grouped(recovery->samples).text);
   if (!sl_is_power_of_two(recovery->groups))
-    printf("The %s groups are not a power of two, which suggests a division or a table.\n",
+    printf("If there are just these %s groups, the map needs a division or a table.\n",
            lab_grouped(recovery->groups).text);
   if (!recovery->partial_masks.count)
     return;

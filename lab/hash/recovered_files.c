@@ -15,14 +15,14 @@ static void write_counts(FILE *to, const sl_config *base, sl_block_role role, ui
     return;
   }
   enum { MOST_CHANNELS = 16 };
-  uint64_t usual = UINT64_C(1) << sl_index_bits(base->dram.banks);
-  uint64_t banks = sl_max(sl_min(count, usual), count / MOST_CHANNELS);
+  uint64_t channels = count >> sl_index_bits(base->dram.banks);
+  channels = channels ? sl_min(channels, MOST_CHANNELS) : 1;
   fprintf(to,
           "# The map is given the address divided by the controller count, and the masks are for\n"
           "# the address itself. So one controller has all the channels.\n"
           "dram.controllers = 1\ndram.channels_per_controller = %" PRIu64 "\ndram.banks = %" PRIu64
           "\n",
-          count / banks, banks);
+          channels, count / channels);
 }
 
 static void write_config(FILE *to, const sl_config *base, sl_block_role role,

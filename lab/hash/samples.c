@@ -114,7 +114,7 @@ static const char *why_no_address(const char *text) {
   if (!*text)
     return "the field is empty";
   if (isdigit((unsigned char)*text) && exponent && (exponent[1] == '+' || strpbrk(text, ".,")))
-    return "a spreadsheet has rounded it; format the column as text, and export it again";
+    return "a spreadsheet may have rounded it; format the column as text, and export it again";
   if (!text[strspn(text, "0123456789abcdefABCDEF")] && strpbrk(text, "abcdefABCDEF"))
     return "put 0x before every hexadecimal address";
   return "give a decimal or 0x number of up to 64 bits";
@@ -143,10 +143,15 @@ static bool add_row(reader *in, uint64_t line, sl_error *error) {
   return true;
 }
 
+// Not a spreadsheet's #### or #REF!, nor a group such as #3.
+static bool is_comment(const reader *in, const char *line) {
+  return line[0] == '#' && (!line[1] || line[1] == ' ' || !strchr(line, in->delimiter));
+}
+
 // Passes over empty rows, comments, and the header of a file that was appended.
 static bool read_row(reader *in, char *line, sl_error *error) {
   uint64_t number = in->text.line;
-  if (line[0] == '#' && line[1] != '#' && !isupper((unsigned char)line[1])) // not ### or #REF!
+  if (is_comment(in, line))
     return true;
   if (sl_csv_has_open_quote(line) && !sl_csv_close_quote(&in->text, line, error))
     return false;

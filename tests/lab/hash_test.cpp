@@ -399,9 +399,9 @@ TEST(HashRecover, WritesNoConfigThatWouldBeRefusedAndSparesItsInput) {
 TEST(HashRecover, ReadsFilesAsSpreadsheetsSaveThem) {
   for (const char *csv :
        {"address,group\n0,a\n1024,b\n0x800,b\n0XC00,a",
-        "\xEF\xBB\xBFsep=;\r\nAddress;Group;\r\n0;a;\r\n1.024;b;\r\n;;\r\n2048,00;b;\r\n3 "
-        "072;a;\r\n",
+        "\xEF\xBB\xBFsep=;\r\nAddress;Group\r\n0;a;\r\n1.024;b\r\n;;\r\n2048,00;b\r\n3 072;a",
         "My run\n\nnote\tgroup\taddress\n\"two\nlines\"\ta\t0\n\tb\t1024\n\tb\t2048\n\ta\t'3072\n",
+        "group,address\n#1,0\n#2,1024\n#2,2048\n#1,3072\n",
         "# address, group\n0, a\n\"1,024\", b\n# more\naddress,group\n=\"2048\",\"b\"\n3072.0,a\n"})
     EXPECT_THAT(masks_in(recover(csv)["masks"]), ElementsAre(0xc00)) << csv;
 }
