@@ -140,15 +140,10 @@ uint32_t lab_map_index(lab_map *map, uint64_t address) {
       &map->own, map->role == SL_ROLE_DRAM ? sl_dram_map_input(&map->chip.config, line) : line);
 }
 
-// Controller c serves the slices from c * slices / controllers on.
-static uint32_t controller_of(const sl_config *config, uint32_t slice) {
-  return ((slice + 1) * config->dram.controllers - 1) / config->slices;
-}
-
 uint32_t lab_map_place(lab_map *map, uint64_t address) {
   uint32_t unit = map->units > 1 ? sl_mapper_index(&map->slice, line_of(map, address)) : 0;
   if (map->role == SL_ROLE_DRAM)
-    unit = controller_of(&map->chip.config, unit);
+    unit /= map->chip.config.slices / map->units; // neighbouring slices share a controller
   return unit * map->indices + lab_map_index(map, address);
 }
 

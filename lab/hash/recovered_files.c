@@ -14,9 +14,8 @@ static void write_counts(FILE *to, const sl_config *base, sl_block_role role, ui
     fprintf(to, "%s = %" PRIu64 "\n", key, count);
     return;
   }
-  enum { MOST_CHANNELS = 16 };
   uint64_t channels = count >> sl_index_bits(base->dram.banks);
-  channels = channels ? sl_min(channels, MOST_CHANNELS) : 1;
+  channels = channels ? sl_min(channels, SL_MAX_CHANNELS) : 1;
   fprintf(to,
           "# The map is given the address divided by the controller count, and the masks are for\n"
           "# the address itself. So one controller has all the channels.\n"
@@ -42,7 +41,7 @@ static bool is_valid(sl_config *config, const char *path, const char *bytes, siz
                      sl_error *error) {
   sl_text text;
   bool ok = sl_text_from_memory(&text, path, bytes, size, error) &&
-            sl_config_from_text(config, &text, error) && sl_config_validate(config, error);
+            sl_config_from_text(config, &text, error) && sl_config_settle(config, error);
   sl_text_close(&text);
   return ok || sl_fail(error, error->status, "the masks do not suit this --map and --gpu: %s",
                        error->message);

@@ -198,12 +198,11 @@ TEST(HashAnalyze, SetsOfDifferentSlicesDoNotConflict) {
   EXPECT_NEAR(result["random"]["conflicts"].number() / (36 * 1024 * 16), 0.099, 0.003);
 }
 
-TEST(HashAnalyze, TheControllersAreThoseOfARun) {
-  // Five slices on three controllers: the first has one, and the others two.
+TEST(HashAnalyze, NeighbouringSlicesShareAController) {
   Json result =
-      analyze({"--map", "dram", "--set", "l2.slices=5", "--set", "dram.controllers=3", "--set",
-               "l2.slice_map=linear", "--set", "dram.banks=1", "--stride", "128", "--lines", "50"});
-  EXPECT_EQ(result["strides"][0]["heat"].dump(), Json("[10, 20, 20]").dump());
+      analyze({"--map", "dram", "--set", "l2.slices=6", "--set", "dram.controllers=3", "--set",
+               "l2.slice_map=linear", "--set", "dram.banks=1", "--stride", "128", "--lines", "9"});
+  EXPECT_EQ(result["strides"][0]["heat"].dump(), Json("[4, 3, 2]").dump());
 }
 
 TEST(HashAnalyze, CountsAKernelsLinesAndForL1ThoseOfItsWorstBlock) {
