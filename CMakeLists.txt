@@ -58,11 +58,8 @@ function(sl_embed target symbol)
   target_sources(${target} PRIVATE ${output})
 endfunction()
 
-add_subdirectory(tlm)
-add_subdirectory(models)
-file(GLOB upper_layers CONFIGURE_DEPENDS waves/CMakeLists.txt bridges/*/CMakeLists.txt lab/CMakeLists.txt)
-foreach(list_file ${upper_layers})
-  get_filename_component(folder ${list_file} DIRECTORY)
+foreach(folder tlm models waves bridges/accelsim bridges/cuda bridges/ncu bridges/verilator
+               bridges/yosys lab)
   add_subdirectory(${folder})
 endforeach()
 

@@ -41,8 +41,11 @@ static void print_latencies(const lab_explanation *explanation) {
     most = sl_max(most, loads_in(explanation, start));
   if (!most)
     return;
-  printf("\n  load latency in cycles: median %" PRIu64 ", 99%% within %" PRIu64 "\n",
-         lab_latency_percentile(explanation, 0.5), lab_latency_percentile(explanation, 0.99));
+  uint64_t median = lab_latency_percentile(explanation, 0.5);
+  uint64_t tail = lab_latency_percentile(explanation, 0.99);
+  printf("\n  load latency in cycles: median %" PRIu64 "%s, 99th percentile %" PRIu64 "%s\n",
+         median, median == LAB_MOST_LATENCY ? " or more" : "", tail,
+         tail == LAB_MOST_LATENCY ? " or more" : "");
   for (uint64_t start = 0; start <= LAB_MOST_LATENCY; start = bucket_end(start)) {
     uint64_t loads = loads_in(explanation, start);
     if (!loads)

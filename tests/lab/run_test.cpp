@@ -126,6 +126,24 @@ TEST(Run, GivesOneResultWhateverWatchesOrStandsIn) {
   }
 }
 
+TEST(SlowRun, GivesOneResultWhicheverCompilerBuiltIt) {
+  if (run_program({"clang", "--version"}).status != 0)
+    GTEST_SKIP() << "needs clang";
+  Scratch scratch;
+  Outcome built = run_program({"cmake", "-S", source_path(""), "-B", scratch.path(), "-G", "Ninja",
+                               "-DCMAKE_C_COMPILER=clang", "-DCMAKE_BUILD_TYPE=Debug",
+                               "-DSECTORLAB_TESTS=OFF"});
+  if (built.status == 0)
+    built = run_program({"cmake", "--build", scratch.path()});
+  ASSERT_EQ(built.status, 0) << built.out << built.err;
+  for (const char *gpu : {"rtx3060m", "rtx4090", "t4", "a100-claims"})
+    for (const char *kernel : {"gather", "atomics", "spill", "matmul", "transpose_naive"}) {
+      Words run = {"run", kernel, "--gpu", gpu, "--explain", "--format", "json"};
+      EXPECT_TRUE(run_program(Words{scratch.path("sectorlab")} + run).out == sectorlab(run).out)
+          << gpu << " " << kernel;
+    }
+}
+
 TEST(Run, ItsWaveformHoldsWhatItCounted) {
   Scratch scratch;
   Json result = sectorlab_json({"run", "transpose_naive", "-D", "size=32", "--cosim", "lockstep",
