@@ -14,7 +14,9 @@ static void print_help(const lab_command *command) {
   printf("sectorlab hash: %s\n\nusage: sectorlab hash ACTION [OPTION]...\n\n", command->summary);
   for (size_t i = 0; i < SL_COUNT(actions); i++)
     printf("  %-10s %s\n", names[i], actions[i]->summary);
-  puts("\n`sectorlab hash ACTION --help` says more.");
+  puts("\n`sectorlab hash ACTION --help` says more.\n\n"
+       "Example:\n"
+       "  sectorlab hash eval --gpu rtx4090 --map l2-slice 0x400");
 }
 
 static bool hash(lab_arguments *arguments, sl_error *error) {
