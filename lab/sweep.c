@@ -152,6 +152,9 @@ static bool run_sweep(sweep_options *options, const lab_arguments *arguments, sl
     options->shard = LAB_WHOLE_SWEEP;
   if (!lab_model_load(&plan->model, &options->model, error) || !lab_plan_complete(plan, error))
     return false;
+  if (!strncmp(options->path, "/dev/", 5) && strncmp(options->path, "/dev/shm/", 9) != 0)
+    return sl_fail_at(error, options->path, 0,
+                      "-o needs an ordinary file, as a journal and a plot go beside it");
   const char *page_path = page_path_for(options->path, &plan->arena);
   if (plan->arena.failed)
     return sl_fail_memory(error);

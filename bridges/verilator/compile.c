@@ -123,6 +123,11 @@ static char *read_product(sl_arena *arena, const char *folder, const char *name,
   return text;
 }
 
+// Verilator drops a loop whose result nothing reads, and a loop that never ends would go unseen.
+static bool suspects_endless_loop(const char *output) {
+  return strstr(output, "%Warning-INFINITELOOP") || strstr(output, "%Warning-CMPCONST");
+}
+
 bool sl_verilate(const sl_toolchain *tools, const sl_block_shape *shape,
                  const sl_rtl_source *source, sl_verilated *result, sl_error *error) {
   sl_arena *arena = tools->arena;
@@ -136,12 +141,23 @@ bool sl_verilate(const sl_toolchain *tools, const sl_block_shape *shape,
   sl_tool_result outcome;
   if (!sl_tool_run(&command, &outcome, error))
     return false;
+  if (outcome.succeeded && !tools->shows_signals && suspects_endless_loop(outcome.output)) {
+    sl_words_add(&command, "--public-flat-rw"); // keeps every variable
+    if (!sl_tool_run(&command, &outcome, error))
+      return false;
+  }
   if (!outcome.succeeded) {
     // Warnings give way if they would push the first error out of the message.
     const char *first = strstr(outcome.output, "%Error");
     bool crowded = first && (size_t)(first - outcome.output) > sizeof error->message / 2;
-    return sl_fail_at(error, source->files[0], 0, "Verilator cannot make a %s of this:\n%s",
-                      sl_block_kind_name(shape->kind), crowded ? first : outcome.output);
+    sl_error_set_at(error, source->files[0], 0, "Verilator cannot make a %s of this:\n%s",
+                    sl_block_kind_name(shape->kind), crowded ? first : outcome.output);
+    if (shape->kind != SL_SET_HASH && strstr(outcome.output, "were not found in the design"))
+      sl_error_append(error, "\nA %s needs %s; `sectorlab starter` writes one.",
+                      sl_block_kind_name(shape->kind),
+                      shape->kind == SL_MERGE_BUFFER ? "the parameters ENTRIES and ENTRY_BYTES"
+                                                     : "the parameter REQUESTERS");
+    return false;
   }
 
   const char *header = read_product(arena, result->folder, MODEL ".h", error);

@@ -68,7 +68,7 @@ static bool make(void *context, const sl_block_site *site, sl_block **block, sl_
   *block = NULL;
   if (choice->mode == SL_COSIM_C)
     return true;
-  if (site->native_map && !choice->source) {
+  if (site->native_map && (!choice->source || choice->needs_masks)) {
     role->stayed_in_c = true;
     return true;
   }
@@ -76,6 +76,10 @@ static bool make(void *context, const sl_block_site *site, sl_block **block, sl_
   const sl_module *module = module_for(cosim, site, error);
   if (!module)
     return false;
+  if (site->native_map && !role->instances && config->rtl.print)
+    config->rtl.print(config->rtl.print_context,
+                      "sectorlab: note: this map has no masks, so the module gets 0 on masks_i and "
+                      "must hold the whole function\n");
   bool both = choice->mode == SL_COSIM_LOCKSTEP;
   sl_block *c = both ? watched(config, site, "c", sl_reference_create(site)) : NULL;
   sl_block *rtl = watched(config, site, "rtl", sl_module_instance(module, site, &config->rtl));

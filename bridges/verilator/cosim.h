@@ -21,6 +21,7 @@ typedef enum sl_cosim_mode {
 typedef struct sl_cosim_choice {
   sl_cosim_mode mode;
   const sl_rtl_source *source; // the user's module, or NULL for ours
+  bool needs_masks; // it stands in for set_hash, so like ours it leaves a native map in C
 } sl_cosim_choice;
 
 // What it points to must last as long as the sl_cosim.

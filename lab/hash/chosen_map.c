@@ -68,7 +68,7 @@ static bool open_cosim(lab_map *map, double timeout_seconds, sl_error *error) {
   sl_cosim_config config = {.rtl = {.print = lab_print_for_rtl}};
   config.roles[map->role] =
       (sl_cosim_choice){is_users && map->rtl.mode == SL_COSIM_C ? SL_COSIM_RTL : map->rtl.mode,
-                        is_users ? &map->source : NULL};
+                        is_users ? &map->source : NULL, false};
   lab_watchdog_guard(&map->watchdog, timeout_seconds, &config.rtl);
   map->cosim = sl_cosim_create(&config, error);
   map->factory = sl_cosim_factory(map->cosim);

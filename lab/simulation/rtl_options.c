@@ -63,6 +63,12 @@ static bool add_word(lab_rtl_options *options, size_t offset, const char *pair, 
 }
 
 static bool take_file(void *target, const char *value, sl_error *error) {
+  const char *file = NULL;
+  unsigned roles = split_block(value, &file, error);
+  if (!roles || !*file)
+    return roles && sl_fail(error, SL_BAD_INPUT, "'%s' names no file", value);
+  for (unsigned left = roles; left; left &= left - 1)
+    ((lab_rtl_options *)target)->roles[sl_lowest_bit(left)].is_any_hash = roles == SET_MAPS;
   return add_word(target, offsetof(lab_rtl_role, files), value, error);
 }
 
@@ -154,8 +160,9 @@ bool lab_rtl_resolve(const lab_rtl_options *options, sl_rtl_source sources[SL_RO
       return false;
     bool follows = is_users || (number != SL_ROLE_L2_SLICE && number != SL_ROLE_DRAM);
     sl_cosim_mode mode = role->has_mode ? role->mode : follows ? options->mode : SL_COSIM_C;
-    config->roles[number] = (sl_cosim_choice){is_users && mode == SL_COSIM_C ? SL_COSIM_RTL : mode,
-                                              is_users ? &sources[number] : NULL};
+    config->roles[number] =
+        (sl_cosim_choice){is_users && mode == SL_COSIM_C ? SL_COSIM_RTL : mode,
+                          is_users ? &sources[number] : NULL, role->is_any_hash};
   }
   return true;
 }

@@ -9,6 +9,7 @@ enum { LAB_MAX_RTL_WORDS = 32 };
 // What the options say about one role. The lists end with NULL.
 typedef struct lab_rtl_role {
   bool has_mode;
+  bool is_any_hash; // its files were given as `hash`, not for this one map
   sl_cosim_mode mode;
   const char *files[LAB_MAX_RTL_WORDS + 1];
   const char *include_folders[LAB_MAX_RTL_WORDS + 1];

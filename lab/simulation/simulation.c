@@ -82,7 +82,9 @@ static bool check_roles(const lab_simulation *simulation, const sl_cosim_config 
     if (report.instances || cosim->roles[role].mode == SL_COSIM_C)
       continue;
     if (report.stayed_in_c)
-      lab_say("note", "%s stays in C, since set_hash cannot express it; --rtl %s=FILE replaces it",
+      lab_say("note",
+              "%s stays in C, since set_hash cannot express it; --rtl %s=FILE takes a module "
+              "with the whole function",
               name, name);
     else if (cosim->roles[role].source)
       return sl_fail_at(error, cosim->roles[role].source->files[0], 0,

@@ -332,3 +332,21 @@ TEST(Manual, ListsTheKeysAndCountersAsTheyAre) {
           << page << " is out of date; run this test with SECTORLAB_UPDATE_DOCS=1";
   }
 }
+
+TEST(Run, LeavesAnOlderWaveformAloneIfItCannotStart) {
+  Scratch scratch;
+  std::string older = scratch.write("w.fst", "older");
+  EXPECT_EQ(sectorlab({"run", "copy", "--rtl", "hash=" + scratch.path("none.sv"), "--waves", older})
+                .status,
+            2);
+  EXPECT_EQ(read_file(older), "older");
+  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
+}
+
+TEST(Run, ACopyOfOurHashLeavesAMapWithoutMasksInC) {
+  Words run = {"run", "transpose_naive", "--gpu", "rtx4090"};
+  Json with_copy = sectorlab_json(run + Words{"--rtl", "hash=" + source_path("rtl/set_hash.sv")});
+  EXPECT_TRUE(with_copy["kernels"].dump() == sectorlab_json(run)["kernels"].dump());
+  EXPECT_EQ(with_copy["cosim"]["hash.l1-set"]["mode"].text(), "rtl");
+  EXPECT_TRUE(with_copy["cosim"]["hash.l2-set"]["stayed_in_c"].boolean());
+}
