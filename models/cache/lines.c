@@ -121,7 +121,7 @@ void sl_cache_write_through(sl_cache *cache, const sl_payload *store, unsigned s
   sl_payload *write = sl_cache_send(cache, store, SL_OP_STORE);
   write->sectors = (uint8_t)sectors;
   write->bytes = sl_bytes_and(store->bytes, sl_bytes_of_sectors(sectors));
-  if (write->data)
+  if (write->data && store->data)
     *write->data = *store->data;
   cache->counters->written_through += sl_sector_count(sectors);
 }

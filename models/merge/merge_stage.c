@@ -180,7 +180,7 @@ static bool step(sl_merge_stage *stage, const sl_payload *request, uint64_t now)
   pins->out_ready_i = has_room(stage, 1);
   if (!sl_chip_evaluate(stage->chip, stage->block, pins))
     return false;
-  bool stored = pins->in_valid_i && pins->in_ready_o;
+  bool stored = request && pins->in_valid_i && pins->in_ready_o;
   if (stored)
     count_store(stage, request, part);
   if (pins->out_valid_o && pins->out_ready_i)
