@@ -54,13 +54,14 @@ static bool create(sl_waves *waves, const sl_waves_options *options, sl_error *e
   waves->trigger_ps = SL_NEVER;
   if (waves->arena.failed)
     return sl_fail_memory(error);
+  bool as_drafts = options->whole_or_nothing || options->spares_older_files;
   sl_arena *arena = &waves->arena;
   const char *name = waves->options.path;
   const char *save_name =
       sl_arena_format(arena, "%.*s.gtkw", (int)(strlen(name) - strlen(SUFFIX)), name);
-  return sl_output_create(&waves->fst_output, name, options->whole_or_nothing, arena, error) &&
+  return sl_output_create(&waves->fst_output, name, as_drafts, arena, error) &&
          sl_fst_open(&waves->dump.file, &waves->fst_output, error) &&
-         sl_output_create(&waves->save_output, save_name, options->whole_or_nothing, arena, error);
+         sl_output_create(&waves->save_output, save_name, as_drafts, arena, error);
 }
 
 // Leaves no file that would not open.
@@ -236,6 +237,8 @@ bool sl_waves_close(sl_waves *waves, const sl_error *outcome, sl_waves_summary *
   bool closed = sl_fst_close(&dump->file, &own);
   if (waves->options.whole_or_nothing)
     saved = settle_drafts(waves, saved && closed && waves->sim, &own) && saved;
+  else if (waves->options.spares_older_files)
+    saved = settle_drafts(waves, waves->sim, &own) && saved;
   else if (!has_signals)
     remove_files(waves);
   if (!saved || !closed)

@@ -34,6 +34,8 @@ typedef struct sl_waves_options {
 
   // Both files take their names only when they are whole, and leave older ones alone until then.
   bool whole_or_nothing;
+  // The same, but once the run has started, whatever was written takes the names.
+  bool spares_older_files;
 
   uint64_t from_cycle;
   uint64_t to_cycle; // the first that is left out; 0: none

@@ -59,17 +59,6 @@ static bool make_model(const plan *work, size_t job, lab_model *model, sl_error 
          sl_config_settle(&model->config, error);
 }
 
-// Verilog that no block uses would be judged by what the C model does.
-static bool check_rtl_is_used(const lab_simulation *simulation, const lab_rtl_options *rtl,
-                              sl_error *error) {
-  for (unsigned role = 0; rtl && role < SL_ROLES; role++)
-    if (rtl->roles[role].files[0] &&
-        !sl_cosim_report_of(simulation->cosim, (sl_block_role)role).instances)
-      return sl_fail(error, SL_BAD_INPUT, "%s is never used: these settings turn the block %s off",
-                     rtl->roles[role].files[0], sl_block_role_name((sl_block_role)role));
-  return true;
-}
-
 typedef struct needs {
   size_t least_launches, most_launches;
   bool latency;
@@ -126,7 +115,6 @@ static void simulate(const plan *work, size_t job, tally *tallies, sl_error *err
   lab_simulation simulation;
   lab_explanation *explanation = NULL;
   if (lab_simulation_open(&simulation, &model, rtl, NULL, error) &&
-      check_rtl_is_used(&simulation, rtl, error) &&
       (!needs_of(work, group).latency ||
        (explanation = lab_explanation_create(simulation.gpu, error)))) {
     simulation.next_status_seconds = INFINITY; // the status line counts runs

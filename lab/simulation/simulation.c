@@ -87,9 +87,9 @@ static bool check_roles(const lab_simulation *simulation, const sl_cosim_config 
               "with the whole function",
               name, name);
     else if (cosim->roles[role].source)
-      return sl_fail_at(error, cosim->roles[role].source->files[0], 0,
-                        "there is no %s for it to replace, as %s", name,
-                        absence_of(simulation->model, role));
+      return sl_fail(error, SL_BAD_INPUT, "%s is never used: there is no %s to replace, as %s",
+                     cosim->roles[role].source->files[0], name,
+                     absence_of(simulation->model, role));
     else
       lab_say("note", "no %s runs in RTL, as %s", name, absence_of(simulation->model, role));
   }

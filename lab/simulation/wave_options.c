@@ -118,7 +118,7 @@ bool lab_waves_resolve(const lab_wave_options *options, uint64_t period_ps, sl_w
     return sl_fail(error, SL_BAD_INPUT, "the --waves-... options need --waves FILE.fst");
   if (waves->trigger == SL_TRIGGER_NONE && (options->has_before || options->has_after))
     return sl_fail(error, SL_BAD_INPUT, "--waves-before and --waves-after need --waves-trigger");
-  waves->whole_or_nothing = true; // a run that cannot start leaves the last waveform alone
+  waves->spares_older_files = true; // a run that cannot start leaves the last waveform alone
   waves->period_ps = period_ps;
   waves->scopes = options->scopes.globs;
   waves->scope_count = options->scopes.count;
