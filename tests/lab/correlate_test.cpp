@@ -13,7 +13,6 @@ using std::string;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
-using Words = std::vector<string>;
 
 const string LOADS = "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum";
 const string STORES = "l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum";
@@ -39,11 +38,6 @@ string csv_row(const Words &fields) {
     row += '"';
   }
   return row + "\n";
-}
-
-Words operator+(Words first, const Words &second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
 }
 
 size_t occurrences(const string &text, const string &part) {

@@ -9,7 +9,6 @@ namespace {
 
 using testing::ContainsRegex;
 using testing::HasSubstr;
-using Words = std::vector<std::string>;
 
 std::string hash_module(const std::string &body, const std::string &index = "[31:0] index_o") {
   return "module my_hash #(parameter int BITS = 2) (\n"

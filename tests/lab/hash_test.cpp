@@ -16,7 +16,6 @@
 
 namespace {
 
-using Words = std::vector<std::string>;
 using Numbers = std::vector<uint64_t>;
 using Random = std::mt19937_64;
 using testing::ElementsAre;
@@ -40,11 +39,6 @@ const std::map<std::string, Numbers> MEASURED = {
 // clang-format on
 
 constexpr uint64_t LINES_OF_16_GIB = 0x3ffffff80;
-
-Words operator+(Words words, const Words &more) {
-  words.insert(words.end(), more.begin(), more.end());
-  return words;
-}
 
 uint64_t index_of(const Numbers &masks, uint64_t address) {
   uint64_t index = 0;

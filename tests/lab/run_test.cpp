@@ -16,14 +16,8 @@ extern "C" {
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
-using Words = std::vector<std::string>;
 
 namespace {
-
-Words operator+(Words first, const Words &second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
 
 void expect_refusal(const Words &arguments, const std::string &message) {
   Outcome outcome = sectorlab(arguments);

@@ -21,13 +21,7 @@
 namespace sweep_test {
 
 using std::string;
-using Words = std::vector<string>;
 using Row = std::map<string, string>;
-
-inline Words operator+(Words first, const Words &second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
 
 inline std::vector<Row> read_table(const string &path) {
   std::istringstream lines(read_file(path));

@@ -15,12 +15,6 @@ namespace fs = std::filesystem;
 using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
-using Words = std::vector<std::string>;
-
-Words operator+(Words first, const Words &second) {
-  first.insert(first.end(), second.begin(), second.end());
-  return first;
-}
 
 Words lines_of(const std::string &text) {
   Words lines;

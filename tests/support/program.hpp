@@ -4,6 +4,13 @@
 #include <string>
 #include <vector>
 
+using Words = std::vector<std::string>;
+
+inline Words operator+(Words first, const Words &second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
 struct Outcome {
   int status; // the exit status, or 128 plus the signal
   std::string out, err;
