@@ -21,6 +21,7 @@ typedef struct correlate_options {
   placed_define defines[4 * MAX_PAIRS];
   size_t define_count;
   sl_decimal_mark mark;
+  unsigned threads;
   lab_defines aliases;
   lab_model_options model;
   lab_rtl_options rtl;
@@ -93,6 +94,7 @@ static bool prepare_pair(const correlate_options *options, lab_comparison *compa
                          sl_error *error) {
   lab_pair *pair = &comparison->pairs[index];
   pair->input = options->arguments->words[index];
+  pair->threads = options->threads;
   pair->export_path = options->exports[index];
   for (size_t i = 0; i < options->define_count; i++) {
     const placed_define *define = &options->defines[i];
@@ -150,6 +152,7 @@ static void report(const correlate_options *options, lab_comparison *comparison,
 static bool correlate(lab_arguments *arguments, sl_error *error) {
   correlate_options options = {.arguments = arguments};
   const lab_option_group groups[] = {{"Workload and export", pair_options, &options},
+                                     {"Workload and export", lab_thread_options, &options.threads},
                                      {"GPU", lab_gpu_options, &options.model},
                                      {"Model", lab_mode_options, &options.model},
                                      {"Verilog", lab_cosim_options, &options.rtl},

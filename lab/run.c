@@ -8,6 +8,7 @@
 typedef struct run_options {
   lab_format format;
   bool explain;
+  unsigned threads;
   lab_defines defines;
   lab_model_options model;
   lab_rtl_options rtl;
@@ -106,6 +107,7 @@ static bool simulate(const run_options *options, const lab_model *model, sl_work
 static bool run(lab_arguments *arguments, sl_error *error) {
   run_options options = {0};
   const lab_option_group groups[] = {{"Workload", lab_define_options, &options.defines},
+                                     {"Workload", lab_thread_options, &options.threads},
                                      {"GPU", lab_gpu_options, &options.model},
                                      {"Model", lab_mode_options, &options.model},
                                      {"Verilog", lab_cosim_options, &options.rtl},
@@ -118,7 +120,8 @@ static bool run(lab_arguments *arguments, sl_error *error) {
     return false;
   if (options.explain && (model.fast || options.format > LAB_JSON))
     return sl_fail(error, SL_BAD_INPUT, "--explain needs --mode timed, and a table or JSON");
-  sl_workload *workload = lab_input_open(arguments->words[0], &options.defines, error);
+  sl_workload *workload =
+      lab_input_open_ahead(arguments->words[0], &options.defines, options.threads, error);
   bool ok = workload && simulate(&options, &model, workload, error);
   sl_workload_destroy(workload);
   return ok;

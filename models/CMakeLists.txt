@@ -1,4 +1,6 @@
+find_package(Threads REQUIRED)
+
 sl_library(sl_models)
-target_link_libraries(sl_models PUBLIC sl_tlm)
+target_link_libraries(sl_models PUBLIC sl_tlm Threads::Threads)
 sl_embed(sl_models sl_builtin_kernels kernel/builtin/*.kernel)
 sl_embed(sl_models sl_presets config/presets/*.gpu)

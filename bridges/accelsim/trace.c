@@ -84,6 +84,7 @@ sl_workload *sl_trace_open(const char *path, sl_error *error) {
     return NULL;
   }
   self->workload.ops = &ops;
+  self->file.lines.owner = &self->workload;
   self->file.decoder = sl_line_decoder_create();
   if (self->file.decoder ? sl_kernel_list_open(&self->list, path, error) : sl_fail_memory(error))
     return &self->workload;

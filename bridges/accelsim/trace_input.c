@@ -5,8 +5,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <lzma.h>
+#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -26,7 +28,9 @@ typedef struct codec {
 } codec;
 
 struct sl_trace_input {
+  const sl_workload *owner;
   int file;
+  bool may_wait; // for a writer, as a pipe does
   bool selected; // a range is read by position; a whole file in order, so it may be a pipe
   uint64_t offset, bytes_left;
   bool started;
@@ -122,14 +126,28 @@ static const codec codecs[] = {
     {"zstd", "\x50\x2A\x4D\x18", 4, start_zstd, step_zstd}, // a skippable frame, as pzstd writes
 };
 
+static bool wait_for_bytes(const sl_trace_input *input, sl_error *error) {
+  enum { LOOK_MS = 50 };
+  struct pollfd wanted = {.fd = input->file, .events = POLLIN};
+  do
+    if (sl_workload_is_abandoned(input->owner))
+      return sl_fail(error, SL_INTERRUPTED, "interrupted");
+  while (input->may_wait && poll(&wanted, 1, LOOK_MS) <= 0);
+  return true;
+}
+
 static bool read_file(sl_trace_input *input, void *bytes, size_t capacity, size_t *count,
                       sl_error *error) {
   size_t wanted = sl_min(capacity, input->bytes_left);
-  ssize_t got = 0;
-  while (wanted && (got = input->selected ? pread(input->file, bytes, wanted, (off_t)input->offset)
-                                          : read(input->file, bytes, wanted)) < 0)
-    if (errno != EINTR)
+  ssize_t got = wanted ? -1 : 0;
+  while (got < 0) {
+    if (!wait_for_bytes(input, error))
+      return false;
+    got = input->selected ? pread(input->file, bytes, wanted, (off_t)input->offset)
+                          : read(input->file, bytes, wanted);
+    if (got < 0 && errno != EINTR && errno != EAGAIN)
       return sl_fail(error, SL_BAD_INPUT, "cannot read it: %s", strerror(errno));
+  }
   *count = (size_t)got;
   input->offset += *count;
   input->bytes_in += *count;
@@ -227,8 +245,8 @@ bool sl_trace_input_set_dictionary(sl_trace_input *input, const void *bytes, siz
   return true;
 }
 
-sl_trace_input *sl_trace_input_open(const char *path, sl_error *error) {
-  int file = open(path, O_RDONLY | O_CLOEXEC);
+sl_trace_input *sl_trace_input_open(const char *path, const sl_workload *owner, sl_error *error) {
+  int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (file < 0) {
     sl_error_set(error, SL_BAD_INPUT, "cannot open it: %s", strerror(errno));
     return NULL;
@@ -239,7 +257,10 @@ sl_trace_input *sl_trace_input_open(const char *path, sl_error *error) {
     (void)sl_fail_memory(error);
     return NULL;
   }
+  struct stat status;
+  input->owner = owner;
   input->file = file;
+  input->may_wait = fstat(file, &status) == 0 && !S_ISREG(status.st_mode);
   input->bytes_left = UINT64_MAX;
   return input;
 }

@@ -3,9 +3,7 @@
 // An SL_BAD_INPUT from here is a bare cause, to which the caller adds the file and line.
 #pragma once
 
-#include "tlm/error.h"
-
-#include <stddef.h>
+#include "models/workload/workload.h"
 
 enum {
   SL_INPUT_MAX_WINDOW_BITS = 27,  // 128 MiB, twice what `xz -9` uses
@@ -14,7 +12,8 @@ enum {
 
 typedef struct sl_trace_input sl_trace_input;
 
-sl_trace_input *sl_trace_input_open(const char *path, sl_error *error);
+// Once `owner` is abandoned, every read fails.
+sl_trace_input *sl_trace_input_open(const char *path, const sl_workload *owner, sl_error *error);
 void sl_trace_input_close(sl_trace_input *input);
 
 // Reads from 1 to `capacity` bytes, or 0 at the end. What precedes damage is delivered first.

@@ -20,7 +20,7 @@ bool sl_lines_open(sl_trace_lines *lines, const char *path, sl_error *error) {
   sl_trace_input_close(lines->input);
   lines->path = path;
   lines->number = 0;
-  lines->input = sl_trace_input_open(path, error);
+  lines->input = sl_trace_input_open(path, lines->owner, error);
   if (!lines->input)
     return sl_lines_blame(lines, error);
   lines->number = 1;

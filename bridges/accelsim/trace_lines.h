@@ -20,12 +20,13 @@ typedef struct sl_trace_lines {
   uint64_t number; // of the current line, from 1
   bool unfinished; // the window is the file's last line, whose LF was missing
   const char *path;
+  const sl_workload *owner; // set before the first file is opened
   sl_trace_input *input;
   char *buffer;
   size_t filled;
 } sl_trace_lines;
 
-// `lines` is zeroed or has been used before. `path` is borrowed.
+// `lines` is zeroed but for its owner, or has been used before. `path` is borrowed.
 bool sl_lines_open(sl_trace_lines *lines, const char *path, sl_error *error);
 void sl_lines_free(sl_trace_lines *lines);
 

@@ -11,7 +11,8 @@ static void print_help(const lab_command *command, const lab_option_group *group
   printf("sectorlab %s: %s\n\nusage: sectorlab %s %s%s[OPTION]...\n", command->name,
          command->summary, command->name, command->operands, *command->operands ? " " : "");
   for (const lab_option_group *group = groups; group->title; group++) {
-    printf("\n%s:\n", group->title);
+    if (group == groups || strcmp(group->title, group[-1].title) != 0)
+      printf("\n%s:\n", group->title);
     for (const lab_option *option = group->options; option->name; option++) {
       char form[80];
       snprintf(form, sizeof form, "%s %s", option->name, option->value ? option->value : "");

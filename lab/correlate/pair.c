@@ -243,7 +243,7 @@ bool lab_pair_simulate(lab_comparison *comparison, const lab_pair *pair, const l
   tally *sums = sl_arena_take(&comparison->arena, pair->ours.count, sizeof *sums);
   if (!sums)
     return sl_fail_memory(error);
-  sl_workload *workload = lab_input_open(pair->input, &pair->defines, error);
+  sl_workload *workload = lab_input_open_ahead(pair->input, &pair->defines, pair->threads, error);
   if (!workload)
     return false;
   lab_simulation simulation;

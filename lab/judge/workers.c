@@ -1,14 +1,14 @@
-// For MAP_ANONYMOUS and sched_getaffinity.
+// For MAP_ANONYMOUS.
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier)
 
 #include "lab/judge/workers.h"
 
 #include "lab/cli/arguments.h"
+#include "lab/cli/cores.h"
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
 #include "tlm/bits.h"
 
-#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -47,11 +47,6 @@ void *lab_shared_take(size_t bytes) {
 void lab_shared_free(void *memory, size_t bytes) {
   if (memory)
     munmap(memory, sl_max(bytes, 1));
-}
-
-static size_t core_count(void) {
-  cpu_set_t cores;
-  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
 }
 
 static void show_progress(const lab_jobs *jobs, const board *shared) {
@@ -126,8 +121,8 @@ bool lab_jobs_run(const lab_jobs *jobs, size_t *failed, sl_error *error) {
     return sl_fail_memory(error);
   lab_catch_signals();
   pid_t children[LAB_MAX_WORKERS];
-  size_t wanted =
-      sl_min(sl_min(jobs->workers ? jobs->workers : core_count(), LAB_MAX_WORKERS), jobs->count);
+  size_t wanted = sl_min(sl_min(jobs->workers ? jobs->workers : lab_core_count(), LAB_MAX_WORKERS),
+                         jobs->count);
   size_t started = wanted > 1 ? start(jobs, shared, children, wanted) : 0;
   if (started)
     wait_for(jobs, shared, children, started);

@@ -1,6 +1,9 @@
 #include "lab/simulation/input.h"
 
 #include "bridges/accelsim/trace.h"
+#include "lab/cli/cores.h"
+#include "lab/cli/signals.h"
+#include "models/workload/read_ahead.h"
 
 #include <string.h>
 #include <strings.h>
@@ -19,6 +22,20 @@ bool lab_define(void *defines, const char *pair, sl_error *error) {
 
 const lab_option lab_define_options[] = {
     {"-D", "NAME=VALUE", "set a parameter of a kernel file", lab_define, 0},
+    {0},
+};
+
+static bool take_threads(void *target, const char *value, sl_error *error) {
+  enum { MAX_THREADS = 1024 };
+  uint64_t threads = 0;
+  bool good = lab_take_number(value, 1, MAX_THREADS, &threads, error);
+  *(unsigned *)target = (unsigned)threads;
+  return good;
+}
+
+const lab_option lab_thread_options[] = {
+    {"--threads", "N", "use at most N threads (default: one a core); the results are the same",
+     take_threads, 0},
     {0},
 };
 
@@ -52,4 +69,12 @@ sl_workload *lab_input_open(const char *input, const lab_defines *defines, sl_er
   else
     return sl_trace_open(input, error);
   return NULL;
+}
+
+sl_workload *lab_input_open_ahead(const char *input, const lab_defines *defines, unsigned threads,
+                                  sl_error *error) {
+  sl_workload *workload = lab_input_open(input, defines, error);
+  if (!workload || (threads ? threads : lab_core_count()) == 1)
+    return workload;
+  return sl_read_ahead(workload, lab_stop_requested);
 }

@@ -15,6 +15,9 @@ typedef struct lab_defines {
 // -D, whose target is a zeroed lab_defines.
 extern const lab_option lab_define_options[];
 
+// --threads, whose target is a zeroed unsigned.
+extern const lab_option lab_thread_options[];
+
 // Adds one NAME=VALUE, whose text must last.
 bool lab_define(void *defines, const char *pair, sl_error *error);
 
@@ -23,3 +26,8 @@ bool lab_input_is_kernel(const char *input);
 
 // A built-in name wins over a file of that name, which ./NAME reaches.
 sl_workload *lab_input_open(const char *input, const lab_defines *defines, sl_error *error);
+
+// The same, read ahead of the simulation if `threads`, which counts the caller's, allows it. 0
+// stands for one a core. Not for a process that goes on to fork.
+sl_workload *lab_input_open_ahead(const char *input, const lab_defines *defines, unsigned threads,
+                                  sl_error *error);

@@ -1,13 +1,11 @@
 // Runs points in child processes. A child leaves its rows and its messages in nameless files,
 // and only the parent writes the journal.
-#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for sched_getaffinity
-
+#include "lab/cli/cores.h"
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
 #include "lab/sweep/runners.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -187,14 +185,6 @@ static void end_workers(pool *self) {
   }
 }
 
-// Those that this process may use, which under Slurm or taskset are not all.
-static size_t count_cores(void) {
-  cpu_set_t set;
-  long cores =
-      sched_getaffinity(0, sizeof set, &set) ? sysconf(_SC_NPROCESSORS_ONLN) : CPU_COUNT(&set);
-  return cores < 1 ? 1 : sl_min((size_t)cores, LAB_MAX_JOBS);
-}
-
 bool lab_sweep_run_here(lab_results *results, lab_shard shard, size_t jobs, sl_error *error) {
   static const struct timespec patience = {.tv_nsec = 200000000}; // between looks at the stop flag
   pool self = {.results = results};
@@ -204,7 +194,7 @@ bool lab_sweep_run_here(lab_results *results, lab_shard shard, size_t jobs, sl_e
   signal(SIGCHLD, SIG_DFL); // a caller may have left it ignored
   sigprocmask(SIG_BLOCK, &child_ended, &self.usual_mask);
   lab_catch_signals();
-  jobs = jobs ? jobs : count_cores();
+  jobs = jobs ? jobs : sl_min(lab_core_count(), LAB_MAX_JOBS);
   size_t all = lab_results_count(results, shard, LAB_POINT_MISSING), left = all, next = 0;
   bool ok = true;
   while (ok && left && !lab_stop_requested()) {

@@ -44,9 +44,12 @@ static bool next_block(sl_workload *workload, sl_thread_block *block, bool *foun
   }
   warp->block = block;
   warp->error = error;
-  for (warp->index = 0; warp->index * SL_WARP_LANES < sl_launch_threads(launch); warp->index++)
+  for (warp->index = 0; warp->index * SL_WARP_LANES < sl_launch_threads(launch); warp->index++) {
+    if (sl_workload_is_abandoned(workload))
+      return sl_fail(error, SL_INTERRUPTED, "interrupted");
     if (!sl_kernel_warp_run(warp))
       return false;
+  }
   return true;
 }
 

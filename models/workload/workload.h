@@ -33,7 +33,7 @@ typedef struct sl_command {
 typedef struct sl_workload sl_workload;
 
 typedef struct sl_workload_ops {
-  // Blocks of the last launch that were not read are skipped.
+  // Blocks of the last launch that were not read are skipped, also after one of them failed.
   bool (*next_command)(sl_workload *workload, sl_command *command, sl_error *error);
   // Replaces the contents of `block` with the launch's next block, or clears `*found`.
   bool (*next_block)(sl_workload *workload, sl_thread_block *block, bool *found, sl_error *error);
@@ -43,7 +43,18 @@ typedef struct sl_workload_ops {
 // The start of every implementation's own struct.
 struct sl_workload {
   const sl_workload_ops *ops;
+  bool abandoned; // atomic: use the two functions below
 };
+
+// Tells a call that runs on another thread that nobody wants its result. If that call may take
+// long, it looks now and then, and fails with SL_INTERRUPTED.
+static inline void sl_workload_abandon(sl_workload *workload) {
+  __atomic_store_n(&workload->abandoned, true, __ATOMIC_RELAXED);
+}
+
+static inline bool sl_workload_is_abandoned(const sl_workload *workload) {
+  return __atomic_load_n(&workload->abandoned, __ATOMIC_RELAXED);
+}
 
 static inline uint32_t sl_launch_threads(const sl_launch *launch) {
   return launch->block[0] * launch->block[1] * launch->block[2];

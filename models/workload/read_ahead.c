@@ -1,0 +1,197 @@
+#include "models/workload/read_ahead.h"
+
+#include "models/workload/relay.h"
+
+#include <stdlib.h>
+
+enum { SLOTS = 512 };
+
+typedef enum item_kind {
+  ITEM_COMMAND,
+  ITEM_BLOCK,
+  ITEM_NO_BLOCK, // the launch has no more
+  ITEM_BLOCK_ERROR,
+  ITEM_COMMAND_ERROR,
+} item_kind;
+
+typedef struct item {
+  item_kind kind;
+  uint64_t bytes;
+  sl_command command;
+  char *name;            // of a launch, until the user has it
+  sl_thread_block block; // the user leaves its old buffer in exchange
+} item;
+
+typedef struct read_ahead {
+  sl_workload workload;
+  sl_workload *source;
+  bool (*should_stop)(void);
+  // The user's.
+  char *name;
+  bool in_launch;
+  _Atomic uint64_t commands_wanted; // the reader skips the blocks of all but the last
+  sl_relay relay;
+  // The reader's.
+  uint64_t commands_read, items_reclaimed;
+  size_t spare_count, spare_bytes;
+  sl_thread_block spares[SLOTS]; // a stack, whose top is the likeliest to be in a processor cache
+  sl_error error;                // lent to the user with an item
+  item items[SLOTS];
+} read_ahead;
+
+static size_t buffer_bytes(const sl_thread_block *block) {
+  return block->capacity * sizeof *block->words;
+}
+
+static void keep_spare(read_ahead *self, sl_thread_block *block) {
+  if (block->words && self->spare_count < SLOTS && self->spare_bytes < SL_READ_AHEAD_BYTES) {
+    self->spare_bytes += buffer_bytes(block);
+    self->spares[self->spare_count++] = *block;
+    block->words = NULL;
+  }
+  sl_thread_block_free(block);
+}
+
+// The slot to fill next, or NULL if the reader is to stop.
+static item *free_item(read_ahead *self) {
+  if (!sl_relay_wait_for_room(&self->relay))
+    return NULL;
+  for (uint64_t taken = self->relay.user.items; self->items_reclaimed < taken;)
+    keep_spare(self, &self->items[self->items_reclaimed++ % SLOTS].block);
+  return &self->items[self->relay.worker.items % SLOTS];
+}
+
+// An error fills the ring, so that the reader leaves `error` alone until the user has taken it.
+static void give(read_ahead *self, item *next, item_kind kind, uint64_t bytes) {
+  next->kind = kind;
+  next->bytes = kind >= ITEM_BLOCK_ERROR ? SL_READ_AHEAD_BYTES : bytes;
+  bool is_last = kind == ITEM_COMMAND && next->command.kind == SL_COMMAND_END;
+  sl_relay_give(&self->relay, next->bytes, kind == ITEM_NO_BLOCK || is_last);
+}
+
+// Each of these two returns whether there is more of its kind to read.
+
+static bool read_block(read_ahead *self) {
+  item *next = free_item(self);
+  if (!next)
+    return false;
+  if (self->spare_count) {
+    next->block = self->spares[--self->spare_count];
+    self->spare_bytes -= buffer_bytes(&next->block);
+  }
+  bool found = false;
+  if (!self->source->ops->next_block(self->source, &next->block, &found, &self->error)) {
+    give(self, next, ITEM_BLOCK_ERROR, 0);
+    return false;
+  }
+  give(self, next, found ? ITEM_BLOCK : ITEM_NO_BLOCK, buffer_bytes(&next->block));
+  return found && self->commands_wanted <= self->commands_read;
+}
+
+static bool read_command(read_ahead *self) {
+  item *next = free_item(self);
+  if (!next)
+    return false;
+  sl_command *command = &next->command;
+  self->commands_read++;
+  bool good = self->source->ops->next_command(self->source, command, &self->error);
+  bool is_launch = good && command->kind == SL_COMMAND_LAUNCH;
+  if (is_launch && !(command->launch.name = next->name = strdup(command->launch.name)))
+    good = sl_fail_memory(&self->error);
+  bool more = good && command->kind != SL_COMMAND_END;
+  give(self, next, good ? ITEM_COMMAND : ITEM_COMMAND_ERROR, next->name ? strlen(next->name) : 0);
+  while (more && is_launch && read_block(self)) {
+  }
+  return more;
+}
+
+static void *read_all(void *context) {
+  while (read_command(context)) {
+  }
+  return NULL;
+}
+
+static item *wait_for_item(read_ahead *self, sl_error *error) {
+  while (!sl_relay_wait_for_item(&self->relay))
+    if (self->should_stop && self->should_stop()) {
+      sl_error_set(error, SL_INTERRUPTED, "interrupted");
+      return NULL;
+    }
+  return &self->items[self->relay.user.items % SLOTS];
+}
+
+// The end, and an error among the commands, are the reader's last items. They stay in the ring, and
+// are given again to whoever asks.
+static bool next_command(sl_workload *workload, sl_command *command, sl_error *error) {
+  read_ahead *self = (read_ahead *)workload;
+  self->commands_wanted++;
+  self->in_launch = false;
+  item *next;
+  while ((next = wait_for_item(self, error)) && next->kind != ITEM_COMMAND &&
+         next->kind != ITEM_COMMAND_ERROR)
+    sl_relay_take(&self->relay, next->bytes);
+  if (next && next->kind == ITEM_COMMAND_ERROR)
+    *error = self->error;
+  if (!next || next->kind == ITEM_COMMAND_ERROR)
+    return false;
+  *command = next->command;
+  if (command->kind == SL_COMMAND_END)
+    return true;
+  free(self->name);
+  self->name = next->name;
+  next->name = NULL;
+  self->in_launch = command->kind == SL_COMMAND_LAUNCH;
+  sl_relay_take(&self->relay, next->bytes);
+  return true;
+}
+
+static bool next_block(sl_workload *workload, sl_thread_block *block, bool *found,
+                       sl_error *error) {
+  read_ahead *self = (read_ahead *)workload;
+  *found = false;
+  if (!self->in_launch)
+    return true;
+  item *next = wait_for_item(self, error);
+  if (!next)
+    return false;
+  item_kind kind = next->kind;
+  if (kind == ITEM_BLOCK) {
+    sl_thread_block old = *block;
+    *block = next->block;
+    next->block = old;
+  } else if (kind == ITEM_BLOCK_ERROR) {
+    *error = self->error;
+  }
+  sl_relay_take(&self->relay, next->bytes);
+  *found = self->in_launch = kind == ITEM_BLOCK;
+  return kind != ITEM_BLOCK_ERROR;
+}
+
+static void destroy(sl_workload *workload) {
+  read_ahead *self = (read_ahead *)workload;
+  sl_workload_abandon(self->source);
+  sl_relay_stop(&self->relay);
+  sl_workload_destroy(self->source);
+  for (uint64_t number = self->items_reclaimed; number < self->relay.worker.items; number++) {
+    sl_thread_block_free(&self->items[number % SLOTS].block);
+    free(self->items[number % SLOTS].name);
+  }
+  while (self->spare_count)
+    sl_thread_block_free(&self->spares[--self->spare_count]);
+  free(self->name);
+  free(self);
+}
+
+sl_workload *sl_read_ahead(sl_workload *source, bool (*should_stop)(void)) {
+  static const sl_workload_ops ops = {next_command, next_block, destroy};
+  read_ahead *self = calloc(1, sizeof *self);
+  if (!self)
+    return source;
+  self->workload.ops = &ops;
+  self->source = source;
+  self->should_stop = should_stop;
+  if (sl_relay_start(&self->relay, SLOTS, SL_READ_AHEAD_BYTES, read_all, self))
+    return &self->workload;
+  free(self);
+  return source;
+}

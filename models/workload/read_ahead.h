@@ -1,0 +1,15 @@
+// Reads any workload ahead of its user, on a thread of its own.
+//
+// Commands, blocks and errors come out as the source would have given them, in the same order, so
+// nothing that is simulated depends on the thread. It reads on across launches, and rests while
+// SL_READ_AHEAD_BYTES are waiting, or one block that is larger.
+#pragma once
+
+#include "models/workload/workload.h"
+
+enum { SL_READ_AHEAD_BYTES = 4 << 20 };
+
+// Takes over `source`, and returns what stands for it: itself, if no thread is to be had.
+// `should_stop` may be NULL. It is asked on the user's thread during long waits, which it can end
+// with SL_INTERRUPTED. The thread takes no signals, and a forked child must leave the result alone.
+sl_workload *sl_read_ahead(sl_workload *source, bool (*should_stop)(void));
