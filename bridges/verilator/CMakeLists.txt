@@ -11,7 +11,7 @@ target_include_directories(sl_verilated SYSTEM PRIVATE
   ${verilator_root}/include ${verilator_root}/include/vltstd)
 target_compile_options(sl_verilated PRIVATE -fno-sanitize=all -g0)
 set_source_files_properties(shim/runtime.cpp PROPERTIES COMPILE_OPTIONS -O1)
-target_link_libraries(sl_verilated PUBLIC Threads::Threads)
+target_link_libraries(sl_verilated PUBLIC Threads::Threads $<$<CXX_COMPILER_ID:Clang>:atomic>)
 
 # Builds rtl/BLOCK.sv with the given NAME=VALUE parameters in. module.c lists these.
 function(sl_built_in name block)

@@ -172,7 +172,8 @@ void sl_parse_launch(sl_parser *parser) {
                      .block = {SL_WARP_LANES, 1, 1},
                      .registers = 32};
   sl_parser_expect_end(parser);
-  sl_add_command(parser, (sl_kernel_command){.command = {SL_COMMAND_LAUNCH, shape}});
+  sl_add_command(parser,
+                 (sl_kernel_command){.command = {.kind = SL_COMMAND_LAUNCH, .launch = shape}});
   if (parser->failed)
     return;
   sl_source_line *opener = parser->line;
