@@ -6,7 +6,14 @@
 #include "tlm/socket.h"
 
 // Who made a payload.
-enum sl_owner { SL_OWNER_SM = 1, SL_OWNER_L1, SL_OWNER_MERGE, SL_OWNER_L2, SL_OWNER_COMBINE };
+enum sl_owner {
+  SL_OWNER_SM = 1,
+  SL_OWNER_L1,
+  SL_OWNER_MERGE,
+  SL_OWNER_L2,
+  SL_OWNER_COMBINE,
+  SL_OWNER_OUTSIDE
+};
 
 typedef struct sl_chip {
   sl_config config;

@@ -143,6 +143,11 @@ bool sl_sim_run(sl_sim *sim, uint64_t limit_ps) {
   return sim->error.status == SL_OK;
 }
 
+void sl_sim_skip_to(sl_sim *sim, uint64_t time_ps) {
+  assert(time_ps >= sim->now_ps && time_ps < sl_sim_next_ps(sim));
+  sim->now_ps = time_ps;
+}
+
 uint64_t sl_sim_progress(const sl_sim *sim) {
   uint64_t progress = sim->moves;
   for (const sl_queue *queue = sim->queues; queue; queue = queue->next)

@@ -83,6 +83,9 @@ void sl_sim_free(sl_sim *sim);
 // Runs every edge up to and including `limit_ps`. False if a process has set `sim->error`.
 bool sl_sim_run(sl_sim *sim, uint64_t limit_ps);
 
+// Moves the present on to a time that is before the next edge at which a process is due.
+void sl_sim_skip_to(sl_sim *sim, uint64_t time_ps);
+
 // A number that grows whenever work advances, so that a watchdog can tell a livelock.
 uint64_t sl_sim_progress(const sl_sim *sim);
 

@@ -29,29 +29,39 @@ static void make_components(sl_gpu *gpu) {
                             number * config->slices / count, (number + 1) * config->slices / count);
 }
 
+static void join(sl_gpu *gpu, sl_link_kind kind, uint32_t number, sl_socket *initiator,
+                 sl_socket *target, sl_link link) {
+  const sl_outside *outside = gpu->options.outside;
+  sl_link_site site = {&gpu->chip, kind, number, initiator, target, link};
+  if (!outside || !outside->splice(outside->context, &site))
+    sl_bind(initiator, target, link);
+}
+
 static void bind_sm(sl_gpu *gpu, uint32_t sm) {
   const sl_config *config = &gpu->chip.config;
   uint32_t depth = config->l1.queue_depth;
-  sl_bind(&gpu->dispatcher.sms[sm].below, &gpu->l1s[sm].above,
-          (sl_link){depth, 1, depth, config->l1.latency_cycles - 1});
-  sl_bind(&gpu->l1s[sm].below, &gpu->merges[sm].above, (sl_link){depth, 1, depth, 1});
-  sl_bind(&gpu->merges[sm].below, &gpu->crossbar.sm_ports[sm].socket,
-          (sl_link){config->crossbar.queue_depth, 1, config->crossbar.response_depth,
-                    config->crossbar.latency_cycles});
+  join(gpu, SL_LINK_L1, sm, &gpu->dispatcher.sms[sm].below, &gpu->l1s[sm].above,
+       (sl_link){depth, 1, depth, config->l1.latency_cycles - 1});
+  join(gpu, SL_LINK_MERGE, sm, &gpu->l1s[sm].below, &gpu->merges[sm].above,
+       (sl_link){depth, 1, depth, 1});
+  join(gpu, SL_LINK_CROSSBAR, sm, &gpu->merges[sm].below, &gpu->crossbar.sm_ports[sm].socket,
+       (sl_link){config->crossbar.queue_depth, 1, config->crossbar.response_depth,
+                 config->crossbar.latency_cycles});
 }
 
 static void bind_slice(sl_gpu *gpu, uint32_t slice, sl_socket *dram) {
   const sl_config *config = &gpu->chip.config;
   uint32_t depth = config->l2.queue_depth;
   sl_socket *below = &gpu->slices[slice].below;
-  sl_bind(&gpu->crossbar.slice_ports[slice].socket, &gpu->slices[slice].above,
-          (sl_link){depth, config->crossbar.latency_cycles, depth, config->l2.latency_cycles});
+  join(gpu, SL_LINK_L2, slice, &gpu->crossbar.slice_ports[slice].socket, &gpu->slices[slice].above,
+       (sl_link){depth, config->crossbar.latency_cycles, depth, config->l2.latency_cycles});
   if (gpu->combiners) {
     sl_bind(below, &gpu->combiners[slice].above, (sl_link){depth, 1, depth, 1});
     below = &gpu->combiners[slice].below;
   }
   uint32_t cycles = (uint32_t)(config->dram.latency_ns * sl_config_l2_mhz(config) / 1e3);
-  sl_bind(below, dram, (sl_link){depth, 1, config->dram.queue_depth, cycles});
+  join(gpu, SL_LINK_DRAM, slice, below, dram,
+       (sl_link){depth, 1, config->dram.queue_depth, cycles});
 }
 
 static void bind_all(sl_gpu *gpu) {
@@ -102,7 +112,7 @@ sl_gpu *sl_gpu_create(const sl_config *config, const sl_gpu_options *options, sl
   gpu->options = *options;
   gpu->chip.config = *config;
   gpu->chip.fast = options->fast;
-  gpu->chip.carries_data = options->check_data;
+  gpu->chip.carries_data = options->check_data || options->outside;
   gpu->chip.factory = options->factory;
   if (sl_config_settle(&gpu->chip.config, error) && build(gpu, error))
     return gpu;
@@ -126,6 +136,10 @@ sl_sim *sl_gpu_sim(sl_gpu *gpu) {
 
 const sl_clock *sl_gpu_sm_clock(const sl_gpu *gpu) {
   return gpu->chip.sm_clock;
+}
+
+const sl_counters *sl_gpu_counters(const sl_gpu *gpu) {
+  return &gpu->chip.counters;
 }
 
 uint64_t sl_gpu_loads_checked(const sl_gpu *gpu) {

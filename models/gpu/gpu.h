@@ -22,6 +22,7 @@ typedef struct sl_gpu_options {
   bool reversed; // see sl_sim_options
   const sl_block_factory *factory;
   const sl_dram_log *dram_log;
+  const struct sl_outside *outside; // see outside.h
   // Called as a kernel starts, with 0 cycles, and then now and again. False interrupts the run.
   bool (*progress)(void *context, const sl_progress *progress);
   void *context;

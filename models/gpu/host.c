@@ -8,19 +8,32 @@ static bool has_l2(const sl_gpu *gpu) {
   return gpu->chip.config.l2.kind != SL_CACHE_NONE;
 }
 
-// Takes a slice's write-backs straight to memory.
-static bool settle(sl_gpu *gpu, sl_cache *slice, sl_error *error) {
-  for (sl_payload *write; (write = sl_list_take(&slice->outbox));) {
-    bool written = !write->data || sl_memory_write(&gpu->dram.memory, write, error);
-    sl_pool_give(&gpu->chip.sim.pool, write);
-    if (!written)
-      return false;
+bool sl_gpu_serve_host(sl_gpu *gpu, sl_payload *payload, sl_error *error) {
+  if (sl_op_reads(payload->op)) {
+    sl_memory_read(&gpu->dram.memory, payload->address, payload->data->bytes);
+    return true;
   }
+  bool written = !payload->data || sl_memory_write(&gpu->dram.memory, payload, error);
+  sl_pool_give(&gpu->chip.sim.pool, payload);
+  return written;
+}
+
+static bool serve_below(sl_gpu *gpu, uint32_t slice, sl_payload *payload, sl_error *error) {
+  const sl_outside *outside = gpu->options.outside;
+  return outside ? outside->serve_host(outside->context, slice, payload, error)
+                 : sl_gpu_serve_host(gpu, payload, error);
+}
+
+// Takes a slice's write-backs straight to memory.
+static bool settle(sl_gpu *gpu, uint32_t slice, sl_error *error) {
+  for (sl_payload *write; (write = sl_list_take(&gpu->slices[slice].cache.outbox));)
+    if (!serve_below(gpu, slice, write, error))
+      return false;
   return true;
 }
 
-static bool evict(sl_gpu *gpu, sl_cache *slice, uint32_t line, sl_error *error) {
-  sl_cache_evict(slice, line, &(sl_payload){0});
+static bool evict(sl_gpu *gpu, uint32_t slice, uint32_t line, sl_error *error) {
+  sl_cache_evict(&gpu->slices[slice].cache, line, &(sl_payload){0});
   return settle(gpu, slice, error);
 }
 
@@ -33,32 +46,54 @@ static bool sweep(sl_gpu *gpu, uint64_t first, uint64_t last, sl_error *error) {
       if (!slice->tags.prints[line])
         continue;
       uint64_t address = sl_virtual_address(&gpu->crossbar.pages, slice->tags.lines[line].address);
-      if (address >= first && address <= last && !evict(gpu, slice, line, error))
+      if (address >= first && address <= last && !evict(gpu, number, line, error))
         return false;
     }
   }
   return true;
 }
 
+static bool flush_outside(const sl_gpu *gpu, bool below_l2, sl_error *error) {
+  const sl_outside *outside = gpu->options.outside;
+  return !outside || outside->flush(outside->context, below_l2, error);
+}
+
 bool sl_gpu_flush_l2(sl_gpu *gpu, sl_error *error) {
-  if (gpu->chip.carries_data && !sweep(gpu, 0, UINT64_MAX, error))
+  if (!flush_outside(gpu, false, error) ||
+      (gpu->chip.carries_data && !sweep(gpu, 0, UINT64_MAX, error)))
     return false;
   for (uint32_t number = 0; number < gpu->chip.config.slices; number++)
     sl_tags_clear(&gpu->slices[number].cache.tags);
-  return true;
+  return flush_outside(gpu, true, error);
+}
+
+bool sl_gpu_flush(sl_gpu *gpu, sl_error *error) {
+  bool flushed = sl_gpu_flush_l2(gpu, error);
+  sl_crossbar_empty_tlbs(&gpu->crossbar);
+  return flushed;
+}
+
+static bool read_line(sl_gpu *gpu, uint32_t slice, uint64_t address, uint8_t *bytes,
+                      sl_error *error) {
+  sl_pool *pool = &gpu->chip.sim.pool;
+  sl_payload *load = sl_pool_take(
+      pool, &(sl_payload){.address = address, .virtual_address = address, .op = SL_OP_LOAD});
+  load->sectors = (uint8_t)sl_low_bits(gpu->chip.config.memory.line_bytes / SL_SECTOR_BYTES);
+  load->bytes = sl_bytes_of_sectors(load->sectors);
+  bool served = serve_below(gpu, slice, load, error);
+  memcpy(bytes, load->data->bytes, SL_MAX_LINE_BYTES);
+  sl_pool_give(pool, load);
+  return served;
 }
 
 // The host's bytes are not in a trace, so a copy leaves memory's contents as they are.
 static bool fill_line(sl_gpu *gpu, uint64_t address, unsigned sectors, sl_error *error) {
   address = sl_physical_address(&gpu->crossbar.pages, address);
-  sl_cache *slice =
-      &gpu->slices[sl_mapper_index(&gpu->crossbar.sm_ports->slice_map, address)].cache;
+  uint32_t number = sl_gpu_slice_of(gpu, address);
+  sl_cache *slice = &gpu->slices[number].cache;
   uint32_t line = sl_cache_install(slice, address, sectors);
-  if (!settle(gpu, slice, error))
-    return false;
-  if (slice->tags.data)
-    sl_memory_read(&gpu->dram.memory, address, slice->tags.data[line]);
-  return true;
+  return settle(gpu, number, error) &&
+         (!slice->tags.data || read_line(gpu, number, address, slice->tags.data[line], error));
 }
 
 static bool fill(sl_gpu *gpu, uint64_t first, uint64_t last, sl_error *error) {

@@ -5,7 +5,7 @@
 #include "models/check/data_check.h"
 #include "models/crossbar/crossbar.h"
 #include "models/dram/controller.h"
-#include "models/gpu/gpu.h"
+#include "models/gpu/outside.h"
 #include "models/merge/merge_stage.h"
 #include "models/sm/dispatcher.h"
 
@@ -23,6 +23,10 @@ struct sl_gpu {
   sl_dram dram;
   sl_data_check check;
 };
+
+static inline uint32_t sl_gpu_slice_of(sl_gpu *gpu, uint64_t physical_address) {
+  return sl_mapper_index(&gpu->crossbar.sm_ports->slice_map, physical_address);
+}
 
 // Host commands take no time and are in no kernel's counters, as under ncu.
 bool sl_gpu_obey(sl_gpu *gpu, const sl_command *command, sl_error *error);

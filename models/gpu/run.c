@@ -1,4 +1,4 @@
-// Runs one kernel to its end, or to a deadlock.
+// Runs a kernel, or what was sent from outside, to its end or to a deadlock.
 #include "models/gpu/parts.h"
 
 #include "tlm/stall.h"
@@ -22,7 +22,14 @@ static bool has_drained(const sl_gpu *gpu, uint64_t *end_cycle) {
   for (const sl_queue *queue = gpu->chip.sim.queues; queue; queue = queue->next)
     if (queue->count)
       return false;
-  return true;
+  const sl_outside *outside = gpu->options.outside;
+  return !outside || outside->is_idle(outside->context);
+}
+
+bool sl_gpu_is_still(const sl_gpu *gpu) {
+  const sl_merge_counters *merge = &gpu->chip.counters.merge;
+  return sl_sim_next_ps(&gpu->chip.sim) == SL_NEVER && merge->acknowledged == merge->stores &&
+         has_drained(gpu, &(uint64_t){0});
 }
 
 static uint64_t slowest_period_ps(const sl_chip *chip) {
@@ -70,6 +77,13 @@ static void drain_combiners(sl_gpu *gpu) {
     sl_merge_stage_drain(&gpu->combiners[slice]);
 }
 
+static bool run_until(sl_sim *sim, uint64_t limit_ps, sl_error *error) {
+  if (sl_sim_run(sim, limit_ps))
+    return true;
+  *error = sim->error;
+  return false;
+}
+
 // A block that never says that it is idle keeps the model awake, so a quiet stretch ends it too.
 static bool simulate(sl_gpu *gpu, const sl_launch *launch, uint64_t start_cycle,
                      uint64_t *end_cycle, sl_error *error) {
@@ -77,30 +91,47 @@ static bool simulate(sl_gpu *gpu, const sl_launch *launch, uint64_t start_cycle,
   const sl_clock *clock = gpu->chip.sm_clock;
   for (uint64_t moved_ps = sim->now_ps, progress = 0;;) {
     uint64_t before = progress;
-    if (!sl_sim_run(sim, sl_sim_next_ps(sim) + STRETCH_CYCLES * clock->period_ps)) {
-      *error = sim->error;
+    if (!run_until(sim, sl_sim_next_ps(sim) + STRETCH_CYCLES * clock->period_ps, error))
       return false;
-    }
+    if (gpu->chip.fast && sl_sim_next_ps(sim) == SL_NEVER)
+      drain_combiners(gpu);
     progress = sl_sim_progress(sim);
     bool asleep = sl_sim_next_ps(sim) == SL_NEVER, quiet = progress == before;
     moved_ps = quiet ? moved_ps : sim->now_ps;
-    if (asleep && gpu->chip.fast)
-      drain_combiners(gpu);
     if ((asleep || quiet) && has_drained(gpu, end_cycle))
-      return true;
+      return run_until(sim, 0, error); // draining may have failed
     if (asleep || sim->now_ps - moved_ps > patience_ps(&gpu->chip))
       return fail_deadlock(gpu, moved_ps, error);
-    if (!report(gpu, launch, sl_max(sl_clock_now(clock), start_cycle + 1) - start_cycle, error))
+    if (launch &&
+        !report(gpu, launch, sl_max(sl_clock_now(clock), start_cycle + 1) - start_cycle, error))
       return false;
   }
 }
 
-static bool prepare(sl_gpu *gpu, const sl_occupancy *occupancy, sl_error *error) {
-  if (!gpu->options.warm_caches) {
-    sl_crossbar_empty_tlbs(&gpu->crossbar);
-    if (!sl_gpu_flush_l2(gpu, error))
+bool sl_gpu_drain(sl_gpu *gpu, sl_error *error) {
+  return simulate(gpu, NULL, 0, &(uint64_t){0}, error);
+}
+
+bool sl_gpu_wait(sl_gpu *gpu, const bool *done, sl_error *error) {
+  sl_sim *sim = &gpu->chip.sim;
+  for (uint64_t looked_ps = sim->now_ps, progress = 0; !*done;) {
+    if (sl_sim_next_ps(sim) == SL_NEVER)
+      return fail_deadlock(gpu, sim->now_ps, error);
+    if (!run_until(sim, sl_sim_next_ps(sim), error))
       return false;
+    if (sim->now_ps - looked_ps <= patience_ps(&gpu->chip))
+      continue;
+    if (sl_sim_progress(sim) == progress)
+      return fail_deadlock(gpu, looked_ps, error);
+    looked_ps = sim->now_ps;
+    progress = sl_sim_progress(sim);
   }
+  return true;
+}
+
+static bool prepare(sl_gpu *gpu, const sl_occupancy *occupancy, sl_error *error) {
+  if (!gpu->options.warm_caches && !sl_gpu_flush(gpu, error))
+    return false;
   for (uint32_t sm = 0; sm < gpu->chip.config.sm.count; sm++)
     sl_cache_resize(&gpu->l1s[sm].cache, occupancy->l1_ways);
   gpu->chip.counters = (sl_counters){0};
@@ -109,7 +140,7 @@ static bool prepare(sl_gpu *gpu, const sl_occupancy *occupancy, sl_error *error)
 
 static bool check_stores(sl_gpu *gpu, sl_error *error) {
   const sl_merge_counters *merge = &gpu->chip.counters.merge;
-  if (merge->acknowledged != merge->stores)
+  if (merge->acknowledged != merge->stores && !gpu->options.outside) // which may store at any time
     return sl_fail(error, SL_CHECK_FAILED,
                    "the merge buffers took %" PRIu64 " stores and acknowledged %" PRIu64,
                    merge->stores, merge->acknowledged);
@@ -118,10 +149,11 @@ static bool check_stores(sl_gpu *gpu, sl_error *error) {
 
 static bool run_launch(sl_gpu *gpu, sl_workload *workload, sl_kernel_result *result,
                        sl_error *error) {
-  uint64_t start_cycle = gpu->start_cycle, end_cycle = 0;
   if (!sl_occupancy_of(&gpu->chip.config, &result->launch, &result->occupancy, error) ||
       !prepare(gpu, &result->occupancy, error) || !report(gpu, &result->launch, 0, error))
     return false;
+  uint64_t now = sl_divide_up(gpu->chip.sim.now_ps, gpu->chip.sm_clock->period_ps);
+  uint64_t start_cycle = sl_max(gpu->start_cycle, now), end_cycle = 0;
   sl_dispatcher_launch(&gpu->dispatcher, workload, &result->occupancy, start_cycle);
   if (!simulate(gpu, &result->launch, start_cycle, &end_cycle, error) || !check_stores(gpu, error))
     return false;
