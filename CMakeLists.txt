@@ -2,11 +2,27 @@ cmake_minimum_required(VERSION 3.22)
 project(sectorlab VERSION 0.1.0 LANGUAGES C
         DESCRIPTION "A transaction-level model of an NVIDIA GPU's L1, L2 and DRAM path")
 
-option(SECTORLAB_TESTS "Build the tests" ON)
+include(CMakeDependentOption)
+option(SECTORLAB_VERILATOR "Run Verilog. If OFF, only a C compiler is needed" ON)
 option(SECTORLAB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(SECTORLAB_WERROR "Treat compiler warnings as errors" OFF)
+set(for_a_developer OFF)
+if(SECTORLAB_SANITIZE OR SECTORLAB_WERROR)
+  set(for_a_developer ON)
+endif()
+cmake_dependent_option(SECTORLAB_TESTS "Build the tests" ${for_a_developer} SECTORLAB_VERILATOR OFF)
 
-enable_language(CXX) # for the Verilator shim and the tests
+# The full build insists on every library. The other takes those that it finds.
+if(SECTORLAB_VERILATOR)
+  enable_language(CXX) # for the Verilator shim and the tests
+  set(sl_required REQUIRED)
+endif()
+find_package(PkgConfig ${sl_required})
+if(PKG_CONFIG_FOUND)
+  pkg_check_modules(JANSSON ${sl_required} IMPORTED_TARGET jansson)
+  pkg_check_modules(ZSTD ${sl_required} IMPORTED_TARGET libzstd)
+endif()
+
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
@@ -41,11 +57,19 @@ function(sl_own_code target)
     $<$<COMPILE_LANGUAGE:CXX>:-Wno-missing-field-initializers>)
 endfunction()
 
-# Makes a library of the C files in and below the current folder.
+# Makes a library of the C files in and below the current folder. It is compiled once, for both the
+# program and the shared library.
 function(sl_library target)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
   add_library(${target} STATIC ${sources})
   sl_own_code(${target})
+  target_compile_options(${target} PRIVATE -fPIC -fno-semantic-interposition)
+endfunction()
+
+# Says that a feature is left out, and defines SL_WITHOUT_<feature> for a target and its users.
+function(sl_leave_out target feature why)
+  message(STATUS "Left out: ${why}")
+  target_compile_definitions(${target} PUBLIC SL_WITHOUT_${feature})
 endfunction()
 
 # Copies the files that match the patterns into a target, as `const sl_embedded symbol[]`.
@@ -58,8 +82,8 @@ function(sl_embed target symbol)
   target_sources(${target} PRIVATE ${output})
 endfunction()
 
-foreach(folder tlm models waves bridges/accelsim bridges/cuda bridges/ncu bridges/verilator
-               bridges/yosys lab)
+foreach(folder tlm models bridges/accelsim bridges/cuda bridges/ncu bridges/api bridges/verilator
+               bridges/yosys waves lab)
   add_subdirectory(${folder})
 endforeach()
 

@@ -28,9 +28,9 @@ static bool probe(lab_arguments *arguments, sl_error *error) {
   if (!lab_parse_arguments(arguments, groups, error))
     return false;
   const char *input = arguments->words[0];
-  if (!path || lab_input_is_kernel(path))
+  if (!path || sl_input_is_kernel(path))
     return sl_fail(error, SL_BAD_INPUT, "probe needs -o FILE.cu");
-  if (!lab_input_is_kernel(input))
+  if (!sl_input_is_kernel(input))
     return sl_fail_at(error, input, 0,
                       "probe needs a .kernel file, or a name that `sectorlab kernels` lists");
   sl_workload *kernel = lab_input_open(input, &defines, error);

@@ -1,4 +1,11 @@
 include(libfst.cmake)
 
 sl_library(sl_waves)
-target_link_libraries(sl_waves PUBLIC sl_tlm PRIVATE sl_libfst m)
+target_link_libraries(sl_waves PUBLIC sl_tlm PRIVATE m)
+if(TARGET sl_libfst)
+  target_link_libraries(sl_waves PRIVATE sl_libfst)
+  set_source_files_properties(without_libfst.c PROPERTIES HEADER_FILE_ONLY ON)
+else()
+  sl_leave_out(sl_waves WAVEFORMS "waveforms, which need zlib and SECTORLAB_LIBFST_DIR")
+  set_source_files_properties(fst_file.c hierarchy.c PROPERTIES HEADER_FILE_ONLY ON)
+endif()

@@ -1,6 +1,6 @@
 # Makes the target sl_libfst from GTKWave's libfst, which no distribution packages (libfst-dev is
-# OpenFST). Its sources come from the first of: SECTORLAB_LIBFST_DIR; the copy that Verilator
-# carries up to 5.048; a download.
+# OpenFST). Its sources come from SECTORLAB_LIBFST_DIR, or else from the copy that Verilator carries
+# up to 5.048. A build without Verilator goes without the target if no folder is named.
 set(SECTORLAB_LIBFST_DIR "" CACHE PATH "A folder with the sources of GTKWave's libfst")
 
 function(sl_find_libfst result)
@@ -14,22 +14,21 @@ function(sl_find_libfst result)
     message(FATAL_ERROR "SECTORLAB_LIBFST_DIR: ${SECTORLAB_LIBFST_DIR} has no fstapi.c or src/fstapi.c")
   endif()
 
-  find_package(verilator QUIET HINTS $ENV{VERILATOR_ROOT})
-  if(verilator_FOUND AND EXISTS ${VERILATOR_ROOT}/include/gtkwave/fstapi.c)
-    set(${result} ${VERILATOR_ROOT}/include/gtkwave PARENT_SCOPE)
+  if(NOT SECTORLAB_VERILATOR)
     return()
   endif()
-
-  message(STATUS "Fetching libfst; without a network, set SECTORLAB_LIBFST_DIR to a copy of it")
-  include(FetchContent)
-  # SOURCE_SUBDIR names no folder, so that only the sources are taken and not their build.
-  FetchContent_Declare(libfst GIT_REPOSITORY https://github.com/gtkwave/libfst
-    GIT_TAG 44bcda42ec6e1f09c3cefdd509ab1929f01a637a SOURCE_SUBDIR sources-only)
-  FetchContent_MakeAvailable(libfst)
-  set(${result} ${libfst_SOURCE_DIR}/src PARENT_SCOPE)
+  find_package(verilator QUIET HINTS $ENV{VERILATOR_ROOT})
+  if(NOT verilator_FOUND OR NOT EXISTS ${VERILATOR_ROOT}/include/gtkwave/fstapi.c)
+    message(FATAL_ERROR "This Verilator has no copy of libfst. Clone https://github.com/gtkwave/libfst "
+                        "and pass -DSECTORLAB_LIBFST_DIR=FOLDER")
+  endif()
+  set(${result} ${VERILATOR_ROOT}/include/gtkwave PARENT_SCOPE)
 endfunction()
 
 sl_find_libfst(libfst_folder)
+if(NOT libfst_folder)
+  return()
+endif()
 find_package(ZLIB REQUIRED)
 
 file(CONFIGURE OUTPUT libfst/config.h

@@ -1,8 +1,10 @@
-find_package(LibLZMA REQUIRED)
-find_package(ZLIB REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
+find_package(LibLZMA ${sl_required})
+find_package(ZLIB ${sl_required})
 
 sl_library(sl_accelsim)
-target_link_libraries(sl_accelsim PUBLIC sl_models
-                      PRIVATE LibLZMA::LibLZMA ZLIB::ZLIB PkgConfig::ZSTD)
+target_link_libraries(sl_accelsim PUBLIC sl_models)
+if(LIBLZMA_FOUND AND ZLIB_FOUND AND ZSTD_FOUND)
+  target_link_libraries(sl_accelsim PRIVATE LibLZMA::LibLZMA ZLIB::ZLIB PkgConfig::ZSTD)
+else()
+  sl_leave_out(sl_accelsim COMPRESSION "compressed traces, which need liblzma, libzstd and zlib")
+endif()

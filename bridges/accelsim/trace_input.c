@@ -4,15 +4,18 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <lzma.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+#ifndef SL_WITHOUT_COMPRESSION
+#include <lzma.h>
 #include <zlib.h>
 #include <zstd.h>
 #include <zstd_errors.h>
+#endif
 
 enum { PACKED_BYTES = 32 << 10, LONGEST_MAGIC = 6, FREE_EXPANSION_BYTES = 64 << 20 };
 
@@ -22,7 +25,7 @@ typedef struct codec {
   const char *name;
   const char *magic;
   size_t magic_size;
-  bool (*start)(sl_trace_input *input);
+  bool (*start)(sl_trace_input *input); // NULL if the build has left it out
   // Takes from the packed bytes, and writes `*count` bytes.
   outcome (*step)(sl_trace_input *input, char *bytes, size_t capacity, size_t *count);
 } codec;
@@ -37,13 +40,16 @@ struct sl_trace_input {
   const codec *codec; // NULL for plain text
   outcome outcome;    // of the last step that made progress
   uint64_t bytes_in, bytes_out;
+#ifndef SL_WITHOUT_COMPRESSION
   lzma_stream xz;
   z_stream gzip;
   ZSTD_DCtx *zstd;
+#endif
   size_t packed_begin, packed_end;
   uint8_t packed[PACKED_BYTES];
 };
 
+#ifndef SL_WITHOUT_COMPRESSION
 static bool start_xz(sl_trace_input *input) {
   uint64_t memory_bytes = (UINT64_C(1) << SL_INPUT_MAX_WINDOW_BITS) + (1 << 20);
   return lzma_stream_decoder(&input->xz, memory_bytes, LZMA_CONCATENATED) == LZMA_OK;
@@ -119,11 +125,41 @@ static outcome step_zstd(sl_trace_input *input, char *bytes, size_t capacity, si
   return ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation ? NO_MEMORY : DAMAGED;
 }
 
+bool sl_trace_input_set_dictionary(sl_trace_input *input, const void *bytes, size_t size,
+                                   sl_error *error) {
+  if (!start_zstd(input))
+    return sl_fail_memory(error);
+  if (ZSTD_isError(ZSTD_DCtx_loadDictionary(input->zstd, bytes, size)))
+    return sl_fail(error, SL_BAD_INPUT, "the zstd dictionary is damaged");
+  return true;
+}
+
+static void end_codecs(sl_trace_input *input) {
+  lzma_end(&input->xz);
+  inflateEnd(&input->gzip);
+  ZSTD_freeDCtx(input->zstd);
+}
+
+#define STEPS(name) start_##name, step_##name
+#else
+bool sl_trace_input_set_dictionary(sl_trace_input *input, const void *bytes, size_t size,
+                                   sl_error *error) {
+  (void)input, (void)bytes, (void)size, (void)error;
+  return true; // the first frame is refused
+}
+
+static void end_codecs(sl_trace_input *input) {
+  (void)input;
+}
+
+#define STEPS(name) NULL, NULL
+#endif
+
 static const codec codecs[] = {
-    {"xz", "\3757zXZ", 6, start_xz, step_xz},
-    {"gzip", "\x1F\x8B", 2, start_gzip, step_gzip},
-    {"zstd", "\x28\xB5\x2F\xFD", 4, start_zstd, step_zstd},
-    {"zstd", "\x50\x2A\x4D\x18", 4, start_zstd, step_zstd}, // a skippable frame, as pzstd writes
+    {"xz", "\3757zXZ", 6, STEPS(xz)},
+    {"gzip", "\x1F\x8B", 2, STEPS(gzip)},
+    {"zstd", "\x28\xB5\x2F\xFD", 4, STEPS(zstd)},
+    {"zstd", "\x50\x2A\x4D\x18", 4, STEPS(zstd)}, // a skippable frame, as pzstd writes
 };
 
 static bool wait_for_bytes(const sl_trace_input *input, sl_error *error) {
@@ -177,6 +213,11 @@ static bool start(sl_trace_input *input, sl_error *error) {
   for (const codec *c = codecs; c < codecs + SL_COUNT(codecs); c++)
     if (input->packed_end >= c->magic_size && memcmp(input->packed, c->magic, c->magic_size) == 0)
       input->codec = c;
+  if (input->codec && !input->codec->start)
+    return sl_fail(error, SL_BAD_INPUT,
+                   "this build has left out compressed traces, and this is %s; decompress it, or "
+                   "build with liblzma, libzstd and zlib",
+                   input->codec->name);
   input->started = !input->codec || input->codec->start(input);
   return input->started || sl_fail_memory(error);
 }
@@ -236,15 +277,6 @@ void sl_trace_input_select(sl_trace_input *input, uint64_t offset, uint64_t size
   input->packed_begin = input->packed_end = 0;
 }
 
-bool sl_trace_input_set_dictionary(sl_trace_input *input, const void *bytes, size_t size,
-                                   sl_error *error) {
-  if (!start_zstd(input))
-    return sl_fail_memory(error);
-  if (ZSTD_isError(ZSTD_DCtx_loadDictionary(input->zstd, bytes, size)))
-    return sl_fail(error, SL_BAD_INPUT, "the zstd dictionary is damaged");
-  return true;
-}
-
 sl_trace_input *sl_trace_input_open(const char *path, const sl_workload *owner, sl_error *error) {
   int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   if (file < 0) {
@@ -268,9 +300,7 @@ sl_trace_input *sl_trace_input_open(const char *path, const sl_workload *owner, 
 void sl_trace_input_close(sl_trace_input *input) {
   if (!input)
     return;
-  lzma_end(&input->xz);
-  inflateEnd(&input->gzip);
-  ZSTD_freeDCtx(input->zstd);
+  end_codecs(input);
   close(input->file);
   free(input);
 }

@@ -5,6 +5,15 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef SL_WITHOUT_VERILATOR
+const sl_module *sl_module_load(const sl_block_shape *shape, const sl_rtl_source *source,
+                                const sl_rtl_options *options, sl_error *error) {
+  (void)shape, (void)source, (void)options;
+  sl_error_set(error, SL_BAD_INPUT,
+               "this build has left out Verilog; build with -DSECTORLAB_VERILATOR=ON");
+  return NULL;
+}
+#else
 extern const sl_shim sl_shim_merge_16x128, sl_shim_arbiter_64, sl_shim_arbiter_144, sl_shim_hash;
 
 static const sl_module *built_in(const sl_block_shape *shape) {
@@ -21,6 +30,7 @@ const sl_module *sl_module_load(const sl_block_shape *shape, const sl_rtl_source
   const sl_module *module = source || options->shows_signals ? NULL : built_in(shape);
   return module ? module : sl_cache_load(shape, source, options, error);
 }
+#endif
 
 typedef struct instance {
   sl_block block;

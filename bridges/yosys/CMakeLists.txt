@@ -1,5 +1,6 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+if(NOT JANSSON_FOUND)
+  return() # Yosys reports in JSON
+endif()
 
 sl_library(sl_yosys)
 target_link_libraries(sl_yosys PUBLIC sl_verilator PRIVATE PkgConfig::JANSSON)

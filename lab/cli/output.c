@@ -16,6 +16,10 @@ static bool take_format(lab_format last, void *format, const char *value, sl_err
   unsigned index = 0;
   bool known = lab_take_choice(value, words, &index, error);
   *(lab_format *)format = (lab_format)index;
+#ifdef SL_WITHOUT_JSON
+  if (known && index == LAB_JSON)
+    return sl_fail(error, SL_BAD_INPUT, "this build has left out JSON; build with jansson");
+#endif
   return known;
 }
 

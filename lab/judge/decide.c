@@ -159,7 +159,7 @@ static bool read_kernel(const decide_options *options, const char *input, lab_se
                         sl_error *error) {
   sl_arena *arena = &search->study->arena;
   lab_setup *setup = &search->setup;
-  if (!lab_input_is_kernel(input))
+  if (!sl_input_is_kernel(input))
     return sl_fail_at(error, input, 0,
                       "decide needs a .kernel file, or a name that `sectorlab kernels` lists");
   setup->input = input;

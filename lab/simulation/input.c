@@ -1,13 +1,8 @@
 #include "lab/simulation/input.h"
 
-#include "bridges/accelsim/trace.h"
 #include "lab/cli/cores.h"
 #include "lab/cli/signals.h"
 #include "models/workload/read_ahead.h"
-
-#include <string.h>
-#include <strings.h>
-#include <unistd.h>
 
 bool lab_define(void *defines, const char *pair, sl_error *error) {
   lab_defines *all = defines;
@@ -39,36 +34,8 @@ const lab_option lab_thread_options[] = {
     {0},
 };
 
-bool lab_input_is_kernel(const char *input) {
-  const char *suffix = strrchr(input, '.');
-  return (suffix && !strcasecmp(suffix, ".kernel")) || sl_embedded_find(sl_builtin_kernels, input);
-}
-
-static void fail_unknown(const char *input, sl_error *error) {
-  sl_suggestion suggestion = {.word = input};
-  for (const sl_embedded *kernel = sl_builtin_kernels; kernel->name; kernel++)
-    sl_suggestion_offer(&suggestion, kernel->name);
-  sl_error_set_at(error, input, 0, "no such file or built-in kernel; ");
-  if (suggestion.best)
-    sl_error_append(error, "did you mean %s?", suggestion.best);
-  else
-    sl_error_append(error, "`sectorlab kernels` lists those");
-}
-
 sl_workload *lab_input_open(const char *input, const lab_defines *defines, sl_error *error) {
-  const sl_embedded *built_in = sl_embedded_find(sl_builtin_kernels, input);
-  if (built_in)
-    return sl_kernel_from_memory(built_in->file_name, built_in->bytes, built_in->size,
-                                 defines->list, defines->count, error);
-  if (lab_input_is_kernel(input))
-    return sl_kernel_open(input, defines->list, defines->count, error);
-  if (!strpbrk(input, "/.") && access(input, F_OK) != 0)
-    fail_unknown(input, error);
-  else if (defines->count)
-    sl_error_set_at(error, input, 0, "-D is for kernel files, and a trace has no parameters");
-  else
-    return sl_trace_open(input, error);
-  return NULL;
+  return sl_input_open(input, defines->list, defines->count, error);
 }
 
 sl_workload *lab_input_open_ahead(const char *input, const lab_defines *defines, unsigned threads,

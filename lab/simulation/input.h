@@ -1,8 +1,8 @@
 // From the INPUT of a command line to a workload.
 #pragma once
 
+#include "bridges/api/inputs.h"
 #include "lab/cli/arguments.h"
-#include "models/kernel/kernel.h"
 
 enum { LAB_MAX_DEFINES = 64 };
 
@@ -21,10 +21,6 @@ extern const lab_option lab_thread_options[];
 // Adds one NAME=VALUE, whose text must last.
 bool lab_define(void *defines, const char *pair, sl_error *error);
 
-// Whether the input is a kernel file or the name of a built-in one, and not a trace.
-bool lab_input_is_kernel(const char *input);
-
-// A built-in name wins over a file of that name, which ./NAME reaches.
 sl_workload *lab_input_open(const char *input, const lab_defines *defines, sl_error *error);
 
 // The same, read ahead of the simulation if `threads`, which counts the caller's, allows it. 0

@@ -1,8 +1,7 @@
 #include "lab/simulation/model_options.h"
 
-#include "bridges/accelsim/config.h"
+#include "bridges/api/inputs.h"
 #include "lab/cli/output.h"
-#include "models/map/map.h"
 
 #include <string.h>
 
@@ -54,31 +53,9 @@ bool lab_model_set(lab_model *model, const char *setting, const char *place, sl_
   return sl_config_set(&model->config, sl_trim(key), value + strspn(value, " "), place, error);
 }
 
-static bool read_config(lab_model *model, const char *path, sl_gpgpusim_notes *notes,
-                        sl_error *error) {
-  sl_text text;
-  bool ok =
-      sl_text_open(&text, path, error) &&
-      (sl_is_gpgpusim_config(&text) ? sl_config_from_gpgpusim(&model->config, notes, &text, error)
-                                    : sl_config_from_text(&model->config, &text, error));
-  sl_text_close(&text);
-  return ok;
-}
-
-static void tell_about(const sl_config *config, const sl_gpgpusim_notes *notes) {
-  if (notes->ignored_count)
-    lab_say("note", "%s: ignored %zu option%s: %s", config->name, notes->ignored_count,
-            notes->ignored_count == 1 ? "" : "s", notes->ignored);
-  for (size_t i = 0; i < notes->warning_count; i++)
-    lab_say("warning", "%s", notes->warnings[i]);
-  uint32_t doubled = sl_gpgpusim_doubled_slices(config);
-  if (doubled)
-    lab_say("warning",
-            "GPGPU-Sim's IPOLY slice map is uneven: %u of the %u slices get twice the load of the "
-            "others; --set l2.slice_map=ipoly spreads it evenly",
-            doubled, config->slices);
-  if (*config->gpu.notice)
-    lab_say("warning", "%s", config->gpu.notice);
+static void say(void *context, const char *kind, const char *text) {
+  (void)context;
+  lab_say(kind, "%s", text);
 }
 
 bool lab_model_load(lab_model *model, const lab_model_options *options, sl_error *error) {
@@ -90,7 +67,7 @@ bool lab_model_load(lab_model *model, const lab_model_options *options, sl_error
   model->check_data = options->check_data;
   sl_gpgpusim_notes notes = {0};
   if (options->config_path
-          ? !read_config(model, options->config_path, &notes, error)
+          ? !sl_config_from_file(&model->config, &notes, options->config_path, error)
           : !sl_config_from_preset(&model->config, options->gpu ? options->gpu : LAB_DEFAULT_GPU,
                                    error))
     return false;
@@ -102,8 +79,6 @@ bool lab_model_load(lab_model *model, const lab_model_options *options, sl_error
       return false;
   if (!sl_config_settle(&model->config, error))
     return false;
-  tell_about(&model->config, &notes);
-  if (*model->config.adapted)
-    lab_say("note", "to fit the L2's shape, %s", model->config.adapted);
+  sl_config_tell(&model->config, &notes, say, NULL);
   return true;
 }

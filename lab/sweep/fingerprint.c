@@ -58,7 +58,7 @@ static bool add_workload(uint64_t *hash, const lab_sweep_plan *plan, sl_error *e
   }
   const sl_embedded *built_in = sl_embedded_find(sl_builtin_kernels, plan->input);
   if (!built_in)
-    return (lab_input_is_kernel(plan->input) ? add_file : add_trace)(hash, plan->input, error);
+    return (sl_input_is_kernel(plan->input) ? add_file : add_trace)(hash, plan->input, error);
   add_bytes(hash, built_in->bytes, built_in->size);
   return true;
 }

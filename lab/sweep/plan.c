@@ -127,7 +127,7 @@ bool lab_plan_complete(lab_sweep_plan *plan, sl_error *error) {
   bool has_parameters = false;
   for (size_t i = 0; i < plan->axis_count; i++) {
     lab_sweep_axis *axis = &plan->axes[i];
-    axis->is_parameter = !strchr(axis->key, '.') && lab_input_is_kernel(plan->input);
+    axis->is_parameter = !strchr(axis->key, '.') && sl_input_is_kernel(plan->input);
     has_parameters |= axis->is_parameter;
     if (!axis->is_parameter && !check_config_axis(plan, axis, error))
       return false;

@@ -1,0 +1,75 @@
+#include "bridges/api/inputs.h"
+
+#include "bridges/accelsim/trace.h"
+#include "models/map/map.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+bool sl_config_from_file(sl_config *config, sl_gpgpusim_notes *notes, const char *path,
+                         sl_error *error) {
+  sl_text text;
+  bool ok = sl_text_open(&text, path, error) &&
+            (sl_is_gpgpusim_config(&text) ? sl_config_from_gpgpusim(config, notes, &text, error)
+                                          : sl_config_from_text(config, &text, error));
+  sl_text_close(&text);
+  return ok;
+}
+
+void sl_config_tell(const sl_config *config, const sl_gpgpusim_notes *notes,
+                    void (*say)(void *context, const char *kind, const char *text), void *context) {
+  char text[sizeof notes->ignored + sizeof config->name + 64];
+  snprintf(text, sizeof text, "%s: ignored %zu option%s: %s", config->name, notes->ignored_count,
+           notes->ignored_count == 1 ? "" : "s", notes->ignored);
+  if (notes->ignored_count)
+    say(context, "note", text);
+  for (size_t i = 0; i < notes->warning_count; i++)
+    say(context, "warning", notes->warnings[i]);
+  uint32_t doubled = sl_gpgpusim_doubled_slices(config);
+  snprintf(text, sizeof text,
+           "GPGPU-Sim's IPOLY slice map is uneven: %u of the %u slices get twice the load of the "
+           "others; --set l2.slice_map=ipoly spreads it evenly",
+           doubled, config->slices);
+  if (doubled)
+    say(context, "warning", text);
+  if (*config->gpu.notice)
+    say(context, "warning", config->gpu.notice);
+  snprintf(text, sizeof text, "to fit the L2's shape, %s", config->adapted);
+  if (*config->adapted)
+    say(context, "note", text);
+}
+
+bool sl_input_is_kernel(const char *input) {
+  const char *suffix = strrchr(input, '.');
+  return (suffix && !strcasecmp(suffix, ".kernel")) || sl_embedded_find(sl_builtin_kernels, input);
+}
+
+static void fail_unknown(const char *input, sl_error *error) {
+  sl_suggestion suggestion = {.word = input};
+  for (const sl_embedded *kernel = sl_builtin_kernels; kernel->name; kernel++)
+    sl_suggestion_offer(&suggestion, kernel->name);
+  sl_error_set_at(error, input, 0, "no such file or built-in kernel; ");
+  if (suggestion.best)
+    sl_error_append(error, "did you mean %s?", suggestion.best);
+  else
+    sl_error_append(error, "`sectorlab kernels` lists those");
+}
+
+sl_workload *sl_input_open(const char *input, const sl_define *defines, size_t count,
+                           sl_error *error) {
+  const sl_embedded *built_in = sl_embedded_find(sl_builtin_kernels, input);
+  if (built_in)
+    return sl_kernel_from_memory(built_in->file_name, built_in->bytes, built_in->size, defines,
+                                 count, error);
+  if (sl_input_is_kernel(input))
+    return sl_kernel_open(input, defines, count, error);
+  if (!strpbrk(input, "/.") && access(input, F_OK) != 0)
+    fail_unknown(input, error);
+  else if (count)
+    sl_error_set_at(error, input, 0, "-D is for kernel files, and a trace has no parameters");
+  else
+    return sl_trace_open(input, error);
+  return NULL;
+}
