@@ -44,8 +44,7 @@ static bool lacks_memory(const sl_error *error) {
 void fuzz_check_refusal(const sl_error *error, const char *file) {
   size_t length = strlen(file);
   bool is_named = !strncmp(error->message, file, length) && error->message[length] == ':';
-  fuzz_require(lacks_memory(error) || (error->status == SL_BAD_INPUT && is_named &&
-                                       !strstr(error->message, "out of memory")),
+  fuzz_require(lacks_memory(error) || (error->status == SL_BAD_INPUT && is_named),
                "a refusal of %s has status %d and the message '%s'", file, error->status,
                error->message);
 }

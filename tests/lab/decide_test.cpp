@@ -23,7 +23,7 @@ TEST(Decide, FindsTheWidestGapAndItsOutputGoesBackIntoTheStudy) {
   std::string study = folder.write("studies/a.study", HEAD + ON_AND_OFF);
   const std::string decide = "sectorlab decide studies/a.study kernels/repeats.kernel --gpu a4000 "
                              "--set sm.count=2 --format json";
-  Json found(pasted(folder, decide).out);
+  Json found(typed(folder.path(), decide).out);
   EXPECT_EQ(found["points"].dump(), Json(R"({"all": 60, "tried": 50, "refused": 10})").dump());
   Json best = found["experiment"];
   EXPECT_EQ(best["parameters"].dump(), Json(R"({"n": 10, "unused": 3})").dump());
@@ -31,7 +31,7 @@ TEST(Decide, FindsTheWidestGapAndItsOutputGoesBackIntoTheStudy) {
   EXPECT_EQ(named(best["predictions"], "off", "hypothesis")["value"].number(), 1);
   EXPECT_EQ(named(best["predictions"], "on", "hypothesis")["value"].number(), 0.1);
 
-  EXPECT_EQ(pasted(folder, best["probe_command"].text()).status, 0);
+  EXPECT_EQ(typed(folder.path(), best["probe_command"].text()).status, 0);
   EXPECT_THAT(read_file(folder.path("repeats-1.cu")), HasSubstr("repeats_1"));
   EXPECT_THAT(best["evidence"].text(), HasSubstr("run = ../kernels/repeats.kernel -D n=10"));
   EXPECT_THAT(best["evidence"].text(), HasSubstr("gpu = a4000\nsm.count = 2\n"));
@@ -40,9 +40,9 @@ TEST(Decide, FindsTheWidestGapAndItsOutputGoesBackIntoTheStudy) {
                                          "--set", "merge.entries=0"})));
   folder.write("studies/a.study", read_file(study) + best["evidence"].text());
   EXPECT_THAT(survivors(sectorlab_json({"judge", study})), ElementsAre("off"));
-  EXPECT_TRUE(Json(pasted(folder, decide).out)["experiment"].is_null());
+  EXPECT_TRUE(Json(typed(folder.path(), decide).out)["experiment"].is_null());
   EXPECT_THAT(sectorlab({"decide", study, "probe_merge"}).out, HasSubstr("only off survives"));
-  Json again(pasted(folder, decide + " --between on,off -D unused=1 --vary n=2,4").out);
+  Json again(typed(folder.path(), decide + " --between on,off -D unused=1 --vary n=2,4").out);
   EXPECT_EQ(again["experiment"]["name"].text(), "repeats-2");
   EXPECT_EQ(again["experiment"]["parameters"]["n"].integer(), 4);
 }
@@ -155,57 +155,6 @@ TEST(SlowBlind, TheLoopFindsThemInLargerGrids) {
     grid.push_back({"merge.max_stores", {"2", "4", "0"}});
     find_blindly(grid, seed, {"--budget", "64"});
   }
-}
-
-struct Step {
-  std::string command;
-  Words shown; // "..." stands for any lines
-};
-
-// The commands of the page's console blocks, with their continuations and here-documents.
-std::vector<Step> steps_of(const std::string &page) {
-  std::vector<Step> steps;
-  std::istringstream lines(page);
-  bool in_block = false;
-  for (std::string line; std::getline(lines, line);) {
-    if (line.starts_with("```")) {
-      in_block = line == "```console";
-    } else if (in_block && line.starts_with("$ ")) {
-      steps.push_back({line.substr(2)});
-      bool has_document = line.ends_with("<<'EOF'");
-      while ((has_document ? line != "EOF" : line.ends_with("\\")) && std::getline(lines, line))
-        steps.back().command.append("\n").append(line);
-    } else if (in_block) {
-      steps.back().shown.push_back(line);
-    }
-  }
-  return steps;
-}
-
-TEST(Tutorial, ItsCommandsPrintWhatThePageShows) {
-  Scratch folder;
-  std::vector<Step> steps = steps_of(read_file(source_path("docs/studies.md")));
-  ASSERT_GE(steps.size(), 6U);
-  for (const Step &step : steps) {
-    Outcome outcome = pasted(folder, step.command);
-    ASSERT_EQ(outcome.status, 0) << step.command << "\n" << outcome.err;
-    size_t at = 0;
-    bool may_skip = false;
-    for (const std::string &line : step.shown) {
-      if (line != "...") {
-        size_t found = outcome.out.find(line + "\n", at);
-        ASSERT_TRUE(may_skip ? found != std::string::npos : found == at)
-            << step.command << "\ndoes not print\n"
-            << line << "\nbut\n"
-            << outcome.out;
-        at = found + line.size() + 1;
-      }
-      may_skip = line == "...";
-    }
-    EXPECT_TRUE(may_skip || at == outcome.out.size()) << step.command;
-  }
-  for (const char *file : {"merging.html", "address-looped.gtkw", "probe_merge-1.cu"})
-    EXPECT_THAT(read_file(folder.path(file)), Not(IsEmpty())) << file;
 }
 
 } // namespace

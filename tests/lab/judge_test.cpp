@@ -121,7 +121,7 @@ TEST(SlowBuiltInStudy, EveryWaveformCommandRuns) {
       if (!line.starts_with("  sectorlab run"))
         continue;
       Scratch folder;
-      EXPECT_EQ(pasted(folder, line).status, 0) << line;
+      EXPECT_EQ(typed(folder.path(), line).status, 0) << line;
       EXPECT_THAT(read_file(folder.path(line.substr(line.rfind(' ') + 1))), Not(IsEmpty()));
       commands++;
     }
@@ -138,10 +138,10 @@ TEST(Judge, TheWaveformCommandRepeatsTheRun) {
                                            "[evidence e]\nrun = my kernels/fill.kernel -Dsize=8\n"
                                            "config = small.gpu\ncache_control = none\n"
                                            "merge.max_stores = 3\nrange = 0.25\n");
-  Json verdicts(pasted(folder, "sectorlab judge \"it's here/a.study\" --format json").out);
+  Json verdicts(typed(folder.path(), "sectorlab judge \"it's here/a.study\" --format json").out);
   Json predicted = prediction(verdicts, "two", "e");
   EXPECT_EQ(predicted["value"].number(), 0.5);
-  Outcome run = pasted(folder, predicted["waveform_command"].text() + " --format json");
+  Outcome run = typed(folder.path(), predicted["waveform_command"].text() + " --format json");
   ASSERT_EQ(run.status, 0) << run.err;
   EXPECT_EQ(hwkeep(Json(run.out)), 0.5);
   EXPECT_THAT(read_file(folder.path("two-e.fst")), Not(IsEmpty()));
@@ -245,7 +245,7 @@ TEST(Judge, VerilogIsAHypothesis) {
                HEAD + "merge.entries = 16\n[hypothesis c]\n" +
                    "[hypothesis never]\nrtl.merge = never.sv\n[hypothesis lossy]\nrtl.merge = " +
                    source_path("docs/examples/bugs/merge_buffer.sv") + "\n" + UNROLLED);
-  Outcome judged = pasted(folder, "sectorlab judge a.study --format json");
+  Outcome judged = typed(folder.path(), "sectorlab judge a.study --format json");
   ASSERT_EQ(judged.status, 1) << judged.err;
   EXPECT_FALSE(std::filesystem::exists(folder.path("merge-failure.replay")));
   EXPECT_THAT(judged.err, HasSubstr("the hypothesis lossy fails a check on unrolled"));
@@ -254,7 +254,7 @@ TEST(Judge, VerilogIsAHypothesis) {
   EXPECT_EQ(prediction(verdicts, "never", "unrolled")["value"].number(), 1);
   EXPECT_THAT(prediction(verdicts, "lossy", "unrolled")["failure"].text(), HasSubstr("merge"));
   std::string command = prediction(verdicts, "never", "unrolled")["waveform_command"].text();
-  EXPECT_EQ(hwkeep(Json(pasted(folder, command + " --format json").out)), 1);
+  EXPECT_EQ(hwkeep(Json(typed(folder.path(), command + " --format json").out)), 1);
 }
 
 TEST(Judge, ThePageEscapesTextAndSparesTheInputs) {

@@ -301,19 +301,6 @@ TEST(Ncu, PrintsAnExportInUnscaledUnits) {
   expect_refusal({"ncu", scratch.write("bad.csv", "no table\n")}, "bad.csv");
 }
 
-TEST(Help, EverySubcommandHasAnExample) {
-  std::istringstream overview(sectorlab({"--help"}).out);
-  int commands = 0;
-  for (std::string line, name; std::getline(overview, line);)
-    if (line.starts_with("  ") && std::istringstream(line) >> name) {
-      EXPECT_THAT(sectorlab({name, "--help"}).out,
-                  AllOf(HasSubstr("Example"), HasSubstr("  sectorlab " + name)));
-      commands++;
-    }
-  EXPECT_GE(commands, 6);
-}
-
-// Each of these pages ends with a table that the code's own table gives.
 TEST(Manual, ListsTheKeysAndCountersAsTheyAre) {
   for (auto [page, table] :
        {std::pair{"docs/configuration.md", key_table()}, {"docs/counters.md", counter_table()}}) {

@@ -3,16 +3,9 @@
 
 #include "tests/support/files.hpp"
 #include "tests/support/json.hpp"
-#include "tests/support/program.hpp"
+#include "tests/support/shell.hpp"
 
 #include <gmock/gmock.h>
-
-// Runs a command as the user would paste it into a shell in that folder.
-inline Outcome pasted(const Scratch &folder, const std::string &command) {
-  std::string programs = std::filesystem::path(sectorlab_path()).parent_path();
-  return run_program(
-      {"sh", "-c", "cd \"$1\" && PATH=\"$2:$PATH\" && " + command, "sh", folder.path(), programs});
-}
 
 inline Words survivors(const Json &verdicts) {
   Words names;

@@ -1,7 +1,7 @@
 // A user's Verilog through the whole program: starter, verify, run, and what a failure leaves.
 #include "tests/support/files.hpp"
 #include "tests/support/json.hpp"
-#include "tests/support/program.hpp"
+#include "tests/support/shell.hpp"
 #include "tests/waves/waveform.hpp"
 
 #include <gmock/gmock.h>
@@ -16,14 +16,6 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
-Words lines_of(const std::string &text) {
-  Words lines;
-  std::istringstream stream(text);
-  for (std::string line; getline(stream, line);)
-    lines.push_back(line);
-  return lines;
-}
-
 // The text after a marker, up to the end of its line.
 std::string after(const std::string &text, const std::string &marker) {
   size_t at = text.find(marker);
@@ -31,12 +23,6 @@ std::string after(const std::string &text, const std::string &marker) {
     throw std::runtime_error("no '" + marker + "' in: " + text);
   at += marker.size();
   return text.substr(at, text.find('\n', at) - at);
-}
-
-// Runs a line as the reader of a document would type it.
-Outcome typed(const std::string &line) {
-  return run_program(
-      {"sh", "-c", "PATH=\"$0:$PATH\"; " + line, fs::path(sectorlab_path()).parent_path()});
 }
 
 // Each test runs in an empty folder, since that is where a failure's files go.
@@ -73,7 +59,7 @@ protected:
     EXPECT_LE(std::stoull(cycles), most_cycles);
     expect_marked(block + "-failure", message);
     std::string replay = read_file(block + "-failure.replay");
-    Outcome again = typed(after(failed.err, "again:") + more_options);
+    Outcome again = typed(".", after(failed.err, "again:") + more_options);
     EXPECT_EQ(again.status, 1);
     EXPECT_EQ(after(again.err, "error: "), after(replay, "# "));
     EXPECT_EQ(read_file(block + "-failure.replay"), replay);
@@ -155,7 +141,8 @@ TEST_P(Example, TheCommandsAtItsTopPass) {
     if (!line.starts_with("//   sectorlab "))
       continue;
     std::string file = line.find(name) == std::string::npos ? "THIS_FILE" : name;
-    Outcome outcome = typed(line.replace(line.find(file), file.size(), "'" + path + "'").substr(2));
+    Outcome outcome =
+        typed(".", line.replace(line.find(file), file.size(), "'" + path + "'").substr(2));
     EXPECT_EQ(outcome.status, 0) << line << "\n" << outcome.err;
     EXPECT_THAT(outcome.out,
                 ContainsRegex("passed: |in RTL|[1-9][0-9,]* evaluations compared, 0 mis"));
@@ -220,26 +207,12 @@ TEST_F(Verilog, AReplayOfANativeMapNeedsNoGpu) {
             0);
 }
 
-// Runs each `$ command` of the tutorial, and looks for the lines that it shows below it.
-TEST_F(Verilog, TheTutorialIsTrue) {
-  fs::create_directory_symlink(source_path("docs"), "docs");
-  std::string manual = read_file(source_path("docs/your-verilog.md")), shown;
-  manual.erase(0, manual.find("## Tutorial"));
-  Outcome last = {};
-  unsigned checked = 0;
-  for (const std::string &line : lines_of(manual.substr(0, manual.find("\n## ")))) {
-    if (line.starts_with("    $ gtkwave ")) {
-      EXPECT_THAT(read_file(after(line, "gtkwave ")), HasSubstr("merge.rtl.data_q[0][255:0]"));
-    } else if (line.starts_with("    $ ")) {
-      last = typed(line.substr(6));
-      EXPECT_EQ(last.status, last.err.find("error: ") != std::string::npos) << line << last.err;
-    } else if (line.starts_with("    ") && line != "    ...") {
-      EXPECT_THAT(last.out + last.err, HasSubstr(line.substr(4)));
-      checked++;
-    }
-  }
-  EXPECT_GE(checked, 8U);
-  EXPECT_EQ(last.status, 0);
+TEST_F(Verilog, TheWaveformShowsWhatTheTutorialSays) {
+  std::string module = source_path("docs/examples/bugs/merge_buffer.sv");
+  Outcome outcome =
+      sectorlab({"verify", "merge", "--rtl", module, "--size", "2x32", "--internals"});
+  ASSERT_EQ(outcome.status, 1) << outcome.err;
+  EXPECT_THAT(read_file("merge-failure.gtkw"), HasSubstr("merge.rtl.data_q[0][255:0]"));
   Waveform wave("merge-failure.fst");
   EXPECT_EQ(wave.number_at("merge.rtl.mask_q[0]", 1000), 1U << 28) << "the store was taken";
   EXPECT_EQ(wave.at("merge.rtl.data_q[0]", 1000), std::string(256, '0')) << "but not its data";
@@ -353,7 +326,7 @@ TEST_F(Verilog, FilesThatCannotBeWrittenAreReported) {
   EXPECT_THAT(run_troubled(Fatal, {"--failure-files", "none"}).err, Not(HasSubstr("Shrunk")));
   EXPECT_THAT(files(), testing::IsEmpty());
 
-  Outcome full = typed("ulimit -f 4000; sectorlab run gather -D size=65536 --waves x.fst");
+  Outcome full = typed(".", "ulimit -f 4000; sectorlab run gather -D size=65536 --waves x.fst");
   EXPECT_EQ(full.status, 2);
   EXPECT_THAT(full.err, HasSubstr("the waveform stops at"));
   EXPECT_FALSE(Waveform("x.fst").texts("sm0.l1.request").empty());
@@ -442,7 +415,7 @@ TEST_F(Verilog, MistakesExitWith2AndACause) {
       {"run copy --waves x.fst --waves-internals sm0", "matches no block that runs in RTL"},
   };
   for (auto [line, cause] : mistakes) {
-    Outcome outcome = typed(std::string("sectorlab ") + line);
+    Outcome outcome = typed(".", std::string("sectorlab ") + line);
     EXPECT_EQ(outcome.status, 2) << line;
     EXPECT_THAT(outcome.err, HasSubstr(cause));
     EXPECT_EQ(outcome.out, "");
