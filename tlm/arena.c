@@ -1,28 +1,61 @@
 #include "tlm/arena.h"
 
+#include "tlm/bits.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { ALIGNMENT = 64 };
+// Pieces share blocks, since calloc clears a small block itself and so touches all its pages.
+enum { ALIGNMENT = 64, FIRST_BLOCK_BYTES = 4 << 10, LAST_BLOCK_BYTES = 4 << 20 };
 
-// One allocation each, so that AddressSanitizer sees overruns.
+// Under AddressSanitizer each has its own, so that overruns are seen.
+#if defined(__SANITIZE_ADDRESS__)
+#define SHARES_BLOCKS false
+#elif defined(__has_feature)
+#define SHARES_BLOCKS (!__has_feature(address_sanitizer))
+#else
+#define SHARES_BLOCKS true
+#endif
+
 struct sl_arena_block {
   struct sl_arena_block *next;
 };
 
-void *sl_arena_take(sl_arena *arena, size_t count, size_t size) {
-  struct sl_arena_block *block = NULL;
-  if (!size || count <= (SIZE_MAX - sizeof *block - ALIGNMENT) / size)
-    block = calloc(1, sizeof *block + ALIGNMENT + count * size);
+static char *add_block(sl_arena *arena, size_t bytes) {
+  struct sl_arena_block *block = calloc(1, sizeof *block + ALIGNMENT + bytes);
   if (!block) {
     arena->failed = true;
     return NULL;
   }
   block->next = arena->blocks;
   arena->blocks = block;
-  char *bytes = (char *)(block + 1);
-  return bytes + (ALIGNMENT - (uintptr_t)bytes % ALIGNMENT);
+  char *start = (char *)(block + 1);
+  return start + (ALIGNMENT - (uintptr_t)start % ALIGNMENT);
+}
+
+void *sl_arena_take(sl_arena *arena, size_t count, size_t size) {
+  if (size && count > SIZE_MAX / 2 / size) {
+    arena->failed = true;
+    return NULL;
+  }
+  size_t bytes = count * size;
+  if (!SHARES_BLOCKS || bytes > LAST_BLOCK_BYTES / 4)
+    return add_block(arena, bytes);
+
+  bytes = sl_max(1, sl_divide_up(bytes, ALIGNMENT)) * ALIGNMENT;
+  if (bytes > arena->spare_bytes) {
+    arena->block_bytes =
+        sl_min(sl_max(2 * sl_max(bytes, arena->block_bytes), FIRST_BLOCK_BYTES), LAST_BLOCK_BYTES);
+    arena->spare = add_block(arena, arena->block_bytes);
+    arena->spare_bytes = arena->spare ? arena->block_bytes : 0;
+    if (!arena->spare)
+      return NULL;
+  }
+  char *piece = arena->spare;
+  arena->spare += bytes;
+  arena->spare_bytes -= bytes;
+  return piece;
 }
 
 const char *sl_arena_format(sl_arena *arena, const char *format, ...) {
@@ -45,4 +78,5 @@ void sl_arena_free(sl_arena *arena) {
     free(arena->blocks);
     arena->blocks = next;
   }
+  *arena = (sl_arena){.failed = arena->failed};
 }

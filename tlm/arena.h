@@ -10,11 +10,14 @@
 
 typedef struct sl_arena {
   struct sl_arena_block *blocks;
-  bool failed; // some allocation has failed
+  char *spare; // the part of a block that has yet to be given out
+  size_t spare_bytes;
+  size_t block_bytes; // of the last block that is shared
+  bool failed;        // some allocation has failed
 } sl_arena;
 
-// Zeroed memory on a 64-byte boundary, or NULL. Pages of a large block cost nothing until they are
-// touched.
+// Zeroed memory on a 64-byte boundary, or NULL. Most of it comes straight from the system, and
+// costs nothing until it is touched.
 void *sl_arena_take(sl_arena *arena, size_t count, size_t size);
 
 // A formatted string; empty if there is no memory for it.
