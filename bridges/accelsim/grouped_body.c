@@ -7,7 +7,10 @@
 // Reads `key =`.
 static inline bool scan_key(const char **at, const char *key) {
   const char *next = *at;
-  if (!sl_scan_text(&next, key) || !sl_scan_text(&next, "="))
+  size_t length = strlen(key);
+  if (memcmp(next, key, length) == 0 && memcmp(next + length, " =", 2) == 0)
+    next += length + 2;
+  else if (!sl_scan_text(&next, key) || !sl_scan_text(&next, "="))
     return false;
   *at = next;
   return true;
@@ -22,7 +25,7 @@ static inline bool take_marker(sl_trace_lines *lines, const char *marker) {
   return true;
 }
 
-static bool seek_in_block(sl_trace_lines *lines, sl_error *error) {
+static inline bool seek_in_block(sl_trace_lines *lines, sl_error *error) {
   if (!sl_lines_seek(lines, error))
     return false;
   return !sl_lines_ended(lines) || sl_fail_at(error, lines->path, lines->number - 1,

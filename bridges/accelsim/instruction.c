@@ -1,7 +1,18 @@
 #include "bridges/accelsim/instruction.h"
 
+#include "bridges/accelsim/wide_scan.h"
+
 enum { MAX_OPERANDS = 32, MAX_WIDTH = 1 << 16 };
+enum { SHARED_ROW_BYTES = 128 };
 enum address_mode { MODE_LIST, MODE_STRIDE, MODE_DELTAS };
+
+bool sl_instruction_read_ids(uint64_t *ids, unsigned columns, const sl_trace_lines *lines,
+                             const char **at, sl_error *error) {
+  for (unsigned column = sl_scan_short_numbers(at, false, columns, ids); column < columns; column++)
+    if (!sl_scan_decimal(at, UINT32_MAX, &ids[column]))
+      return sl_lines_expected(lines, *at, "the decimal ids of the block and warp", error);
+  return true;
+}
 
 bool sl_instruction_read_place(sl_access *place, const sl_trace_dialect *dialect,
                                const sl_trace_lines *lines, const char **at, sl_error *error) {
@@ -98,32 +109,11 @@ bool sl_instruction_read_operation(sl_trace_instruction *instruction, const sl_t
 // The addresses of the active lanes. While they are `strided`, only the first is filled in.
 typedef struct lane_addresses {
   bool strided;
+  bool relative; // the line gives the others by their distance from the first
+  const char *first_start, *first_end;
   uint64_t stride;
   uint64_t of[SL_WARP_LANES];
 } lane_addresses;
-
-// Reads a space, a number of up to 7 digits and a space, all digits at once and with no branch on
-// their count, which is hard to predict. Any other text is left to sl_scan_signed.
-static inline bool scan_short_delta(const char **at, uint64_t *delta) {
-  const uint64_t each_byte = UINT64_C(0x0101010101010101);
-  uint64_t negative = (*at)[1] == '-', digits;
-  const char *start = *at + 1 + negative;
-  memcpy(&digits, start, sizeof digits);
-  if (__BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__)
-    digits = __builtin_bswap64(digits);
-  digits ^= '0' * each_byte;
-  uint64_t others = (digits | (digits + 6 * each_byte)) & 0xF0 * each_byte; // bytes above 9
-  unsigned count = others ? sl_lowest_bit(others) / 8 : 0;
-  if (**at != ' ' || count == 0 || start[count] != ' ')
-    return false;
-  digits <<= 64 - 8 * count;
-  digits = (digits * 10 + (digits >> 8)) & UINT64_C(0x00FF00FF00FF00FF);
-  digits = (digits * 100 + (digits >> 16)) & UINT64_C(0x0000FFFF0000FFFF);
-  digits = (digits * 10000 + (digits >> 32)) & UINT32_MAX;
-  *delta = (digits ^ -negative) + negative;
-  *at = start + count;
-  return true;
-}
 
 static bool read_deltas(sl_delta_memo *memo, unsigned active, const sl_trace_lines *lines,
                         const char **position, sl_error *error) {
@@ -133,11 +123,18 @@ static bool read_deltas(sl_delta_memo *memo, unsigned active, const sl_trace_lin
     return true;
   }
   memo->active = 0;
-  for (uint64_t lane = 1, offset = 0, delta; lane < active; lane++) {
-    if (!scan_short_delta(&at, &delta) && !sl_scan_signed(&at, &delta))
+  uint64_t *offsets = memo->offsets;
+  for (unsigned lane = 1; lane < active; lane++) {
+    if (*at == ' ') {
+      at++;
+      lane += sl_scan_short_numbers(&at, true, active - lane, offsets + lane);
+      at--;
+    }
+    if (lane < active && !sl_scan_signed(&at, &offsets[lane]))
       return sl_lines_expected(lines, at, "a decimal delta for each further active lane", error);
-    memo->offsets[lane] = offset += delta;
   }
+  for (uint64_t lane = 1, sum = 0; lane < active; lane++)
+    offsets[lane] = sum += offsets[lane];
   memo->length = (size_t)(at - start) + 1;
   if (memo->length <= sizeof memo->text) {
     memcpy(memo->text, start, memo->length);
@@ -147,17 +144,41 @@ static bool read_deltas(sl_delta_memo *memo, unsigned active, const sl_trace_lin
   return true;
 }
 
+// Tracers write a pointer with 12 digits, or pad it to 16.
+static inline bool scan_usual_address(const char **at, const char *digits, uint64_t *address) {
+  size_t more = digits[12] == ' ' ? 4 : 8;
+  uint32_t high, low;
+  if (digits[8 + more] != ' ' || !sl_eight_hex(sl_eight_at(digits), &high) ||
+      !sl_eight_hex(sl_eight_at(digits + more), &low))
+    return false;
+  *address = (uint64_t)high << 4 * more | low;
+  *at = digits + 8 + more;
+  return true;
+}
+
+static inline bool read_address(uint64_t *address, const sl_trace_lines *lines, const char **at,
+                                sl_error *error) {
+  const char *start = sl_skip_gaps(*at);
+  if (start[0] == '0' && (start[1] == 'x' || start[1] == 'X') &&
+      (scan_usual_address(at, start + 2, address) || sl_scan_hex(at, UINT64_MAX, address)))
+    return true;
+  return sl_lines_expected(lines, start, "an address that starts with 0x", error);
+}
+
 static bool read_addresses(lane_addresses *addresses, unsigned active, sl_delta_memo *memo,
                            const sl_trace_lines *lines, const char **position, sl_error *error) {
   const char *at = *position;
   uint64_t mode, *of = addresses->of;
   if (!sl_scan_decimal(&at, MODE_DELTAS, &mode))
     return sl_lines_expected(lines, at, "an address mode of 0, 1 or 2", error);
-  for (unsigned lane = 0; lane < (mode == MODE_LIST ? active : 1); lane++) {
-    at = sl_skip_gaps(at);
-    if (at[0] != '0' || (at[1] != 'x' && at[1] != 'X') || !sl_scan_hex(&at, UINT64_MAX, &of[lane]))
-      return sl_lines_expected(lines, at, "an address that starts with 0x", error);
-  }
+  addresses->first_start = at = sl_skip_gaps(at);
+  if ((active || mode != MODE_LIST) && !read_address(&of[0], lines, &at, error))
+    return false;
+  addresses->first_end = at;
+  addresses->relative = mode != MODE_LIST || active == 1;
+  for (unsigned lane = 1; mode == MODE_LIST && lane < active; lane++)
+    if (!read_address(&of[lane], lines, &at, error))
+      return false;
   addresses->strided = mode == MODE_STRIDE || active == 1;
   if (mode == MODE_STRIDE && !sl_scan_signed(&at, &addresses->stride))
     return sl_lines_expected(lines, at, "a decimal stride", error);
@@ -177,23 +198,30 @@ static void spell_out(lane_addresses *addresses, unsigned active) {
       addresses->of[lane] = addresses->of[lane - 1] + addresses->stride;
 }
 
-static bool has_short_stride(const lane_addresses *addresses) {
-  return addresses->strided && addresses->stride + (UINT64_C(1) << 31) <= UINT32_MAX;
+static bool is_short(uint64_t stride) {
+  return stride + (UINT64_C(1) << 31) <= UINT32_MAX;
 }
 
-static void add_as(sl_thread_block *block, sl_inst inst, sl_inst_kind kind, uint64_t argument) {
+static bool has_short_stride(const lane_addresses *addresses) {
+  return addresses->strided && is_short(addresses->stride);
+}
+
+static sl_inst recast(sl_inst inst, sl_inst_kind kind, uint64_t argument) {
   inst.kind = (uint8_t)kind;
   inst.flags &= SL_INST_WIDE_MASK;
   inst.argument = (uint8_t)sl_min(argument, UINT8_MAX);
-  sl_thread_block_add(block, inst);
+  return inst;
+}
+
+static void add_as(sl_thread_block *block, sl_inst inst, sl_inst_kind kind, uint64_t argument) {
+  sl_thread_block_add(block, recast(inst, kind, argument));
 }
 
 static uint8_t shared_passes(sl_trace_instruction *instruction, lane_addresses *addresses) {
-  enum { ROW_BYTES = 128 };
   unsigned lanes = (unsigned)sl_min(instruction->active, instruction->opcode.lanes);
   uint64_t pattern = 0;
   if (has_short_stride(addresses))
-    pattern = addresses->stride << 16 | addresses->of[0] % ROW_BYTES << 8 | lanes;
+    pattern = addresses->stride << 16 | addresses->of[0] % SHARED_ROW_BYTES << 8 | lanes;
   if (!pattern || pattern != instruction->passes_pattern) {
     spell_out(addresses, lanes);
     instruction->passes = sl_shared_passes(addresses->of, lanes, instruction->opcode.argument);
@@ -204,6 +232,11 @@ static uint8_t shared_passes(sl_trace_instruction *instruction, lane_addresses *
 
 // Takes out the lanes whose address is 0, as Accel-Sim does, and returns the mask of the others.
 static uint32_t drop_null_lanes(uint64_t *addresses, unsigned active, uint32_t lanes) {
+  bool any = false;
+  for (unsigned lane = 0; lane < active; lane++)
+    any |= !addresses[lane];
+  if (!any)
+    return lanes;
   uint32_t left = lanes;
   for (unsigned from = 0, to = 0; from < active; from++, left &= left - 1)
     if (addresses[from])
@@ -248,6 +281,47 @@ static void add_access(sl_trace_instruction *instruction, const sl_trace_dialect
     add_as(block, inst, SL_INST_ALU, 0);
 }
 
+static bool near_window(uint64_t address, uint64_t base) {
+  const uint64_t reach = UINT64_C(1) << 33;
+  return base && address - base + reach < 2 * reach;
+}
+
+// See sl_trace_tail. `words` are what add_access made of the line.
+static uint32_t steady_bits(const sl_trace_instruction *instruction,
+                            const sl_trace_dialect *dialect, uint64_t first,
+                            const uint64_t *words) {
+  if (instruction->inst.kind == SL_INST_SHARED)
+    return SHARED_ROW_BYTES - 1;
+  sl_inst inst = sl_inst_at(words);
+  if (inst.kind < SL_INST_LOAD || inst.flags & SL_INST_LISTED ||
+      (instruction->opcode.traits & SL_OPCODE_GENERIC &&
+       (near_window(first, dialect->shared_base) || near_window(first, dialect->local_base))))
+    return UINT32_MAX;
+  // No lane may come to address 0, where it would be dropped.
+  bool stays_clear = is_short(words[3]) && first >> 37 && !(first >> 62);
+  return stays_clear ? 0 : UINT32_MAX;
+}
+
+// It takes its issue slot, and does nothing.
+static sl_inst without_lanes(sl_inst inst) {
+  return recast(inst, inst.kind > SL_INST_BRANCH ? SL_INST_ALU : inst.kind, 0);
+}
+
+static sl_inst without_addresses(sl_inst inst) {
+  if (inst.kind == SL_INST_BRANCH || inst.kind == SL_INST_SHARED)
+    return recast(inst, inst.kind, 1);
+  return inst.kind >= SL_INST_LOAD ? recast(inst, SL_INST_SPECIAL, 0) : inst;
+}
+
+bool sl_instruction_words_for_any_mask(const sl_trace_instruction *instruction, uint64_t words[2]) {
+  sl_inst inst = instruction->inst;
+  if (instruction->has_addresses || inst.kind == SL_INST_GAP || inst.kind == SL_INST_ASYNC_WAIT)
+    return false;
+  sl_inst both[] = {without_lanes(inst), without_addresses(inst)};
+  memcpy(words, both, sizeof both);
+  return true;
+}
+
 // For an instruction with active lanes and no addresses that matter.
 static bool add_plain(sl_inst inst, const sl_trace_lines *lines, const char **at,
                       sl_thread_block *block, sl_error *error) {
@@ -258,12 +332,8 @@ static bool add_plain(sl_inst inst, const sl_trace_lines *lines, const char **at
     sl_thread_block_add_gap(block, inst, (uint32_t)immediate);
   } else if (inst.kind == SL_INST_ASYNC_WAIT) {
     add_as(block, inst, inst.kind, sl_scan_decimal(at, UINT64_MAX, &immediate) ? immediate : 0);
-  } else if (inst.kind == SL_INST_BRANCH || inst.kind == SL_INST_SHARED) {
-    add_as(block, inst, inst.kind, 1);
-  } else if (inst.kind >= SL_INST_LOAD) {
-    add_as(block, inst, SL_INST_SPECIAL, 0);
   } else {
-    sl_thread_block_add(block, inst);
+    sl_thread_block_add(block, without_addresses(inst));
   }
   return true;
 }
@@ -279,20 +349,33 @@ static bool skip_immediate(const sl_trace_lines *lines, const char **at, sl_erro
   return sl_lines_expected(lines, start, "a decimal immediate or the end of the line", error);
 }
 
-bool sl_instruction_read_tail(sl_trace_instruction *instruction, const sl_trace_dialect *dialect,
-                              sl_delta_memo *memo, const sl_trace_lines *lines, const char **at,
-                              sl_thread_block *block, sl_error *error) {
+bool sl_instruction_read_tail(sl_trace_instruction *instruction, sl_trace_tail *tail,
+                              const sl_trace_dialect *dialect, sl_delta_memo *memo,
+                              const sl_trace_lines *lines, const char **at, sl_thread_block *block,
+                              sl_error *error) {
   sl_inst inst = instruction->inst;
   lane_addresses addresses;
+  addresses.first_start = addresses.first_end = *at;
+  addresses.relative = addresses.strided = false;
   addresses.of[0] = addresses.stride = 0;
   if (instruction->has_addresses &&
       !read_addresses(&addresses, instruction->active, memo, lines, at, error))
     return false;
-  if (!instruction->active) // it takes its issue slot, and does nothing
-    add_as(block, inst, inst.kind > SL_INST_BRANCH ? SL_INST_ALU : inst.kind, 0);
-  else if (instruction->has_addresses && (inst.kind >= SL_INST_LOAD || inst.kind == SL_INST_SHARED))
+  tail->base_end = NULL;
+  if (!instruction->active) {
+    sl_thread_block_add(block, without_lanes(inst));
+  } else if (instruction->has_addresses &&
+             (inst.kind >= SL_INST_LOAD || inst.kind == SL_INST_SHARED)) {
+    const uint64_t *words = block->words + block->used;
+    *tail = (sl_trace_tail){.base_end = addresses.first_end,
+                            .base_digits = (size_t)(addresses.first_end - addresses.first_start) -
+                                           strlen("0x"),
+                            .base = addresses.of[0]};
     add_access(instruction, dialect, &addresses, block);
-  else if (!add_plain(inst, lines, at, block, error))
+    tail->steady_bits =
+        addresses.relative ? steady_bits(instruction, dialect, tail->base, words) : UINT32_MAX;
+  } else if (!add_plain(inst, lines, at, block, error)) {
     return false;
+  }
   return instruction->opcode.traits & SL_OPCODE_OWN_FIELDS || skip_immediate(lines, at, error);
 }

@@ -28,7 +28,20 @@ typedef struct sl_delta_memo {
   uint64_t offsets[SL_WARP_LANES]; // of each lane from the first
 } sl_delta_memo;
 
+// How the words of a line depend on its first address, from which the others may follow.
+typedef struct sl_trace_tail {
+  const char *base_end; // of its digits; NULL if the line has no address that matters
+  size_t base_digits;
+  uint64_t base;
+  // If only other bits of its lower half change, an access moves with it and all else stays.
+  uint32_t steady_bits;
+} sl_trace_tail;
+
+enum { SL_TRACE_MAX_COLUMNS = 6 };
+
 // Each part is read from `*at` in the current line, and `*at` moves past it.
+bool sl_instruction_read_ids(uint64_t *ids, unsigned columns, const sl_trace_lines *lines,
+                             const char **at, sl_error *error);
 bool sl_instruction_read_place(sl_access *place, const sl_trace_dialect *dialect,
                                const sl_trace_lines *lines, const char **at, sl_error *error);
 bool sl_instruction_read_operation(sl_trace_instruction *instruction, const sl_trace_lines *lines,
@@ -36,6 +49,10 @@ bool sl_instruction_read_operation(sl_trace_instruction *instruction, const sl_t
 
 // Also adds the instruction to `block`, which has room. Fields that modified or newer tracers put
 // after the immediate are left unread.
-bool sl_instruction_read_tail(sl_trace_instruction *instruction, const sl_trace_dialect *dialect,
-                              sl_delta_memo *memo, const sl_trace_lines *lines, const char **at,
-                              sl_thread_block *block, sl_error *error);
+bool sl_instruction_read_tail(sl_trace_instruction *instruction, sl_trace_tail *tail,
+                              const sl_trace_dialect *dialect, sl_delta_memo *memo,
+                              const sl_trace_lines *lines, const char **at, sl_thread_block *block,
+                              sl_error *error);
+
+// If nothing else decides it, gives the instruction's one word without and with active lanes.
+bool sl_instruction_words_for_any_mask(const sl_trace_instruction *instruction, uint64_t words[2]);

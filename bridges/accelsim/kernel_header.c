@@ -167,21 +167,3 @@ void sl_kernel_header_free(sl_kernel_header *header) {
   free(header->name);
   memset(header, 0, sizeof *header);
 }
-
-bool sl_kernel_check_block(const sl_launch *launch, const uint32_t position[3],
-                           const sl_trace_lines *lines, sl_error *error) {
-  const uint32_t *grid = launch->grid;
-  if (position[0] < grid[0] && position[1] < grid[1] && position[2] < grid[2])
-    return true;
-  return sl_lines_fail(lines, error, "block %u,%u,%u is outside the header's grid of (%u,%u,%u)",
-                       position[0], position[1], position[2], grid[0], grid[1], grid[2]);
-}
-
-bool sl_kernel_check_warp(const sl_launch *launch, uint64_t warp, const sl_trace_lines *lines,
-                          sl_error *error) {
-  uint32_t threads = sl_launch_threads(launch);
-  if (warp < sl_divide_up(threads, SL_WARP_LANES))
-    return true;
-  return sl_lines_fail(lines, error, "warp %" PRIu64 " is outside the header's block of %u threads",
-                       warp, threads);
-}

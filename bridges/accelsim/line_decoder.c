@@ -1,52 +1,56 @@
 #include "bridges/accelsim/line_decoder.h"
 
+#include "bridges/accelsim/known_line.h"
+
 #include <limits.h>
 #include <stdlib.h>
 
 enum {
-  TEXT_BYTES = 120,
-  MASK_DIGITS = 8,
   KNOWN_LINES = 1 << 15, // when they are used up, all are forgotten
   SLOT_BITS = 16,
+  GUESS_BITS = 14,
   MAX_PROBES = 16,
-  NEVER = INT32_MAX, // a length that no window has
+  MAX_ID_BYTES = 24,
 };
 
-// An instruction, and the last line that it was seen in.
-typedef struct known_line {
-  struct known_line *next; // what followed it then
-  uint64_t word;           // that the line became, if `whole_length` is set
-  uint32_t whole_length;   // with the LF; NEVER if the line is too long, or more than one word
-  uint32_t head_length;    // up to and with the character after the operation, or NEVER
-  uint32_t mask_offset;    // 0 unless the mask has its usual 8 digits
-  uint32_t operation_offset;
-  bool unknown, unmodelled;
-  char text[TEXT_BYTES];
-  sl_trace_instruction instruction;
-} known_line;
+// The id columns of the last grouped line, which the rest of its warp repeats.
+typedef struct known_ids {
+  uint64_t text[MAX_ID_BYTES / 8], used[MAX_ID_BYTES / 8];
+  size_t length;
+} known_ids;
 
 struct sl_line_decoder {
   sl_trace_dialect dialect;
   unsigned usual_columns, columns; // of grouped lines; the latter is UINT_MAX before the first
-  known_line *last;
+  known_ids ids;
+  sl_known_line *last;
+  sl_known_mask mask;
   sl_delta_memo deltas;
   size_t known_count;
-  uint16_t slots[1 << SLOT_BITS]; // a hash table of indices into `known`
-  known_line known[KNOWN_LINES];  // the first matches nothing, and marks a free slot
+  // Indices into `known`.
+  uint16_t guesses[1 << GUESS_BITS]; // the last line whose pc was spelt so
+  uint16_t slots[1 << SLOT_BITS];    // a hash table by pc and operation
+  sl_known_line known[KNOWN_LINES];  // the first matches nothing, and marks a free slot
 };
 
 static void forget(sl_line_decoder *decoder) {
-  if (decoder->known_count > 1)
+  if (decoder->known_count > 1) {
+    memset(decoder->guesses, 0, sizeof decoder->guesses);
     memset(decoder->slots, 0, sizeof decoder->slots);
+  }
   decoder->known_count = 1;
   decoder->last = decoder->known;
-  *decoder->last = (known_line){.next = decoder->last, .whole_length = NEVER, .head_length = NEVER};
+  *decoder->last = (sl_known_line){
+      .next = decoder->last, .length = SL_KNOWN_NEVER, .head_length = SL_KNOWN_NEVER};
 }
 
 sl_line_decoder *sl_line_decoder_create(void) {
-  sl_line_decoder *decoder = calloc(1, sizeof *decoder);
-  if (decoder)
-    forget(decoder);
+  sl_line_decoder *decoder = aligned_alloc(_Alignof(sl_line_decoder), sizeof *decoder);
+  if (!decoder)
+    return NULL;
+  memset(decoder, 0, offsetof(sl_line_decoder, known));
+  decoder->mask = SL_KNOWN_FULL_MASK;
+  forget(decoder);
   return decoder;
 }
 
@@ -62,6 +66,7 @@ void sl_line_decoder_start(sl_line_decoder *decoder, const sl_kernel_header *hea
   decoder->dialect = *now;
   decoder->usual_columns = header->tracer_version < 3 ? 4 : 0;
   decoder->columns = UINT_MAX;
+  decoder->ids.length = 0;
 }
 
 unsigned sl_line_decoder_count_columns(const sl_line_decoder *decoder, const sl_trace_lines *lines,
@@ -79,66 +84,26 @@ unsigned sl_line_decoder_count_columns(const sl_line_decoder *decoder, const sl_
   return usual;
 }
 
-// Whether the line at `at` starts with `length` bytes of the known text, but for the mask's digits.
-static inline bool matches_but_for_mask(const known_line *known, const sl_trace_lines *lines,
-                                        const char *at, size_t length, uint32_t *lanes) {
-  size_t offset = known->mask_offset, rest = offset + MASK_DIGITS;
-  if (!offset || length > (size_t)(lines->end - at) || memcmp(at, known->text, offset) != 0 ||
-      memcmp(at + rest, known->text + rest, length - rest) != 0)
-    return false;
-  unsigned mask = 0, seen = 0;
-  for (size_t i = offset; i < rest; i++) {
-    unsigned digit = sl_hex_digits[(uint8_t)at[i]] - 1u;
-    mask = mask << 4 | digit;
-    seen |= digit;
-  }
-  *lanes = mask;
-  return seen < 16;
+static size_t hash(uint64_t key, unsigned bits) {
+  return key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits);
 }
 
-static void set_place(known_line *known, sl_access place) {
-  known->instruction.access = place;
-  known->instruction.active = (uint8_t)sl_popcount(place.lanes);
-  known->whole_length = NEVER;
-}
-
-// Whether the line at `at` has the known head, with any mask. That mask becomes the known one.
-static bool adopt_head(known_line *known, const sl_trace_lines *lines, const char *at) {
-  sl_access place = known->instruction.access;
-  if (sl_lines_match(lines, at, known->text, known->head_length))
-    return true;
-  if (!matches_but_for_mask(known, lines, at, known->head_length, &place.lanes))
-    return false;
-  memcpy(known->text + known->mask_offset, at + known->mask_offset, MASK_DIGITS);
-  set_place(known, place);
-  return true;
-}
-
-// Whether the line at `at` becomes the known word. Without addresses, all that matters of a mask is
-// whether it has any lane, and for the count of them.
-static inline bool repeats_word(const known_line *known, const sl_trace_lines *lines,
-                                const char *at, unsigned *active) {
-  *active = known->instruction.active;
-  if (sl_lines_match(lines, at, known->text, known->whole_length))
-    return true;
-  uint32_t lanes;
-  if (known->instruction.has_addresses ||
-      !matches_but_for_mask(known, lines, at, known->whole_length, &lanes))
-    return false;
-  *active = sl_popcount(lanes);
-  return !lanes == !known->instruction.active;
+static inline uint16_t *guess_for(sl_line_decoder *decoder, const char *at) {
+  enum { PC_BYTES = 5 };
+  if (decoder->dialect.line_info)
+    while (*at++ > ' ') {
+    }
+  return &decoder->guesses[hash(sl_eight_at(at) << 8 * (8 - PC_BYTES) >> 24, GUESS_BITS)];
 }
 
 // The slot of the instruction with this pc and the operation at `at`, or the slot to put it in.
 static uint16_t *find_slot(sl_line_decoder *decoder, uint32_t pc, const sl_trace_lines *lines,
                            const char *at, bool *found) {
-  uint64_t start;
-  memcpy(&start, at, sizeof start);
-  size_t index = (start ^ (uint64_t)pc << 7) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - SLOT_BITS);
+  size_t index = hash(sl_eight_at(at) ^ (uint64_t)pc << 7, SLOT_BITS);
   for (unsigned probe = 1;; probe++, index++) {
     uint16_t *slot = &decoder->slots[index % SL_COUNT(decoder->slots)];
-    const known_line *known = &decoder->known[*slot];
-    *found = known->instruction.access.pc == pc && known->head_length != NEVER &&
+    const sl_known_line *known = &decoder->known[*slot];
+    *found = known->instruction.access.pc == pc && known->head_length != SL_KNOWN_NEVER &&
              sl_lines_match(lines, at, known->text + known->operation_offset,
                             known->head_length - known->operation_offset);
     if (*found || !*slot || probe == MAX_PROBES)
@@ -146,16 +111,9 @@ static uint16_t *find_slot(sl_line_decoder *decoder, uint32_t pc, const sl_trace
   }
 }
 
-static uint32_t usual_mask_offset(const char *line, const char *mask_end) {
-  const char *mask = mask_end;
-  while (!sl_is_gap(mask[-1])) // the pc and a gap come before it
-    mask--;
-  return mask_end - mask == MASK_DIGITS ? (uint32_t)(mask - line) : 0;
-}
-
-// For a line that was not predicted. Moves `*at` from its start to its tail.
-static known_line *look_up(sl_line_decoder *decoder, const sl_trace_lines *lines, const char **at,
-                           sl_error *error) {
+// For a line whose head was not foreseen. Moves `*at` from its start to its tail.
+static sl_known_line *look_up(sl_line_decoder *decoder, const sl_trace_lines *lines,
+                              const char **at, sl_error *error) {
   const char *start = *at;
   sl_access place;
   if (!sl_instruction_read_place(&place, &decoder->dialect, lines, at, error))
@@ -165,7 +123,7 @@ static known_line *look_up(sl_line_decoder *decoder, const sl_trace_lines *lines
   const char *mask_end = *at, *operation = *at = sl_skip_gaps(*at);
   bool found;
   uint16_t *slot = find_slot(decoder, place.pc, lines, operation, &found);
-  known_line *known = &decoder->known[found ? *slot : decoder->known_count];
+  sl_known_line *known = &decoder->known[found ? *slot : decoder->known_count];
   if (found) {
     *at += known->head_length - known->operation_offset - 1;
   } else {
@@ -173,34 +131,39 @@ static known_line *look_up(sl_line_decoder *decoder, const sl_trace_lines *lines
       return NULL;
     *slot = (uint16_t)decoder->known_count++;
     known->next = known;
-    known->unknown = known->instruction.opcode.traits & SL_OPCODE_UNKNOWN;
-    known->unmodelled = known->instruction.opcode.traits & SL_OPCODE_UNMODELLED;
+    uint8_t traits = known->instruction.opcode.traits;
+    known->left_out = (traits & SL_OPCODE_UNKNOWN ? 1 : 0) +
+                      (traits & SL_OPCODE_UNMODELLED ? UINT64_C(1) << 32 : 0);
   }
-  size_t length = (size_t)(*at - start) + 1;
-  if (found && length == known->head_length && memcmp(known->text, start, length) == 0)
-    return known;
-  set_place(known, place);
-  known->mask_offset = usual_mask_offset(start, mask_end);
-  known->operation_offset = (uint32_t)(operation - start);
-  known->head_length = length <= TEXT_BYTES ? (uint32_t)length : NEVER;
-  memcpy(known->text, start, sl_min(length, TEXT_BYTES));
+  sl_known_line_set_head(known, place, start, mask_end, *at);
+  *guess_for(decoder, start) = *slot;
   return known;
 }
 
-static bool read_tail(sl_line_decoder *decoder, known_line *known, sl_trace_lines *lines,
-                      const char *start, const char *at, sl_thread_block *block, sl_error *error) {
+static void count_lines(sl_thread_block *block, uint64_t lanes, uint64_t left_out) {
+  block->lanes += lanes;
+  block->unknown += left_out & UINT32_MAX;
+  block->unmodelled += left_out >> 32;
+}
+
+// Parses a line that is no repeat of `guess`, though it may have its head.
+static sl_known_line *parse_line(sl_line_decoder *decoder, sl_known_line *guess,
+                                 sl_trace_lines *lines, const char *start, sl_thread_block *block,
+                                 sl_error *error) {
+  const char *at = start;
+  sl_known_line *known = guess;
+  if (sl_known_line_adopt_head(known, lines, start))
+    at += known->head_length - 1;
+  else if (!(known = look_up(decoder, lines, &at, error)))
+    return NULL;
   size_t used = block->used;
-  if (!sl_instruction_read_tail(&known->instruction, &decoder->dialect, &decoder->deltas, lines,
-                                &at, block, error))
-    return false;
+  sl_trace_tail tail;
+  if (!sl_instruction_read_tail(&known->instruction, &tail, &decoder->dialect, &decoder->deltas,
+                                lines, &at, block, error))
+    return NULL;
   sl_lines_advance(lines, at);
-  size_t length = (size_t)(lines->at - start);
-  if (block->used == used + 1 && length <= TEXT_BYTES) {
-    memcpy(known->text, start, length);
-    known->whole_length = (uint32_t)length;
-    known->word = block->words[used];
-  }
-  return true;
+  sl_known_line_set_tail(known, start, lines->at, &tail, block->words + used, block->used - used);
+  return known;
 }
 
 const sl_trace_instruction *sl_decode_line(sl_line_decoder *decoder, sl_trace_lines *lines,
@@ -210,68 +173,82 @@ const sl_trace_instruction *sl_decode_line(sl_line_decoder *decoder, sl_trace_li
     sl_lines_locate(lines, error);
     return NULL;
   }
-  const char *start = at;
-  known_line *known = decoder->last->next;
-  if (adopt_head(known, lines, start))
-    at += known->head_length - 1;
-  else
-    known = look_up(decoder, lines, &at, error);
-  if (!known)
-    return NULL;
-  decoder->last->next = known;
-  decoder->last = known;
-  if (sl_lines_match(lines, start, known->text, known->whole_length)) {
-    sl_thread_block_add(block, sl_inst_at(&known->word));
-    lines->at = start + known->whole_length;
+  at = sl_skip_gaps(at);
+  sl_known_line *known = &decoder->known[*guess_for(decoder, at)];
+  if (sl_known_line_repeat(known, at, lines->end, &decoder->mask, block->words + block->used)) {
+    known->instruction.active = (uint8_t)decoder->mask.active;
+    block->used += known->word_count;
+    block->instructions++;
+    lines->at = at + known->length;
     lines->number++;
-  } else if (!read_tail(decoder, known, lines, start, at, block, error)) {
+  } else if (!(known = parse_line(decoder, known, lines, at, block, error))) {
     return NULL;
   }
-  block->lanes += known->instruction.active;
-  block->unknown += known->unknown;
-  block->unmodelled += known->unmodelled;
+  decoder->last->next = known;
+  decoder->last = known;
+  count_lines(block, known->instruction.active, known->left_out);
   return &known->instruction;
 }
 
-// Adds lines for as long as they are wholly as predicted, and returns how many.
-static uint64_t add_repeats(sl_line_decoder *decoder, sl_trace_lines *lines, uint64_t most,
-                            sl_thread_block *block) {
-  const char *at = lines->at;
-  known_line *last = decoder->last;
-  uint64_t count = 0, lanes = 0, unknown = 0, unmodelled = 0, *words = block->words;
-  size_t used = block->used;
-  for (most = sl_min(most, block->capacity - used); count < most; count++) {
-    known_line *known = last->next;
-    unsigned active;
-    if (!repeats_word(known, lines, at, &active))
+static inline bool repeats_ids(const known_ids *ids, const char *at) {
+  uint64_t differences = 0;
+  for (size_t i = 0; i < SL_COUNT(ids->text); i++)
+    differences |= (sl_eight_at(at + 8 * i) ^ ids->text[i]) & ids->used[i];
+  return !differences;
+}
+
+static void keep_ids(known_ids *ids, const char *start, size_t length) {
+  ids->length = length <= MAX_ID_BYTES ? length : 0;
+  for (size_t i = 0; i < SL_COUNT(ids->text); i++) {
+    ids->text[i] = sl_eight_at(start + 8 * i);
+    ids->used[i] = length > 8 * i ? sl_low_bits((unsigned)(8 * (length - 8 * i))) : 0;
+  }
+}
+
+// Adds lines for as long as each repeats the one that followed last time, and returns how many.
+static inline __attribute__((always_inline)) uint64_t
+add_repeats(sl_line_decoder *decoder, bool has_ids, sl_trace_lines *lines, uint64_t most,
+            sl_thread_block *block) {
+  most = sl_min(most, (block->capacity - block->used) / SL_KNOWN_WORDS);
+  if (!most)
+    return 0;
+  const char *at = lines->at, *end = lines->end;
+  size_t id_bytes = has_ids ? decoder->ids.length : 0;
+  sl_known_line *last = decoder->last;
+  sl_known_mask mask = decoder->mask;
+  uint64_t left = most, lanes = 0, left_out = 0, *words = block->words + block->used;
+  for (; left; left--) {
+    sl_known_line *known = last->next;
+    if ((has_ids && !repeats_ids(&decoder->ids, at)) ||
+        !sl_known_line_repeat(known, at + id_bytes, end, &mask, words))
       break;
-    words[used + count] = known->word;
-    lanes += active;
-    unknown += known->unknown;
-    unmodelled += known->unmodelled;
-    at += known->whole_length;
+    words += known->word_count;
+    lanes += mask.active;
+    left_out += known->left_out;
+    at += id_bytes + known->length;
     last = known;
   }
   decoder->last = last;
+  decoder->mask = mask;
   lines->at = at;
-  lines->number += count;
-  block->used += count;
-  block->instructions += count;
-  block->lanes += lanes;
-  block->unknown += unknown;
-  block->unmodelled += unmodelled;
-  return count;
+  lines->number += most - left;
+  block->used = (size_t)(words - block->words);
+  block->instructions += most - left;
+  count_lines(block, lanes, left_out);
+  return most - left;
 }
 
 static bool skip_columns(sl_line_decoder *decoder, const sl_trace_lines *lines, const char **at,
                          sl_error *error) {
   if (decoder->columns == UINT_MAX)
     decoder->columns = sl_line_decoder_count_columns(decoder, lines, decoder->usual_columns);
-  for (unsigned column = 0; column < decoder->columns; column++) {
-    uint64_t id;
-    if (!sl_scan_decimal(at, UINT32_MAX, &id))
-      return sl_lines_expected(lines, *at, "the decimal ids of the block and warp", error);
-  }
+  if (!decoder->columns)
+    return true;
+  uint64_t ids[SL_TRACE_MAX_COLUMNS];
+  if (!sl_instruction_read_ids(ids, decoder->columns, lines, at, error))
+    return false;
+  *at = sl_skip_gaps(*at);
+  keep_ids(&decoder->ids, lines->at, **at == '\n' ? 0 : (size_t)(*at - lines->at));
   return true;
 }
 
@@ -279,7 +256,9 @@ bool sl_decode_lines(sl_line_decoder *decoder, sl_trace_lines *lines, uint64_t *
                      sl_thread_block *block, sl_error *error) {
   for (;; --*count) {
     if (decoder->columns == 0)
-      *count -= add_repeats(decoder, lines, *count, block);
+      *count -= add_repeats(decoder, false, lines, *count, block);
+    else if (decoder->ids.length)
+      *count -= add_repeats(decoder, true, lines, *count, block);
     if (*count == 0)
       return true;
     if (!sl_lines_seek(lines, error))

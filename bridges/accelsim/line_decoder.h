@@ -1,8 +1,7 @@
 // Turns instruction lines into packed words, parsing as little as it can.
 //
-// Warps run the same code, so most lines repeat an earlier one byte for byte, or but for their mask
-// and addresses. The decoder keeps the text last seen for each instruction and which one followed
-// it. A line that equals the prediction is as valid as the first was, and costs one comparison.
+// The decoder keeps a known line for each instruction, and which one followed it. It expects that
+// one next, else the last with the same pc, and only then parses.
 #pragma once
 
 #include "bridges/accelsim/instruction.h"

@@ -5,6 +5,7 @@
 #include "bridges/accelsim/kernel_body.h"
 
 #include "bridges/accelsim/record_sorter.h"
+#include "bridges/accelsim/wide_scan.h"
 
 #include <stdlib.h>
 
@@ -18,24 +19,46 @@ _Static_assert(TAG_BLOCK_SHIFT + SL_TRACE_MAX_GRID_BITS <= 64, "a tag holds any 
 typedef struct raw_body {
   sl_kernel_body body;
   sl_record_sorter *sorter;
-  const uint64_t *record; // the next in order, or NULL
+  sl_records records;
 } raw_body;
+
+// Four ids in 16 characters, with a space after each, and the last three of at most 4, 2 and 2
+// digits. Those three are converted together.
+static inline bool scan_usual_ids(const char **at, uint64_t ids[ID_COLUMNS]) {
+  const char *ends[ID_COLUMNS];
+  uint64_t spaces = (uint16_t)sl_find_bytes(*at, ' '), pairs;
+  if (sl_popcount(spaces) < ID_COLUMNS)
+    return false;
+  for (unsigned column = 0; column < ID_COLUMNS; column++, spaces &= spaces - 1)
+    ends[column] = *at + sl_lowest_bit(spaces);
+  uint64_t y_more = (uint64_t)(ends[1] - ends[0] - 2), z_more = (uint64_t)(ends[2] - ends[1] - 2);
+  uint64_t warp_more = (uint64_t)(ends[3] - ends[2] - 2); // digits beyond the first
+  if ((y_more / 2 | z_more | warp_more) > 1 ||
+      !sl_digit_pairs(sl_digits_before(ends[1], y_more + 1) >> 32 |
+                          sl_digits_before(ends[2], z_more + 1) >> 16 |
+                          sl_digits_before(ends[3], warp_more + 1),
+                      &pairs) ||
+      !sl_short_decimal(*at, ends[0], &ids[0]))
+    return false;
+  ids[1] = (uint16_t)pairs * 100u + (uint16_t)(pairs >> 16);
+  ids[2] = (uint16_t)(pairs >> 32);
+  ids[3] = pairs >> 48;
+  *at = ends[3];
+  return true;
+}
 
 // Reads the id columns as the key of a record.
 static bool read_ids(const sl_kernel_file *file, unsigned columns, const char **at, uint64_t *key,
                      sl_error *error) {
   const sl_launch *launch = &file->header.launch;
-  uint32_t ids[ID_COLUMNS] = {0};
-  for (unsigned column = 0; column < columns; column++) {
-    uint64_t id;
-    if (!sl_scan_decimal(at, UINT32_MAX, &id))
-      return sl_lines_expected(&file->lines, *at, "the decimal ids of the block and warp", error);
-    if (column < ID_COLUMNS)
-      ids[column] = (uint32_t)id;
-  }
-  uint64_t block = ids[0] + launch->grid[0] * (ids[1] + (uint64_t)launch->grid[1] * ids[2]);
+  uint64_t ids[SL_TRACE_MAX_COLUMNS];
+  if ((columns != ID_COLUMNS || !scan_usual_ids(at, ids)) &&
+      !sl_instruction_read_ids(ids, columns, &file->lines, at, error))
+    return false;
+  uint32_t position[] = {(uint32_t)ids[0], (uint32_t)ids[1], (uint32_t)ids[2]};
+  uint64_t block = ids[0] + launch->grid[0] * (ids[1] + launch->grid[1] * ids[2]);
   *key = block << WARP_BITS | ids[3];
-  return sl_kernel_check_block(launch, ids, &file->lines, error) &&
+  return sl_kernel_check_block(launch, position, &file->lines, error) &&
          sl_kernel_check_warp(launch, ids[3], &file->lines, error);
 }
 
@@ -43,7 +66,7 @@ static const sl_trace_instruction *add_record(sl_kernel_file *file, unsigned col
                                               sl_thread_block *run, sl_error *error) {
   const char *at = file->lines.at;
   uint64_t key;
-  if (!read_ids(file, columns, &at, &key, error) || !sl_thread_block_reserve(run, error))
+  if (!read_ids(file, columns, &at, &key, error))
     return NULL;
   size_t tag = run->used++;
   const sl_trace_instruction *added = sl_decode_line(file->decoder, &file->lines, at, run, error);
@@ -57,14 +80,8 @@ static const sl_trace_instruction *add_record(sl_kernel_file *file, unsigned col
   return added;
 }
 
-static bool finish_run(raw_body *raw, sl_thread_block *run, sl_error *error) {
-  if (!sl_record_sorter_add(raw->sorter, run->words, run->instructions, error))
-    return sl_lines_blame(&raw->body.file->lines, error);
-  sl_thread_block_clear(run);
-  return true;
-}
-
-static bool sort_file(raw_body *raw, sl_thread_block *run, sl_error *error) {
+static bool sort_file(raw_body *raw, sl_error *error) {
+  sl_thread_block *run = sl_record_sorter_run(raw->sorter);
   sl_kernel_file *file = raw->body.file;
   sl_trace_lines *lines = &file->lines;
   unsigned columns = sl_line_decoder_count_columns(file->decoder, lines, ID_COLUMNS);
@@ -73,49 +90,75 @@ static bool sort_file(raw_body *raw, sl_thread_block *run, sl_error *error) {
   uint64_t last_line = 0;
   while (!sl_lines_ended(lines)) {
     last_line = lines->number;
+    size_t start = run->used;
+    const char *line = lines->at;
+    uint64_t line_ends = sl_find_bytes(line, '\n');
     const sl_trace_instruction *added = add_record(file, columns, run, error);
     if (!added)
       return false;
+    if (line_ends) // the same place, but the processor knows it long before the line is decoded
+      lines->at = line + sl_lowest_bit(line_ends) + 1;
     exited = added->opcode.traits & SL_OPCODE_EXIT && added->active;
-    if ((run->used >= SL_SORTER_RUN_WORDS && !finish_run(raw, run, error)) ||
-        !sl_lines_seek(lines, error))
+    if (!sl_record_sorter_add(raw->sorter, start, error))
+      return sl_lines_blame(lines, error);
+    if (!sl_lines_seek(lines, error))
       return false;
   }
   // No count or marker closes a raw trace, so this is the only sign of a cut.
   if (!exited)
     return sl_fail_at(error, lines->path, last_line,
                       "the file is cut short: its last instruction is no EXIT");
-  return finish_run(raw, run, error) && sl_record_sorter_next(raw->sorter, &raw->record, error);
+  return sl_record_sorter_next(raw->sorter, &raw->records, error);
 }
 
-static bool read_warp(raw_body *raw, sl_thread_block *block, sl_error *error) {
-  uint64_t key = raw->record[0] >> SL_SORTER_NOTE_BITS, unpaired_tag = 0;
-  size_t begin = block->used, previous = 0;
-  while (raw->record && raw->record[0] >> SL_SORTER_NOTE_BITS == key) {
-    uint64_t tag = raw->record[0];
-    if (tag & TAG_ASYNC && tag == unpaired_tag) {
+typedef struct warp_reader {
+  uint64_t key, unpaired_tag;
+  size_t previous; // where the last instruction starts
+} warp_reader;
+
+// Takes those of the records that are the warp's.
+static bool take_records(warp_reader *warp, sl_records *records, sl_thread_block *block,
+                         sl_error *error) {
+  const uint64_t *at = records->at, *end = records->end;
+  while (at < end && *at >> SL_SORTER_NOTE_BITS == warp->key) {
+    uint64_t tag = *at;
+    if (tag & TAG_ASYNC && tag == warp->unpaired_tag) {
       // LDGSTS has a line for each address. The first was the one in shared memory.
-      block->used = previous;
-      unpaired_tag = 0;
+      block->used = warp->previous;
+      warp->unpaired_tag = 0;
     } else {
       block->instructions++;
       block->lanes += tag >> TAG_LANES_SHIFT & TAG_LANES_MASK;
-      block->unknown += (tag & TAG_UNKNOWN) != 0;
-      block->unmodelled += (tag & TAG_UNMODELLED) != 0;
-      unpaired_tag = tag;
+      if (tag & (TAG_UNKNOWN | TAG_UNMODELLED)) {
+        block->unknown += (tag & TAG_UNKNOWN) != 0;
+        block->unmodelled += (tag & TAG_UNMODELLED) != 0;
+      }
+      warp->unpaired_tag = tag;
     }
-    if (!sl_thread_block_reserve(block, error)) {
+    if (!sl_thread_block_reserve(block, error))
+      return false;
+    size_t used = warp->previous = block->used;
+    size_t words = sl_record_copy_instruction(block->words + used, at);
+    block->used = used + words;
+    at += 1 + words;
+  }
+  records->at = at;
+  return true;
+}
+
+static bool read_warp(raw_body *raw, sl_thread_block *block, sl_error *error) {
+  warp_reader warp = {.key = *raw->records.at >> SL_SORTER_NOTE_BITS};
+  size_t begin = block->used;
+  while (raw->records.at && *raw->records.at >> SL_SORTER_NOTE_BITS == warp.key) {
+    if (!take_records(&warp, &raw->records, block, error)) {
       raw->body.file->lines.number = 0; // no one line is to blame
       return sl_lines_blame(&raw->body.file->lines, error);
     }
-    size_t words = sl_inst_words(raw->record + 1);
-    previous = block->used;
-    memcpy(block->words + previous, raw->record + 1, words * sizeof(uint64_t));
-    block->used += words;
-    if (!sl_record_sorter_next(raw->sorter, &raw->record, error))
+    if (!sl_record_sorter_next(raw->sorter, &raw->records, error))
       return false;
   }
-  block->warps[key % SL_MAX_BLOCK_WARPS] = (sl_warp_span){(uint32_t)begin, (uint32_t)block->used};
+  block->warps[warp.key % SL_MAX_BLOCK_WARPS] =
+      (sl_warp_span){(uint32_t)begin, (uint32_t)block->used};
   return true;
 }
 
@@ -123,21 +166,18 @@ static bool next_block(sl_kernel_body *body, sl_thread_block *block, bool *found
   raw_body *raw = (raw_body *)body;
   if (!raw->sorter) {
     raw->sorter = sl_record_sorter_create(error);
-    sl_thread_block run = {0};
-    bool sorted = raw->sorter && sort_file(raw, &run, error);
-    sl_thread_block_free(&run);
-    if (!sorted)
+    if (!raw->sorter || !sort_file(raw, error))
       return false;
   }
-  *found = raw->record != NULL;
+  *found = raw->records.at != NULL;
   if (!*found)
     return true;
   const uint32_t *grid = body->file->header.launch.grid;
-  uint64_t index = raw->record[0] >> TAG_BLOCK_SHIFT;
+  uint64_t index = *raw->records.at >> TAG_BLOCK_SHIFT;
   block->position[0] = (uint32_t)(index % grid[0]);
   block->position[1] = (uint32_t)(index / grid[0] % grid[1]);
   block->position[2] = (uint32_t)(index / grid[0] / grid[1]);
-  while (raw->record && raw->record[0] >> TAG_BLOCK_SHIFT == index)
+  while (raw->records.at && *raw->records.at >> TAG_BLOCK_SHIFT == index)
     if (!read_warp(raw, block, error))
       return false;
   return true;

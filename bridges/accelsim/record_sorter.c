@@ -6,28 +6,32 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { LONGEST_RECORD = 3 + SL_WARP_LANES, RUN_BUFFER_WORDS = 512, WRITE_WORDS = 8192 };
+enum { LONGEST_RECORD = 3 + SL_WARP_LANES, RUN_BUFFER_WORDS = 448, WRITE_WORDS = 8192 };
+enum { FIRST_RUN_WORDS = 1 << 17 };
+enum {
+  MOST_RUN_WORDS = SL_SORTER_RUN_WORDS + 2 * LONGEST_RECORD,
+  MOST_RUN_RECORDS = MOST_RUN_WORDS / 2
+};
 
 typedef struct run {
   uint64_t first_word;  // in the file, which also orders the runs
   uint64_t unread, end; // words of the file
   size_t at, filled;    // words of the buffer
-  uint64_t buffer[RUN_BUFFER_WORDS];
+  uint64_t buffer[RUN_BUFFER_WORDS + SL_SORTER_SHORT_WORDS];
 } run;
 
 struct sl_record_sorter {
-  int file;
+  sl_thread_block filling;
+  uint64_t *order; // the key and first word of each record in `filling`, and as much room again
+  size_t record_count, records_gathered;
+  const uint64_t *sorted; // either half of `order`
+  int file;               // -1 until a run is written
   const char *folder;
   uint64_t file_words;
-  bool merging;
   size_t run_count;
   run *runs[SL_SORTER_MAX_RUNS]; // while merging, a heap of those with records left
-  uint64_t pending[WRITE_WORDS];
+  uint64_t pending[WRITE_WORDS + SL_SORTER_SHORT_WORDS];
 };
-
-static size_t record_words(const uint64_t *record) {
-  return 1 + sl_inst_words(record + 1);
-}
 
 static bool fail_file(const sl_record_sorter *sorter, const char *verb, sl_error *error) {
   return sl_fail(error, SL_SYSTEM,
@@ -36,25 +40,36 @@ static bool fail_file(const sl_record_sorter *sorter, const char *verb, sl_error
                  verb, sorter->folder, strerror(errno));
 }
 
-sl_record_sorter *sl_record_sorter_create(sl_error *error) {
-  sl_record_sorter *sorter = calloc(1, sizeof *sorter);
-  if (!sorter) {
-    (void)sl_fail_memory(error);
-    return NULL;
-  }
+static bool make_file(sl_record_sorter *sorter, sl_error *error) {
   const char *folder = getenv("TMPDIR");
   sorter->folder = folder && *folder ? folder : "/tmp";
   char path[4096];
   snprintf(path, sizeof path, "%s/sectorlab-XXXXXX", sorter->folder);
   sorter->file = mkstemp(path);
-  if (sorter->file < 0) {
-    fail_file(sorter, "make", error);
-    free(sorter);
-    return NULL;
-  }
+  if (sorter->file < 0)
+    return fail_file(sorter, "make", error);
   unlink(path);
   fcntl(sorter->file, F_SETFD, FD_CLOEXEC);
-  return sorter;
+  return true;
+}
+
+sl_record_sorter *sl_record_sorter_create(sl_error *error) {
+  sl_record_sorter *sorter = calloc(1, sizeof *sorter);
+  if (sorter) {
+    sorter->file = -1;
+    sorter->order = malloc(sizeof *sorter->order * 2 * MOST_RUN_RECORDS);
+    if (sorter->order && sl_thread_block_grow(&sorter->filling, MOST_RUN_WORDS, error))
+      return sorter;
+  }
+  sl_record_sorter_destroy(sorter);
+  (void)sl_fail_memory(error);
+  return NULL;
+}
+
+static void free_filling(sl_record_sorter *sorter) {
+  sl_thread_block_free(&sorter->filling);
+  free(sorter->order);
+  sorter->order = NULL;
 }
 
 void sl_record_sorter_destroy(sl_record_sorter *sorter) {
@@ -62,26 +77,35 @@ void sl_record_sorter_destroy(sl_record_sorter *sorter) {
     return;
   for (size_t i = 0; i < sorter->run_count; i++)
     free(sorter->runs[i]);
-  close(sorter->file);
+  if (sorter->file >= 0)
+    close(sorter->file);
+  free_filling(sorter);
   free(sorter);
 }
 
-// A radix sort by key. Returns whichever of the two arrays holds the result.
+sl_thread_block *sl_record_sorter_run(sl_record_sorter *sorter) {
+  return &sorter->filling;
+}
+
+// A radix sort by the distance from the lowest key, which is mostly one digit: the warps of a run
+// are those that were resident together. Returns whichever of the two arrays holds the result.
 static uint64_t *sort_by_key(uint64_t *from, uint64_t *to, size_t count) {
-  enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
-  uint64_t differing = 0;
-  for (size_t i = 0; i < count; i++)
-    differing |= from[i] ^ from[0];
-  for (unsigned shift = SL_SORTER_NOTE_BITS; shift < 64; shift += DIGIT_BITS) {
-    if ((differing >> shift) % DIGITS == 0)
-      continue;
+  enum { DIGIT_BITS = 14, DIGITS = 1 << DIGIT_BITS };
+  uint64_t lowest = UINT64_MAX, highest = 0;
+  for (size_t i = 0; i < count; i++) {
+    lowest = sl_min(lowest, from[i]);
+    highest = sl_max(highest, from[i]);
+  }
+  lowest &= ~sl_low_bits(SL_SORTER_NOTE_BITS);
+  for (unsigned shift = SL_SORTER_NOTE_BITS; shift < 64 && (highest - lowest) >> shift;
+       shift += DIGIT_BITS) {
     uint32_t starts[DIGITS + 1] = {0};
     for (size_t i = 0; i < count; i++)
-      starts[(from[i] >> shift) % DIGITS + 1]++;
+      starts[((from[i] - lowest) >> shift) % DIGITS + 1]++;
     for (size_t digit = 1; digit < DIGITS; digit++)
       starts[digit] += starts[digit - 1];
     for (size_t i = 0; i < count; i++)
-      to[starts[(from[i] >> shift) % DIGITS]++] = from[i];
+      to[starts[((from[i] - lowest) >> shift) % DIGITS]++] = from[i];
     uint64_t *sorted = to;
     to = from;
     from = sorted;
@@ -101,46 +125,56 @@ static bool write_pending(sl_record_sorter *sorter, size_t words, sl_error *erro
   return true;
 }
 
-// `order` has room for twice `count` words.
-static bool write_sorted(sl_record_sorter *sorter, const uint64_t *words, size_t count,
-                         uint64_t *order, sl_error *error) {
-  uint64_t offset_mask = sl_low_bits(SL_SORTER_NOTE_BITS);
-  for (size_t i = 0, offset = 0; i < count; i++, offset += record_words(words + offset))
-    order[i] = (words[offset] & ~offset_mask) | offset;
-  order = sort_by_key(order, order + count, count);
-  size_t used = 0;
-  for (size_t i = 0; i < count; i++) {
-    const uint64_t *record = words + (order[i] & offset_mask);
-    size_t size = record_words(record);
-    memcpy(sorter->pending + used, record, size * sizeof *record);
-    used += size;
-    if (used + LONGEST_RECORD > WRITE_WORDS || i + 1 == count) {
-      if (!write_pending(sorter, used, error))
-        return false;
-      used = 0;
-    }
-  }
-  return true;
+static void sort_filling(sl_record_sorter *sorter) {
+  sorter->records_gathered = 0;
+  sorter->sorted =
+      sort_by_key(sorter->order, sorter->order + MOST_RUN_RECORDS, sorter->record_count);
 }
 
-bool sl_record_sorter_add(sl_record_sorter *sorter, const uint64_t *words, size_t count,
-                          sl_error *error) {
-  if (count == 0)
-    return true;
-  if (sorter->run_count == SL_SORTER_MAX_RUNS)
-    return sl_fail(error, SL_BAD_INPUT,
-                   "the raw trace needs more than the limit of %d GiB to be regrouped",
-                   SL_SORTER_MAX_RUNS * (SL_SORTER_RUN_WORDS >> 17) >> 10);
+// Copies the next of the sorted records to `pending`, and returns their words.
+static size_t gather(sl_record_sorter *sorter) {
+  enum { AHEAD = 12 };
+  const uint64_t *words = sorter->filling.words, *sorted = sorter->sorted;
+  const uint64_t start_mask = sl_low_bits(SL_SORTER_NOTE_BITS);
+  size_t used = 0, rank = sorter->records_gathered, count = sorter->record_count;
+  for (; rank < count && used + LONGEST_RECORD <= WRITE_WORDS; rank++) {
+    __builtin_prefetch(words + (sorted[sl_min(rank + AHEAD, count - 1)] & start_mask));
+    const uint64_t *record = words + (sorted[rank] & start_mask);
+    sorter->pending[used++] = record[0];
+    used += sl_record_copy_instruction(sorter->pending + used, record);
+  }
+  sorter->records_gathered = rank;
+  return used;
+}
+
+static bool write_run(sl_record_sorter *sorter, sl_error *error) {
+  if (sorter->file < 0 && !make_file(sorter, error))
+    return false;
   run *added = calloc(1, sizeof *added);
   if (!added)
     return sl_fail_memory(error);
   sorter->runs[sorter->run_count++] = added;
   added->first_word = added->unread = sorter->file_words;
-  uint64_t *order = calloc(2 * count, sizeof *order);
-  bool written = order ? write_sorted(sorter, words, count, order, error) : sl_fail_memory(error);
-  free(order);
+  sort_filling(sorter);
+  for (size_t words; (words = gather(sorter)) != 0;)
+    if (!write_pending(sorter, words, error))
+      return false;
   added->end = sorter->file_words;
-  return written;
+  sl_thread_block_clear(&sorter->filling);
+  sorter->record_count = 0;
+  return true;
+}
+
+bool sl_record_sorter_add(sl_record_sorter *sorter, size_t start, sl_error *error) {
+  if (sorter->run_count == SL_SORTER_MAX_RUNS)
+    return sl_fail(error, SL_BAD_INPUT,
+                   "the raw trace needs more than the limit of %d GiB to be regrouped",
+                   SL_SORTER_MAX_RUNS * (SL_SORTER_RUN_WORDS >> 17) >> 10);
+  uint64_t key = sorter->filling.words[start] & ~sl_low_bits(SL_SORTER_NOTE_BITS);
+  sorter->order[sorter->record_count++] = key | start;
+  // The first runs are short, since touching new memory costs more than merging a few of them.
+  uint64_t words = sl_min(FIRST_RUN_WORDS + sorter->file_words / 64, SL_SORTER_RUN_WORDS);
+  return sorter->filling.used < words || write_run(sorter, error);
 }
 
 // Sees to it that the run's next record is whole in its buffer.
@@ -179,7 +213,9 @@ static void sift_down(sl_record_sorter *sorter, size_t parent) {
 }
 
 static bool start_merge(sl_record_sorter *sorter, sl_error *error) {
-  sorter->merging = true;
+  if (sorter->record_count && !write_run(sorter, error))
+    return false;
+  free_filling(sorter);
   for (size_t i = sorter->run_count; i-- > 0;) {
     if (!top_up(sorter, sorter->runs[i], error))
       return false;
@@ -188,9 +224,10 @@ static bool start_merge(sl_record_sorter *sorter, sl_error *error) {
   return true;
 }
 
-static bool drop_first(sl_record_sorter *sorter, sl_error *error) {
+// The first run has been read up to `at`.
+static bool go_on(sl_record_sorter *sorter, const uint64_t *at, sl_error *error) {
   run *first = sorter->runs[0];
-  first->at += record_words(first->buffer + first->at);
+  first->at = (size_t)(at - first->buffer);
   if (!top_up(sorter, first, error))
     return false;
   if (first->at == first->filled) {
@@ -201,9 +238,27 @@ static bool drop_first(sl_record_sorter *sorter, sl_error *error) {
   return true;
 }
 
-bool sl_record_sorter_next(sl_record_sorter *sorter, const uint64_t **record, sl_error *error) {
-  if (sorter->run_count && !(sorter->merging ? drop_first : start_merge)(sorter, error))
+static void next_in_memory(sl_record_sorter *sorter, sl_records *records) {
+  if (!records->at)
+    sort_filling(sorter);
+  if (records->at == records->end) {
+    size_t words = gather(sorter);
+    *records = (sl_records){words ? sorter->pending : NULL, sorter->pending + words};
+  }
+}
+
+bool sl_record_sorter_next(sl_record_sorter *sorter, sl_records *records, sl_error *error) {
+  if (sorter->file < 0) {
+    next_in_memory(sorter, records);
+    return true;
+  }
+  if (!(records->at ? go_on(sorter, records->at, error) : start_merge(sorter, error)))
     return false;
-  *record = sorter->run_count ? sorter->runs[0]->buffer + sorter->runs[0]->at : NULL;
+  *records = (sl_records){0};
+  if (sorter->run_count) {
+    const run *first = sorter->runs[0];
+    size_t unsure = first->unread == first->end ? 0 : LONGEST_RECORD - 1;
+    *records = (sl_records){first->buffer + first->at, first->buffer + first->filled - unsure};
+  }
   return true;
 }

@@ -11,6 +11,7 @@ typedef struct trace {
   sl_kernel_list list;
   sl_kernel_file file;
   sl_kernel_body *body; // NULL unless a launch has blocks left
+  size_t last_words;    // of the last block
 } trace;
 
 static void close_body(trace *self) {
@@ -56,11 +57,14 @@ static bool next_block(sl_workload *workload, sl_thread_block *block, bool *foun
   bool good = true;
   while (self->body) {
     sl_thread_block_clear(block);
+    sl_thread_block_expect(block, self->last_words);
     good = self->body->next_block(self->body, block, found, error);
     if (!good || !*found)
       close_body(self);
-    else if (block->instructions)
+    else if (block->instructions) {
+      self->last_words = block->used;
       return true;
+    }
   }
   *found = false;
   return good;

@@ -3,7 +3,10 @@
 #include <stdlib.h>
 
 // A read is small enough to be still in the processor's cache when it is parsed.
-enum { READ_BYTES = 128 << 10, BUFFER_BYTES = SL_LINES_MAX_BYTES + READ_BYTES + SL_LINES_PADDING };
+enum {
+  READ_BYTES = 128 << 10,
+  BUFFER_BYTES = SL_LINES_MAX_BYTES + READ_BYTES + 2 * SL_LINES_PADDING
+};
 
 const uint8_t sl_hex_digits[256] = {
     ['0'] = 1,  ['1'] = 2,  ['2'] = 3,  ['3'] = 4,  ['4'] = 5,  ['5'] = 6,  ['6'] = 7,  ['7'] = 8,
@@ -12,10 +15,11 @@ const uint8_t sl_hex_digits[256] = {
 };
 
 bool sl_lines_open(sl_trace_lines *lines, const char *path, sl_error *error) {
-  if (!lines->buffer)
-    lines->buffer = calloc(1, BUFFER_BYTES);
-  if (!lines->buffer)
+  if (!lines->memory)
+    lines->memory = calloc(1, BUFFER_BYTES);
+  if (!lines->memory)
     return sl_fail_memory(error);
+  lines->buffer = lines->memory + SL_LINES_PADDING;
   sl_lines_restart(lines);
   sl_trace_input_close(lines->input);
   lines->path = path;
@@ -29,7 +33,7 @@ bool sl_lines_open(sl_trace_lines *lines, const char *path, sl_error *error) {
 
 void sl_lines_free(sl_trace_lines *lines) {
   sl_trace_input_close(lines->input);
-  free(lines->buffer);
+  free(lines->memory);
   *lines = (sl_trace_lines){0};
 }
 

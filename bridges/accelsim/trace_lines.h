@@ -11,7 +11,7 @@
 enum {
   SL_LINES_MAX_BYTES = 1 << 20, // of one line
   SL_LINES_MAX_BLANK = 1 << 20, // blank lines in a row
-  SL_LINES_PADDING = 16,        // bytes that may be read beyond the window
+  SL_LINES_PADDING = 128,       // bytes that may be read on either side of the window
 };
 
 typedef struct sl_trace_lines {
@@ -22,7 +22,7 @@ typedef struct sl_trace_lines {
   const char *path;
   const sl_workload *owner; // set before the first file is opened
   sl_trace_input *input;
-  char *buffer;
+  char *memory, *buffer; // with and without the padding
   size_t filled;
 } sl_trace_lines;
 
@@ -37,7 +37,14 @@ bool sl_lines_seek_slowly(sl_trace_lines *lines, sl_error *error);
 
 // Moves to the first field of the next line that has one, or to the end of the file.
 static inline bool sl_lines_seek(sl_trace_lines *lines, sl_error *error) {
-  return (lines->at<lines->end && * lines->at> ' ') || sl_lines_seek_slowly(lines, error);
+  const char *at = lines->at;
+  if (at < lines->end && at[0] > ' ')
+    return true;
+  if (at + 1 >= lines->end || at[0] != '\n' || at[1] <= ' ')
+    return sl_lines_seek_slowly(lines, error);
+  lines->at++; // past one empty line, as after each warp
+  lines->number++;
+  return true;
 }
 
 // After sl_lines_seek.

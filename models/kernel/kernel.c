@@ -9,6 +9,7 @@ typedef struct kernel {
   sl_kernel_program program;
   size_t next_command;
   uint64_t next_block, blocks; // of the current launch
+  size_t last_words;           // of the last block
   sl_kernel_warp warp;
 } kernel;
 
@@ -37,6 +38,7 @@ static bool next_block(sl_workload *workload, sl_thread_block *block, bool *foun
   sl_kernel_warp *warp = &self->warp;
   const sl_launch *launch = &warp->launch->command.launch;
   sl_thread_block_clear(block);
+  sl_thread_block_expect(block, self->last_words);
   uint64_t rest = self->next_block++;
   for (int axis = 0; axis < 3; axis++) {
     block->position[axis] = (uint32_t)(rest % launch->grid[axis]);
@@ -50,6 +52,7 @@ static bool next_block(sl_workload *workload, sl_thread_block *block, bool *foun
     if (!sl_kernel_warp_run(warp))
       return false;
   }
+  self->last_words = block->used;
   return true;
 }
 

@@ -27,6 +27,15 @@ bool sl_thread_block_grow(sl_thread_block *block, size_t words, sl_error *error)
   return true;
 }
 
+void sl_thread_block_expect(sl_thread_block *block, size_t words) {
+  enum { MOST_WORDS = 1 << 17, SPARE_WORDS = 64 };
+  if (block->words || !words)
+    return;
+  size_t capacity = sl_min(words, MOST_WORDS) + SPARE_WORDS;
+  block->words = malloc(capacity * sizeof *block->words);
+  block->capacity = block->words ? capacity : 0;
+}
+
 void sl_thread_block_add_gap(sl_thread_block *block, sl_inst inst, uint32_t cycles) {
   sl_thread_block_add(block, inst);
   block->words[block->used++] = cycles;

@@ -112,6 +112,9 @@ void sl_thread_block_free(sl_thread_block *block);
 // cause, to which the caller adds the file and line.
 bool sl_thread_block_grow(sl_thread_block *block, size_t words, sl_error *error);
 
+// Gives a block that has no buffer yet one for about `words`, which saves growing it step by step.
+void sl_thread_block_expect(sl_thread_block *block, size_t words);
+
 // Call before adding each instruction.
 static inline bool sl_thread_block_reserve(sl_thread_block *block, sl_error *error) {
   enum { LONGEST = 2 + SL_WARP_LANES };
