@@ -16,9 +16,10 @@ const uint8_t sl_hex_digits[256] = {
 
 bool sl_lines_open(sl_trace_lines *lines, const char *path, sl_error *error) {
   if (!lines->memory)
-    lines->memory = calloc(1, BUFFER_BYTES);
+    lines->memory = malloc(BUFFER_BYTES);
   if (!lines->memory)
     return sl_fail_memory(error);
+  memset(lines->memory, 0, SL_LINES_PADDING);
   lines->buffer = lines->memory + SL_LINES_PADDING;
   sl_lines_restart(lines);
   sl_trace_input_close(lines->input);
@@ -69,6 +70,7 @@ static bool move_window(sl_trace_lines *lines, sl_error *error) {
     if (whole > searched)
       lines->end = buffer + whole;
   }
+  memset(buffer + lines->filled, 0, SL_LINES_PADDING);
   return true;
 }
 

@@ -1,6 +1,7 @@
 #include "lab/simulation/input.h"
 
 #include "lab/cli/cores.h"
+#include "lab/cli/heap.h"
 #include "lab/cli/signals.h"
 #include "models/workload/read_ahead.h"
 
@@ -40,6 +41,7 @@ sl_workload *lab_input_open(const char *input, const lab_defines *defines, sl_er
 
 sl_workload *lab_input_open_ahead(const char *input, const lab_defines *defines, unsigned threads,
                                   sl_error *error) {
+  lab_prefer_huge_pages();
   sl_workload *workload = lab_input_open(input, defines, error);
   if (!workload || (threads ? threads : lab_core_count()) == 1)
     return workload;
