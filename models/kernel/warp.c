@@ -21,18 +21,66 @@ bool sl_kernel_warp_fail(const sl_kernel_warp *warp, const sl_step *step, unsign
                     warp->thread_ids[2][thread], block[0], block[1], block[2]);
 }
 
+// An operand whose lanes are read without a branch: a constant stands in all of them.
+typedef struct lane_source {
+  const int64_t *values;
+  unsigned lane_mask;
+} lane_source;
+
+static lane_source source_of(const sl_slot *slots, const sl_operand *operand) {
+  return operand->slot ? (lane_source){slots[operand->slot].lanes, SL_WARP_LANES - 1}
+                       : (lane_source){&operand->constant, 0};
+}
+
+static inline __attribute__((always_inline)) const char *
+apply_in_lane(sl_step_kind kind, const lane_source sources[3], unsigned lane, int64_t *results) {
+  return sl_kernel_apply(kind, sources[0].values[lane & sources[0].lane_mask],
+                         sources[1].values[lane & sources[1].lane_mask],
+                         sources[2].values[lane & sources[2].lane_mask], &results[lane]);
+}
+
 static inline __attribute__((always_inline)) bool
 evaluate_as(sl_step_kind kind, const sl_kernel_warp *warp, const sl_step *step, sl_slot *slots) {
-  sl_operand a = step->operands[0], b = step->operands[1], c = step->operands[2];
+  const lane_source sources[] = {source_of(slots, &step->operands[0]),
+                                 source_of(slots, &step->operands[1]),
+                                 source_of(slots, &step->operands[2])};
   sl_slot *result = &slots[step->result];
   result->shape.lanes = 0;
+  const char *cause;
+  if (warp->active == UINT32_MAX) {
+    for (unsigned lane = 0; lane < SL_WARP_LANES; lane++)
+      if ((cause = apply_in_lane(kind, sources, lane, result->lanes)) != NULL)
+        return sl_kernel_warp_fail(warp, step, lane, "%s", cause);
+    return true;
+  }
   SL_EACH_LANE(lane, warp->active) {
-    const char *cause =
-        sl_kernel_apply(kind, sl_operand_in(slots, a, lane), sl_operand_in(slots, b, lane),
-                        sl_operand_in(slots, c, lane), &result->lanes[lane]);
-    if (cause)
+    if ((cause = apply_in_lane(kind, sources, lane, result->lanes)) != NULL)
       return sl_kernel_warp_fail(warp, step, lane, "%s", cause);
   }
+  return true;
+}
+
+static bool is_small(int64_t value) {
+  return (uint64_t)value <= INT32_MAX;
+}
+
+// Most index arithmetic is a * constant + c on numbers too small to overflow, which vector
+// instructions can do for a whole warp. False if this is not such a step.
+static bool scale_at_once(const sl_step *step, sl_slot *slots) {
+  sl_operand a = step->operands[0], b = step->operands[1], c = step->operands[2];
+  if (!a.slot || b.slot || !is_small(b.constant))
+    return false;
+  const int64_t *factors = slots[a.slot].lanes, *terms = slots[c.slot].lanes;
+  uint64_t all = 0, sums[SL_WARP_LANES];
+  for (unsigned lane = 0; lane < SL_WARP_LANES; lane++) {
+    uint64_t term = (uint64_t)(c.slot ? terms[lane] : c.constant);
+    all |= (uint64_t)factors[lane] >> 31 | (term + (UINT64_C(1) << 61)) >> 62;
+    sums[lane] = (uint64_t)(uint32_t)factors[lane] * (uint32_t)b.constant + term;
+  }
+  if (all)
+    return false;
+  memcpy(slots[step->result].lanes, sums, sizeof sums);
+  slots[step->result].shape.lanes = 0;
   return true;
 }
 
@@ -41,11 +89,22 @@ bool sl_kernel_warp_evaluate(const sl_kernel_warp *warp, const sl_step *step, sl
   switch (step->kind) {
   case SL_STEP_MULTIPLY_ADD:
   case SL_STEP_ADDRESS:
-    return evaluate_as(SL_STEP_MULTIPLY_ADD, warp, step, slots);
+    return (warp->active == UINT32_MAX && scale_at_once(step, slots)) ||
+           evaluate_as(SL_STEP_MULTIPLY_ADD, warp, step, slots);
   case SL_STEP_LESS:
     return evaluate_as(SL_STEP_LESS, warp, step, slots);
   case SL_STEP_LESS_EQUAL:
     return evaluate_as(SL_STEP_LESS_EQUAL, warp, step, slots);
+  case SL_STEP_MIN:
+    return evaluate_as(SL_STEP_MIN, warp, step, slots);
+  case SL_STEP_MAX:
+    return evaluate_as(SL_STEP_MAX, warp, step, slots);
+  case SL_STEP_DIVIDE:
+    return evaluate_as(SL_STEP_DIVIDE, warp, step, slots);
+  case SL_STEP_REMAINDER:
+    return evaluate_as(SL_STEP_REMAINDER, warp, step, slots);
+  case SL_STEP_RANDOM:
+    return evaluate_as(SL_STEP_RANDOM, warp, step, slots);
   default:
     return evaluate_as(step->kind, warp, step, slots);
   }

@@ -4,7 +4,30 @@
 
 #include <inttypes.h>
 
+// The usual shape: all lanes, rising or falling by small even steps.
+static bool find_even_shape(sl_slot *address) {
+  const int64_t *lanes = address->lanes;
+  uint64_t stride = (uint64_t)lanes[1] - (uint64_t)lanes[0], strays = 0, differing = 0;
+  for (unsigned lane = 1; lane < SL_WARP_LANES; lane++) {
+    strays |= ((uint64_t)lanes[lane] - (uint64_t)lanes[lane - 1]) ^ stride;
+    differing |= (uint64_t)(lanes[lane] ^ lanes[0]);
+  }
+  if (strays || differing >> 48) // so no step wraps round
+    return false;
+  int64_t first = lanes[0], last = lanes[SL_WARP_LANES - 1];
+  address->shape = (sl_address_shape){.lanes = UINT32_MAX,
+                                      .is_strided = true,
+                                      .first = first,
+                                      .stride = (int64_t)stride,
+                                      .least = first < last ? first : last,
+                                      .most = first < last ? last : first,
+                                      .differing_bits = differing};
+  return true;
+}
+
 static void find_shape(sl_slot *address, uint32_t active) {
+  if (active == UINT32_MAX && find_even_shape(address))
+    return;
   uint32_t others = active & (active - 1);
   int64_t first = address->lanes[sl_lowest_bit(active)], least = first, most = first;
   uint64_t stride = others ? (uint64_t)address->lanes[sl_lowest_bit(others)] - (uint64_t)first : 0;
