@@ -49,7 +49,7 @@ void fuzz_check_refusal(const sl_error *error, const char *file) {
                error->message);
 }
 
-static void check_block(const sl_thread_block *block, const sl_launch *launch) {
+void fuzz_check_block(const sl_thread_block *block, const sl_launch *launch) {
   for (uint32_t warp = 0; warp * SL_WARP_LANES < sl_launch_threads(launch); warp++) {
     size_t at = block->warps[warp].begin, end = block->warps[warp].end;
     while (at < end && end <= block->used)
@@ -70,7 +70,7 @@ bool fuzz_read_workload(sl_workload *workload, sl_error *error) {
     for (int blocks = 0; ok && found && blocks < MOST_BLOCKS; blocks++) {
       ok = workload->ops->next_block(workload, &block, &found, error);
       if (ok && found)
-        check_block(&block, &command.launch);
+        fuzz_check_block(&block, &command.launch);
     }
   }
   sl_thread_block_free(&block);

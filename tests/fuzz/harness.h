@@ -21,8 +21,11 @@ void fuzz_require(bool condition, const char *format, ...) SL_PRINTF(2);
 // colon.
 void fuzz_check_refusal(const sl_error *error, const char *file);
 
-// Reads a workload's first commands and the first blocks of each launch, and checks that each warp
-// is made of whole instructions. Then destroys it.
+// Aborts unless each warp is made of whole instructions.
+void fuzz_check_block(const sl_thread_block *block, const sl_launch *launch);
+
+// Reads and checks a workload's first commands and the first blocks of each launch. Then destroys
+// it.
 bool fuzz_read_workload(sl_workload *workload, sl_error *error);
 
 // Settles a config that was read from `file`. If its GPU is small, it must then run a kernel in
