@@ -36,6 +36,7 @@ struct sl_trace_input {
   bool may_wait; // for a writer, as a pipe does
   bool selected; // a range is read by position; a whole file in order, so it may be a pipe
   uint64_t offset, bytes_left;
+  uint64_t size_at_first; // of a regular file
   bool started;
   const codec *codec; // NULL for plain text
   outcome outcome;    // of the last step that made progress
@@ -184,6 +185,10 @@ static bool read_file(sl_trace_input *input, void *bytes, size_t capacity, size_
     if (got < 0 && errno != EINTR && errno != EAGAIN)
       return sl_fail(error, SL_BAD_INPUT, "cannot read it: %s", strerror(errno));
   }
+  struct stat status;
+  if (wanted && !got && fstat(input->file, &status) == 0 &&
+      (uint64_t)status.st_size < input->size_at_first)
+    return sl_fail(error, SL_BAD_INPUT, "the file became shorter while it was read");
   *count = (size_t)got;
   input->offset += *count;
   input->bytes_in += *count;
@@ -289,10 +294,11 @@ sl_trace_input *sl_trace_input_open(const char *path, const sl_workload *owner, 
     (void)sl_fail_memory(error);
     return NULL;
   }
-  struct stat status;
+  struct stat status = {0};
   input->owner = owner;
   input->file = file;
   input->may_wait = fstat(file, &status) == 0 && !S_ISREG(status.st_mode);
+  input->size_at_first = input->may_wait ? 0 : (uint64_t)status.st_size;
   input->bytes_left = UINT64_MAX;
   return input;
 }

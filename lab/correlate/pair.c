@@ -223,6 +223,7 @@ static void run_launches(lab_comparison *comparison, const lab_pair *pair,
                          lab_simulation *simulation, sl_workload *workload, tally *sums,
                          sl_error *error) {
   sl_kernel_result kernel;
+  uint64_t unmodelled = 0;
   for (size_t i = 0, count = launches_to_run(pair);
        i < count && lab_simulation_next(simulation, workload, &kernel, error); i++) {
     if (i >= pair->launch_count) {
@@ -231,11 +232,13 @@ static void run_launches(lab_comparison *comparison, const lab_pair *pair,
     }
     sl_ncu_view_add(&sums[pair->entry_of[i]].view, &kernel);
     sums[pair->entry_of[i]].launches++;
-    if (kernel.counters.unmodelled_instructions)
-      lab_warn(comparison,
-               "%s has texture, surface or TMA instructions, whose traffic is not modelled",
-               pair->input);
+    unmodelled += kernel.counters.unmodelled_instructions;
   }
+  if (unmodelled)
+    lab_warn(comparison,
+             "%s has %" PRIu64
+             " texture, surface and TMA instructions, whose traffic is not modelled",
+             pair->input, unmodelled);
 }
 
 bool lab_pair_simulate(lab_comparison *comparison, const lab_pair *pair, const lab_rtl_options *rtl,

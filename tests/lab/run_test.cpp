@@ -199,6 +199,36 @@ TEST(Run, KeepsTheFinishedKernelsOfACutTrace) {
   EXPECT_THAT(sectorlab({"run", scratch.path()}).out, HasSubstr("kernel 1: stencil"));
 }
 
+TEST(Run, SaysTheSameWithAnyNumberOfThreads) {
+  Scratch whole, cut;
+  write_trace(whole);
+  cut.write("kernel-2.traceg", read_file(write_trace(cut)).substr(0, 20000));
+  const std::pair<Words, int> cases[] = {
+      {{whole.path()}, 0}, {{cut.path(), "--gpu", "t4"}, 2}, {{"gather", "--mode", "fast"}, 0}};
+  for (const auto &[input, status] : cases) {
+    Words run = Words{"run", "--format", "json"} + input + Words{"--threads"};
+    Outcome alone = sectorlab(run + Words{"1"});
+    EXPECT_EQ(alone.status, status) << alone.err;
+    for (const char *threads : {"2", "64"}) {
+      Outcome helped = sectorlab(run + Words{threads});
+      EXPECT_EQ(std::tie(helped.status, helped.out, helped.err),
+                std::tie(alone.status, alone.out, alone.err));
+    }
+  }
+}
+
+TEST(Run, CountsTheInstructionsWhoseTrafficItLeavesOut) {
+  Scratch scratch;
+  std::string path =
+      scratch.write("k.trace", "-grid dim = (1,1,1)\n-block dim = (32,1,1)\n#\n"
+                               "0 0 0 0 0000 ffffffff 1 R4 TEX.LL 1 R2 0\n"
+                               "0 0 0 0 0010 ffffffff 0 SUST.D 1 R2 0\n"
+                               "0 0 0 0 0020 00000001 0 UBLKCP.S.G 1 UR8 16 0x400 0 64 0 1 0x80 1\n"
+                               "0 0 0 0 0030 ffffffff 0 EXIT 0 0\n");
+  EXPECT_THAT(sectorlab({"run", path}).err,
+              HasSubstr("of 3 texture, surface and TMA instructions"));
+}
+
 TEST(Run, WarnsOfATraceFromAnotherGpu) {
   Scratch scratch;
   std::string path = write_trace(scratch);

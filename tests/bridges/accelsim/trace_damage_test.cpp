@@ -100,6 +100,26 @@ TEST(TraceDamage, FindsACutOrDamagedStream) {
   }
 }
 
+// Even where the cut leaves a file that is well formed.
+TEST(TraceDamage, FindsThatAFileShrinksUnderIt) {
+  Scratch scratch;
+  string block = block_text("0,0,0", warp_text(0, sample_lines()));
+  string text = replaced(header(), "(2,2,1)", "(4000,1,1)");
+  for (int i = 0; i < 4000; i++)
+    text += block;
+  string path = scratch.write("k.traceg", text);
+  sl_error error{};
+  sl_command command;
+  sl_workload *workload = sl_trace_open(path.c_str(), &error);
+  ASSERT_TRUE(workload->ops->next_command(workload, &command, &error));
+  std::filesystem::resize_file(path, text.size() - 1000 * block.size());
+  Contents contents;
+  EXPECT_FALSE(read_blocks(workload, contents, &error));
+  EXPECT_EQ(contents.blocks, 3000u);
+  EXPECT_EQ(error.message, path + ":36013: the file became shorter while it was read");
+  sl_workload_destroy(workload);
+}
+
 TEST(TraceDamage, FindsDamageInASeekableFile) {
   string bytes = tracez(sample_lines(), "");
   for (size_t size = 0; size < bytes.size(); size += 41)

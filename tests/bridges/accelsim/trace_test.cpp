@@ -151,28 +151,46 @@ TEST(Trace, DecodesEachKindOfLine) {
   EXPECT_EQ(contents.unmodelled, 8u); // UTMALDG and TEX
 }
 
-// A line must mean the same whatever came before it. Under a pc of its own, none is predicted.
+// A line must mean the same whatever came before it. Under a pc of its own, none is predicted, and
+// with tabs no number is read the quick way.
 TEST(Trace, PredictionChangesNothing) {
   const char *const masks[] = {"00000007", "0000000b", "00000700", "00000000", "00000003", "7"};
-  const char *const operations[] = {"0 BRA 0 0", "1 R1 FROB 0 0", "0 DEPBAR.LE 0 0", "1 R1 LDS 0 4",
-                                    "1 R1 LD.E 0 4"};
-  const char *const addresses[] = {" 1 0x7f2000000000 128", " 2 0x7f2000000000 128 128",
-                                   " 2 0x100 128 128", " 2 0x200 128 12", " 1 0x7f2000000002 62"};
+  const char *const operations[] = {"0 BRA 0 0",
+                                    "1 R1 FROB 0 0",
+                                    "0 DEPBAR.LE 0 0",
+                                    "1 R1 LDS.64 0 4",
+                                    "1 R1 LD.E 0 4",
+                                    "0 STL 0 4",
+                                    "1 R100 LDG.E.LTC128B.CONSTANT.STRONG.GPU 2 R102 R104 4"};
+  // Each ? is a random digit: in and beside the windows, and near 0, where lanes are dropped.
+  const char *const bases[] = {
+      "7f20000000??",     "7f200?00000?",     "7F100?fffc?0", "7f00?0000?00", "?",
+      "00000000000000?0", "ffffffffffffff?0", "10?0000000"};
+  const char *const tails[][2] = {{"1", "128"},       {"1", "-4"},      {"1", "-2147483648"},
+                                  {"2", "62 62"},     {"2", "128 -12"}, {"2", "16 16"},
+                                  {"0", "0x80 0x100"}};
   std::vector<string> looped, unrolled;
   uint64_t state = 1;
-  for (uint64_t line = 0, step = 0; line < 5000; line++) {
-    step = (step + 1 + (sl_random(&state) % 8 == 0)) % 5;
-    string text = string(" ") + masks[sl_random(&state) % 6] + " " + operations[step];
-    text += step >= 3 ? addresses[sl_random(&state) % 5] : "";
-    text += sl_random(&state) % 8 ? " 1" : " 12";
+  auto below = [&](uint64_t count) { return sl_random(&state) % count; };
+  for (uint64_t line = 0, step = 0, kind = 0; line < 20000; line++) {
+    step = (step + 1 + (below(8) == 0)) % std::size(operations);
+    kind = line % 50 ? kind : below(1000);
+    string text = string(" ") + masks[below(2) ? 0 : below(6)] + " " + operations[step];
+    auto [mode, rest] = tails[kind % std::size(tails)];
+    if (step >= 3)
+      text += string(" ") + mode + " 0x" + bases[kind % std::size(bases)] + " " + rest;
+    for (char &digit : text)
+      digit = digit == '?' ? "001248aF"[below(8)] : digit;
+    text += below(8) ? " 1" : " 12";
     looped.push_back(std::to_string(1000 + step) + text);
-    unrolled.push_back(std::to_string(1000 + line) + text);
+    unrolled.push_back(std::to_string(1000 + line) + replaced(text, " ", "\t"));
   }
   Contents predicted = read_text(header() + block_text("0,0,0", warp_text(0, looped)));
   Contents parsed = read_text(header() + block_text("0,0,0", warp_text(0, unrolled)));
   ASSERT_EQ(predicted.error + parsed.error, "");
   EXPECT_TRUE(describe(predicted.warps.at(0)) == describe(parsed.warps.at(0)));
   EXPECT_EQ(predicted.unknown, parsed.unknown);
+  EXPECT_EQ(predicted.lanes, parsed.lanes);
 }
 
 TEST(Trace, ReadsTheHeaderAndPlacesWarps) {

@@ -24,7 +24,7 @@ struct Contents {
   std::vector<sl_command> commands; // without the launches' names
   std::vector<std::string> names;
   std::vector<Warp> warps; // that have instructions
-  uint64_t blocks = 0, instructions = 0, unknown = 0, unmodelled = 0;
+  uint64_t blocks = 0, instructions = 0, lanes = 0, unknown = 0, unmodelled = 0;
   sl_status status = SL_OK;
   std::string error;
 };
@@ -35,6 +35,7 @@ inline bool read_blocks(sl_workload *workload, Contents &contents, sl_error *err
   while ((good = workload->ops->next_block(workload, &block, &found, error)) && found) {
     contents.blocks++;
     contents.instructions += block.instructions;
+    contents.lanes += block.lanes;
     contents.unknown += block.unknown;
     contents.unmodelled += block.unmodelled;
     for (uint32_t index = 0; index < SL_MAX_BLOCK_WARPS; index++)

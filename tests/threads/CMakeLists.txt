@@ -1,0 +1,1 @@
+sl_tests(thread_tests sl_accelsim)
