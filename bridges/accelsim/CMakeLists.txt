@@ -3,6 +3,7 @@ find_package(ZLIB ${sl_required})
 
 sl_library(sl_accelsim)
 target_link_libraries(sl_accelsim PUBLIC sl_models)
+target_compile_definitions(sl_accelsim PRIVATE $<$<BOOL:${SECTORLAB_FUZZ}>:SL_FUZZING>)
 if(LIBLZMA_FOUND AND ZLIB_FOUND AND ZSTD_FOUND)
   target_link_libraries(sl_accelsim PRIVATE LibLZMA::LibLZMA ZLIB::ZLIB PkgConfig::ZSTD)
 else()

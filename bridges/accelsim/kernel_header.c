@@ -3,7 +3,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <strings.h>
 
 enum { MAX_THREADS = 1024, MAX_SHARED_BYTES = 1 << 20, MAX_REGISTERS = 256, MAX_VERSION = 9999 };
 
@@ -21,7 +20,8 @@ static const char *trim_end(const char *start, const char *end) {
 }
 
 static bool has_key(const entry *line, const char *key) {
-  return line->key_length == strlen(key) && strncasecmp(line->key, key, line->key_length) == 0;
+  const char *at = line->key;
+  return sl_scan_text(&at, key) && at == line->key + line->key_length;
 }
 
 static bool reject(const entry *line, const char *form, sl_error *error) {

@@ -6,9 +6,9 @@
 #include <stdlib.h>
 
 enum {
-  KNOWN_LINES = 1 << 15, // when they are used up, all are forgotten
-  SLOT_BITS = 16,
-  GUESS_BITS = 14,
+  KNOWN_LINES = SL_UNLESS_FUZZING(1 << 15, 16), // when they are used up, all are forgotten
+  SLOT_BITS = SL_UNLESS_FUZZING(16, 5),
+  GUESS_BITS = SL_UNLESS_FUZZING(14, 5),
   MAX_PROBES = 16,
   MAX_ID_BYTES = 24,
 };
@@ -264,7 +264,7 @@ bool sl_decode_lines(sl_line_decoder *decoder, sl_trace_lines *lines, uint64_t *
     if (!sl_lines_seek(lines, error))
       return false;
     const char *at = lines->at;
-    if (sl_lines_ended(lines) || *at == '#' || *at == 'w')
+    if (sl_lines_ended(lines) || *at == '#' || *at == 'w' || *at == 'W')
       return true;
     if (!skip_columns(decoder, lines, &at, error) ||
         !sl_decode_line(decoder, lines, at, block, error))

@@ -6,7 +6,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { LONGEST_RECORD = 3 + SL_WARP_LANES, RUN_BUFFER_WORDS = 448, WRITE_WORDS = 8192 };
+enum {
+  LONGEST_RECORD = 3 + SL_WARP_LANES,
+  RUN_BUFFER_WORDS = SL_UNLESS_FUZZING(448, 40),
+  WRITE_WORDS = SL_UNLESS_FUZZING(8192, 50)
+};
 enum { FIRST_RUN_WORDS = 1 << 17 };
 enum {
   MOST_RUN_WORDS = SL_SORTER_RUN_WORDS + 2 * LONGEST_RECORD,
@@ -90,7 +94,7 @@ sl_thread_block *sl_record_sorter_run(sl_record_sorter *sorter) {
 // A radix sort by the distance from the lowest key, which is mostly one digit: the warps of a run
 // are those that were resident together. Returns whichever of the two arrays holds the result.
 static uint64_t *sort_by_key(uint64_t *from, uint64_t *to, size_t count) {
-  enum { DIGIT_BITS = 14, DIGITS = 1 << DIGIT_BITS };
+  enum { DIGIT_BITS = SL_UNLESS_FUZZING(14, 6), DIGITS = 1 << DIGIT_BITS };
   uint64_t lowest = UINT64_MAX, highest = 0;
   for (size_t i = 0; i < count; i++) {
     lowest = sl_min(lowest, from[i]);

@@ -5,11 +5,12 @@
 // run is full, and has no name there.
 #pragma once
 
+#include "bridges/accelsim/fuzzing.h"
 #include "models/workload/thread_block.h"
 
 enum {
   SL_SORTER_NOTE_BITS = 23,
-  SL_SORTER_RUN_WORDS = 1 << 20,
+  SL_SORTER_RUN_WORDS = SL_UNLESS_FUZZING(1 << 20, 80),
   SL_SORTER_MAX_RUNS = 1 << 14,
   SL_SORTER_SHORT_WORDS = 4, // of an instruction: so many can be read after any tag
 };

@@ -4,7 +4,7 @@
 
 // A read is small enough to be still in the processor's cache when it is parsed.
 enum {
-  READ_BYTES = 128 << 10,
+  READ_BYTES = SL_UNLESS_FUZZING(128 << 10, 500),
   BUFFER_BYTES = SL_LINES_MAX_BYTES + READ_BYTES + 2 * SL_LINES_PADDING
 };
 

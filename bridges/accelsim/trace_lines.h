@@ -4,14 +4,15 @@
 // separate fields.
 #pragma once
 
+#include "bridges/accelsim/fuzzing.h"
 #include "bridges/accelsim/trace_input.h"
 
 #include <string.h>
 
 enum {
-  SL_LINES_MAX_BYTES = 1 << 20, // of one line
-  SL_LINES_MAX_BLANK = 1 << 20, // blank lines in a row
-  SL_LINES_PADDING = 128,       // bytes that may be read on either side of the window
+  SL_LINES_MAX_BYTES = SL_UNLESS_FUZZING(1 << 20, 1 << 14), // of one line
+  SL_LINES_MAX_BLANK = 1 << 20,                             // blank lines in a row
+  SL_LINES_PADDING = 128, // bytes that may be read on either side of the window
 };
 
 typedef struct sl_trace_lines {
@@ -88,6 +89,10 @@ static inline bool sl_is_capital(char c) {
   return c >= 'A' && c <= 'Z';
 }
 
+static inline int sl_small_letter(char c) {
+  return sl_is_capital(c) ? c - 'A' + 'a' : c;
+}
+
 static inline bool sl_is_gap(char c) {
   return c == ' ' || c == '\t' || c == '\r';
 }
@@ -105,11 +110,14 @@ static inline const char *sl_skip_gaps(const char *at) {
 
 // Each scanner skips gaps, and then moves `*at` past what it reads only if it succeeds.
 
+// In either letter case. A space in `text` stands for any gaps.
 static inline bool sl_scan_text(const char **at, const char *text) {
   const char *next = sl_skip_gaps(*at);
-  for (; *text; text++, next++)
-    if (*next != *text)
+  for (; *text; text++) {
+    if (*text == ' ' ? !sl_is_gap(*next) : sl_small_letter(*next) != sl_small_letter(*text))
       return false;
+    next = *text == ' ' ? sl_skip_gaps(next) : next + 1;
+  }
   *at = next;
   return true;
 }
