@@ -24,6 +24,13 @@ target_compile_options(sl_verilated PRIVATE -fno-sanitize=all -g0)
 set_source_files_properties(shim/runtime.cpp PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(sl_verilated PUBLIC Threads::Threads $<$<CXX_COMPILER_ID:Clang>:atomic>)
 
+# Left to itself, GCC clears each wide temporary at every edge with `rep stos`, and guesses that the
+# code after an evaluation's loops is cold. Together they cost the merge buffer a third of its speed.
+set(module_options -O3)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  list(APPEND module_options -fno-tree-loop-distribute-patterns -fno-guess-branch-probability)
+endif()
+
 # Builds rtl/BLOCK.sv with the given NAME=VALUE parameters in. module.c lists these.
 function(sl_built_in name block)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name})
@@ -33,6 +40,8 @@ function(sl_built_in name block)
     COMMAND ${CMAKE_COMMAND} -DVERILATOR=${VERILATOR} -DNAME=${name} -DFOLDER=${folder}
             -DSOURCE=${source} "-DPARAMETERS=${ARGN}" -P ${script})
   target_sources(sl_verilated PRIVATE ${folder}.cpp)
+  set_source_files_properties(${folder}.cpp PROPERTIES
+    COMPILE_DEFINITIONS "SL_BUILT_IN;VL_INLINE_OPT=inline" COMPILE_OPTIONS "${module_options}")
 endfunction()
 
 sl_built_in(sl_shim_merge_16x128 merge_buffer ENTRIES=16 ENTRY_BYTES=128)

@@ -34,24 +34,28 @@ const sl_module *sl_module_load(const sl_block_shape *shape, const sl_rtl_source
 
 typedef struct instance {
   sl_block block;
-  const sl_shim *shim;
   sl_shim_instance *verilated;
+  sl_block_ops ops;
+  const sl_shim *shim;
   sl_block_site site;
   sl_rtl_options options;
-  sl_error *error;  // of the call under way
-  bool was_stopped; // in that call, by the watchdog
+  bool is_finishing;
+  bool was_stopped; // in the call under way, by the watchdog
+  sl_error stop;    // and why
 } instance;
+
+_Static_assert(offsetof(instance, verilated) == SL_SHIM_INSTANCE_OFFSET, "the shim looks there");
 
 static void pass_on(const instance *self, const char *printed) {
   if (printed && self->options.print)
     self->options.print(self->options.print_context, printed);
 }
 
-static bool ask_watchdog(void *context, uint64_t turns) {
-  instance *self = context;
+static bool ask_watchdog(sl_block *block, uint64_t turns) {
+  instance *self = (instance *)block;
   self->was_stopped = self->options.watchdog &&
                       !self->options.watchdog(self->options.watchdog_context,
-                                              turns == SL_SHIM_TURNS_UNWATCHED, self->error);
+                                              turns == SL_SHIM_TURNS_UNWATCHED, &self->stop);
   return !self->was_stopped;
 }
 
@@ -67,41 +71,30 @@ static void append_last_lines(sl_error *error, const char *printed) {
   sl_error_append(error, "\n%.*s", (int)(end - first), printed + first);
 }
 
-static bool take_report(instance *self, sl_shim_report report, sl_error *error) {
-  if (!report.failure) {
+static bool take_report(sl_block *block, sl_shim_report report, sl_error *error) {
+  instance *self = (instance *)block;
+  if (!report.failure || self->is_finishing) {
     pass_on(self, report.printed);
     return true;
   }
   bool by_watchdog = self->was_stopped;
   self->was_stopped = false;
-  if (by_watchdog && error->status != SL_CHECK_FAILED)
+  if (by_watchdog && self->stop.status != SL_CHECK_FAILED) {
+    *error = self->stop;
     return false;
+  }
   sl_site_error(&self->site, error, "the module stopped: %s",
-                by_watchdog ? error->message : report.failure);
+                by_watchdog ? self->stop.message : report.failure);
   if (report.printed)
     append_last_lines(error, report.printed);
   return false;
 }
 
-static bool evaluate(sl_block *block, void *pins, sl_error *error) {
-  instance *self = (instance *)block;
-  self->error = error;
-  uint64_t cycle = sl_site_cycle(&self->site);
-  return take_report(self, self->shim->evaluate(self->verilated, pins, cycle), error);
-}
-
-static bool tick(sl_block *block, void *pins, sl_error *error) {
-  (void)pins;
-  instance *self = (instance *)block;
-  self->error = error;
-  return take_report(self, self->shim->tick(self->verilated), error);
-}
-
 static void destroy(sl_block *block) {
   instance *self = (instance *)block;
   sl_error too_late; // final blocks run when the results are out
-  self->error = &too_late;
-  pass_on(self, self->shim->finish(self->verilated).printed);
+  self->is_finishing = true;
+  self->shim->finish(block, &too_late);
   self->shim->destroy(self->verilated);
   free(self);
 }
@@ -118,14 +111,20 @@ static void find_offsets(const sl_shim *shim, const sl_block_shape *shape, uint3
 
 sl_block *sl_module_instance(const sl_module *module, const sl_block_site *site,
                              const sl_rtl_options *options) {
-  static const sl_block_ops ops = {evaluate, tick, destroy};
+  static const uint64_t no_cycle = 0;
   instance *self = malloc(sizeof *self);
   if (!self)
     return NULL;
   uint32_t offsets[SL_MAX_PORTS];
   find_offsets(module, &site->shape, offsets);
-  *self = (instance){.block = {&ops}, .shim = module, .site = *site, .options = *options};
-  self->verilated = module->create(site->name, offsets, (sl_shim_watchdog){ask_watchdog, self});
+  *self = (instance){.block = {&self->ops},
+                     .ops = {module->evaluate, module->tick, destroy},
+                     .shim = module,
+                     .site = *site,
+                     .options = *options};
+  sl_shim_host host = {&self->block, site->clock ? &site->clock->cycle : &no_cycle, take_report,
+                       ask_watchdog};
+  self->verilated = module->create(site->name, offsets, host);
   if (self->verilated)
     return &self->block;
   free(self);

@@ -20,21 +20,23 @@ struct Stop {
   std::string cause;
 };
 
-// This thread's call into a module, if it is in one.
+// What a call into a module uses and leaves behind. Each instance has one.
 struct Call {
-  std::string *printed;
-  sl_shim_watchdog watchdog;
-  uint64_t turns; // of its loops
+  uint64_t turns = 0;    // of its loops
+  bool has_news = false; // it has printed or stopped
+  sl_shim_host host = {};
+  std::string printed, failure;
 };
 
-inline thread_local Call call = {};
+// That of the instance that this thread is in, or else null.
+inline thread_local Call *call = nullptr;
 
 void ask_watchdog();
 
 // compile.c puts this into the condition of every loop. So an endless one ends by an exception like
 // any other stop, and not by a signal that may come in the middle of malloc.
 inline bool turn() {
-  if (++call.turns % SL_SHIM_TURNS_UNWATCHED == 0)
+  if (call && ++call->turns % SL_SHIM_TURNS_UNWATCHED == 0)
     ask_watchdog();
   return true;
 }

@@ -4,6 +4,7 @@
 //   SL_SHIM     the name of the table to export
 //   SL_BLOCK_x  defined for the block x whose ports the module has
 //   SL_SIGNALS  defined if it was built to show its signals
+//   SL_BUILT_IN defined if it is linked into the program
 #include "hooks.hpp"
 #include "shim.h"
 
@@ -16,6 +17,7 @@
 #include <algorithm>
 #include <cstring>
 #include <optional>
+#include <type_traits>
 
 // clang-format off
 #if defined(SL_BLOCK_merge_buffer)
@@ -39,6 +41,13 @@
 #endif
 // clang-format on
 
+// Taking the module's code into its callers saves a few calls, but takes long to compile.
+#ifdef SL_BUILT_IN
+#define SL_HOT [[gnu::flatten]]
+#else
+#define SL_HOT
+#endif
+
 namespace {
 
 #define SL_NAME(port) #port,
@@ -47,14 +56,21 @@ const char *const port_names[] = {SL_INPUTS(SL_NAME) SL_OUTPUTS(SL_NAME) nullptr
 #define SL_INDEX(port) index_of_##port,
 enum { SL_INPUTS(SL_INDEX) SL_OUTPUTS(SL_INDEX) port_count };
 
+// An input that is wider than a line of data is a table, which seldom changes.
+template <typename Port> void copy_in(Port &port, const unsigned char *pin) {
+  if (sizeof port <= 128 || std::memcmp(&port, pin, sizeof port) != 0)
+    std::memcpy(&port, pin, sizeof port);
+}
+
 class Instance {
 public:
-  Instance(const char *name, const uint32_t *offsets, sl_shim_watchdog watchdog)
-      : watchdog_(watchdog) {
+  Instance(const char *name, const uint32_t *offsets, sl_shim_host host) {
     std::copy_n(offsets, +port_count, offsets_);
+    call_.host = host;
     context_.threads(1); // or each context starts a thread
     Verilated::threadContextp(&context_);
     model_.emplace(&context_, name);
+    ports_ = model_->rootp;
 #ifdef SL_SIGNALS
     list_.find(context_, name, port_names);
 #endif
@@ -66,48 +82,45 @@ public:
   }
 
   // Calls into the module, and turns all that it can do besides returning into a report.
-  template <typename Call> sl_shim_report guard(Call call) noexcept {
-    printed_.clear();
-    if (failure_.empty()) {
-      Verilated::threadContextp(&context_);
-      sl_hooks::call = {&printed_, watchdog_, 0};
-      try {
-        call();
-      } catch (const sl_hooks::Stop &stop) {
-        failure_ = stop.cause;
-      } catch (const std::exception &exception) {
-        failure_ = exception.what();
-      }
-      sl_hooks::call = {};
+  template <typename Action> bool guard(sl_error *error, Action action) noexcept {
+    if (VL_UNLIKELY(call_.has_news) && !forget_news())
+      return report(error);
+    Verilated::threadContextp(&context_);
+    call_.turns = 0;
+    sl_hooks::call = &call_;
+    try {
+      action();
+    } catch (const sl_hooks::Stop &stop) {
+      fail(stop.cause.c_str());
+    } catch (const std::exception &exception) {
+      fail(exception.what());
     }
-    return {printed_.empty() ? nullptr : printed_.c_str(),
-            failure_.empty() ? nullptr : failure_.c_str()};
+    sl_hooks::call = nullptr;
+    return VL_LIKELY(!call_.has_news) || report(error);
   }
 
-  void evaluate(unsigned char *pins, uint64_t cycle) {
-    context_.time(cycle);
-#define SL_COPY_IN(port)                                                                           \
-  std::memcpy(&model_->port, pins + offsets_[index_of_##port], sizeof model_->port);
+  void evaluate(unsigned char *pins) {
+    context_.time(*call_.host.cycle);
+    auto &ports = *ports_;
+#define SL_COPY_IN(port) copy_in(ports.port, pins + offsets_[index_of_##port]);
     SL_INPUTS(SL_COPY_IN)
 #ifdef SL_CLOCKED
-    if (!started_)
+    if (VL_UNLIKELY(!started_))
       reset();
-    model_->clk_i = 0;
+    ports.clk_i = 0;
 #endif
     started_ = true;
     model_->eval();
 #define SL_COPY_OUT(port)                                                                          \
-  std::memcpy(pins + offsets_[index_of_##port], &model_->port, sizeof model_->port);
+  std::memcpy(pins + offsets_[index_of_##port], &ports.port, sizeof ports.port);
     SL_OUTPUTS(SL_COPY_OUT)
   }
 
   void tick() {
 #ifdef SL_CLOCKED
-    if (model_->clk_i || !started_) {
-      model_->clk_i = 0;
-      model_->eval();
-    }
-    model_->clk_i = 1;
+    if (VL_UNLIKELY(ports_->clk_i || !started_))
+      lower_clock();
+    ports_->clk_i = 1;
     model_->eval();
 #endif
   }
@@ -127,9 +140,32 @@ public:
   }
 
 private:
+  [[gnu::cold, gnu::noinline]] void fail(const char *cause) {
+    call_.failure = cause;
+    call_.has_news = true;
+  }
+
+  // False if the module has stopped for good.
+  [[gnu::cold, gnu::noinline]] bool forget_news() {
+    call_.printed.clear();
+    call_.has_news = !call_.failure.empty();
+    return !call_.has_news;
+  }
+
+  [[gnu::cold, gnu::noinline]] bool report(sl_error *error) const {
+    auto text = [](const std::string &said) { return said.empty() ? nullptr : said.c_str(); };
+    return call_.host.take_report(call_.host.block, {text(call_.printed), text(call_.failure)},
+                                  error);
+  }
+
 #ifdef SL_CLOCKED
+  [[gnu::cold, gnu::noinline]] void lower_clock() {
+    ports_->clk_i = 0;
+    model_->eval();
+  }
+
   // This waits for the first evaluation, so that a module sees its settings during the reset.
-  void reset() {
+  [[gnu::cold, gnu::noinline]] void reset() {
     auto level = model_->rst_ni;
     model_->rst_ni = 0;
     tick();
@@ -137,12 +173,13 @@ private:
   }
 #endif
 
+  // The model's own ports are references to these.
+  std::remove_const_t<decltype(SL_MODEL::rootp)> ports_;
+  uint16_t offsets_[port_count];
+  bool started_ = false;
+  sl_hooks::Call call_;
   VerilatedContext context_;
   std::optional<SL_MODEL> model_;
-  sl_shim_watchdog watchdog_;
-  uint32_t offsets_[port_count];
-  std::string printed_, failure_;
-  bool started_ = false;
 #ifdef SL_SIGNALS
   sl_signals::List list_;
 #endif
@@ -152,25 +189,34 @@ Instance &unwrap(sl_shim_instance *instance) {
   return *reinterpret_cast<Instance *>(instance);
 }
 
-sl_shim_instance *create(const char *name, const uint32_t *offsets, sl_shim_watchdog watchdog) {
+Instance &instance_of(const sl_block *block) {
+  sl_shim_instance *instance;
+  std::memcpy(&instance, reinterpret_cast<const char *>(block) + SL_SHIM_INSTANCE_OFFSET,
+              sizeof instance);
+  return unwrap(instance);
+}
+
+sl_shim_instance *create(const char *name, const uint32_t *offsets, sl_shim_host host) {
   try {
-    return reinterpret_cast<sl_shim_instance *>(new Instance(name, offsets, watchdog));
+    return reinterpret_cast<sl_shim_instance *>(new Instance(name, offsets, host));
   } catch (...) {
     return nullptr;
   }
 }
 
-sl_shim_report evaluate(sl_shim_instance *instance, void *pins, uint64_t cycle) {
-  return unwrap(instance).guard(
-      [=] { unwrap(instance).evaluate(static_cast<unsigned char *>(pins), cycle); });
+SL_HOT bool evaluate(sl_block *block, void *pins, sl_error *error) {
+  Instance &self = instance_of(block);
+  return self.guard(error, [&] { self.evaluate(static_cast<unsigned char *>(pins)); });
 }
 
-sl_shim_report tick(sl_shim_instance *instance) {
-  return unwrap(instance).guard([=] { unwrap(instance).tick(); });
+SL_HOT bool tick(sl_block *block, void *, sl_error *error) {
+  Instance &self = instance_of(block);
+  return self.guard(error, [&] { self.tick(); });
 }
 
-sl_shim_report finish(sl_shim_instance *instance) {
-  return unwrap(instance).guard([=] { unwrap(instance).finish(); });
+bool finish(sl_block *block, sl_error *error) {
+  Instance &self = instance_of(block);
+  return self.guard(error, [&] { self.finish(); });
 }
 
 size_t signals(sl_shim_instance *instance, const sl_shim_signal **first) {

@@ -12,8 +12,10 @@ int print_list(const char *format, va_list arguments) {
   constexpr size_t most_bytes = 1 << 16; // for one call of the module, which may loop
   char text[4096];
   int length = std::vsnprintf(text, sizeof text, format, arguments);
-  if (call.printed && length > 0 && call.printed->size() < most_bytes)
-    call.printed->append(text);
+  if (call && length > 0 && call->printed.size() < most_bytes) {
+    call->printed.append(text);
+    call->has_news = true;
+  }
   return length;
 }
 
@@ -26,7 +28,7 @@ int print(const char *format, ...) {
 }
 
 void ask_watchdog() {
-  if (call.watchdog.allows && !call.watchdog.allows(call.watchdog.context, call.turns))
+  if (!call->host.watchdog(call->host.block, call->turns))
     throw Stop{"the watchdog ended a loop"};
 }
 

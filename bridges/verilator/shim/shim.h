@@ -7,6 +7,12 @@
 #include <stdint.h>
 
 typedef struct sl_shim_instance sl_shim_instance;
+struct sl_block;
+struct sl_error;
+
+// So that a tick costs one call, the shim's functions serve as the ops of an sl_block. The block is
+// a struct of the host's, which has the pointer to its instance at this offset.
+enum { SL_SHIM_INSTANCE_OFFSET = sizeof(void *) };
 
 // What one call made the module say. The texts last until the next call on the instance.
 typedef struct sl_shim_report {
@@ -14,12 +20,16 @@ typedef struct sl_shim_report {
   const char *failure; // why the module has stopped for good, or NULL
 } sl_shim_report;
 
-// Asked now and then while a call stays in a module's loops, with the turns that they have made in
-// that call. False stops the module for good. Only modules that are built at run time ask.
-typedef struct sl_shim_watchdog {
-  bool (*allows)(void *context, uint64_t turns);
-  void *context;
-} sl_shim_watchdog;
+// What an instance needs from the C side.
+typedef struct sl_shim_host {
+  struct sl_block *block;
+  const uint64_t *cycle; // becomes $time at each evaluation
+  // Ends each call that has something to report, and gives its result.
+  bool (*take_report)(struct sl_block *block, sl_shim_report report, struct sl_error *error);
+  // Asked now and then while a call stays in a module's loops, with the turns that they have made
+  // in that call. False stops the module for good. Only modules that are built at run time ask.
+  bool (*watchdog)(struct sl_block *block, uint64_t turns);
+} sl_shim_host;
 
 enum { SL_SHIM_TURNS_UNWATCHED = 1 << 12 }; // between two questions
 
@@ -36,14 +46,14 @@ typedef struct sl_shim {
   // The ports but for the clock, ending with NULL.
   const char *const *port_names;
   // `offsets` says where each of those ports is in the pins. NULL if there is no memory.
-  sl_shim_instance *(*create)(const char *name, const uint32_t *offsets, sl_shim_watchdog watchdog);
+  sl_shim_instance *(*create)(const char *name, const uint32_t *offsets, sl_shim_host host);
   // Copies the inputs in, lets the logic settle, and copies the outputs back. The first call
-  // resets the module before that. `cycle` becomes $time.
-  sl_shim_report (*evaluate)(sl_shim_instance *instance, void *pins, uint64_t cycle);
+  // resets the module before that.
+  bool (*evaluate)(struct sl_block *block, void *pins, struct sl_error *error);
   // A rising edge of the clock.
-  sl_shim_report (*tick)(sl_shim_instance *instance);
+  bool (*tick)(struct sl_block *block, void *pins, struct sl_error *error);
   // Runs the module's final blocks.
-  sl_shim_report (*finish)(sl_shim_instance *instance);
+  bool (*finish)(struct sl_block *block, struct sl_error *error);
   // How many signals there are besides the ports: none, unless the module was built to show them.
   size_t (*signals)(sl_shim_instance *instance, const sl_shim_signal **signals);
   void (*destroy)(sl_shim_instance *instance);
