@@ -7,15 +7,14 @@ enum { WIDEST_SHOWN_BITS = 128 };
 
 typedef struct lockstep {
   sl_block block;
-  sl_block_site site;
   sl_block *c, *rtl;
   sl_lockstep_tally *tally;
   size_t pins_size;
-  sl_any_pins rtl_pins; // the C side works on the caller's
+  sl_block_site site;
 } lockstep;
 
-static bool mismatch(const lockstep *self, const sl_port *port, const uint8_t *c, sl_error *error) {
-  const uint8_t *rtl = (const uint8_t *)&self->rtl_pins;
+static bool mismatch(const lockstep *self, const sl_port *port, const uint8_t *c,
+                     const uint8_t *rtl, sl_error *error) {
   self->tally->mismatches++;
   memcpy(&self->tally->rtl_pins, rtl, self->pins_size);
   sl_site_error(&self->site, error, "mismatch on %s: C has ", port->name);
@@ -35,21 +34,22 @@ static bool mismatch(const lockstep *self, const sl_port *port, const uint8_t *c
 
 static bool evaluate(sl_block *block, void *pins, sl_error *error) {
   lockstep *self = (lockstep *)block;
-  memcpy(&self->rtl_pins, pins, self->pins_size);
-  if (!sl_block_evaluate(self->c, pins, error) ||
-      !sl_block_evaluate(self->rtl, &self->rtl_pins, error))
+  _Alignas(64) uint8_t rtl_pins[sizeof(sl_any_pins)]; // the C side works on the caller's
+  memcpy(rtl_pins, pins, self->pins_size);
+  if (!sl_block_evaluate(self->c, pins, error) || !sl_block_evaluate(self->rtl, rtl_pins, error))
     return false;
   self->tally->compared++;
   sl_port port;
-  if (memcmp(pins, (const void *)&self->rtl_pins, self->pins_size) != 0 &&
-      sl_pins_differ(&self->site.shape, SL_OUTPUT, pins, &self->rtl_pins, &port))
-    return mismatch(self, &port, pins, error);
+  if (memcmp(pins, rtl_pins, self->pins_size) != 0 &&
+      sl_pins_differ(&self->site.shape, SL_OUTPUT, pins, rtl_pins, &port))
+    return mismatch(self, &port, pins, rtl_pins, error);
   return true;
 }
 
+// The two sides agreed on the pins at the last evaluation, so one set serves both.
 static bool tick(sl_block *block, void *pins, sl_error *error) {
   lockstep *self = (lockstep *)block;
-  return sl_block_tick(self->c, pins, error) && sl_block_tick(self->rtl, &self->rtl_pins, error);
+  return sl_block_tick(self->c, pins, error) && sl_block_tick(self->rtl, pins, error);
 }
 
 static void destroy(sl_block *block) {

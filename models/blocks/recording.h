@@ -5,7 +5,7 @@
 
 // What the recorded blocks of one role share.
 typedef struct sl_recordings {
-  size_t bytes;  // for all of them together, at most SL_TAPE_MAX_BYTES; taken as they are used
+  size_t bytes;  // of all their tapes together, at most SL_TAPE_MAX_BYTES; taken as they are used
   size_t blocks; // that exist
   const struct sl_recording *failed; // the first that has failed, while it exists
 } sl_recordings;

@@ -352,6 +352,25 @@ TEST_F(Tapes, ARecordingPlaysAsItRan) {
   EXPECT_TRUE(rewritten(text) == text) << error.message;
 }
 
+TEST_F(Tapes, AShortRecordingIsTheEndOfALongOne) {
+  Fault rare = {merge, nullptr, DO(p.merge.out_address_o += p.merge.out_stores_o > 40), "no store"};
+  auto last_steps = [&](size_t kept, size_t count) {
+    clock.cycle = 0;
+    record(rare, kept);
+    std::vector<std::string> steps;
+    for (size_t i = tape.count - std::min(count, tape.count); i < tape.count; i++) {
+      const sl_step *step = sl_tape_at(&tape, i);
+      steps.push_back(
+          testing::PrintToString(std::tuple(step->cycle, step->repeats, step->ticks)) +
+          std::string(reinterpret_cast<const char *>(step->pins), sizeof(sl_merge_pins)));
+    }
+    return steps;
+  };
+  std::vector<std::string> wrapped = last_steps(37, 36);
+  EXPECT_EQ(wrapped.size(), 36U);
+  EXPECT_TRUE(wrapped == last_steps(120000, 36));
+}
+
 TEST_F(Tapes, AFailureThatDoesNotComeAgainLeavesTheTapeAlone) {
   record(
       {
