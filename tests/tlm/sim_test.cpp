@@ -161,3 +161,19 @@ TEST(Params, RefuseWithTheKeyAndWhatIsAllowed) {
   EXPECT_EQ(sl_param_find(table, "cache.way", &error), nullptr);
   EXPECT_THAT(error.message, HasSubstr("did you mean cache.ways?"));
 }
+
+TEST(Arena, GivesZeroedAlignedPiecesThatDoNotOverlap) {
+  sl_arena arena{};
+  for (int round = 0; round < 2; round++) {
+    for (size_t bytes = 0; bytes < 3 << 20; bytes = bytes * 3 / 2 + 1) {
+      auto *piece = static_cast<char *>(sl_arena_take(&arena, bytes, 1));
+      ASSERT_TRUE(piece && reinterpret_cast<uintptr_t>(piece) % 64 == 0);
+      EXPECT_EQ(std::string_view(piece, bytes).find_first_not_of('\0'), std::string_view::npos);
+      memset(piece, 1, bytes);
+    }
+    sl_arena_free(&arena);
+  }
+  EXPECT_FALSE(arena.failed);
+  EXPECT_EQ(sl_arena_take(&arena, SIZE_MAX / 4, 8), nullptr);
+  EXPECT_TRUE(arena.failed);
+}
