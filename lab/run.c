@@ -1,4 +1,5 @@
 // sectorlab run: a workload through the model, with a report for each kernel.
+#include "lab/cli/cores.h"
 #include "lab/commands.h"
 #include "lab/report/report.h"
 #include "lab/simulation/input.h"
@@ -120,6 +121,8 @@ static bool run(lab_arguments *arguments, sl_error *error) {
     return false;
   if (options.explain && (model.fast || options.format > LAB_JSON))
     return sl_fail(error, SL_BAD_INPUT, "--explain needs --mode timed, and a table or JSON");
+  // A waveform's writer comes after the simulation and the reader, but can share a core with that.
+  options.waves.waves.uses_thread = options.threads ? options.threads > 2 : lab_core_count() > 1;
   sl_workload *workload =
       lab_input_open_ahead(arguments->words[0], &options.defines, options.threads, error);
   bool ok = workload && simulate(&options, &model, workload, error);

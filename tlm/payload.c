@@ -1,7 +1,7 @@
 #include "tlm/payload.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include "tlm/text.h"
+
 #include <string.h>
 
 // clang-format off
@@ -17,17 +17,18 @@ const char *sl_op_name(sl_op op) {
   return names[op];
 }
 
-void sl_payload_describe(const sl_payload *payload, char *text, size_t size) {
-  if (payload->op == SL_OP_FENCE) {
-    snprintf(text, size, "fence sm%u w%u", payload->sm, payload->warp);
-    return;
+// Without printf, since a waveform has one of these for each hop of each request.
+char *sl_payload_describe(const sl_payload *payload, char text[SL_PAYLOAD_TEXT_BYTES]) {
+  bool has_address = payload->op != SL_OP_FENCE;
+  char *at = has_address && payload->space == SL_SPACE_LOCAL ? stpcpy(text, "local ") : text;
+  at = stpcpy(at, sl_op_name(payload->op));
+  if (has_address) {
+    at = stpcpy(sl_put_digits(stpcpy(at, " 0x"), payload->address, 16), " ");
+    for (unsigned s = 0; s < SL_MAX_SECTORS; s++)
+      *at++ = payload->sectors >> s & 1 ? '1' : '0';
   }
-  char sectors[SL_MAX_SECTORS + 1] = "";
-  for (unsigned s = 0; s < SL_MAX_SECTORS; s++)
-    sectors[s] = payload->sectors >> s & 1 ? '1' : '0';
-  snprintf(text, size, "%s%s 0x%" PRIx64 " %s sm%u w%u",
-           payload->space == SL_SPACE_LOCAL ? "local " : "", sl_op_name(payload->op),
-           payload->address, sectors, payload->sm, payload->warp);
+  at = sl_put_digits(stpcpy(at, " sm"), payload->sm, 10);
+  return sl_put_digits(stpcpy(at, " w"), payload->warp, 10);
 }
 
 void sl_synthetic_bytes(uint64_t id, uint8_t bytes[SL_MAX_LINE_BYTES]) {

@@ -75,7 +75,9 @@ typedef struct sl_payload {
 const char *sl_op_name(sl_op op);
 
 // Writes a short line such as "store 0x7f00a080 0011 sm3 w7": the digits are sectors 0 to 3.
-void sl_payload_describe(const sl_payload *payload, char *text, size_t size);
+// Returns its end.
+enum { SL_PAYLOAD_TEXT_BYTES = 64 };
+char *sl_payload_describe(const sl_payload *payload, char text[SL_PAYLOAD_TEXT_BYTES]);
 
 // The bytes that the store `id` writes: a fixed scramble of the id and the position.
 void sl_synthetic_bytes(uint64_t id, uint8_t bytes[SL_MAX_LINE_BYTES]);

@@ -57,8 +57,8 @@ void sl_describe_stall(const sl_sim *sim, uint64_t cycle, sl_error *error) {
   const sl_payload *oldest = oldest_payload(&sim->pool, cycle);
   if (!oldest)
     return;
-  char text[96];
-  sl_payload_describe(oldest, text, sizeof text);
+  char text[SL_PAYLOAD_TEXT_BYTES];
+  sl_payload_describe(oldest, text);
   sl_error_append(error,
                   "\n  oldest transaction: %s, id %" PRIu64 ", pc 0x%" PRIx32
                   ", issued in cycle %" PRIu64,

@@ -44,6 +44,17 @@ bool sl_parse_u64(const char *text, uint64_t *value);
 // The whole of `text` as digits with an optional decimal point, whatever the locale.
 bool sl_parse_decimal(const char *text, double *value);
 
+// Writes a number in base 10 or 16, then a NUL, and returns where that is: stpcpy for numbers.
+static inline char *sl_put_digits(char *at, uint64_t value, unsigned base) {
+  char *end = at + 1;
+  for (uint64_t rest = value / base; rest; rest /= base)
+    end++;
+  *end = '\0';
+  for (char *digit = end; digit > at; value /= base)
+    *--digit = "0123456789abcdef"[value % base];
+  return end;
+}
+
 // Finds the candidate that a mistyped word most likely meant.
 typedef struct sl_suggestion {
   const char *word;

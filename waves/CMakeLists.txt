@@ -1,7 +1,8 @@
 include(libfst.cmake)
+find_package(Threads REQUIRED)
 
 sl_library(sl_waves)
-target_link_libraries(sl_waves PUBLIC sl_tlm PRIVATE m)
+target_link_libraries(sl_waves PUBLIC sl_tlm Threads::Threads PRIVATE m)
 if(TARGET sl_libfst)
   target_link_libraries(sl_waves PRIVATE sl_libfst)
   set_source_files_properties(without_libfst.c PROPERTIES HEADER_FILE_ONLY ON)

@@ -1,7 +1,7 @@
 #include "waves/dump.h"
 
-#include <inttypes.h>
-#include <stdio.h>
+#include "tlm/text.h"
+
 #include <string.h>
 
 sl_lane_value sl_lane_value_of(const sl_payload *payload) {
@@ -27,10 +27,8 @@ void sl_lane_describe(const sl_lane_value *value, const char *place,
                         .op = value->op,
                         .space = value->space,
                         .sectors = value->sectors};
-  char description[80];
-  sl_payload_describe(&payload, description, sizeof description);
-  snprintf(text, SL_SIGNAL_TEXT_BYTES, "?%s?%s%s #%" PRIu64, colours[value->op], place, description,
-           value->id);
+  char *at = stpcpy(stpcpy(stpcpy(stpcpy(text, "?"), colours[value->op]), "?"), place);
+  sl_put_digits(stpcpy(sl_payload_describe(&payload, at), " #"), value->id, 10);
 }
 
 static void write_value(sl_dump *dump, const sl_signal *signal, const uint64_t *value) {

@@ -35,5 +35,6 @@ void sl_dump_end(sl_dump *dump, uint64_t time_ps);
 sl_lane_value sl_lane_value_of(const sl_payload *payload);
 
 // Writes "?COLOUR?PLACE store 0x7f00a080 0011 sm3 w7 #12", which GTKWave shows in that colour.
+// The place takes at most half of the text.
 void sl_lane_describe(const sl_lane_value *value, const char *place,
                       char text[SL_SIGNAL_TEXT_BYTES]);

@@ -47,7 +47,7 @@ static void follow(sl_waves *waves, const sl_queue *queue, sl_queue_event event,
   sl_lane_value value = sl_lane_value_of(payload);
   sl_lane_describe(&value, place, text);
   sl_recorder_change(waves, waves->request, text);
-  sl_focus_pin(&waves->dump.focus, place);
+  sl_recorder_pin(waves, place);
   if (!waves->followed_steps++)
     waves->first_step_ps = waves->sim->now_ps;
   waves->last_step_ps = waves->sim->now_ps;
@@ -80,11 +80,11 @@ void sl_lanes_declare(sl_waves *waves, sl_sim *sim) {
   for (sl_queue *queue = sim->queues; queue; queue = queue->next) {
     uint64_t pulse_ps = SL_LANE_CYCLES * queue->consumer->clock->period_ps;
     sl_signal *taken = sl_recorder_add(waves, queue->name,
-                                       (sl_signal){.kind = SL_SIGNAL_LANE, .pulse_ps = pulse_ps});
+                                       &(sl_signal){.kind = SL_SIGNAL_LANE, .pulse_ps = pulse_ps});
     sl_signal *depth = sl_recorder_add(
         waves, sl_arena_format(&waves->arena, "%s_depth", queue->name),
-        (sl_signal){.role = SL_SIGNAL_COUNT,
-                    .bits = (uint32_t)sl_max(2, sl_index_bits((uint64_t)queue->capacity + 1))});
+        &(sl_signal){.role = SL_SIGNAL_COUNT,
+                     .bits = (uint32_t)sl_max(2, sl_index_bits((uint64_t)queue->capacity + 1))});
     sl_lane *lane =
         taken || depth || watches_all ? sl_arena_take(&waves->arena, 1, sizeof *lane) : NULL;
     if (!lane)

@@ -2,10 +2,11 @@
 #include "waves/recorder.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct recorded_port {
   sl_signal *signal;
-  uint32_t offset;
+  uint32_t offset, bytes;
 } recorded_port;
 
 typedef struct recorded_block {
@@ -13,24 +14,40 @@ typedef struct recorded_block {
   sl_block *inner;
   sl_waves *waves;
   sl_signal *clock; // or NULL
-  size_t port_count;
-  recorded_port ports[];
+  char *last_pins;  // as far as they were recorded
+  size_t pins_size;
+  bool has_last_pins;
+  size_t input_count, port_count;
+  recorded_port ports[]; // the inputs first
 } recorded_block;
 
-static void record(const recorded_block *self, const char *pins, sl_signal_role role) {
-  for (const recorded_port *port = self->ports; port < self->ports + self->port_count; port++)
-    if (port->signal->role == role)
-      sl_recorder_change(self->waves, port->signal, pins + port->offset);
+// Most ports do not change, and their signals are not even looked at.
+static void record(recorded_block *self, const char *pins, size_t first, size_t end) {
+  for (const recorded_port *port = self->ports + first; port < self->ports + end; port++) {
+    const char *now = pins + port->offset;
+    char *last = self->last_pins + port->offset;
+    if (self->has_last_pins && *now == *last &&
+        (port->bytes == 1 || !memcmp(now, last, port->bytes)))
+      continue;
+    memcpy(last, now, port->bytes);
+    sl_recorder_change(self->waves, port->signal, now);
+  }
+}
+
+static bool is_as_before(const recorded_block *self, const void *pins) {
+  return self->has_last_pins && memcmp(pins, self->last_pins, self->pins_size) == 0;
 }
 
 // Not inlined, so that outside the window a call is only passed on.
 __attribute__((noinline)) static bool evaluate_in_window(recorded_block *self, void *pins,
                                                          sl_error *error) {
-
   sl_recorder_wake(self->waves);
-  record(self, pins, SL_SIGNAL_INPUT); // first, in case the block never returns
+  if (!is_as_before(self, pins)) // the inputs first, in case the block never returns
+    record(self, pins, 0, self->input_count);
   bool succeeded = sl_block_evaluate(self->inner, pins, error);
-  record(self, pins, SL_SIGNAL_OUTPUT);
+  if (!is_as_before(self, pins))
+    record(self, pins, self->input_count, self->port_count);
+  self->has_last_pins = true;
   return succeeded;
 }
 
@@ -53,31 +70,44 @@ static void destroy(sl_block *block) {
 }
 
 static sl_signal *add_port(sl_waves *waves, const char *scope, const char *side, const char *name,
-                           sl_signal model) {
+                           const sl_signal *like) {
   return sl_recorder_add(waves, sl_arena_format(&waves->arena, "%s.%s.%s", scope, side, name),
-                         model);
+                         like);
+}
+
+static void insert(recorded_block *self, recorded_port port) {
+  size_t at = port.signal->role == SL_SIGNAL_INPUT ? self->input_count++ : self->port_count;
+  memmove(self->ports + at + 1, self->ports + at, (self->port_count++ - at) * sizeof port);
+  self->ports[at] = port;
 }
 
 sl_block *sl_waves_wrap(sl_waves *waves, sl_block *inner, const char *scope, const char *side,
                         const sl_port *ports, size_t port_count, const sl_clock *clock) {
   static const sl_block_ops ops = {.evaluate = evaluate, .tick = tick, .destroy = destroy};
-  recorded_block *self = malloc(sizeof *self + port_count * sizeof *self->ports);
+  size_t pins_size = 0, head_size = sizeof(recorded_block) + port_count * sizeof(recorded_port);
+  for (const sl_port *port = ports; port < ports + port_count; port++)
+    pins_size = sl_max(pins_size, port->offset + sl_divide_up(port->bits, 8));
+  recorded_block *self = calloc(1, head_size + pins_size);
   if (!self) {
     waves->arena.failed = true;
     return inner;
   }
-  *self = (recorded_block){.block = {&ops}, .inner = inner, .waves = waves};
+  *self = (recorded_block){.block = {&ops},
+                           .inner = inner,
+                           .waves = waves,
+                           .last_pins = (char *)self + head_size,
+                           .pins_size = pins_size};
   if (clock)
     self->clock = add_port(
         waves, scope, side, "clk_i",
-        (sl_signal){.role = SL_SIGNAL_INPUT, .bits = 1, .pulse_ps = (clock->period_ps + 1) / 2});
+        &(sl_signal){.role = SL_SIGNAL_INPUT, .bits = 1, .pulse_ps = (clock->period_ps + 1) / 2});
   for (const sl_port *port = ports; port < ports + port_count; port++) {
     sl_signal model = {.role = port->direction == SL_INPUT ? SL_SIGNAL_INPUT : SL_SIGNAL_OUTPUT,
                        .bits = port->bits,
                        .value_names = port->value_names};
-    sl_signal *signal = add_port(waves, scope, side, port->name, model);
+    sl_signal *signal = add_port(waves, scope, side, port->name, &model);
     if (signal)
-      self->ports[self->port_count++] = (recorded_port){signal, port->offset};
+      insert(self, (recorded_port){signal, port->offset, signal->bytes});
   }
   if (self->clock || self->port_count)
     return &self->block;

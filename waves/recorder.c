@@ -23,8 +23,9 @@ static bool is_selected(sl_waves *waves, char *path) {
   return selected;
 }
 
-sl_signal *sl_recorder_add(sl_waves *waves, const char *path, sl_signal model) {
+sl_signal *sl_recorder_add(sl_waves *waves, const char *path, const sl_signal *like) {
   assert(!waves->sim);
+  sl_signal model = *like;
   model.bytes = model.kind == SL_SIGNAL_TEXT   ? SL_SIGNAL_TEXT_BYTES
                 : model.kind == SL_SIGNAL_LANE ? sizeof(sl_lane_value)
                                                : (uint32_t)sl_divide_up(model.bits, 8);
@@ -50,7 +51,7 @@ sl_signal *sl_recorder_add(sl_waves *waves, const char *path, sl_signal model) {
 sl_signal *sl_waves_declare(sl_waves *waves, const char *path, uint32_t bits,
                             const char *const *value_names) {
   assert(bits > 0);
-  return sl_recorder_add(waves, path, (sl_signal){.bits = bits, .value_names = value_names});
+  return sl_recorder_add(waves, path, &(sl_signal){.bits = bits, .value_names = value_names});
 }
 
 uint64_t sl_recorder_time_ps(const sl_waves *waves, uint64_t from_ps, uint64_t cycles) {
@@ -93,16 +94,32 @@ static uint64_t wanted_from_ps(const sl_waves *waves) {
   return now_ps - sl_min(now_ps - waves->from_ps, waves->before_ps);
 }
 
+// Reads no more than the signal's bytes, and calls nothing for the usual sizes.
+static bool take_latest(sl_signal *signal, const void *bytes) {
+  if (signal->bytes > sizeof(uint64_t)) {
+    bool is_new = signal->pulse_ps || memcmp(signal->latest, bytes, signal->bytes) != 0;
+    memcpy(signal->latest, bytes, signal->bytes);
+    return is_new;
+  }
+  uint64_t value = 0;
+  for (uint32_t i = signal->bytes; i--;)
+    value = value << 8 | ((const uint8_t *)bytes)[i];
+  bool is_new = signal->pulse_ps || value != *signal->latest;
+  *signal->latest = value;
+  return is_new;
+}
+
 void sl_recorder_change(sl_waves *waves, sl_signal *signal, const void *bytes) {
-  if (signal->has_latest && !signal->pulse_ps && memcmp(signal->latest, bytes, signal->bytes) == 0)
+  bool is_new = take_latest(signal, bytes);
+  if (!signal->has_latest)
+    is_new = signal->has_latest = true;
+  if (!is_new)
     return;
-  memcpy(signal->latest, bytes, signal->bytes);
-  signal->has_latest = true;
   if (waves->is_armed) {
     forget_before(waves, wanted_from_ps(waves));
     sl_history_add(&waves->history, waves->sim->now_ps, signal);
   } else {
-    sl_dump_change(&waves->dump, waves->sim->now_ps, signal, signal->latest);
+    sl_writer_change(&waves->writer, waves->sim->now_ps, signal, signal->latest);
   }
 }
 
@@ -129,10 +146,15 @@ void sl_recorder_fire(sl_waves *waves) {
   sl_dump_begin(&waves->dump, begin_ps);
   uint64_t time_ps;
   for (sl_signal *signal; (signal = sl_history_drop(&waves->history, SL_NEVER, &time_ps));)
-    sl_dump_change(&waves->dump, time_ps, signal, signal->initial);
+    sl_writer_change(&waves->writer, time_ps, signal, signal->initial);
   sl_history_free(&waves->history);
   waves->is_armed = false;
   waves->trigger_ps = now_ps;
+}
+
+void sl_recorder_pin(sl_waves *waves, const char *text) {
+  sl_writer_catch_up(&waves->writer);
+  sl_focus_pin(&waves->dump.focus, text);
 }
 
 void sl_recorder_count_down(sl_waves *waves) {

@@ -2,17 +2,19 @@
 // written.
 #pragma once
 
-#include "waves/dump.h"
 #include "waves/history.h"
 #include "waves/waves.h"
+#include "waves/writer.h"
 
 struct sl_waves {
   sl_arena arena;
   sl_waves_options options;
   sl_output_file fst_output, save_output;
   bool *scope_matched; // for each glob
-  sl_sim *sim;         // NULL until the start
-  sl_dump dump;
+  sl_dump dump;        // once changes flow, only after sl_writer_catch_up
+  char apart[64];      // keeps what the two threads write in different cache lines
+  sl_writer writer;
+  sl_sim *sim; // NULL until the start
   sl_signal *last_signal;
   sl_signal *kernel, *request, *failure; // the lanes of the scope "run"
   struct sl_lane *lanes;
@@ -29,8 +31,8 @@ struct sl_waves {
   uint64_t followed_steps, first_step_ps, last_step_ps;
 };
 
-// Adds a copy of `model` at a path. NULL if the filters leave it out or there is no memory.
-sl_signal *sl_recorder_add(sl_waves *waves, const char *path, sl_signal model);
+// Adds a copy of `like` at a path. NULL if the filters leave it out or there is no memory.
+sl_signal *sl_recorder_add(sl_waves *waves, const char *path, const sl_signal *like);
 
 // The time of a cycle, or SL_NEVER if that is out of reach.
 uint64_t sl_recorder_time_ps(const sl_waves *waves, uint64_t from_ps, uint64_t cycles);
@@ -51,6 +53,9 @@ void sl_recorder_change(sl_waves *waves, sl_signal *signal, const void *bytes);
 
 // Fires the trigger: writes the history, and from now on each change.
 void sl_recorder_fire(sl_waves *waves);
+
+// Has the save file show each unit that `text` names.
+void sl_recorder_pin(sl_waves *waves, const char *text);
 
 // Ends the window `after_cycles` after the current cycle.
 void sl_recorder_count_down(sl_waves *waves);

@@ -28,30 +28,32 @@ typedef struct sl_lane_value {
   uint8_t warp, op, space, sectors;
 } sl_lane_value;
 
+// The recorder and the dump may run on two threads, so what each uses has its own cache lines.
 typedef struct sl_signal {
-  const char *path;
-  const char *name; // the last part of the path
   sl_signal_kind kind;
   sl_signal_role role;
   uint32_t bits;
-  uint32_t bytes; // of a value
-  const char *const *value_names;
+  uint32_t bytes;    // of a value
   uint64_t pulse_ps; // if not 0, the signal goes back to 0 or blank this long after each change
   size_t index;      // in the order of declaration
-  struct sl_signal *next;
 
   // The recorder's: the last value, and the value where the file or the history starts.
   uint64_t *latest, *initial;
   bool has_latest, has_initial;
 
   // The dump's.
+  __attribute__((aligned(64))) uint64_t pulse_end_ps; // 0 while no pulse is under way
   uint32_t handle;
-  uint64_t pulse_end_ps; // 0 while no pulse is under way
 
   // The focus's.
   struct sl_unit *unit;
   uint64_t stretch;
   uint32_t writes_in_stretch, others_in_stretch;
+
+  const char *path;
+  const char *name; // the last part of the path
+  const char *const *value_names;
+  struct sl_signal *next;
 } sl_signal;
 
 static inline size_t sl_signal_words(const sl_signal *signal) {

@@ -45,11 +45,12 @@ static bool create(sl_waves *waves, const sl_waves_options *options, sl_error *e
   if (waves->arena.failed)
     return sl_fail_memory(error);
   const sl_signal text = {.kind = SL_SIGNAL_TEXT};
-  waves->kernel = sl_recorder_add(waves, "run.kernel", text);
+  waves->kernel = sl_recorder_add(waves, "run.kernel", &text);
   waves->dump.cycle =
-      sl_recorder_add(waves, "run.cycle", (sl_signal){.role = SL_SIGNAL_COUNT, .bits = 48});
-  waves->request = sl_recorder_add(waves, "run.request", text);
-  waves->failure = sl_recorder_add(waves, "run.failure", text);
+      sl_recorder_add(waves, "run.cycle", &(sl_signal){.role = SL_SIGNAL_COUNT, .bits = 48});
+  waves->request = sl_recorder_add(waves, "run.request", &text);
+  waves->failure = sl_recorder_add(waves, "run.failure", &text);
+  waves->writer.dump = &waves->dump;
   waves->dump.period_ps = options->period_ps;
   waves->trigger_ps = SL_NEVER;
   if (waves->arena.failed)
@@ -115,6 +116,8 @@ bool sl_waves_start(sl_waves *waves, sl_sim *sim, sl_error *error) {
   sl_lanes_declare(waves, sim);
   if (!check_scopes(waves, sim, error) || !sl_dump_declare(&waves->dump, &waves->arena, error))
     return false;
+  if (options->uses_thread)
+    sl_writer_use_thread(&waves->writer, &waves->arena);
   waves->sim = sim;
   waves->is_armed = options->trigger != SL_TRIGGER_NONE;
   waves->before_ps = sl_recorder_time_ps(waves, 0, options->before_cycles);
@@ -164,7 +167,7 @@ static bool mark_failure(sl_waves *waves, const char *message) {
   char text[SL_SIGNAL_TEXT_BYTES] = "";
   snprintf(text, sizeof text, "?DarkRed?%.*s", (int)strcspn(message, "\n"), message);
   sl_waves_set(waves, waves->failure, text);
-  sl_focus_pin(&waves->dump.focus, message);
+  sl_recorder_pin(waves, message);
   return true;
 }
 
@@ -172,6 +175,7 @@ static bool mark_failure(sl_waves *waves, const char *message) {
 static uint64_t stop_listening(sl_waves *waves) {
   sl_recorder_wake(waves);
   sl_lanes_detach(waves);
+  sl_writer_stop(&waves->writer);
   waves->sim->alarm.ring = NULL;
   return sl_min(waves->sim->now_ps + waves->options.period_ps, waves->to_ps);
 }

@@ -37,6 +37,9 @@ typedef struct sl_waves_options {
   // The same, but once the run has started, whatever was written takes the names.
   bool spares_older_files;
 
+  // Changes are formatted and written by a second thread. Not for a process that goes on to fork.
+  bool uses_thread;
+
   uint64_t from_cycle;
   uint64_t to_cycle; // the first that is left out; 0: none
 

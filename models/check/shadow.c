@@ -103,8 +103,8 @@ static uint32_t newest_of(const sl_shadow *shadow, uint32_t list, uint32_t sm, u
 }
 
 static bool fail_piece(const piece *part, uint32_t wrong, const char *what, sl_error *error) {
-  char text[96];
-  sl_payload_describe(part->payload, text, sizeof text);
+  char text[SL_PAYLOAD_TEXT_BYTES];
+  sl_payload_describe(part->payload, text);
   unsigned at = sl_lowest_bit(wrong);
   return sl_fail(error, SL_CHECK_FAILED,
                  "data check: %s (id %" PRIu64 ", pc 0x%" PRIx32 ") has 0x%02x at 0x%" PRIx64

@@ -448,4 +448,29 @@ TEST_F(Waves, MistakesAreFoundBeforeTheRun) {
   }
 }
 
+// The runs are long enough for several batches of changes.
+TEST_F(Waves, AThreadWritesTheSameFiles) {
+  const std::function<void()> variants[] = {
+      [] {},
+      [&] { options.follows = true, options.request_id = 1000; },
+      [&] {
+        options.trigger = SL_TRIGGER_REQUEST, options.before_cycles = options.after_cycles = 5000;
+      },
+  };
+  for (const auto &vary : variants) {
+    vary();
+    std::string files[2];
+    for (bool uses_thread : {false, true}) {
+      options.uses_thread = uses_thread;
+      build();
+      ASSERT_TRUE(start()) << error.message;
+      model->run(3000);
+      ASSERT_TRUE(close()) << error.message;
+      files[uses_thread] = read_file(path) + save_file();
+    }
+    EXPECT_GT(summary.to_cycle - summary.from_cycle, 900U);
+    EXPECT_TRUE(files[0] == files[1]);
+  }
+}
+
 } // namespace
