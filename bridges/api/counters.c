@@ -1,0 +1,76 @@
+// Counters by name: the model's own, and then those of the ncu view.
+#include "bridges/api/handle.h"
+
+#include <string.h>
+
+enum { WORDS = sizeof(sl_counters) / sizeof(uint64_t) };
+
+static void list_counter(void *context, const char *name, uint64_t position) {
+  sectorlab_gpu *gpu = context;
+  gpu->counter_offsets[gpu->own_counter_count] = (position - 1) * sizeof(uint64_t);
+  gpu->counter_names[gpu->own_counter_count++] = sl_arena_format(&gpu->arena, "%s", name);
+}
+
+bool sl_api_list_counters(sectorlab_gpu *gpu) {
+  uint64_t *positions = sl_arena_take(&gpu->arena, WORDS, sizeof *positions);
+  gpu->counter_names = sl_arena_take(&gpu->arena, WORDS + SL_NCU_VALUES, sizeof(const char *));
+  gpu->counter_offsets = sl_arena_take(&gpu->arena, WORDS, sizeof *gpu->counter_offsets);
+  gpu->own_counter_count = 0;
+  if (gpu->arena.failed)
+    return false;
+  for (size_t word = 0; word < WORDS; word++)
+    positions[word] = word + 1; // a counter that is 0 is not visited
+  sl_counters_visit(sl_counter_table, positions, list_counter, gpu);
+  sl_ncu_value values[SL_NCU_VALUES];
+  sl_ncu_values(&(sl_ncu_view){0}, values);
+  for (size_t i = 0; i < SL_NCU_VALUES; i++)
+    gpu->counter_names[gpu->own_counter_count + i] = values[i].name;
+  return !gpu->arena.failed;
+}
+
+const char *sectorlab_counter_name(const sectorlab_gpu *gpu, size_t index) {
+  return gpu && gpu->model && index < gpu->own_counter_count + SL_NCU_VALUES
+             ? gpu->counter_names[index]
+             : NULL;
+}
+
+static double value_at(const sectorlab_gpu *gpu, size_t index) {
+  const sl_counters *counters = sl_gpu_counters(gpu->model);
+  if (index < gpu->own_counter_count) {
+    uint64_t count;
+    memcpy(&count, (const char *)counters + gpu->counter_offsets[index], sizeof count);
+    return (double)count;
+  }
+  sl_ncu_view view = {0};
+  sl_ncu_view_add(&view, &(sl_kernel_result){.cycles = gpu->kernel_cycles,
+                                             .seconds = gpu->kernel_seconds,
+                                             .counters = *counters});
+  sl_ncu_value values[SL_NCU_VALUES];
+  sl_ncu_values(&view, values);
+  return values[index - gpu->own_counter_count].value;
+}
+
+static sectorlab_status fail_unknown(sectorlab_gpu *gpu, const char *name) {
+  sl_suggestion suggestion = {.word = name};
+  for (size_t index = 0; sectorlab_counter_name(gpu, index); index++)
+    sl_suggestion_offer(&suggestion, gpu->counter_names[index]);
+  if (suggestion.best)
+    return sl_api_fail(gpu, SECTORLAB_BAD_INPUT, "unknown counter '%.100s'; did you mean %s?", name,
+                       suggestion.best);
+  return sl_api_fail(gpu, SECTORLAB_BAD_INPUT,
+                     "unknown counter '%.100s'; sectorlab_counter_name lists them", name);
+}
+
+sectorlab_status sectorlab_counter(sectorlab_gpu *gpu, const char *name, double *value) {
+  sectorlab_status status =
+      sl_api_enter(gpu, __func__, SL_API_RUNNING | SL_API_FAILED, name && value);
+  if (status)
+    return status;
+  for (size_t index = 0; sectorlab_counter_name(gpu, index); index++) {
+    if (!strcmp(name, gpu->counter_names[index])) {
+      *value = value_at(gpu, index);
+      return SECTORLAB_OK;
+    }
+  }
+  return fail_unknown(gpu, name);
+}

@@ -1,0 +1,85 @@
+#include "bridges/api/handle.h"
+
+#include "bridges/api/splice.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+
+sectorlab_status sl_api_fail(sectorlab_gpu *gpu, sectorlab_status status, const char *format, ...) {
+  if (gpu->stage == SL_API_FAILED)
+    return status;
+  char message[sizeof gpu->error.message];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  sl_error_set(&gpu->error, SL_INTERRUPTED, "%s", message);
+  gpu->failures++;
+  return gpu->status = status;
+}
+
+sectorlab_status sl_api_fail_with(sectorlab_gpu *gpu, const sl_error *error) {
+  static const sectorlab_status statuses[] = {[SL_CHECK_FAILED] = SECTORLAB_CHECK_FAILED,
+                                              [SL_BAD_INPUT] = SECTORLAB_BAD_INPUT,
+                                              [SL_SYSTEM] = SECTORLAB_SYSTEM,
+                                              [SL_INTERRUPTED] = SECTORLAB_STOPPED};
+  return sl_api_fail(gpu, statuses[error->status], "%s", error->message);
+}
+
+static const char *why_not_now(unsigned stage, unsigned allowed) {
+  if (stage == SL_API_EMPTY)
+    return "call sectorlab_load_preset or sectorlab_load_config first";
+  if (allowed == SL_API_EMPTY)
+    return "a config is loaded already";
+  if (stage == SL_API_LOADED)
+    return "call sectorlab_start first";
+  return allowed & SL_API_STARTED ? "a callback cannot call this" : "the GPU has started already";
+}
+
+sectorlab_status sl_api_enter(sectorlab_gpu *gpu, const char *call, unsigned stages,
+                              bool complete) {
+  if (!gpu)
+    return SECTORLAB_MISUSE;
+  if (gpu->stage == SL_API_FAILED && !(stages & SL_API_FAILED))
+    return gpu->status;
+  if (!(gpu->stage & stages))
+    return sl_api_fail(gpu, SECTORLAB_MISUSE, "%s: %s", call, why_not_now(gpu->stage, stages));
+  return complete ? SECTORLAB_OK
+                  : sl_api_fail(gpu, SECTORLAB_MISUSE, "%s: an argument is NULL", call);
+}
+
+uint64_t sl_api_before_callback(sectorlab_gpu *gpu, uint64_t time_ps) {
+  gpu->stage = SL_API_CALLING_BACK;
+  gpu->callback_ps = time_ps;
+  return gpu->failures;
+}
+
+bool sl_api_after_callback(sectorlab_gpu *gpu, uint64_t failures_before, sectorlab_status status,
+                           const char *whose) {
+  gpu->stage = SL_API_STARTED;
+  if (status == SECTORLAB_OK)
+    return true;
+  if (gpu->failures == failures_before || status != gpu->status) // not one of ours, passed on
+    sl_api_fail(gpu, status, "a callback of %s has ended the run, with status %d", whose, status);
+  sl_api_end_run(gpu);
+  return false;
+}
+
+void sl_api_end_run(sectorlab_gpu *gpu) {
+  gpu->stage = SL_API_FAILED;
+  sl_sim_fail(sl_gpu_sim(gpu->model), &gpu->error);
+}
+
+sectorlab_status sl_api_simulated(sectorlab_gpu *gpu, bool ok, sl_error *error) {
+  if (!ok && gpu->stage != SL_API_FAILED) {
+    if (error->status == SL_CHECK_FAILED)
+      sl_splice_describe(gpu, error);
+    sl_api_fail_with(gpu, error);
+    gpu->stage = SL_API_FAILED;
+  }
+  return gpu->stage == SL_API_FAILED ? gpu->status : SECTORLAB_OK;
+}
+
+const char *sectorlab_message(const sectorlab_gpu *gpu) {
+  return gpu ? gpu->error.message : "the GPU is NULL, as sectorlab_create gives it without memory";
+}

@@ -1,0 +1,135 @@
+// A model of an NVIDIA GPU's L1, L2 and DRAM path: making one, running it, and its counters.
+//
+// Call in this order:
+//
+//   sectorlab_create
+//   sectorlab_load_preset or sectorlab_load_config        once
+//   sectorlab_set, sectorlab_attach, sectorlab_intercept   in any order
+//   sectorlab_start
+//   the rest                                               in any order
+//   sectorlab_destroy
+//
+// Errors. The library never prints and never exits. A call that fails returns a status and leaves
+// a message. It has then changed nothing, unless it failed while it was simulating: that ends the
+// run, and from then on only the message, the keys, the time and the counters can be read.
+//
+// Callbacks. They run on the caller's thread, inside the calls that simulate. They may make any
+// call but those marked "Not from a callback". One that returns anything but SECTORLAB_OK ends the
+// run with that status. No exception or longjmp may leave one.
+//
+// Threads. GPUs share nothing. One GPU and its ports belong to one thread at a time.
+//
+// Strings. Those passed in are copied. Those given out belong to the GPU.
+#ifndef SECTORLAB_GPU_H
+#define SECTORLAB_GPU_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define SECTORLAB_CHECK __attribute__((warn_unused_result))
+#else
+#define SECTORLAB_CHECK
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct sectorlab_gpu sectorlab_gpu;
+
+// Later versions may add failures.
+typedef enum sectorlab_status {
+  SECTORLAB_OK = 0,
+  SECTORLAB_CHECK_FAILED = 1, // a deadlock, or lost data
+  SECTORLAB_BAD_INPUT = 2,    // a mistake in a file, a name or a value
+  SECTORLAB_SYSTEM = 3,       // no memory, or a file that cannot be written
+  SECTORLAB_STOPPED = 4,      // for a callback to end the run with
+  SECTORLAB_MISUSE = 5,       // a call out of order, or an argument that breaks its rules
+  SECTORLAB_BUSY = 6,         // it cannot be done now, but may be later
+  SECTORLAB_STATUS_LIMIT = 0x7FFFFFFF
+} sectorlab_status;
+
+// The library's, such as "0.1.0".
+const char *sectorlab_version(void);
+
+// NULL if there is no memory. The other calls take that too, and fail.
+sectorlab_gpu *sectorlab_create(void);
+
+// Also ends its ports and what is under way, without callbacks. Not from a callback, which is the
+// only way for it to fail.
+sectorlab_status sectorlab_destroy(sectorlab_gpu *gpu);
+
+// Why the last call that failed did so. It lasts until the next failure.
+const char *sectorlab_message(const sectorlab_gpu *gpu);
+
+// A name from `sectorlab gpus`.
+SECTORLAB_CHECK sectorlab_status sectorlab_load_preset(sectorlab_gpu *gpu, const char *name);
+
+// A config in sectorlab's format, or a gpgpusim.config.
+SECTORLAB_CHECK sectorlab_status sectorlab_load_config(sectorlab_gpu *gpu, const char *path);
+
+// A key is one of a config, such as "l2.slices", or one of these:
+//
+//   mode            timed (default) or fast, in which counters mean something and times little
+//   cache_control   all: each kernel starts with empty caches (default); none: L2 stays warm
+//   check_data      yes: a workload's loads and final memory are checked; no (default)
+//   threads         how many a workload may use (default: 1); the results are the same
+SECTORLAB_CHECK sectorlab_status sectorlab_set(sectorlab_gpu *gpu, const char *key,
+                                               const char *value);
+
+// The value lasts until the next sectorlab_get.
+SECTORLAB_CHECK sectorlab_status sectorlab_get(sectorlab_gpu *gpu, const char *key,
+                                               const char **value);
+
+// Checks the keys together, and builds the model. The time is then 0.
+SECTORLAB_CHECK sectorlab_status sectorlab_start(sectorlab_gpu *gpu);
+
+// What a user should be told about a started GPU's config, a line each; often nothing.
+const char *sectorlab_notes(const sectorlab_gpu *gpu);
+
+// Time is counted in picoseconds.
+#define SECTORLAB_NEVER UINT64_MAX
+
+// In fast mode each request is served at once, so a component sees the time of the one in hand.
+uint64_t sectorlab_now_ps(const sectorlab_gpu *gpu);
+
+// Nothing happens before this time, which is SECTORLAB_NEVER if the model is at rest.
+uint64_t sectorlab_next_ps(const sectorlab_gpu *gpu);
+
+// Simulates up to and including a time from now to 2^56. Not from a callback.
+SECTORLAB_CHECK sectorlab_status sectorlab_advance(sectorlab_gpu *gpu, uint64_t until_ps);
+
+// Simulates until nothing is under way, what callbacks send included. Not from a callback.
+SECTORLAB_CHECK sectorlab_status sectorlab_drain(sectorlab_gpu *gpu);
+
+// Drains, and then writes back and empties every buffer, cache, TLB and component. What leaves L2
+// takes no time and is in no counter. Not from a callback.
+SECTORLAB_CHECK sectorlab_status sectorlab_flush(sectorlab_gpu *gpu);
+
+// Replaces the workload. `input` is an Accel-Sim trace, a kernel file or a built-in kernel, as for
+// `sectorlab run`. `defines` is NULL, or a list of "NAME=VALUE" that ends with NULL.
+// Not from a callback.
+SECTORLAB_CHECK sectorlab_status sectorlab_open_workload(sectorlab_gpu *gpu, const char *input,
+                                                         const char *const *defines);
+
+typedef sectorlab_status sectorlab_progress(void *context);
+
+// Drains, empties the L1s, and runs the workload's next kernel to its end. `*name` is the kernel's
+// until the next such call, or NULL if none was left, which closes the workload. Unless it is NULL,
+// `progress` is a callback at the start and every few thousand cycles. Not from a callback.
+SECTORLAB_CHECK sectorlab_status sectorlab_run_kernel(sectorlab_gpu *gpu, const char **name,
+                                                      sectorlab_progress *progress, void *context);
+
+// A counter by sectorlab's name ("dram.reads") or Nsight Compute's ("dram__sectors_read.sum").
+// Each kernel starts them from 0. Those of cycles and duration are set only as a kernel ends.
+SECTORLAB_CHECK sectorlab_status sectorlab_counter(sectorlab_gpu *gpu, const char *name,
+                                                   double *value);
+
+// Lists a started GPU's counters from index 0, and is NULL after the last. The order may change.
+const char *sectorlab_counter_name(const sectorlab_gpu *gpu, size_t index);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

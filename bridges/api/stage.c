@@ -1,0 +1,321 @@
+#include "bridges/api/jobs.h"
+
+static bool has_failed(const sectorlab_port *port) {
+  return port->chip->sim.error.status != SL_OK;
+}
+
+static bool is_blocking(const sectorlab_port *port) {
+  return port->chip->fast || port->serves_host;
+}
+
+// Whether a response comes for it, which is not so on a link that posts its writes.
+static bool returns(const sectorlab_port *port, const sl_payload *payload) {
+  return sl_op_reads(payload->op) || payload->op == SL_OP_FENCE || port->kind == SL_LINK_CROSSBAR ||
+         port->kind == SL_LINK_L2;
+}
+
+static void wake_at(sectorlab_port *port, uint64_t time_ps) {
+  const sl_clock *clock = port->process.clock;
+  uint64_t now = sl_clock_now(clock);
+  sl_wake_after(&port->process, sl_max(sl_divide_up(time_ps, clock->period_ps), now + 1) - now);
+}
+
+static void plan_at(sectorlab_port *port, sl_job *job, uint64_t time_ps) {
+  job->due_ps = time_ps;
+  if (!port->agenda.first || port->agenda.last->due_ps <= time_ps) {
+    sl_jobs_append(&port->agenda, job);
+    return;
+  }
+  sl_job **link = &port->agenda.first;
+  while ((*link)->due_ps <= time_ps)
+    link = &(*link)->next;
+  job->next = *link;
+  *link = job;
+}
+
+// What comes from elsewhere waits for the next edge, whether or not the port has had this one.
+static uint64_t due_after(sectorlab_port *port, uint64_t delay_ps) {
+  uint64_t due_ps = sectorlab_now_ps(port->gpu) + sl_max(delay_ps, !port->is_working);
+  if (!port->is_working)
+    wake_at(port, due_ps);
+  return due_ps;
+}
+
+void sl_stage_plan(sectorlab_port *port, sl_job *job, uint64_t delay_ps) {
+  plan_at(port, job, due_after(port, delay_ps));
+}
+
+void sl_stage_send(sectorlab_port *port, sl_job *job, uint64_t delay_ps) {
+  job->due_ps = due_after(port, delay_ps);
+  port->own_waiting += !sl_job_is_request(port, job);
+  sl_jobs_append(&port->outbox, job);
+}
+
+static void call(sectorlab_port *port, sectorlab_callback *callback, void *context,
+                 const sl_job *job, uint64_t time_ps) {
+  if (!callback || has_failed(port))
+    return;
+  uint64_t failures = sl_api_before_callback(port->gpu, time_ps);
+  sectorlab_status status = callback(context, port, job->access.op ? &job->access : NULL);
+  sl_api_after_callback(port->gpu, failures, status, port->link);
+}
+
+static sl_job *take(sectorlab_port *port, sl_payload *payload, uint64_t time_ps) {
+  sl_job *request = sl_request_open(port, payload);
+  if (port->take) {
+    port->may_hold = payload && (port->may_hold || payload->op != SL_OP_FENCE);
+    call(port, port->take, port->context, request, time_ps);
+  } else {
+    request->state = SL_JOB_PASSING;
+    request->due_ps = time_ps;
+    sl_jobs_append(&port->outbox, request);
+  }
+  return request;
+}
+
+// One of the job's payloads is done below. The payload is NULL if it was posted.
+static void arrive(sectorlab_port *port, sl_job *job, sl_payload *payload, uint64_t time_ps) {
+  if (payload)
+    sl_job_keep(port, job, payload);
+  if (sl_job_is_request(port, job)) {
+    job->payload = payload;
+    if (payload) {
+      payload->owner = job->saved_owner;
+      payload->tag = job->saved_tag;
+    }
+    plan_at(port, job, time_ps);
+    return;
+  }
+  if (payload) {
+    port->fence_is_out &= payload->op != SL_OP_FENCE;
+    sl_pool_give(&port->chip->sim.pool, payload);
+  }
+  job->done_ps = sl_max(job->done_ps, time_ps);
+  if (!--job->unanswered)
+    plan_at(port, job, job->done_ps);
+}
+
+// Returns when it is done, if the transport is blocking.
+static uint64_t pass_down(sectorlab_port *port, sl_payload *payload, uint64_t time_ps) {
+  sl_sim *sim = &port->chip->sim;
+  if (!(payload->flags & SL_FLAG_DRAIN))
+    port->needs_fence = payload->op != SL_OP_FENCE;
+  sl_error error;
+  if (!is_blocking(port))
+    sl_queue_push(port->below.requests, payload, 0);
+  else if (!port->serves_host)
+    sl_transport(&port->below, payload, &time_ps);
+  else if (!sl_gpu_serve_host(port->gpu->model, payload, &error))
+    sl_sim_fail(sim, &error);
+  sim->moves++;
+  return time_ps;
+}
+
+static void send_payload(sectorlab_port *port, sl_job *job, sl_payload *payload, uint64_t time_ps) {
+  bool comes_back = returns(port, payload);
+  uint64_t done_ps = pass_down(port, payload, time_ps);
+  if (!comes_back)
+    arrive(port, job, NULL, time_ps);
+  else if (is_blocking(port))
+    arrive(port, job, payload, done_ps);
+}
+
+static void forward(sectorlab_port *port, sl_job *request, uint64_t time_ps) {
+  sl_payload *payload = request->payload;
+  sl_jobs_take(&port->outbox);
+  if (!request->callback) {
+    request->due_ps = payload ? pass_down(port, payload, time_ps) : time_ps;
+    sl_request_close(port, request);
+  } else if (!payload) {
+    arrive(port, request, NULL, time_ps);
+  } else {
+    request->saved_owner = payload->owner;
+    request->saved_tag = payload->tag;
+    payload->owner = sl_port_owner(port);
+    payload->tag = request->tag;
+    send_payload(port, request, payload, time_ps);
+  }
+}
+
+// Sends one payload of the outbox's first job.
+static void send_first(sectorlab_port *port, uint64_t time_ps) {
+  sl_job *job = port->outbox.first;
+  if (sl_job_is_request(port, job)) {
+    forward(port, job, time_ps);
+    return;
+  }
+  sl_payload *payload = sl_job_next_payload(port, job);
+  bool is_last = job->sent_bytes == job->access.size;
+  port->own_waiting -= is_last;
+  if (is_last)
+    sl_jobs_take(&port->outbox);
+  if (payload) {
+    job->unanswered++;
+    port->fence_is_out |= payload->op == SL_OP_FENCE;
+    send_payload(port, job, payload, time_ps);
+  }
+  if (is_last)
+    arrive(port, job, NULL, time_ps);
+}
+
+static void answer(sectorlab_port *port, sl_job *request) {
+  sl_payload *payload = request->payload;
+  if (payload && sl_access_reads(&request->access))
+    sl_copy_masked(payload->data->bytes, request->access.read_bytes, payload->bytes);
+  if (payload && !returns(port, payload)) {
+    sl_pool_give(&port->chip->sim.pool, payload);
+  } else if (payload && !is_blocking(port)) {
+    sl_jobs_append(&port->answers, request);
+    return;
+  }
+  sl_request_close(port, request);
+}
+
+static void do_first_planned(sectorlab_port *port, uint64_t time_ps) {
+  sl_job *job = sl_jobs_take(&port->agenda);
+  if (job->state == SL_JOB_ANSWERED) {
+    answer(port, job);
+  } else if (sl_job_is_request(port, job)) {
+    job->state = SL_JOB_HELD;
+    call(port, job->callback, job->context, job, time_ps);
+  } else {
+    call(port, job->callback, job->context, job, time_ps);
+    sl_job_destroy(port, job);
+  }
+}
+
+static void do_planned(sectorlab_port *port, uint64_t now_ps) {
+  while (port->agenda.first && port->agenda.first->due_ps <= now_ps)
+    do_first_planned(port, now_ps);
+}
+
+// Returns whether it has passed one up.
+static bool take_response(sectorlab_port *port, uint64_t now, uint64_t now_ps) {
+  sl_payload *response = sl_queue_peek(port->below.responses, now);
+  bool is_ours = response && response->owner == sl_port_owner(port);
+  if (!response || (!is_ours && !sl_queue_has_room(port->above.responses, 1)))
+    return false;
+  sl_queue_pop(port->below.responses, now);
+  if (!is_ours)
+    sl_queue_push(port->above.responses, response, 0);
+  else if (response->tag < port->capacity)
+    arrive(port, &port->requests[response->tag].job, response, now_ps);
+  else
+    arrive(port, port->own[response->tag - port->capacity].job, response, now_ps);
+  return !is_ours;
+}
+
+static bool can_take(const sectorlab_port *port) {
+  return sl_max(port->request_count, port->own_waiting) < port->capacity - 1;
+}
+
+// If not, whatever changes that wakes the port.
+static bool can_send(sectorlab_port *port) {
+  const sl_job *job = port->outbox.first;
+  if (!job ||
+      (port->fence_is_out && job->access.op == SECTORLAB_FENCE && !sl_job_is_request(port, job)))
+    return false;
+  return port->chip->fast || sl_queue_has_room(port->below.requests, 1);
+}
+
+static void rest(sectorlab_port *port) {
+  port->is_working = false;
+  uint64_t next_ps = port->agenda.first ? port->agenda.first->due_ps : SL_NEVER;
+  if (can_send(port))
+    next_ps = sl_min(next_ps, port->outbox.first->due_ps);
+  if (next_ps == SL_NEVER)
+    return;
+  wake_at(port, next_ps);
+  port->chip->sim.moves++; // a port that waits for its time is not stuck
+}
+
+static void run_port(void *context) {
+  sectorlab_port *port = context;
+  uint64_t now = sl_clock_now(port->process.clock), now_ps = port->chip->sim.now_ps;
+  port->is_working = true;
+  bool has_answered = take_response(port, now, now_ps);
+  do_planned(port, now_ps);
+  sl_payload *request = sl_queue_peek(port->above.requests, now);
+  bool takes = request && can_take(port);
+  if (takes) {
+    sl_queue_pop(port->above.requests, now);
+    take(port, request, now_ps);
+    do_planned(port, now_ps);
+  }
+  if (can_send(port) && port->outbox.first->due_ps <= now_ps)
+    send_first(port, now_ps);
+  if (!has_answered && port->answers.first && sl_queue_has_room(port->above.responses, 1)) {
+    sl_queue_push(port->above.responses, port->answers.first->payload, 0);
+    sl_request_close(port, sl_jobs_take(&port->answers));
+  }
+  if ((request && !takes && can_take(port)) ||
+      (port->answers.first && sl_queue_has_room(port->above.responses, 1)))
+    wake_at(port, now_ps);
+  rest(port);
+}
+
+// Blocking transport: works until the request has ended, and for the host until nothing is left.
+static uint64_t serve(sectorlab_port *port, sl_payload *payload, uint64_t time_ps) {
+  port->is_working = true;
+  const sl_job *request = take(port, payload, time_ps);
+  for (;;) {
+    while (port->outbox.first)
+      send_first(port, time_ps = sl_max(time_ps, port->outbox.first->due_ps));
+    if (!port->agenda.first || (request->state == SL_JOB_FREE && !port->serves_host))
+      break;
+    do_first_planned(port, time_ps = sl_max(time_ps, port->agenda.first->due_ps));
+  }
+  if (request->state == SL_JOB_FREE)
+    return request->due_ps;
+  if (!has_failed(port)) {
+    sl_api_fail(port->gpu, SECTORLAB_CHECK_FAILED,
+                "deadlock: the component on %s holds a request and has nothing to wait for; %s",
+                port->link,
+                port->serves_host ? "one from the host cannot be put off"
+                                  : "in fast mode it cannot be put off");
+    sl_api_end_run(port->gpu);
+  }
+  return time_ps;
+}
+
+static void transport(void *context, sl_payload *payload, uint64_t *time_ps) {
+  sectorlab_port *port = context;
+  if (has_failed(port)) { // the rest of the cycle runs all the same
+    sl_transport(&port->below, payload, time_ps);
+    return;
+  }
+  uint64_t period_ps = port->process.clock->period_ps;
+  *time_ps = serve(port, payload, *time_ps + period_ps) + period_ps;
+  rest(port);
+}
+
+void sl_stage_serve_host(sectorlab_port *port, sl_payload *payload) {
+  port->serves_host = true;
+  serve(port, payload, port->chip->sim.now_ps);
+  port->serves_host = port->is_working = false;
+}
+
+void sl_stage_flush(sectorlab_port *port) {
+  take(port, NULL, port->chip->sim.now_ps);
+}
+
+// The latency on the way down stays above the port, and that on the way back goes below it. So a
+// component in front of DRAM that responds by itself is spared DRAM's.
+void sl_stage_init(sectorlab_port *port, const sl_link_site *site) {
+  sl_chip *chip = port->chip = site->chip;
+  port->requests = sl_chip_take(chip, port->capacity, sizeof *port->requests);
+  port->free = (sl_job_list){0};
+  for (uint32_t tag = 0; port->requests && tag < port->capacity; tag++) {
+    port->requests[tag].job.tag = tag;
+    sl_jobs_append(&port->free, &port->requests[tag].job);
+  }
+  chip->sim.pool.capacity += port->capacity + 1;
+  sl_process_init(&port->process, site->initiator->request_process->clock, SL_EVALUATE,
+                  sl_arena_format(&chip->sim.arena, "%s.outside", port->link), run_port, port);
+  port->above = sl_socket_of(&port->process, transport);
+  port->below = sl_socket_of(&port->process, NULL);
+  sl_link upper = site->link, lower = site->link;
+  upper.response_cycles = lower.request_cycles = 1;
+  sl_bind(site->initiator, &port->above, upper);
+  sl_bind(&port->below, site->target, lower);
+}
