@@ -82,8 +82,8 @@ function(sl_embed target symbol)
   target_sources(${target} PRIVATE ${output})
 endfunction()
 
-foreach(folder tlm models bridges/accelsim bridges/cuda bridges/ncu bridges/api bridges/verilator
-               bridges/yosys waves lab)
+foreach(folder tlm models bridges/accelsim bridges/cuda bridges/ncu bridges/api bridges/systemc
+               bridges/verilator bridges/yosys waves lab lab/package)
   add_subdirectory(${folder})
 endforeach()
 
