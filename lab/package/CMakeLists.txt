@@ -14,9 +14,10 @@ install(FILES completion.bash RENAME sectorlab
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/sectorlab)
-install(EXPORT package NAMESPACE sectorlab:: FILE sectorlabConfig.cmake DESTINATION ${package_folder})
+install(EXPORT package NAMESPACE sectorlab:: FILE sectorlabTargets.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(sectorlabConfigVersion.cmake COMPATIBILITY AnyNewerVersion)
-install(FILES ${binary}/sectorlabConfigVersion.cmake DESTINATION ${package_folder})
+install(FILES sectorlabConfig.cmake ${binary}/sectorlabConfigVersion.cmake
+        DESTINATION ${package_folder})
 
 file(RELATIVE_PATH include_from_lib ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(sectorlab.pc.in sectorlab.pc @ONLY)

@@ -7,5 +7,6 @@ file(READ ${share}/doc/sectorlab/LICENSE licence)
 file(WRITE ${share}/doc/sectorlab/copyright "${licence}
 Where the build has them, the program also holds code of Verilator's run-time
 library (LGPL-3.0 or Artistic-2.0) and of GTKWave's libfst (MIT), with FastLZ
-(MIT) and LZ4 (BSD-2-Clause). See /usr/share/doc/verilator/copyright.
+(MIT) and LZ4 (BSD-2-Clause). See /usr/share/doc/verilator/copyright and
+/usr/share/common-licenses/LGPL-3.
 ")

@@ -30,6 +30,7 @@ static inline int lab_no_json_change(json_t *ignored, ...) {
 #define json_integer(...) lab_no_json(0, __VA_ARGS__)
 #define json_pack(...) lab_no_json(0, __VA_ARGS__)
 #define json_real(...) lab_no_json(0, __VA_ARGS__)
+#define json_set_alloc_funcs(...) lab_no_json(0, __VA_ARGS__)
 #define json_sprintf(...) lab_no_json(0, __VA_ARGS__)
 #define json_string(...) lab_no_json(0, __VA_ARGS__)
 #define json_string_value(...) lab_no_json(0, __VA_ARGS__)

@@ -292,6 +292,60 @@ TEST(Api, AComponentHoldsNoMoreThanItsCapacityAndMayAnswerLater) {
   EXPECT_EQ(model.counter("dram.reads"), 0);
 }
 
+TEST(Api, APortAddsACycleEachWayAndATimerItsDelay) {
+  for (const std::string &mode : modes) {
+    for (const char *link : {"sm0.merge", "sm0.port", "slice0.l2"}) {
+      uint64_t cycles[3];
+      for (int kind = 0; kind < 3; kind++) {
+        Model model(mode);
+        const sectorlab_access *held = nullptr;
+        void *go_on = model.keep([&](sectorlab_port *port, const sectorlab_access *) {
+          return sectorlab_forward(port, held, 0, nullptr, nullptr);
+        });
+        Callback hold = [&](sectorlab_port *port, const sectorlab_access *request) {
+          held = request;
+          return sectorlab_call_after(port, 50 * Model::cycle_ps, call, go_on);
+        };
+        sectorlab_port *port = model.attach("sm0.l1");
+        if (kind)
+          model.attach(link, kind == 2 ? hold : nullptr);
+        model.start();
+        sectorlab_access load = access_of(SECTORLAB_LOAD, 0, 4);
+        load.flags = SECTORLAB_BYPASS_L1;
+        model.cycles_of(port, load);
+        cycles[kind] = model.cycles_of(port, load);
+      }
+      EXPECT_EQ(cycles[1], cycles[0] + 2) << mode << link;
+      EXPECT_EQ(cycles[2], cycles[1] + 50) << mode << link;
+    }
+  }
+}
+
+TEST(Api, AccessesShareTheLinksWithARunningKernel) {
+  for (const std::string &mode : modes) {
+    Model model(mode + "merge.max_age_cycles=0");
+    sectorlab_port *port = model.attach("sm0.l1");
+    model.start();
+    uint32_t count = 0;
+    Callback again = [&](sectorlab_port *, const sectorlab_access *) {
+      sectorlab_access store = access_of(SECTORLAB_STORE, 4 * uint64_t{count++}, 4, &count);
+      return sectorlab_send(port, &store, count < 20000 ? call : nullptr, &again);
+    };
+    sectorlab_progress *begin = [](void *first) {
+      return (*static_cast<Callback *>(first))(nullptr, nullptr);
+    };
+    Callback once = [&](sectorlab_port *, const sectorlab_access *) {
+      return count ? SECTORLAB_OK : again(nullptr, nullptr);
+    };
+    const char *name = nullptr;
+    model.ok(sectorlab_open_workload(model.gpu, "add", nullptr));
+    model.ok(sectorlab_run_kernel(model.gpu, &name, begin, &once));
+    EXPECT_EQ(model.counter("l1tex__t_sectors_pipe_lsu_mem_global_op_st.sum"), 20000 + 1024 / 4);
+    model.ok(model.run("add")); // which has to find L1 empty
+    EXPECT_EQ(model.load(port, 4 * uint64_t{19999}), 20000U);
+  }
+}
+
 TEST(Api, AComponentThatNeverAnswersIsNamed) {
   for (const std::string &mode : modes) {
     for (const std::string link : links) {
