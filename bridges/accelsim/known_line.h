@@ -41,6 +41,13 @@ typedef struct sl_known_mask {
 
 #define SL_KNOWN_FULL_MASK ((sl_known_mask){SL_EACH_BYTE('f'), UINT32_MAX, SL_WARP_LANES})
 
+// Adds sums of active lanes and of `left_out` to a block's counts.
+static inline void sl_known_count(sl_thread_block *block, uint64_t lanes, uint64_t left_out) {
+  block->lanes += lanes;
+  block->unknown += left_out & UINT32_MAX;
+  block->unmodelled += left_out >> 32;
+}
+
 // Takes the line at `start`, whose place and operation have been read up to `end`.
 void sl_known_line_set_head(sl_known_line *known, sl_access place, const char *start,
                             const char *mask_end, const char *end);

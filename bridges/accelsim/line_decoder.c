@@ -1,7 +1,5 @@
 #include "bridges/accelsim/line_decoder.h"
 
-#include "bridges/accelsim/known_line.h"
-
 #include <limits.h>
 #include <stdlib.h>
 
@@ -96,6 +94,10 @@ static inline uint16_t *guess_for(sl_line_decoder *decoder, const char *at) {
   return &decoder->guesses[hash(sl_eight_at(at) << 8 * (8 - PC_BYTES) >> 24, GUESS_BITS)];
 }
 
+const sl_known_line *sl_line_decoder_guess(sl_line_decoder *decoder, const char *at) {
+  return &decoder->known[*guess_for(decoder, at)];
+}
+
 // The slot of the instruction with this pc and the operation at `at`, or the slot to put it in.
 static uint16_t *find_slot(sl_line_decoder *decoder, uint32_t pc, const sl_trace_lines *lines,
                            const char *at, bool *found) {
@@ -140,12 +142,6 @@ static sl_known_line *look_up(sl_line_decoder *decoder, const sl_trace_lines *li
   return known;
 }
 
-static void count_lines(sl_thread_block *block, uint64_t lanes, uint64_t left_out) {
-  block->lanes += lanes;
-  block->unknown += left_out & UINT32_MAX;
-  block->unmodelled += left_out >> 32;
-}
-
 // Parses a line that is no repeat of `guess`, though it may have its head.
 static sl_known_line *parse_line(sl_line_decoder *decoder, sl_known_line *guess,
                                  sl_trace_lines *lines, const char *start, sl_thread_block *block,
@@ -166,9 +162,8 @@ static sl_known_line *parse_line(sl_line_decoder *decoder, sl_known_line *guess,
   return known;
 }
 
-const sl_trace_instruction *sl_decode_line(sl_line_decoder *decoder, sl_trace_lines *lines,
-                                           const char *at, sl_thread_block *block,
-                                           sl_error *error) {
+const sl_known_line *sl_decode_line(sl_line_decoder *decoder, sl_trace_lines *lines, const char *at,
+                                    sl_thread_block *block, sl_error *error) {
   if (!sl_thread_block_reserve(block, error)) {
     sl_lines_locate(lines, error);
     return NULL;
@@ -186,8 +181,8 @@ const sl_trace_instruction *sl_decode_line(sl_line_decoder *decoder, sl_trace_li
   }
   decoder->last->next = known;
   decoder->last = known;
-  count_lines(block, known->instruction.active, known->left_out);
-  return &known->instruction;
+  sl_known_count(block, known->instruction.active, known->left_out);
+  return known;
 }
 
 static inline bool repeats_ids(const known_ids *ids, const char *at) {
@@ -234,7 +229,7 @@ add_repeats(sl_line_decoder *decoder, bool has_ids, sl_trace_lines *lines, uint6
   lines->number += most - left;
   block->used = (size_t)(words - block->words);
   block->instructions += most - left;
-  count_lines(block, lanes, left_out);
+  sl_known_count(block, lanes, left_out);
   return most - left;
 }
 

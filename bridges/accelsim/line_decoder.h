@@ -4,7 +4,7 @@
 // one next, else the last with the same pc, and only then parses.
 #pragma once
 
-#include "bridges/accelsim/instruction.h"
+#include "bridges/accelsim/known_line.h"
 
 typedef struct sl_line_decoder sl_line_decoder;
 
@@ -20,10 +20,13 @@ void sl_line_decoder_start(sl_line_decoder *decoder, const sl_kernel_header *hea
 unsigned sl_line_decoder_count_columns(const sl_line_decoder *decoder, const sl_trace_lines *lines,
                                        unsigned usual);
 
+// The last line whose pc was spelt as that of the instruction at `at`, or any other.
+const sl_known_line *sl_line_decoder_guess(sl_line_decoder *decoder, const char *at);
+
 // Adds the instruction that starts at `at` in the current line, and leaves the line. The result is
 // valid until the next call, and NULL on failure.
-const sl_trace_instruction *sl_decode_line(sl_line_decoder *decoder, sl_trace_lines *lines,
-                                           const char *at, sl_thread_block *block, sl_error *error);
+const sl_known_line *sl_decode_line(sl_line_decoder *decoder, sl_trace_lines *lines, const char *at,
+                                    sl_thread_block *block, sl_error *error);
 
 // Adds up to `*count` lines of one warp and takes them off `*count`. It stops early, and succeeds,
 // at the end of the file and at a `#` or `warp` line.

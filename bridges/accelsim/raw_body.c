@@ -1,106 +1,105 @@
 // The body of a raw .trace, in which the lines of all warps are interleaved.
 //
 // The first call decodes the whole file in its own order, so that errors name its lines, and hands
-// the packed instructions to a sorter. Blocks then come from the sorter, x fastest.
+// the packed instructions to a sorter. Blocks then come from the merger of its runs, x fastest.
 #include "bridges/accelsim/kernel_body.h"
 
-#include "bridges/accelsim/record_sorter.h"
-#include "bridges/accelsim/wide_scan.h"
+#include "bridges/accelsim/warp_sorter.h"
 
 #include <stdlib.h>
 
-// A record's tag is, from the top: block, warp, the low bits of the pc, the active lanes, and
-// these.
-enum { TAG_UNKNOWN = 1, TAG_UNMODELLED = 2, TAG_ASYNC = 4 };
-enum { TAG_LANES_SHIFT = 3, TAG_LANES_MASK = 63, TAG_PC_SHIFT = 9 };
-enum { WARP_BITS = 5, TAG_BLOCK_SHIFT = SL_SORTER_NOTE_BITS + WARP_BITS, ID_COLUMNS = 4 };
-_Static_assert(TAG_BLOCK_SHIFT + SL_TRACE_MAX_GRID_BITS <= 64, "a tag holds any block");
+enum { ID_COLUMNS = 4, WARP_BITS = 5 };
+_Static_assert(SL_TRACE_MAX_GRID_BITS + WARP_BITS <= SL_SORTER_KEY_BITS, "a key holds any warp");
+
+// LDGSTS has a line for each of its two addresses. Until the warp is whole, this follows each.
+typedef struct async_mark {
+  uint8_t kind; // SL_INST_KINDS
+  uint8_t active;
+  uint16_t unmodelled;
+  uint32_t pc;
+} async_mark;
 
 typedef struct raw_body {
   sl_kernel_body body;
-  sl_record_sorter *sorter;
-  sl_records records;
+  sl_warp_sorter *sorter;
+  sl_run_merger *merger;
+  uint32_t warps_per_block; // a warp's key is its number in the grid
+  unsigned columns;
+  sl_thread_block parsed; // the last line that was no repeat
 } raw_body;
 
-// Four ids in 16 characters, with a space after each, and the last three of at most 4, 2 and 2
-// digits. Those three are converted together.
-static inline bool scan_usual_ids(const char **at, uint64_t ids[ID_COLUMNS]) {
-  const char *ends[ID_COLUMNS];
-  uint64_t spaces = (uint16_t)sl_find_bytes(*at, ' '), pairs;
-  if (sl_popcount(spaces) < ID_COLUMNS)
-    return false;
-  for (unsigned column = 0; column < ID_COLUMNS; column++, spaces &= spaces - 1)
-    ends[column] = *at + sl_lowest_bit(spaces);
-  uint64_t y_more = (uint64_t)(ends[1] - ends[0] - 2), z_more = (uint64_t)(ends[2] - ends[1] - 2);
-  uint64_t warp_more = (uint64_t)(ends[3] - ends[2] - 2); // digits beyond the first
-  if ((y_more / 2 | z_more | warp_more) > 1 ||
-      !sl_digit_pairs(sl_digits_before(ends[1], y_more + 1) >> 32 |
-                          sl_digits_before(ends[2], z_more + 1) >> 16 |
-                          sl_digits_before(ends[3], warp_more + 1),
-                      &pairs) ||
-      !sl_short_decimal(*at, ends[0], &ids[0]))
-    return false;
-  ids[1] = (uint16_t)pairs * 100u + (uint16_t)(pairs >> 16);
-  ids[2] = (uint16_t)(pairs >> 32);
-  ids[3] = pairs >> 48;
-  *at = ends[3];
-  return true;
-}
-
-// Reads the id columns as the key of a record.
-static bool read_ids(const sl_kernel_file *file, unsigned columns, const char **at, uint64_t *key,
-                     sl_error *error) {
-  const sl_launch *launch = &file->header.launch;
+static inline bool read_key(const raw_body *raw, const char **at, uint64_t *key, sl_error *error) {
+  const sl_trace_lines *lines = &raw->body.file->lines;
+  const sl_launch *launch = &raw->body.file->header.launch;
   uint64_t ids[SL_TRACE_MAX_COLUMNS];
-  if ((columns != ID_COLUMNS || !scan_usual_ids(at, ids)) &&
-      !sl_instruction_read_ids(ids, columns, &file->lines, at, error))
-    return false;
+  if (raw->columns != ID_COLUMNS || !sl_scan_usual_ids(at, ids)) {
+    const char *end = *at;
+    if (!sl_instruction_read_ids(ids, raw->columns, lines, &end, error))
+      return false;
+    *at = sl_skip_gaps(end);
+  }
   uint32_t position[] = {(uint32_t)ids[0], (uint32_t)ids[1], (uint32_t)ids[2]};
   uint64_t block = ids[0] + launch->grid[0] * (ids[1] + launch->grid[1] * ids[2]);
-  *key = block << WARP_BITS | ids[3];
-  return sl_kernel_check_block(launch, position, &file->lines, error) &&
-         sl_kernel_check_warp(launch, ids[3], &file->lines, error);
+  *key = block * raw->warps_per_block + ids[3];
+  return sl_kernel_check_block(launch, position, lines, error) &&
+         (ids[3] < raw->warps_per_block || sl_kernel_check_warp(launch, ids[3], lines, error));
 }
 
-static const sl_trace_instruction *add_record(sl_kernel_file *file, unsigned columns,
-                                              sl_thread_block *run, sl_error *error) {
-  const char *at = file->lines.at;
-  uint64_t key;
-  if (!read_ids(file, columns, &at, &key, error))
+static inline void add_entry(sl_warp_sorter *sorter, uint64_t key, const sl_known_line *known,
+                             uint32_t words, uint32_t active) {
+  bool is_async = known->instruction.opcode.flags & SL_INST_ASYNC;
+  if (is_async) {
+    async_mark mark = {SL_INST_KINDS, (uint8_t)active, known->left_out != 0,
+                       known->instruction.access.pc};
+    memcpy(sl_warp_sorter_room(sorter) + words++, &mark, sizeof mark);
+  }
+  sl_warp_part *part = sl_warp_sorter_add(sorter, key, words);
+  part->left_out += known->left_out;
+  part->instructions++;
+  part->lanes += active;
+  if (is_async)
+    part->is_marked = true;
+}
+
+static const sl_known_line *add_parsed(raw_body *raw, uint64_t key, const char *at,
+                                       sl_error *error) {
+  sl_kernel_file *file = raw->body.file;
+  sl_thread_block *parsed = &raw->parsed;
+  parsed->used = 0;
+  const sl_known_line *known = sl_decode_line(file->decoder, &file->lines, at, parsed, error);
+  if (!known)
     return NULL;
-  size_t tag = run->used++;
-  const sl_trace_instruction *added = sl_decode_line(file->decoder, &file->lines, at, run, error);
-  if (added)
-    run->words[tag] = key << SL_SORTER_NOTE_BITS |
-                      (added->access.pc << TAG_PC_SHIFT & sl_low_bits(SL_SORTER_NOTE_BITS)) |
-                      (uint64_t)added->active << TAG_LANES_SHIFT |
-                      (added->opcode.traits & SL_OPCODE_UNKNOWN ? TAG_UNKNOWN : 0) |
-                      (added->opcode.traits & SL_OPCODE_UNMODELLED ? TAG_UNMODELLED : 0) |
-                      (added->opcode.flags & SL_INST_ASYNC ? TAG_ASYNC : 0);
-  return added;
+  memcpy(sl_warp_sorter_room(raw->sorter), parsed->words, parsed->used * sizeof *parsed->words);
+  add_entry(raw->sorter, key, known, (uint32_t)parsed->used, known->instruction.active);
+  return known;
 }
 
 static bool sort_file(raw_body *raw, sl_error *error) {
-  sl_thread_block *run = sl_record_sorter_run(raw->sorter);
   sl_kernel_file *file = raw->body.file;
   sl_trace_lines *lines = &file->lines;
-  unsigned columns = sl_line_decoder_count_columns(file->decoder, lines, ID_COLUMNS);
-  columns = (unsigned)sl_max(columns, ID_COLUMNS);
+  sl_warp_sorter *sorter = raw->sorter;
+  sl_known_mask mask = SL_KNOWN_FULL_MASK;
   bool exited = false;
-  uint64_t last_line = 0;
+  uint64_t last_line = 0, key;
   while (!sl_lines_ended(lines)) {
-    last_line = lines->number;
-    size_t start = run->used;
-    const char *line = lines->at;
-    uint64_t line_ends = sl_find_bytes(line, '\n');
-    const sl_trace_instruction *added = add_record(file, columns, run, error);
-    if (!added)
-      return false;
-    if (line_ends) // the same place, but the processor knows it long before the line is decoded
-      lines->at = line + sl_lowest_bit(line_ends) + 1;
-    exited = added->opcode.traits & SL_OPCODE_EXIT && added->active;
-    if (!sl_record_sorter_add(raw->sorter, start, error))
+    if (sl_warp_sorter_is_full(sorter) && !sl_warp_sorter_flush(sorter, raw->merger, false, error))
       return sl_lines_blame(lines, error);
+    last_line = lines->number;
+    const char *at = lines->at;
+    if (!read_key(raw, &at, &key, error))
+      return false;
+    const sl_known_line *known = sl_line_decoder_guess(file->decoder, at);
+    if (sl_known_line_repeat(known, at, lines->end, &mask, sl_warp_sorter_room(sorter))) {
+      add_entry(sorter, key, known, known->word_count, mask.active);
+      exited = mask.active;
+      lines->at = at + known->length;
+      lines->number++;
+    } else if ((known = add_parsed(raw, key, at, error)) != NULL) {
+      exited = known->instruction.active;
+    } else {
+      return false;
+    }
+    exited &= (known->instruction.opcode.traits & SL_OPCODE_EXIT) != 0;
     if (!sl_lines_seek(lines, error))
       return false;
   }
@@ -108,84 +107,95 @@ static bool sort_file(raw_body *raw, sl_error *error) {
   if (!exited)
     return sl_fail_at(error, lines->path, last_line,
                       "the file is cut short: its last instruction is no EXIT");
-  return sl_record_sorter_next(raw->sorter, &raw->records, error);
+  return sl_warp_sorter_flush(sorter, raw->merger, true, error) || sl_lines_blame(lines, error);
 }
 
-typedef struct warp_reader {
-  uint64_t key, unpaired_tag;
-  size_t previous; // where the last instruction starts
-} warp_reader;
-
-// Takes those of the records that are the warp's.
-static bool take_records(warp_reader *warp, sl_records *records, sl_thread_block *block,
-                         sl_error *error) {
-  const uint64_t *at = records->at, *end = records->end;
-  while (at < end && *at >> SL_SORTER_NOTE_BITS == warp->key) {
-    uint64_t tag = *at;
-    if (tag & TAG_ASYNC && tag == warp->unpaired_tag) {
-      // LDGSTS has a line for each address. The first was the one in shared memory.
-      block->used = warp->previous;
-      warp->unpaired_tag = 0;
-    } else {
-      block->instructions++;
-      block->lanes += tag >> TAG_LANES_SHIFT & TAG_LANES_MASK;
-      if (tag & (TAG_UNKNOWN | TAG_UNMODELLED)) {
-        block->unknown += (tag & TAG_UNKNOWN) != 0;
-        block->unmodelled += (tag & TAG_UNMODELLED) != 0;
-      }
-      warp->unpaired_tag = tag;
+// Takes out the marks of the warp from `begin` on, and the first line of each pair that they show:
+// that was the one in shared memory.
+static void pair_async_lines(sl_thread_block *block, size_t begin) {
+  uint64_t *words = block->words, unpaired = 0;
+  size_t to = begin, previous = begin;
+  for (size_t from = begin, end = block->used; from < end;) {
+    size_t size = sl_inst_words(words + from), after = from + size;
+    uint64_t mark_word =
+        after < end && sl_inst_at(words + after).kind == SL_INST_KINDS ? words[after] : 0;
+    bool is_second = mark_word && mark_word == unpaired;
+    if (is_second) {
+      async_mark mark;
+      memcpy(&mark, &mark_word, sizeof mark);
+      block->instructions--;
+      block->lanes -= mark.active;
+      block->unmodelled -= mark.unmodelled;
+      to = previous;
     }
-    if (!sl_thread_block_reserve(block, error))
-      return false;
-    size_t used = warp->previous = block->used;
-    size_t words = sl_record_copy_instruction(block->words + used, at);
-    block->used = used + words;
-    at += 1 + words;
+    unpaired = is_second ? 0 : mark_word;
+    memmove(words + to, words + from, size * sizeof *words);
+    previous = to;
+    to += size;
+    from = after + (mark_word != 0);
   }
-  records->at = at;
-  return true;
+  block->used = to;
 }
 
-static bool read_warp(raw_body *raw, sl_thread_block *block, sl_error *error) {
-  warp_reader warp = {.key = *raw->records.at >> SL_SORTER_NOTE_BITS};
+static bool read_warp(raw_body *raw, uint64_t key, sl_thread_block *block, sl_error *error) {
   size_t begin = block->used;
-  while (raw->records.at && *raw->records.at >> SL_SORTER_NOTE_BITS == warp.key) {
-    if (!take_records(&warp, &raw->records, block, error)) {
+  bool is_marked = false;
+  for (const sl_warp_part *part; (part = sl_run_merger_next(raw->merger)) && part->key == key;) {
+    if (block->used + part->words > block->capacity &&
+        !sl_thread_block_grow(block, part->words, error)) {
       raw->body.file->lines.number = 0; // no one line is to blame
       return sl_lines_blame(&raw->body.file->lines, error);
     }
-    if (!sl_record_sorter_next(raw->sorter, &raw->records, error))
+    uint64_t *words = block->words + block->used;
+    block->used += part->words;
+    block->instructions += part->instructions;
+    sl_known_count(block, part->lanes, part->left_out);
+    is_marked |= part->is_marked != 0;
+    if (!sl_run_merger_take(raw->merger, words, error))
       return false;
   }
-  block->warps[warp.key % SL_MAX_BLOCK_WARPS] =
-      (sl_warp_span){(uint32_t)begin, (uint32_t)block->used};
+  if (is_marked)
+    pair_async_lines(block, begin);
+  block->warps[key % raw->warps_per_block] = (sl_warp_span){(uint32_t)begin, (uint32_t)block->used};
   return true;
+}
+
+static bool start(raw_body *raw, sl_error *error) {
+  sl_kernel_file *file = raw->body.file;
+  raw->warps_per_block =
+      (uint32_t)sl_divide_up(sl_launch_threads(&file->header.launch), SL_WARP_LANES);
+  raw->columns = (unsigned)sl_max(
+      sl_line_decoder_count_columns(file->decoder, &file->lines, ID_COLUMNS), ID_COLUMNS);
+  raw->sorter = sl_warp_sorter_create();
+  raw->merger = sl_run_merger_create();
+  return raw->sorter && raw->merger ? sort_file(raw, error) : sl_fail_memory(error);
 }
 
 static bool next_block(sl_kernel_body *body, sl_thread_block *block, bool *found, sl_error *error) {
   raw_body *raw = (raw_body *)body;
-  if (!raw->sorter) {
-    raw->sorter = sl_record_sorter_create(error);
-    if (!raw->sorter || !sort_file(raw, error))
-      return false;
-  }
-  *found = raw->records.at != NULL;
+  if (!raw->sorter && !start(raw, error))
+    return false;
+  const sl_warp_part *part = sl_run_merger_next(raw->merger);
+  *found = part != NULL;
   if (!*found)
     return true;
   const uint32_t *grid = body->file->header.launch.grid;
-  uint64_t index = *raw->records.at >> TAG_BLOCK_SHIFT;
+  uint64_t index = part->key / raw->warps_per_block, end_key = (index + 1) * raw->warps_per_block;
   block->position[0] = (uint32_t)(index % grid[0]);
   block->position[1] = (uint32_t)(index / grid[0] % grid[1]);
   block->position[2] = (uint32_t)(index / grid[0] / grid[1]);
-  while (raw->records.at && *raw->records.at >> TAG_BLOCK_SHIFT == index)
-    if (!read_warp(raw, block, error))
+  for (; part && part->key < end_key; part = sl_run_merger_next(raw->merger))
+    if (!read_warp(raw, part->key, block, error))
       return false;
   return true;
 }
 
 static void destroy(sl_kernel_body *body) {
-  sl_record_sorter_destroy(((raw_body *)body)->sorter);
-  free(body);
+  raw_body *raw = (raw_body *)body;
+  sl_run_merger_destroy(raw->merger);
+  sl_thread_block_free(&raw->parsed);
+  free(raw->sorter);
+  free(raw);
 }
 
 sl_kernel_body *sl_raw_body_create(sl_kernel_file *file) {

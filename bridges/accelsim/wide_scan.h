@@ -7,7 +7,9 @@
 #include "bridges/accelsim/trace_lines.h"
 #include "tlm/bits.h"
 
-#ifdef __SSE2__
+#if defined __SSSE3__
+#include <tmmintrin.h>
+#elif defined __SSE2__
 #include <emmintrin.h>
 #endif
 
@@ -64,23 +66,13 @@ static inline bool sl_eight_hex(uint64_t text, uint32_t *value) {
   return ((~valid | text) & SL_EACH_BYTE(0x80)) == 0;
 }
 
-// The values of the 1 to 8 digits before `end` as the top bytes of a word. Other characters give
-// more than 9.
-static inline uint64_t sl_digits_before(const char *end, uint64_t count) {
-  return (sl_eight_at(end - 8) ^ SL_EACH_BYTE('0')) & UINT64_MAX << (-count * 8 % 64);
-}
-
-// Joins eight such values into four numbers of 16 bits. False if one is no digit.
-static inline bool sl_digit_pairs(uint64_t digits, uint64_t *pairs) {
-  *pairs = (digits * (10 << 8 | 1) >> 8) & UINT64_C(0x00FF00FF00FF00FF);
-  return !((digits | (digits + SL_EACH_BYTE(6))) & SL_EACH_BYTE(0xF0));
-}
-
 // False unless 1 to 8 decimal digits are all that lies from `start` to `end`.
 static inline bool sl_short_decimal(const char *start, const char *end, uint64_t *value) {
-  uint64_t count = (uint64_t)(end - start), sum;
-  if (count - 1 > 7 || !sl_digit_pairs(sl_digits_before(end, count), &sum))
+  uint64_t unused = (uint64_t)(8 - (end - start));
+  uint64_t sum = (sl_eight_at(end - 8) ^ SL_EACH_BYTE('0')) & UINT64_MAX << (unused * 8 % 64);
+  if (unused > 7 || (sum | (sum + SL_EACH_BYTE(6))) & SL_EACH_BYTE(0xF0))
     return false;
+  sum = (sum * (10 << 8 | 1) >> 8) & UINT64_C(0x00FF00FF00FF00FF);
   sum = (sum * (100 << 16 | 1) >> 16) & UINT64_C(0x0000FFFF0000FFFF);
   *value = sum * (UINT64_C(10000) << 32 | 1) >> 32;
   return true;
@@ -104,4 +96,43 @@ static inline unsigned sl_scan_short_numbers(const char **start, bool is_signed,
   }
   *start = at;
   return done;
+}
+
+// Reads a block's x, y and z and a warp, if they have at most 8, 4, 2 and 2 digits and a space
+// each, all within 16 characters. Without SSSE3 it never does.
+static inline bool sl_scan_usual_ids(const char **at, uint64_t ids[4]) {
+#ifdef __SSSE3__
+  __m128i text = _mm_loadu_si128((const __m128i *)*at);
+  uint32_t spaces = (uint32_t)_mm_movemask_epi8(_mm_cmpeq_epi8(text, _mm_set1_epi8(' ')));
+  uint32_t ends = 0; // a byte for each id
+  if (sl_popcount(spaces) < 4)
+    return false;
+  for (unsigned id = 0; id < 4; id++, spaces &= spaces - 1)
+    ends |= sl_lowest_bit(spaces) << 8 * id;
+  uint32_t starts = (ends + 0x01010101) << 8;
+  if ((ends - starts - 0x01010101) & ~UINT32_C(0x01010307))
+    return false;
+  // Each id is moved to the end of a field of its most digits, behind zeros.
+  const __m128i owners = _mm_setr_epi8(0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2, 3, 3);
+  __m128i from = _mm_sub_epi8(_mm_shuffle_epi8(_mm_cvtsi32_si128((int)ends), owners),
+                              _mm_setr_epi8(8, 7, 6, 5, 4, 3, 2, 1, 4, 3, 2, 1, 2, 1, 2, 1));
+  __m128i early = _mm_cmpgt_epi8(_mm_shuffle_epi8(_mm_cvtsi32_si128((int)starts), owners), from);
+  __m128i digits =
+      _mm_shuffle_epi8(_mm_sub_epi8(text, _mm_set1_epi8('0')), _mm_or_si128(from, early));
+  if (_mm_movemask_epi8(_mm_adds_epu8(digits, _mm_set1_epi8(0x7F - 9))))
+    return false;
+  __m128i pairs = _mm_maddubs_epi16(digits, _mm_set1_epi16(1 << 8 | 10));
+  uint32_t groups[4];
+  _mm_storeu_si128((__m128i *)groups,
+                   _mm_madd_epi16(pairs, _mm_setr_epi16(100, 1, 100, 1, 100, 1, 256, 1)));
+  ids[0] = groups[0] * 10000 + groups[1];
+  ids[1] = groups[2];
+  ids[2] = groups[3] >> 8;
+  ids[3] = groups[3] & UINT8_MAX;
+  *at += (ends >> 24) + 1;
+  return true;
+#else
+  (void)at, (void)ids;
+  return false;
+#endif
 }

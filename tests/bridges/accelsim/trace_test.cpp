@@ -281,6 +281,21 @@ TEST(Trace, RawCopiesKeepTheGlobalLineOfEachPair) {
             (Words{8, 1, 1}));
 }
 
+// More warps than the sorter's first run holds, so that each pair lies in two runs.
+TEST(Trace, RawCopiesArePairedAcrossRuns) {
+  string text = replaced(header(), "(2,2,1)", "(9000,1,1)");
+  for (const char *line : {"0010 00000001 0 LDGSTS.E 0 4 2 0x40\n",
+                           "0010 00000001 0 LDGSTS.E 0 4 2 0x7000\n", "0020 00000003 0 EXIT 0 0\n"})
+    for (int x = 9000; x-- > 0;)
+      text += std::to_string(x) + " 0 0 1 " + line;
+  Contents contents = read_text(text);
+  ASSERT_EQ((Words{contents.blocks, contents.instructions, contents.lanes}),
+            (Words{9000, 18000, 27000}));
+  EXPECT_EQ(describe(contents.warps[0]), (std::vector<string>{"load/4 async @1 7000", "branch/1"}));
+  for (uint32_t x = 0; x < 9000; x++)
+    ASSERT_TRUE((contents.warps[x] == Warp{x, 0, 0, 1, contents.warps[0].words})) << x;
+}
+
 // Several runs of the sorter, keys of several digits, and more pcs than the decoder remembers.
 TEST(Trace, RegroupsALargeRawTraceInEachWarpsOrder) {
   string text = replaced(header(), "(2,2,1)", "(4000,3,50)"), deltas;
