@@ -80,3 +80,12 @@ void sl_arena_free(sl_arena *arena) {
   }
   *arena = (sl_arena){.failed = arena->failed};
 }
+
+void *sl_grown(void *items, size_t count, size_t *capacity, size_t item_size) {
+  if (count < *capacity)
+    return items;
+  void *larger = realloc(items, (2 * count + 16) * item_size);
+  if (larger)
+    *capacity = 2 * count + 16;
+  return larger;
+}

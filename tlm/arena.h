@@ -24,3 +24,7 @@ void *sl_arena_take(sl_arena *arena, size_t count, size_t size);
 const char *sl_arena_format(sl_arena *arena, const char *format, ...) SL_PRINTF(2);
 
 void sl_arena_free(sl_arena *arena);
+
+// For an array from malloc, not from an arena: returns it with room for one more item, or NULL with
+// the array as it was.
+void *sl_grown(void *items, size_t count, size_t *capacity, size_t item_size);

@@ -1,16 +1,8 @@
 #include "bridges/ncu/csv.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "tlm/arena.h"
 
-void *sl_grown(void *items, size_t count, size_t *capacity, size_t item_size) {
-  if (count < *capacity)
-    return items;
-  void *larger = realloc(items, (2 * count + 16) * item_size);
-  if (larger)
-    *capacity = 2 * count + 16;
-  return larger;
-}
+#include <string.h>
 
 // Ends the field that starts at `from`, and returns the next one's start, or NULL.
 static char *cut_field(char *from, char delimiter) {

@@ -25,6 +25,3 @@ size_t sl_csv_filled_count(const sl_csv_record *record);
 static inline const char *sl_csv_field(const sl_csv_record *record, size_t index) {
   return index < record->count ? record->fields[index] : "";
 }
-
-// Returns the array with room for one more item, or NULL with the array as it was.
-void *sl_grown(void *items, size_t count, size_t *capacity, size_t item_size);

@@ -1,6 +1,7 @@
 #include "bridges/verilator/cache.h"
 
 #include "bridges/verilator/compile.h"
+#include "bridges/verilator/prune.h"
 #include "tlm/text.h"
 
 #include <ctype.h>
@@ -18,6 +19,7 @@ typedef struct cache {
   sl_arena *arena;
   const sl_rtl_options *options;
   sl_toolchain tools;
+  const char *top;
   const char *folder; // of these tools
 } cache;
 
@@ -69,7 +71,7 @@ static const char *top_folder(const cache *self) {
 }
 
 static bool open_cache(cache *self, sl_error *error) {
-  const char *top = top_folder(self);
+  const char *top = self->top = top_folder(self);
   if (!top)
     return sl_fail(error, SL_SYSTEM, "no folder for built modules: set SECTORLAB_CACHE or HOME");
   if (!sl_toolchain_find(&self->tools, self->arena, error))
@@ -107,6 +109,7 @@ static bool build_runtime(const cache *self, const char *work, sl_error *error) 
 static bool prepare_runtime(const cache *self, sl_error *error) {
   const char *object = sl_arena_format(self->arena, "%s/runtime.o", self->tools.runtime);
   int lock = sl_lock(sl_arena_format(self->arena, "%s.lock", self->tools.runtime));
+  sl_prune_note_use(self->tools.runtime);
   bool ready = access(object, R_OK) == 0;
   const char *work = ready ? NULL : sl_folder_make_temporary(self->arena, self->folder, error);
   if (work) {
@@ -186,6 +189,8 @@ static const sl_module *look_up(const cache *self, const request *wanted) {
   for (char *line = strtok_r(list, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
     sl_words_add(&inputs, line);
   const char *path = module_path(self, wanted, inputs);
+  sl_prune_note_use(path_of(self, wanted->key, ".inputs"));
+  sl_prune_note_use(path);
   return self->arena->failed ? NULL : open_module(path);
 }
 
@@ -230,6 +235,7 @@ static const sl_module *load(const cache *self, request *wanted, sl_error *error
   if (work) {
     module = build(self, wanted, work, error);
     sl_folder_remove(self->arena, work);
+    sl_prune(self->top);
   }
   sl_unlock(lock);
   return module;

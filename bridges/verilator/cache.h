@@ -7,7 +7,7 @@
 // Each capital word is a hash. TOOLS covers both tools' versions and the embedded files; REQUEST
 // the arguments and the contents of the files that they name; CONTENT the request and the contents
 // of its inputs. Everything appears by renaming, so any number of processes may share the folder.
-// It may be deleted whenever no build is under way.
+// It may be deleted whenever no build is under way, and each build prunes it.
 #pragma once
 
 #include "bridges/verilator/module.h"

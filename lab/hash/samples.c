@@ -1,6 +1,7 @@
 #include "lab/hash/samples.h"
 
 #include "bridges/ncu/csv.h"
+#include "tlm/arena.h"
 #include "tlm/bits.h"
 
 #include <ctype.h>
