@@ -161,6 +161,7 @@ static bool correlate(lab_arguments *arguments, sl_error *error) {
                                      {0}};
   if (!lab_parse_arguments(arguments, groups, error) || !check_options(&options, error))
     return false;
+  lab_rtl_note_overrides(&options.rtl);
   lab_comparison comparison = {0};
   bool ok = prepare(&options, &comparison, error);
   for (size_t i = 0; ok && i < comparison.pair_count; i++)

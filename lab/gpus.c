@@ -21,8 +21,10 @@ static bool list_presets(lab_format format, sl_error *error) {
     printf("%-12s %4s %5s %7s %9s\n", "name", "SMs", "MHz", "L2 MiB", "DRAM GB/s");
   for (const sl_embedded *preset = sl_presets; preset->name; preset++) {
     sl_config config;
-    if (!sl_preset_is_gpu(preset) || !sl_config_from_preset(&config, preset->name, error))
+    if (!sl_preset_is_gpu(preset))
       continue;
+    if (!sl_config_from_preset(&config, preset->name, error))
+      break;
     json_array_append_new(
         list, json_pack("{ssss}", "name", config.name, "description", config.gpu.description));
     if (format == LAB_TABLE)
@@ -30,10 +32,14 @@ static bool list_presets(lab_format format, sl_error *error) {
              (double)l2_kib(&config) / 1024, sl_config_peak_dram_gbs(&config),
              config.gpu.description);
   }
-  if (format == LAB_JSON)
+  if (format == LAB_JSON && error->status == SL_OK)
     return lab_json_write(stdout, json_pack("{siso}", "format", 1, "gpus", list), true, error);
   json_decref(list);
   return error->status == SL_OK;
+}
+
+static const char *quote_for(const char *value) {
+  return !strpbrk(value, "#\"'") ? "" : strchr(value, '"') ? "'" : "\"";
 }
 
 // The table is itself a config file.
@@ -49,7 +55,8 @@ static void print_values(const sl_config *config) {
     if (param == sl_config_keys ||
         strncmp(param->key, param[-1].key, strcspn(param->key, ".") + 1) != 0)
       putchar('\n');
-    int width = printf("%s =%s%s", param->key, *value ? " " : "", value);
+    const char *quote = quote_for(value);
+    int width = printf("%s =%s%s%s%s", param->key, *value ? " " : "", quote, value, quote);
     if (param->type != SL_PARAM_TEXT)
       printf("%*s # %s%s%s", width < 40 ? 40 - width : 0, "", sl_label_names[origin->label],
              *origin->source ? ": " : "", origin->source);

@@ -1,12 +1,16 @@
 // The sectorlab command: picks the subcommand, and turns its outcome into an exit status.
+#include "bridges/verilator/new_handler.h"
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
 #include "lab/commands.h"
 #include "tlm/bits.h"
+#include "tlm/last_resort.h"
 #include "tlm/text.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
@@ -61,11 +65,25 @@ static bool dispatch(const char *word, char **rest, sl_error *error) {
   return sl_fail(error, SL_BAD_INPUT, "unknown command '%s'; see sectorlab --help", word);
 }
 
+void sl_last_resort(void) {
+  lab_say("error", "out of memory");
+  _exit(EXIT_BAD_INPUT);
+}
+
+static void prepare_for_failures(void) {
+  signal(SIGXFSZ, SIG_IGN); // a file that is too large is then a write that fails
+  lab_json_start();
+#ifndef SL_WITHOUT_VERILATOR
+  sl_install_new_handler();
+#endif
+}
+
 int main(int count, char **words) {
   if (count < 2) {
     print_overview(stderr);
     return EXIT_BAD_INPUT;
   }
+  prepare_for_failures();
   sl_error error = {0};
   dispatch(words[1], words + 2, &error);
   if ((fflush(stdout) || ferror(stdout)) && error.status == SL_OK && !lab_stop_requested())

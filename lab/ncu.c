@@ -82,10 +82,10 @@ static json_t *launch_as_json(const sl_ncu_launch *launch) {
                         lab_json_number(launch->metrics[i].value));
     json_decref(name);
   }
-  json_t *device = json_pack(
-      "{sosososo}", "name", *launch->device ? lab_json_text(launch->device) : json_null(),
-      "compute_capability", number_or_null(launch->compute_capability), "sm_count",
-      number_or_null(launch->sm_count), "sm_clock_mhz", number_or_null(launch->sm_clock_mhz));
+  json_t *device =
+      json_pack("{sosososo}", "name", *launch->device ? lab_json_text(launch->device) : json_null(),
+                "compute_capability", number_or_null(launch->compute_capability), "sm_count",
+                number_or_null(launch->sm_count), "sm_mhz", number_or_null(launch->sm_clock_mhz));
   return json_pack("{sosIsIsosososo}", "name", lab_json_text(launch->name), "id",
                    (json_int_t)launch->id, "invocations", (json_int_t)launch->invocations, "grid",
                    shape_as_json(launch->grid), "block", shape_as_json(launch->block), "device",
@@ -107,7 +107,7 @@ static bool print_json(const sl_ncu_export *profile, sl_error *error) {
 
 static void print_text(const sl_ncu_export *profile, lab_format format) {
   if (format == LAB_CSV)
-    puts("id,kernel,metric,unit,value");
+    puts("id,name,metric,unit,value");
   for (size_t i = 0; i < profile->launch_count; i++) {
     if (format == LAB_TABLE && i)
       putchar('\n');

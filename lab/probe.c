@@ -1,9 +1,9 @@
 // sectorlab probe: writes a kernel as a CUDA program, and prints the commands that measure it.
 #include "bridges/cuda/probe.h"
+#include "lab/cli/result_file.h"
 #include "lab/commands.h"
 #include "lab/simulation/input.h"
-
-#include <errno.h>
+#include "lab/simulation/watched.h"
 
 static const lab_option output_options[] = {
     {"-o", "FILE.cu", "where to put the program", NULL, 0},
@@ -11,13 +11,14 @@ static const lab_option output_options[] = {
 };
 
 static bool write_file(const sl_workload *kernel, const char *path, sl_error *error) {
-  FILE *file = fopen(path, "w");
-  if (!file)
-    return sl_fail_at(error, path, 0, "cannot create it: %s", strerror(errno));
-  bool ok = sl_probe_write(kernel, path, file, error);
-  if (fclose(file) && ok)
-    return sl_fail(error, SL_SYSTEM, "%s: cannot write it: %s", path, strerror(errno));
-  return ok;
+  lab_result_file file;
+  if (!lab_result_file_open(&file, path, error))
+    return false;
+  if (sl_probe_write(kernel, path, file.stream, error) ||
+      ferror(file.stream)) // the commit names the cause
+    return lab_result_file_commit(&file, error);
+  lab_result_file_discard(&file);
+  return false;
 }
 
 static bool probe(lab_arguments *arguments, sl_error *error) {
@@ -34,7 +35,9 @@ static bool probe(lab_arguments *arguments, sl_error *error) {
     return sl_fail_at(error, input, 0,
                       "probe needs a .kernel file, or a name that `sectorlab kernels` lists");
   sl_workload *kernel = lab_input_open(input, &defines, error);
-  bool ok = kernel && sl_probe_check(kernel, error) && write_file(kernel, path, error);
+  lab_watched watched;
+  bool ok = kernel && lab_result_file_check(path, error) &&
+            sl_probe_check(lab_watch(&watched, kernel), error) && write_file(kernel, path, error);
   sl_workload_destroy(kernel);
   if (ok)
     sl_probe_write_commands(path, "", stdout);

@@ -119,6 +119,7 @@ static bool run(lab_arguments *arguments, sl_error *error) {
   if (!lab_parse_arguments(arguments, groups, error) ||
       !lab_model_load(&model, &options.model, error))
     return false;
+  lab_rtl_note_overrides(&options.rtl);
   if (options.explain && (model.fast || options.format > LAB_JSON))
     return sl_fail(error, SL_BAD_INPUT, "--explain needs --mode timed, and a table or JSON");
   // A waveform's writer comes after the simulation and the reader, but can share a core with that.

@@ -12,6 +12,7 @@ typedef struct sweep_options {
   lab_sweep_plan plan;
   lab_model_options model;
   const char *path;
+  const char *jobs_text;
   uint64_t jobs;   // 0 if not given
   lab_shard shard; // its count is 0 if not given
   bool slurm, gather;
@@ -20,10 +21,6 @@ typedef struct sweep_options {
 
 static bool take_axis(void *target, const char *value, sl_error *error) {
   return lab_plan_add_axis(&((sweep_options *)target)->plan, value, error);
-}
-
-static bool take_jobs(void *target, const char *value, sl_error *error) {
-  return lab_take_number(value, 1, LAB_MAX_POINTS, &((sweep_options *)target)->jobs, error);
 }
 
 static bool take_shard(void *target, const char *value, sl_error *error) {
@@ -44,8 +41,8 @@ static const lab_option grid_options[] = {
      take_axis, 0},
     {"-o", "FILE.csv", "the results; FILE.html gets the plots", NULL,
      offsetof(sweep_options, path)},
-    {"--jobs", "N", "points at a time (default: all cores); with --slurm, array tasks", take_jobs,
-     0},
+    {"--jobs", "N", "points at a time (default: all cores); with --slurm, array tasks", NULL,
+     offsetof(sweep_options, jobs_text)},
     {"--shard", "I/N", "run only every Nth point, from point I", take_shard, 0},
     {"--gather", NULL, "run nothing, and join the shards' files that follow INPUT", NULL,
      offsetof(sweep_options, gather)},
@@ -54,8 +51,7 @@ static const lab_option grid_options[] = {
     {0},
 };
 
-static bool check_options(const sweep_options *options, const lab_arguments *arguments,
-                          sl_error *error) {
+static bool check_options(sweep_options *options, const lab_arguments *arguments, sl_error *error) {
   if (!options->plan.axis_count || !options->path)
     return sl_fail(error, SL_BAD_INPUT, "sweep needs --vary KEY=V1,V2,... and -o FILE.csv");
   if (options->slurm + options->gather + (options->shard.count > 0) > 1)
@@ -65,8 +61,10 @@ static bool check_options(const sweep_options *options, const lab_arguments *arg
   if (!options->gather && arguments->operand_count > 1)
     return sl_fail(error, SL_BAD_INPUT, "unexpected '%s'; values are joined by commas alone",
                    arguments->words[1]);
-  return options->slurm || options->jobs <= LAB_MAX_JOBS ||
-         sl_fail(error, SL_BAD_INPUT, "--jobs: the limit is %d", LAB_MAX_JOBS);
+  uint64_t most = options->slurm ? LAB_MAX_POINTS : LAB_MAX_JOBS;
+  return !options->jobs_text ||
+         lab_take_number(options->jobs_text, 1, most, &options->jobs, error) ||
+         sl_fail_at(error, "--jobs", 0, "%s", error->message);
 }
 
 // What a Slurm task is told. It gets INPUT apart, and of an option given twice the later counts.
@@ -123,11 +121,11 @@ static bool report_failures(lab_results *results, lab_shard shard, sl_error *err
     }
   }
   bool is_check = lab_results_count(results, shard, LAB_POINT_CHECK_FAILED);
-  return !failed || sl_fail(error, is_check ? SL_CHECK_FAILED : SL_BAD_INPUT,
-                            "%zu point%s failed, %sat %s: %s", failed, failed == 1 ? "" : "s",
-                            failed == 1 ? "" : "the first ",
-                            lab_plan_describe(results->plan, first, SIZE_MAX, &results->arena),
-                            results->points[first].cause);
+  return !failed ||
+         sl_fail(error, is_check ? SL_CHECK_FAILED : SL_BAD_INPUT, "%s failed, %sat %s: %s",
+                 lab_count(failed, "point").text, failed == 1 ? "" : "the first ",
+                 lab_plan_describe(results->plan, first, SIZE_MAX, &results->arena),
+                 results->points[first].cause);
 }
 
 // Only a whole sweep is plotted.
@@ -140,8 +138,7 @@ static bool finish(lab_results *results, lab_shard shard, const char *page_path,
   if (missing)
     printf("%s has %zu of the %zu points\n", results->path, points - missing, points);
   else
-    printf("%s has %zu point%s, plotted in %s\n", results->path, points, points == 1 ? "" : "s",
-           page_path);
+    printf("%s has %s, plotted in %s\n", results->path, lab_count(points, "point").text, page_path);
   return report_failures(results, shard, error);
 }
 
@@ -150,6 +147,7 @@ static bool run_sweep(sweep_options *options, const lab_arguments *arguments, sl
   plan->input = arguments->words[0];
   if (!options->shard.count)
     options->shard = LAB_WHOLE_SWEEP;
+  lab_rtl_note_overrides(&plan->rtl);
   if (!lab_model_load(&plan->model, &options->model, error) || !lab_plan_complete(plan, error))
     return false;
   if (!strncmp(options->path, "/dev/", 5) && strncmp(options->path, "/dev/shm/", 9) != 0)

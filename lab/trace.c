@@ -2,6 +2,7 @@
 #include "bridges/accelsim/trace_writer.h"
 #include "lab/commands.h"
 #include "lab/simulation/input.h"
+#include "lab/simulation/watched.h"
 
 static const lab_option output_options[] = {
     {"-o", "FOLDER", "where to put kernelslist.g and the .traceg files", NULL, 0},
@@ -18,7 +19,8 @@ static bool trace(lab_arguments *arguments, sl_error *error) {
   if (!folder)
     return sl_fail(error, SL_BAD_INPUT, "trace needs -o FOLDER");
   sl_workload *workload = lab_input_open(arguments->words[0], &defines, error);
-  bool ok = workload && sl_trace_write(workload, folder, error);
+  lab_watched watched;
+  bool ok = workload && sl_trace_write(lab_watch(&watched, workload), folder, error);
   sl_workload_destroy(workload);
   return ok;
 }

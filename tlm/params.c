@@ -67,7 +67,7 @@ static bool parse(const sl_param *param, void *field, const char *text) {
     *(sl_number_list *)field = list;
     return true;
   case SL_PARAM_TEXT:
-    if (strlen(text) >= SL_PARAM_TEXT_BYTES)
+    if (strlen(text) >= SL_PARAM_TEXT_BYTES || strpbrk(text, "\r\n"))
       return false;
     memcpy(field, text, strlen(text) + 1);
     return true;
@@ -137,7 +137,7 @@ void sl_param_print_range(const sl_param *param, char text[SL_PARAM_PRINT_BYTES]
     add(text, "up to %d masks of 64 bits", SL_LIST_MAX);
     break;
   case SL_PARAM_TEXT:
-    add(text, "text of up to %d bytes", SL_PARAM_TEXT_BYTES - 1);
+    add(text, "a line of up to %d bytes", SL_PARAM_TEXT_BYTES - 1);
     break;
   }
 }

@@ -130,6 +130,24 @@ char *sl_trim(char *text) {
   return text;
 }
 
+const char *sl_closing_quote(const char *text) {
+  if (*text != '"' && *text != '\'')
+    return NULL;
+  for (const char *at = text; (at = strchr(at + 1, *text));)
+    if (strchr("#", at[1 + strspn(at + 1, " \t")]))
+      return at;
+  return NULL;
+}
+
+bool sl_check_format(const char *number, sl_error *error) {
+  uint64_t format = 0;
+  if (!sl_parse_u64(number, &format) || !format)
+    return sl_fail(error, SL_BAD_INPUT, "'%.40s' is not a format; the only one is 1", number);
+  return format == 1 ||
+         sl_fail(error, SL_BAD_INPUT,
+                 "format %.40s needs a later sectorlab; this one reads format 1", number);
+}
+
 bool sl_parse_u64(const char *text, uint64_t *value) {
   bool hex = text[0] == '0' && (text[1] == 'x' || text[1] == 'X');
   const char *digits = hex ? text + 2 : text;

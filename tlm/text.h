@@ -38,6 +38,14 @@ const sl_embedded *sl_embedded_find(const sl_embedded *list, const char *name);
 // Cuts white space, no-break spaces included, off both ends in place.
 char *sl_trim(char *text);
 
+// The quote that closes a quoted value at `text`: the first of its kind that only blanks or a
+// comment follow. NULL if the value does not start with ' or ", or is not closed so.
+const char *sl_closing_quote(const char *text);
+
+// Fails with a bare cause unless `number`, a stored file's format, is 1. Check it before the rest
+// of the file, which a later format may spell in other ways.
+bool sl_check_format(const char *number, sl_error *error);
+
 // The whole of `text` as a decimal or 0x number; false if it is anything else or too large.
 bool sl_parse_u64(const char *text, uint64_t *value);
 

@@ -55,9 +55,9 @@ static bool plan_section(sl_fst_file *file) {
   return true;
 }
 
-// Sets the error if a write has failed since `errno` was cleared.
+// Sets the error if a write or zlib has failed since `errno` was cleared.
 static bool check_errno(sl_fst_file *file) {
-  if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO)
+  if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG || errno == EIO || errno == ENOMEM)
     return sl_fail(&file->error, SL_SYSTEM, "%s: cannot write: %s", file->name, strerror(errno));
   return true;
 }
@@ -170,6 +170,7 @@ bool sl_fst_close(sl_fst_file *file, sl_error *error) {
     if (file->error.status == SL_OK)
       sl_error_set(&file->error, SL_SYSTEM, "%s: cannot write", file->name);
     sl_error_append(&file->error, "; the waveform is damaged");
+    file->is_damaged = true;
   } else if (stopped_early) {
     sl_error_append(&file->error,
                     "; the waveform stops at %" PRIu64 " ps. Record fewer cycles or scopes",

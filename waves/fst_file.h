@@ -19,7 +19,8 @@ typedef struct sl_fst_file {
   bool has_time;
   uint64_t closing_bytes; // the most that finishing the file can take, beside the section
   uint64_t section_bytes, section_limit_bytes;
-  sl_error error; // once it is set, nothing more is written
+  sl_error error;  // once it is set, nothing more is written
+  bool is_damaged; // known once it is closed
 } sl_fst_file;
 
 bool sl_fst_open(sl_fst_file *file, const sl_output_file *output, sl_error *error);

@@ -37,9 +37,14 @@ bool sl_output_create(sl_output_file *file, const char *name, bool as_draft, sl_
   char *real = suffix ? realpath(sl_arena_format(arena, "%s%s", name, suffix), NULL) : NULL;
   if (!real)
     return sl_fail_at(error, name, 0, "cannot write a waveform: %s", strerror(errno));
+  bool is_plain = !strpbrk(real, "\r\n");
   file->path = sl_arena_format(arena, "%s", real);
   file->final_path = sl_arena_format(arena, "%.*s", (int)(strlen(real) - strlen(suffix)), real);
+  if (arena->failed)
+    remove(real);
   free(real);
+  if (!is_plain) // the save file would take the rest for a line of its own
+    return sl_fail_at(error, name, 0, "cannot write a waveform: its path has a line break");
   return !arena->failed || sl_fail_memory(error);
 }
 

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define SUFFIX ".fst"
 
@@ -211,6 +212,16 @@ static bool settle_drafts(const sl_waves *waves, bool are_good, sl_error *error)
   return !are_good;
 }
 
+// A recording that a write has cut short is better than none, but does not replace a whole one.
+static bool is_worth_keeping(const sl_waves *waves, bool is_whole, sl_error *error) {
+  if (is_whole || !waves->sim)
+    return waves->sim;
+  if (!waves->dump.file.is_damaged && access(waves->fst_output.final_path, F_OK) != 0)
+    return true;
+  sl_error_append(error, "; it is dropped, and any older one is kept");
+  return false;
+}
+
 bool sl_waves_close(sl_waves *waves, const sl_error *outcome, sl_waves_summary *summary,
                     sl_error *error) {
   if (summary)
@@ -242,7 +253,7 @@ bool sl_waves_close(sl_waves *waves, const sl_error *outcome, sl_waves_summary *
   if (waves->options.whole_or_nothing)
     saved = settle_drafts(waves, saved && closed && waves->sim, &own) && saved;
   else if (waves->options.spares_older_files)
-    saved = settle_drafts(waves, waves->sim, &own) && saved;
+    saved = settle_drafts(waves, is_worth_keeping(waves, saved && closed, &own), &own) && saved;
   else if (!has_signals)
     remove_files(waves);
   if (!saved || !closed)

@@ -27,7 +27,7 @@ static const char *const fixed[][2] = {
     {"l2.atomic_cycles", "0"},
     {"combine.entries", "0"},
     {"dram.channels_per_controller", "1"},
-    {"dram.rows", "open"},
+    {"dram.row_policy", "open"},
     {"dram.refresh", "off"},
     {"dram.masked_writes", "yes"},
     {"dram.timing.faw", "0"},

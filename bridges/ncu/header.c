@@ -61,12 +61,19 @@ static const char *cut_unit(char *heading) {
   return sl_trim(open + 1);
 }
 
+void sl_ncu_restore_case(char *name) {
+  if (isupper((unsigned char)*name) && !strncmp(name + strcspn(name, "._ :"), "__", 2))
+    for (; *name; name++)
+      *name = (char)tolower((unsigned char)*name);
+}
+
 static void find_columns(sl_ncu_header *header, const sl_csv_record *record) {
   size_t rank[SL_COLUMNS];
   for (size_t column = 0; column < SL_COLUMNS; column++)
     header->index[column] = rank[column] = SL_NO_COLUMN;
   for (size_t i = 0; i < record->count; i++) {
     const char *unit = cut_unit(record->fields[i]), *name = record->fields[i];
+    sl_ncu_restore_case(record->fields[i]);
     size_t k = 0;
     while (k < SL_COUNT(known) && !is_named(name, known[k].name))
       k++;

@@ -45,6 +45,9 @@ typedef struct sl_ncu_header {
   size_t required; // how many fields a row has at the least
 } sl_ncu_header;
 
+// Spells a name such as DRAM__BYTES.SUM as ncu does. One after a group's name is left alone.
+void sl_ncu_restore_case(char *name);
+
 // Fills in `header` if the line is one. Marks the arena if there is no memory.
 bool sl_ncu_parse_header(sl_ncu_header *header, const char *line, sl_csv_record *scratch,
                          sl_arena *arena);

@@ -94,6 +94,7 @@ static bool add_long_row(reader *in) {
                       .is_average = in->table->header.layout == SL_NCU_SUMMARY};
   if (!*cell.metric) // a rule's advice
     return true;
+  sl_ncu_restore_case(in->record.fields[in->table->header.index[SL_COLUMN_METRIC]]);
   if (!add_cell(in, cell))
     return false;
   for (sl_ncu_column column = SL_COLUMN_MINIMUM; column <= SL_COLUMN_MAXIMUM; column++) {

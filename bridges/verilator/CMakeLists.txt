@@ -10,6 +10,7 @@ find_program(VERILATOR verilator)
 if(NOT VERILATOR)
   message(FATAL_ERROR "Verilator is not on the PATH. Install it, or pass -DSECTORLAB_VERILATOR=OFF")
 endif()
+target_sources(sl_verilator PRIVATE new_handler.cpp)
 find_package(Threads REQUIRED)
 execute_process(COMMAND ${VERILATOR} --getenv VERILATOR_ROOT COMMAND_ERROR_IS_FATAL ANY
                 OUTPUT_VARIABLE verilator_root OUTPUT_STRIP_TRAILING_WHITESPACE)

@@ -3,6 +3,7 @@
 #include "bridges/yosys/workspace.h"
 #include "tlm/text.h"
 
+#include <errno.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -104,8 +105,11 @@ static bool read_cost(const sl_workspace *workspace, sl_cost *cost, sl_error *er
   if (!path)
     return false;
   const char *length = strstr(path, "(length=");
+  errno = 0; // jansson takes a lack of memory for a mistake in the text
   if (!length || !read_counts(counts, cost))
-    return sl_fail(error, SL_SYSTEM, "cannot understand the report of %s", cost->tool);
+    return errno == ENOMEM
+               ? sl_fail_memory(error)
+               : sl_fail(error, SL_SYSTEM, "cannot understand the report of %s", cost->tool);
   long depth = strtol(length + strlen("(length="), NULL, 10);
   cost->depth_cells = depth > 0 ? (uint64_t)depth : 0;
   return true;

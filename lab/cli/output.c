@@ -8,6 +8,7 @@
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 static bool take_format(lab_format last, void *format, const char *value, sl_error *error) {
@@ -43,15 +44,33 @@ void lab_clear_status(void) {
   status_shown = false;
 }
 
+// A log gets the line after a minute, and then whenever the time has doubled.
+static bool is_due_in_log(void) {
+  static time_t start, seconds = 60;
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  start = start ? start : now.tv_sec;
+  if (now.tv_sec - start < seconds)
+    return false;
+  seconds = 2 * (now.tv_sec - start);
+  return true;
+}
+
 void lab_status(const char *format, ...) {
-  if (!isatty(STDERR_FILENO))
+  bool is_terminal = isatty(STDERR_FILENO);
+  if (!is_terminal && !is_due_in_log())
     return;
-  lab_clear_status();
+  char line[256];
   va_list arguments;
   va_start(arguments, format);
-  vfprintf(stderr, format, arguments);
+  vsnprintf(line, sizeof line, format, arguments);
   va_end(arguments);
-  status_shown = true;
+  lab_clear_status();
+  if (is_terminal)
+    fputs(line, stderr);
+  else
+    lab_say("note", "still running: %s", line);
+  status_shown = is_terminal;
 }
 
 void lab_say(const char *kind, const char *format, ...) {
@@ -87,6 +106,13 @@ lab_text lab_grouped(uint64_t number) {
   return grouped;
 }
 
+lab_text lab_count(uint64_t number, const char *noun) {
+  lab_text counted = lab_grouped(number);
+  size_t used = strlen(counted.text);
+  snprintf(counted.text + used, sizeof counted.text - used, " %s%s", noun, number == 1 ? "" : "s");
+  return counted;
+}
+
 lab_text lab_shortened(const char *name, size_t width) {
   lab_text shown = {""};
   size_t length = strlen(name), kept = length <= width ? length : width - 3;
@@ -112,9 +138,23 @@ void lab_csv_text(FILE *to, const char *text) {
   fputs(quoted ? "\"" : "", to);
 }
 
+// jansson leaves out whatever it has no memory for, and goes on.
+static bool json_lacks_memory;
+
+static void *take_for_json(size_t size) {
+  void *memory = malloc(size);
+  json_lacks_memory |= !memory;
+  return memory;
+}
+
+void lab_json_start(void) {
+  json_set_alloc_funcs(take_for_json, free);
+}
+
 json_t *lab_json_text(const char *text) {
   json_t *string = json_string(text);
   char *plain = string ? NULL : strdup(text);
+  json_lacks_memory |= !string && !plain;
   if (!plain)
     return string;
   for (char *at = plain; *at; at++)
@@ -136,10 +176,9 @@ bool lab_json_write(FILE *to, json_t *value, bool indented, sl_error *error) {
   size_t flags = JSON_ENCODE_ANY | JSON_REAL_PRECISION(12) | (indented ? JSON_INDENT(2) : 0);
   char *text = json_dumps(value, flags);
   json_decref(value);
-  if (!text)
-    return sl_fail_memory(error);
-  fputs(text, to);
-  fputs(indented ? "\n" : "", to);
+  bool is_whole = text && !json_lacks_memory;
+  if (is_whole)
+    fprintf(to, "%s%s", text, indented ? "\n" : "");
   free(text);
-  return true;
+  return is_whole || sl_fail_memory(error);
 }

@@ -182,7 +182,6 @@ static bool add_kernel(walk *self, sl_workload *workload, const sl_launch *launc
   lab_analysis *analysis = self->analysis;
   bool by_block = analysis->map->role == SL_ROLE_L1_SET;
   lab_pattern pattern = {0};
-  lab_status("kernel %" PRIu64 " %s", launch->id, lab_shortened(launch->name, 40).text);
   self->stack.slot = 0;
   for (bool found = true; found;) {
     if (!workload->ops->next_block(workload, &self->block, &found, error) ||

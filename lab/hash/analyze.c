@@ -4,6 +4,7 @@
 #include "lab/hash/actions.h"
 #include "lab/hash/analysis_report.h"
 #include "lab/simulation/input.h"
+#include "lab/simulation/watched.h"
 
 #include <stdio.h>
 
@@ -84,7 +85,8 @@ static void choose_strides(analyze_options *options, uint64_t line_bytes) {
 static bool gather(analyze_options *options, lab_analysis *analysis, sl_error *error) {
   if (analysis->input) {
     sl_workload *workload = lab_input_open(analysis->input, &options->defines, error);
-    bool ok = workload && lab_analyze_workload(analysis, workload, error);
+    lab_watched watched;
+    bool ok = workload && lab_analyze_workload(analysis, lab_watch(&watched, workload), error);
     sl_workload_destroy(workload);
     return ok;
   }

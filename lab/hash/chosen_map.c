@@ -65,6 +65,9 @@ static bool open_cosim(lab_map *map, double timeout_seconds, sl_error *error) {
   if (!drop_block_names(map, error) || !lab_rtl_source_of(&map->rtl, "", &map->source, error))
     return false;
   bool is_users = map->rtl.files[0];
+  lab_rtl_options options = {0};
+  options.roles[map->role] = map->rtl;
+  lab_rtl_note_overrides(&options);
   sl_cosim_config config = {.rtl = {.print = lab_print_for_rtl}};
   config.roles[map->role] =
       (sl_cosim_choice){is_users && map->rtl.mode == SL_COSIM_C ? SL_COSIM_RTL : map->rtl.mode,

@@ -65,7 +65,7 @@ bool lab_save_config(const char *path, const char *base, sl_block_role role,
     return sl_fail_memory(error);
   write_config(memory, &config, role, recovery);
   lab_result_file file;
-  bool ok = (!fclose(memory) || sl_fail_memory(error)) &&
+  bool ok = ((!fclose(memory) && bytes) || sl_fail_memory(error)) &&
             is_valid(&config, path, bytes, size, error) && lab_result_file_open(&file, path, error);
   if (ok)
     fputs(bytes, file.stream);

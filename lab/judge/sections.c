@@ -26,11 +26,14 @@ const lab_entry *lab_section_find(const lab_section *section, const char *key) {
   return entry;
 }
 
-// A `#` within a word, as in a web address, starts no comment.
+// A `#` within a word, as in a web address, or within a quoted value starts no comment.
 static char *without_comment(char *line) {
   line = sl_trim(line);
-  for (char *at = line; (at = strchr(at, '#')); at++) {
-    if (at == line || strchr(BLANKS, at[-1]) || at[-1] == ']') {
+  const char *equals = line + strcspn(line, "=#");
+  const char *quote =
+      *equals == '=' ? sl_closing_quote(equals + 1 + strspn(equals + 1, BLANKS)) : NULL;
+  for (char *at = line + (quote ? quote - line : 0); (at = strchr(at, '#')); at++) {
+    if (at == line || strchr(BLANKS, at[-1]) || at[-1] == ']' || at - 1 == quote) {
       *at = '\0';
       break;
     }
@@ -91,6 +94,11 @@ static bool read_entry(reader *in, char *line, sl_error *error) {
                    "expected KEY = VALUE, [hypothesis NAME] or [evidence NAME], not '%.60s'", line);
   *equals = '\0';
   char *key = sl_trim(line), *value = sl_trim(equals + 1);
+  size_t length = strlen(value);
+  if (length && sl_closing_quote(value) == value + length - 1) {
+    value[length - 1] = '\0';
+    value = sl_trim(value + 1);
+  }
   for (char *at = key; *at; at++)
     *at = (char)tolower((unsigned char)*at);
   for (char *at = value; *at; at++)
@@ -121,8 +129,7 @@ static bool read_line(reader *in, char *line, sl_error *error) {
   if (*line && !(*line == '[' ? read_heading(in, line, error) : read_entry(in, line, error)))
     return false;
   const lab_entry *format = lab_section_find(in->head, "format");
-  return !format || !strcmp(format->value, "1") ||
-         sl_fail(error, SL_BAD_INPUT, "this version reads format 1, not '%.40s'", format->value);
+  return !format || sl_check_format(format->value, error);
 }
 
 bool lab_sections_read(lab_section *head, sl_text *text, sl_arena *arena, sl_error *error) {

@@ -94,9 +94,9 @@ void lab_print_explanation(const lab_report *report, const sl_kernel_result *ker
          kernel->occupancy.blocks_per_sm, kernel->occupancy.blocks_per_sm == 1 ? "" : "s",
          kernel->occupancy.shared_kib,
          kernel->occupancy.l1_ways * config->l1.sets * config->memory.line_bytes / 1024);
-  printf("  L2 moved %.0f of %.0f GB/s; DRAM opened %s rows\n",
+  printf("  L2 moved %.0f of %.0f GB/s; DRAM opened %s\n",
          lab_gbs(lab_l2_sectors(&view), view.seconds), sl_config_peak_l2_gbs(config),
-         lab_grouped(kernel->counters.dram_activates).text);
+         lab_count(kernel->counters.dram_activates, "row").text);
   print_loads("slice", kernel->counters.slice_sectors, config->slices);
   print_loads("DRAM channel", kernel->counters.channel_sectors, sl_config_channels(config));
   print_latencies(report->explanation);

@@ -87,7 +87,7 @@ static void print_cosim(const lab_simulation *simulation) {
            block.instances,
            block.mode == SL_COSIM_RTL ? "RTL, with the contract checked" : "lockstep");
     if (block.mode == SL_COSIM_LOCKSTEP)
-      printf(": %s evaluations compared, %" PRIu64 " mismatch%s", lab_grouped(block.compared).text,
+      printf(": %s compared, %" PRIu64 " mismatch%s", lab_count(block.compared, "evaluation").text,
              block.mismatches, block.mismatches == 1 ? "" : "es");
     putchar('\n');
     gap = "";
@@ -104,8 +104,8 @@ static bool end(const lab_report *report, const sl_error *outcome, sl_error *err
   }
   print_cosim(simulation);
   if (simulation->model->check_data && outcome->status == SL_OK)
-    printf("\ndata check passed: %s loads, and the final memory\n",
-           lab_grouped(sl_gpu_loads_checked(simulation->gpu)).text);
+    printf("\ndata check passed: %s, and the final memory\n",
+           lab_count(sl_gpu_loads_checked(simulation->gpu), "load").text);
   return true;
 }
 

@@ -31,8 +31,10 @@ static bool take_cosim(void *target, const char *value, sl_error *error) {
     return false;
   if (!lab_take_choice(value, (const char *const[]){"c", "rtl", "lockstep", NULL}, &mode, error))
     return false;
-  if (!roles)
+  if (!roles) {
+    options->has_mode = true;
     options->mode = (sl_cosim_mode)mode;
+  }
   for (; roles; roles &= roles - 1) {
     options->roles[sl_lowest_bit(roles)].has_mode = true;
     options->roles[sl_lowest_bit(roles)].mode = (sl_cosim_mode)mode;
@@ -147,6 +149,17 @@ void lab_print_for_rtl(void *context, const char *text) {
   (void)context;
   lab_clear_status();
   fputs(text, stderr);
+}
+
+void lab_rtl_note_overrides(const lab_rtl_options *options) {
+  for (unsigned number = 0; number < SL_ROLES; number++) {
+    const lab_rtl_role *role = &options->roles[number];
+    bool asks_for_c = role->has_mode ? role->mode == SL_COSIM_C
+                                     : options->has_mode && options->mode == SL_COSIM_C;
+    if (asks_for_c && role->files[0])
+      lab_say("note", "%s runs as %s in spite of --cosim c; to run it in C, leave out its --rtl",
+              sl_block_role_name((sl_block_role)number), role->files[0]);
+  }
 }
 
 bool lab_rtl_resolve(const lab_rtl_options *options, sl_rtl_source sources[SL_ROLES],

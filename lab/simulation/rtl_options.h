@@ -28,7 +28,8 @@ typedef struct lab_failure_options {
 
 typedef struct lab_rtl_options {
   lab_failure_options failure; // first, so that both tables of options can take it
-  sl_cosim_mode mode;          // of all three blocks, unless a role has its own
+  bool has_mode;
+  sl_cosim_mode mode; // of all three blocks, unless a role has its own
   lab_rtl_role roles[SL_ROLES];
 } lab_rtl_options;
 
@@ -55,6 +56,9 @@ void lab_print_for_rtl(void *context, const char *text);
 
 // The roles that a BLOCK names, as a mask; 0 on failure.
 unsigned lab_roles_named(const char *block, sl_error *error);
+
+// Tells the user where --rtl overrides --cosim c. Call it once, after parsing.
+void lab_rtl_note_overrides(const lab_rtl_options *options);
 
 // Fills in the config's roles, which then point into `sources` and `options`.
 bool lab_rtl_resolve(const lab_rtl_options *options, sl_rtl_source sources[SL_ROLES],

@@ -150,7 +150,7 @@ static void write_table(FILE *to, const lab_results *results, const quantity *co
 static void write_introduction(FILE *to, const lab_results *results) {
   const lab_sweep_plan *plan = results->plan;
   size_t failed = plan->points - lab_results_count(results, LAB_WHOLE_SWEEP, LAB_POINT_OK);
-  lab_html(to, "<p>%s points on %s in %s mode", lab_grouped(plan->points).text,
+  lab_html(to, "<p>%s on %s in %s mode", lab_count(plan->points, "point").text,
            plan->model.config.name, plan->model.fast ? "fast" : "timed");
   if (failed)
     lab_html(to, ", of which <span class=\"poor\">%zu failed</span>", failed);

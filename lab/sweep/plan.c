@@ -85,7 +85,7 @@ sl_workload *lab_plan_open_point(const lab_sweep_plan *plan, size_t point, lab_m
   for (size_t axis = 0; axis < plan->axis_count; axis++)
     if (!plan->axes[axis].is_parameter &&
         !sl_config_set(&model->config, plan->axes[axis].key, lab_plan_value(plan, point, axis),
-                       "option --vary", error))
+                       "--vary", error))
       return NULL;
   return sl_config_settle(&model->config, error) ? open_workload(plan, point, error) : NULL;
 }
@@ -101,12 +101,7 @@ static bool check_config_axis(const lab_sweep_plan *plan, lab_sweep_axis *axis, 
   size_t bad = 0;
   for (size_t i = 0; i < axis->count; i++)
     bad += !sl_param_parse(param, &scratch, axis->values[i], &cause);
-  if (bad == axis->count)
-    return sl_fail_at(error, "--vary", 0, "%s", cause.message);
-  for (size_t i = 0; i < axis->count; i++)
-    if (!sl_param_parse(param, &scratch, axis->values[i], &cause))
-      lab_say("warning", "some points will fail: %s", cause.message);
-  return true;
+  return bad < axis->count || sl_fail_at(error, "--vary", 0, "%s", cause.message);
 }
 
 // A workload that opens at no point has a mistake of its own, or lacks a parameter.
@@ -131,6 +126,9 @@ bool lab_plan_complete(lab_sweep_plan *plan, sl_error *error) {
     has_parameters |= axis->is_parameter;
     if (!axis->is_parameter && !check_config_axis(plan, axis, error))
       return false;
+    for (size_t define = 0; define < plan->defines.count; define++)
+      if (!strcmp(plan->defines.list[define].name, axis->key))
+        lab_say("note", "--vary %s takes the place of -D %s", axis->key, axis->key);
     for (size_t earlier = 0; earlier < i; earlier++)
       if (!strcmp(plan->axes[earlier].key, axis->key))
         return sl_fail_at(error, "--vary", 0, "%s is given twice", axis->key);

@@ -31,7 +31,7 @@ typedef struct lab_sweep_plan {
 bool lab_plan_add_axis(lab_sweep_plan *plan, const char *text, sl_error *error);
 
 // Once all else is filled in: checks the input and the keys, and takes the fingerprint. A bad
-// value beside good ones is only warned of, and fails its own points.
+// value beside good ones fails only its own points.
 bool lab_plan_complete(lab_sweep_plan *plan, sl_error *error);
 bool lab_plan_take_fingerprint(lab_sweep_plan *plan, sl_error *error);
 

@@ -68,13 +68,14 @@ static bool read_rows(reader *in, sl_text *text, bool ends_open, sl_error *error
   const lab_sweep_plan *plan = in->results->plan;
   bool has_header = false;
   for (char *line; (line = sl_text_line(text));) {
+    line = sl_trim(line);
     if (is_empty_row(line))
       continue;
     size_t length = (size_t)sprintf(in->rows + in->size, "%s\n", line);
     lab_row row;
     sl_error cause;
     if (has_header ? !lab_rows_read(plan, line, &in->fields, &row, &cause)
-                   : !lab_rows_read_header(plan, line, &in->fields, &cause)) {
+                   : !lab_rows_read_header(plan, line, text->next, &in->fields, &cause)) {
       bool is_cut =
           has_header && ends_open && !*text->next && !lab_rows_is_whole(plan, &in->fields);
       return is_cut || sl_fail_at(error, text->name, text->line, "%s", cause.message);

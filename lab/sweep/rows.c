@@ -4,7 +4,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define VERSION "1"
@@ -44,13 +43,13 @@ void lab_rows_write_header(FILE *to, const lab_sweep_plan *plan) {
 
 // Up to the first line break, and with no other control character.
 static void write_text(FILE *to, const char *text) {
-  char *line = strndup(text, strcspn(text, "\r\n"));
-  for (char *at = line; at && *at; at++)
+  char line[sizeof(sl_error)];
+  snprintf(line, sizeof line, "%.*s", (int)strcspn(text, "\r\n"), text);
+  for (char *at = line; *at; at++)
     if (iscntrl((unsigned char)*at))
       *at = '?';
-  lab_csv_text(to, line ? line : "?");
+  lab_csv_text(to, line);
   fputc(',', to);
-  free(line);
 }
 
 static void write_keys(FILE *to, const lab_sweep_plan *plan, size_t point) {
@@ -106,8 +105,18 @@ static bool fail_other_sweep(const char *difference, sl_error *error) {
                  difference);
 }
 
-bool lab_rows_read_header(const lab_sweep_plan *plan, char *line, sl_csv_record *fields,
-                          sl_error *error) {
+// The format is the last field of a row, whatever columns a later one has.
+static bool check_format_of(const char *rows, sl_error *error) {
+  char number[24];
+  size_t end = strcspn(rows, "\r\n"), start = end;
+  while (start && isdigit((unsigned char)rows[start - 1]))
+    start--;
+  snprintf(number, sizeof number, "%.*s", (int)(end - start), rows + start);
+  return !*number || sl_check_format(number, error);
+}
+
+bool lab_rows_read_header(const lab_sweep_plan *plan, char *line, const char *rows,
+                          sl_csv_record *fields, sl_error *error) {
   if (!sl_csv_split(fields, line, ','))
     return sl_fail_memory(error);
   if (strcmp(fields->fields[fields->count - 1], column_name(FORMAT)) != 0)
@@ -117,7 +126,7 @@ bool lab_rows_read_header(const lab_sweep_plan *plan, char *line, sl_csv_record 
   bool same = fields->count == plan->axis_count + COLUMNS;
   for (size_t i = 0; same && i < fields->count; i++)
     same = !strcmp(fields->fields[i], heading(plan, i).text);
-  return same || fail_other_sweep("it has other columns", error);
+  return same || (check_format_of(rows, error) && fail_other_sweep("it has other columns", error));
 }
 
 static bool fail_field(char *const *columns, size_t column, sl_error *error) {
@@ -154,9 +163,8 @@ bool lab_rows_read(const lab_sweep_plan *plan, char *line, sl_csv_record *fields
     return sl_fail(error, SL_BAD_INPUT, "the row has %zu fields, and the header %zu", fields->count,
                    plan->axis_count + COLUMNS);
   char *const *columns = fields->fields + plan->axis_count;
-  if (strcmp(columns[FORMAT], VERSION) != 0)
-    return sl_fail(error, SL_BAD_INPUT, "this version reads format %s, not '%.20s'", VERSION,
-                   columns[FORMAT]);
+  if (!sl_check_format(columns[FORMAT], error))
+    return false;
   if (strcmp(columns[SWEEP], plan->fingerprint) != 0)
     return fail_other_sweep("its input, settings, values or sectorlab version differ", error);
   *row = (lab_row){0};

@@ -40,9 +40,9 @@ typedef struct lab_row {
   double values[SL_NCU_VALUES]; // in the order of sl_ncu_values; 0 after a failure
 } lab_row;
 
-// Both cut the line into `fields`, and fail with only the cause.
-bool lab_rows_read_header(const lab_sweep_plan *plan, char *line, sl_csv_record *fields,
-                          sl_error *error);
+// Both cut the line into `fields`, and fail with only the cause. `rows` follow the header.
+bool lab_rows_read_header(const lab_sweep_plan *plan, char *line, const char *rows,
+                          sl_csv_record *fields, sl_error *error);
 bool lab_rows_read(const lab_sweep_plan *plan, char *line, sl_csv_record *fields, lab_row *row,
                    sl_error *error);
 

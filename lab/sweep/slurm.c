@@ -109,10 +109,12 @@ static bool submit(const job *self, const char *const *options, size_t tasks,
                    sl_arena_format(self->arena, "%zu", tasks), self->results->plan->input, program,
                    "sweep");
   sl_words_add_list(&command, options);
-  lab_say("note",
-          "submitting %zu points. The job outlives this command, which resumes if it is repeated; "
-          "to stop the job: scancel --name %s",
-          lab_results_count(self->results, LAB_WHOLE_SWEEP, LAB_POINT_MISSING), self->name);
+  lab_say(
+      "note",
+      "submitting %s. The job outlives this command, which resumes if it is repeated; "
+      "to stop the job: scancel --name %s",
+      lab_count(lab_results_count(self->results, LAB_WHOLE_SWEEP, LAB_POINT_MISSING), "point").text,
+      self->name);
   return sl_tool_run(&command, sbatch, error);
 }
 
@@ -129,8 +131,8 @@ static bool run_job(const job *self, const char *const *options, size_t tasks, s
   size_t missing = lab_results_count(self->results, LAB_WHOLE_SWEEP, LAB_POINT_MISSING);
   if (!missing)
     return true;
-  sl_error_set(error, SL_SYSTEM, "Slurm has not run %zu points; the same command tries them again",
-               missing);
+  sl_error_set(error, SL_SYSTEM, "Slurm has not run %s; the same command tries again",
+               lab_count(missing, "point").text);
   if (has_logs(self))
     sl_error_append(error, "\nThe tasks' logs are in %s", self->folder);
   sl_error_append(error, "\n%s", sbatch.output);

@@ -13,6 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum { EXIT_NO_ROOM = 74 };
+
 typedef struct worker {
   pid_t process; // 0 if it is free
   size_t point;
@@ -22,7 +24,7 @@ typedef struct worker {
 typedef struct pool {
   lab_results *results;
   worker workers[LAB_MAX_JOBS];
-  size_t running;
+  size_t running, failed;
   sigset_t usual_mask;
 } pool;
 
@@ -89,7 +91,7 @@ static _Noreturn void be_worker(const pool *self, const worker *me, pid_t parent
       fprintf(stderr, "%s\n", more + 1);
   }
   lab_die_of_signal();
-  _exit(fflush(me->rows) ? EXIT_FAILURE : EXIT_SUCCESS);
+  _exit(fflush(me->rows) || ferror(me->rows) ? EXIT_NO_ROOM : EXIT_SUCCESS);
 }
 
 static void release(worker *done) {
@@ -134,7 +136,7 @@ static bool note_crash(lab_results *results, const worker *done, int status, sl_
   return lab_results_add_stream(results, done->rows, "a temporary file", error);
 }
 
-// With the end of what the worker printed, such as a failed assertion.
+// Shows the end of what the worker printed, such as a failed assertion. The cause is in its row.
 static void tell_of_failure(lab_results *results, const worker *done) {
   char last[2048];
   if (fseek(done->messages, 1 - (long)sizeof last, SEEK_END))
@@ -142,13 +144,15 @@ static void tell_of_failure(lab_results *results, const worker *done) {
   last[fread(last, 1, sizeof last - 1, done->messages)] = '\0';
   size_t length = strlen(last);
   last[length - (length && last[length - 1] == '\n')] = '\0';
-  lab_say("warning", "point %zu (%s): %s%s%s", done->point + 1,
-          lab_plan_describe(results->plan, done->point, SIZE_MAX, &results->arena),
-          results->points[done->point].cause, *last ? "\n" : "", last);
+  if (*last)
+    lab_say("note", "point %zu (%s) has printed:\n%s", done->point + 1,
+            lab_plan_describe(results->plan, done->point, SIZE_MAX, &results->arena), last);
 }
 
 static bool collect(lab_results *results, const worker *done, int status, sl_error *error) {
   const lab_point *point = &results->points[done->point];
+  if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_NO_ROOM)
+    return sl_fail(error, SL_SYSTEM, "cannot write a temporary file; is " P_tmpdir " full?");
   if (!lab_results_add_stream(results, done->rows, "a temporary file", error))
     return false;
   if (point->status == LAB_POINT_MISSING && lab_stop_requested())
@@ -168,6 +172,7 @@ static bool reap(pool *self, size_t *left, sl_error *error) {
     if (!at->process || waitpid(at->process, &status, WNOHANG) == 0)
       continue;
     ok = collect(self->results, at, status, error);
+    self->failed += self->results->points[at->point].status != LAB_POINT_OK;
     release(at);
     self->running--;
     --*left;
@@ -202,7 +207,7 @@ bool lab_sweep_run_here(lab_results *results, lab_shard shard, size_t jobs, sl_e
     for (; ok && self.running < jobs && next < results->plan->points; next++)
       if (lab_shard_has(shard, next) && results->points[next].status == LAB_POINT_MISSING)
         ok = start(&self, next, error);
-    lab_status("%zu of %zu points done", all - left, all);
+    lab_status("%zu of %zu points done, %zu failed", all - left, all, self.failed);
     if (ok)
       sigtimedwait(&child_ended, NULL, &patience);
     ok = ok && reap(&self, &left, error);

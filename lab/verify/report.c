@@ -60,8 +60,8 @@ static void print_situations(const lab_campaign *campaign) {
     putchar('\n');
     met += was_met(campaign, count);
   }
-  printf("\npassed: %s cycles, %zu of %zu situations met\n",
-         lab_grouped(total_cycles(campaign)).text, met, count);
+  printf("\npassed: %s, %zu of %zu situations met\n",
+         lab_count(total_cycles(campaign), "cycle").text, met, count);
 }
 
 void lab_campaign_print_table(const lab_campaign *campaign, const sl_error *outcome) {

@@ -51,7 +51,7 @@ static void write_ports(const sl_replay *replay, const sl_step *step, bool setti
 
 void sl_replay_write(const sl_replay *replay, const char *comment, FILE *to) {
   const sl_tape *tape = &replay->tape;
-  fprintf(to, MAGIC " %d\n# ", SL_REPLAY_VERSION);
+  fprintf(to, MAGIC " 1\n# ");
   for (; *comment && *comment != '\n'; comment++)
     fputc(isprint((unsigned char)*comment) ? *comment : '?', to);
   fprintf(to, "\nblock %s", sl_block_word(tape->shape.kind));
@@ -105,6 +105,8 @@ static char *next_word(reader *self) {
 static char *next_line(reader *self) {
   while ((self->rest = sl_text_line(&self->text))) {
     self->rest[strcspn(self->rest, "#")] = '\0';
+    for (char *at = self->rest; *at; at++)
+      *at = (char)tolower((unsigned char)*at);
     char *word = next_word(self);
     if (*word)
       return word;
@@ -139,11 +141,10 @@ static bool read_block(reader *self) {
 
 static bool read_head(reader *self) {
   const char *word = next_line(self);
-  uint64_t version = 0;
-  if (!word || strcmp(word, MAGIC) != 0 || !sl_parse_u64(next_word(self), &version))
+  if (!word || strcmp(word, MAGIC) != 0)
     return refuse(self, "this is no replay file: it should start with '" MAGIC " 1'");
-  if (version != SL_REPLAY_VERSION)
-    return refuse(self, "this sectorlab reads replay files of version %d only", SL_REPLAY_VERSION);
+  if (!sl_check_format(next_word(self), self->error))
+    return refuse(self, "%s", self->error->message);
   if (!ends_line(self) || !read_block(self) || !starts_line(self, "check", "check twin|contract"))
     return false;
   word = next_word(self);
@@ -239,6 +240,8 @@ static bool read_step(reader *self, bool ticks) {
   if (!read_ports(self, false, &pins) || !check_assumptions(self, &pins))
     return false;
   sl_tape_add(tape, &pins, (uint32_t)repeats, ticks);
+  if (tape->failed && tape->count * tape->step_bytes < SL_TAPE_MAX_BYTES / 2)
+    return sl_fail_memory(self->error);
   if (tape->failed || (self->replay->check == SL_CHECK_INDEX && self->cycles > MOST_INDEX_STEPS))
     return refuse(self, "the replay is too long");
   if (tape->count == 1 || sl_step_resets(tape->shape.kind, sl_tape_at(tape, tape->count - 1)))

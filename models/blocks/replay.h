@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-enum { SL_REPLAY_VERSION = 1, SL_REPLAY_MAX_CYCLES = 1 << 24 };
+enum { SL_REPLAY_MAX_CYCLES = 1 << 24 };
 
 typedef enum sl_replay_check {
   SL_CHECK_TWIN,     // the RTL equals the C twin

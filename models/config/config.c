@@ -3,6 +3,7 @@
 //   base = a4000                       starts from a preset
 //   [l2]                               a prefix for the keys below
 //   slices = 24   # measured: source   a comment that starts with a label is the value's origin
+//   gpu.description = "GPU #2"         any value may be quoted
 #include "models/config/config.h"
 
 #include "tlm/payload.h"
@@ -80,8 +81,7 @@ static bool read_value(reader *in, const char *name, const char *value, char *co
   char key[192];
   snprintf(key, sizeof key, "%s%s%s", in->section, *in->section ? "." : "", name);
   if (!strcasecmp(key, "format"))
-    return !strcmp(value, "1") ||
-           sl_fail(error, SL_BAD_INPUT, "this version reads format 1, not '%.40s'", value);
+    return sl_check_format(value, error);
   if (!strcasecmp(key, "base")) {
     if (in->has_values || in->has_base)
       return sl_fail(error, SL_BAD_INPUT, "`base` must come before the other keys, and only once");
@@ -103,24 +103,41 @@ static bool read_value(reader *in, const char *name, const char *value, char *co
   return true;
 }
 
+// Cuts the comment off, and returns it or NULL.
+static char *cut_comment(char *text) {
+  char *mark = strchr(text, '#');
+  if (mark)
+    *mark++ = '\0';
+  return mark;
+}
+
+static bool read_entry(reader *in, const char *name, char *value, sl_error *error) {
+  const char *quote = sl_closing_quote(value);
+  if (!quote) {
+    char *comment = cut_comment(value);
+    return read_value(in, name, sl_trim(value), comment, error);
+  }
+  char *end = value + (quote - value);
+  *end = '\0';
+  return read_value(in, name, value + 1, cut_comment(end + 1), error);
+}
+
 static bool read_line(reader *in, char *line, sl_error *error) {
-  char *comment = strchr(line, '#');
-  if (comment)
-    *comment++ = '\0';
+  char *equals = line + strcspn(line, "=#");
+  if (*equals == '=') {
+    *equals = '\0';
+    return read_entry(in, sl_trim(line), sl_trim(equals + 1), error);
+  }
+  cut_comment(line);
   line = sl_trim(line);
   size_t length = strlen(line);
   if (!length)
     return true;
-  if (line[0] == '[' && line[length - 1] == ']' && length < sizeof in->section) {
-    line[length - 1] = '\0';
-    snprintf(in->section, sizeof in->section, "%s", sl_trim(line + 1));
-    return true;
-  }
-  char *equals = strchr(line, '=');
-  if (!equals)
+  if (line[0] != '[' || line[length - 1] != ']' || length >= sizeof in->section)
     return sl_fail(error, SL_BAD_INPUT, "expected KEY = VALUE or [SECTION], not '%.60s'", line);
-  *equals = '\0';
-  return read_value(in, sl_trim(line), sl_trim(equals + 1), comment, error);
+  line[length - 1] = '\0';
+  snprintf(in->section, sizeof in->section, "%s", sl_trim(line + 1));
+  return true;
 }
 
 static bool read_lines(sl_config *config, sl_text *text, bool is_preset, sl_error *error) {

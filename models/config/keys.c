@@ -114,7 +114,7 @@ const sl_param sl_config_keys[] = {
   WHOLE("crossbar.request_bytes_per_cycle", crossbar.request_bytes_per_cycle, 1, 128, "32", "data rate out of an SM"),
   WHOLE("crossbar.response_bytes_per_cycle", crossbar.response_bytes_per_cycle, 1, 128, "64", "data rate into an SM"),
   WHOLE("crossbar.queue_depth", crossbar.queue_depth, 1, 4096, "16", "requests that queue for an SM's port, and as many that wait there for their slices"),
-  WHOLE("crossbar.response_depth", crossbar.response_depth, 1, 4096, "512", "responses that queue for an SM"),
+  WHOLE("crossbar.response_queue_depth", crossbar.response_depth, 1, 4096, "512", "responses that queue for an SM"),
 
   CHOICE("arbiter.policy", arbiter.policy, policies, "round-robin", "which SM a slice serves next"),
   WHOLE("arbiter.busy_cycles", arbiter.busy_cycles, 0, 255, "0", "pause after each grant"),
@@ -155,7 +155,7 @@ const sl_param sl_config_keys[] = {
   WHOLE("dram.row_bytes", dram.row_bytes, 128, 65536, "2048", "size of a row"),
   CHOICE("dram.map", dram.map.kind, maps, "ipoly", "from physical address divided by the controller count to channel and bank"),
   MASKS("dram.masks", dram.map.masks, "as `l1.set_masks`"),
-  CHOICE("dram.rows", dram.rows, rows, "open", "a row stays open, or closes once nothing waits for it"),
+  CHOICE("dram.row_policy", dram.rows, rows, "open", "a row stays open, or closes once nothing waits for it"),
   CHOICE("dram.refresh", dram.refresh, refreshes, "bank", "what one refresh stalls"),
   CHOICE("dram.masked_writes", dram.masked_writes, no_yes, "yes", "if not, as with ECC, writing part of a sector also reads it"),
   WHOLE("dram.queue_depth", dram.queue_depth, 1, 1024, "64", "reads that a channel can choose from, and as many writes"),

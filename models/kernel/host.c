@@ -31,7 +31,8 @@ static void parse_vary(sl_parser *parser, sl_kernel_parameter *parameter) {
 static void apply_define(sl_parser *parser, const sl_define *define, int64_t *value) {
   bool negative = define->value[0] == '-';
   if (!sl_kernel_number(define->value + negative, value))
-    sl_parser_fail(parser, "-D %s=%s: the value must be a whole number, such as 12, 0x80 or 4MiB",
+    sl_parser_fail(parser,
+                   "%s cannot be '%.100s'; it takes a whole number, such as 12, 0x80 or 4MiB",
                    define->name, define->value);
   else if (negative)
     *value = -*value;
@@ -198,7 +199,7 @@ static void check_define(sl_parser *parser, const sl_define *define) {
       return;
     sl_error_append(&names, "%s%s", names.message[0] ? ", " : "", line->tokens[1].text);
   }
-  sl_parser_fail(parser, "-D %s: there is no such parameter; it has %s", define->name,
+  sl_parser_fail(parser, "there is no parameter '%s'; it has %s", define->name,
                  names.message[0] ? names.message : "none");
 }
 

@@ -128,9 +128,9 @@ static bool pair_blocks(lexer_state *lexer, uint32_t index) {
 static bool check_format(lexer_state *lexer, const sl_token *tokens) {
   if (lexer->source->count)
     return fail(lexer, "'format' must be the first statement");
-  if (!sl_token_is(&tokens[1], "1") || tokens[2].kind != SL_TOKEN_END)
-    return fail(lexer, "this version of sectorlab reads only 'format 1'");
-  return true;
+  if (!sl_check_format(tokens[1].text, lexer->error))
+    return fail(lexer, "%s", lexer->error->message);
+  return tokens[2].kind == SL_TOKEN_END || fail(lexer, "'format 1' stands alone on its line");
 }
 
 static bool read_line(lexer_state *lexer, char *at) {

@@ -1,5 +1,9 @@
 #include "models/sm/dispatcher.h"
 
+#include <inttypes.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
 // Reads on to a block that has instructions. False after the last, or on an error.
 static bool read_block(sl_dispatcher *dispatcher) {
   sl_chip *chip = dispatcher->chip;
@@ -35,6 +39,18 @@ static sl_sm *sm_with_room(sl_dispatcher *dispatcher) {
   return NULL;
 }
 
+// The SM keeps the block's buffer, and gives back the one that was in that place.
+static void start_block(sl_dispatcher *dispatcher, sl_sm *sm) {
+  dispatcher->held_words += dispatcher->next.capacity;
+  sl_sm_start_block(sm, &dispatcher->next);
+  dispatcher->held_words -= dispatcher->next.capacity;
+  if (dispatcher->held_words > dispatcher->most_words)
+    sl_error_set(&dispatcher->chip->sim.error, SL_SYSTEM,
+                 "the thread blocks on the SMs need more than %" PRIu64 " MiB, three quarters of "
+                 "the memory here; use shorter loops and more blocks, or lower sm.blocks",
+                 dispatcher->most_words >> 17);
+}
+
 static void run_dispatcher(void *context) {
   sl_dispatcher *dispatcher = context;
   if (!dispatcher->workload)
@@ -47,7 +63,7 @@ static void run_dispatcher(void *context) {
   sl_sm *sm = sm_with_room(dispatcher);
   if (!sm)
     return;
-  sl_sm_start_block(sm, &dispatcher->next);
+  start_block(dispatcher, sm);
   if (read_block(dispatcher))
     sl_wake_next(&dispatcher->process);
   else
@@ -80,8 +96,17 @@ bool sl_dispatcher_finished(const sl_dispatcher *dispatcher, uint64_t *end_cycle
   return !dispatcher->workload;
 }
 
+// Linux does not enforce RLIMIT_RSS, but Slurm sets it to the memory of a job.
+static uint64_t host_memory_bytes(void) {
+  struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
+  getrlimit(RLIMIT_RSS, &limit);
+  return sl_min((uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),
+                limit.rlim_cur);
+}
+
 void sl_dispatcher_init(sl_dispatcher *dispatcher, sl_chip *chip) {
   *dispatcher = (sl_dispatcher){.chip = chip,
+                                .most_words = host_memory_bytes() / 4 * 3 / sizeof(uint64_t),
                                 .sms = sl_chip_take(chip, chip->config.sm.count, sizeof(sl_sm))};
   sl_process_init(&dispatcher->process, chip->sm_clock, SL_COMMIT, "dispatcher", run_dispatcher,
                   dispatcher);

@@ -432,7 +432,7 @@ TEST_F(Tapes, ABadReplayGetsItsLineAndCause) {
   const std::pair<std::string, const char *> cases[] = {
       {"", "in.replay: this is no replay file"},
       {"module m;", ":1: this is no replay file"},
-      {"sectorlab-replay 2", ":1: this sectorlab reads replay files of version 1 only"},
+      {"sectorlab-replay 2", ":1: format 2 needs a later sectorlab"},
       {start + "cycles 1", ":2: expected the line 'block"},
       {start + "block cache", ":2: the block 'cache' is not"},
       {start + "block merge 65x32", ":2: the size '65x32' is not"},

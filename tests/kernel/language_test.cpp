@@ -341,7 +341,7 @@ void expect_refusal(const std::string &text, const std::string &message,
 TEST(KernelErrors, OnTheHost) {
   const Mistake mistakes[] = {
       {"", " there is nothing to run"},
-      {"format 2\n{", "1: this version of sectorlab reads only 'format 1'"},
+      {"format 2\n{", "1: format 2 needs a later sectorlab"},
       {"let a = 1\nformat 1", "2: 'format' must be the first"},
       {"bufer a u8[1]", "1: unknown statement 'bufer'; did you mean 'buffer'?"},
       {"launch k {", "1: unexpected '{': a statement ends with its line"},
@@ -464,10 +464,10 @@ TEST(KernelErrors, LimitsAreRefusedBeforeTheyCost) {
 
 TEST(KernelErrors, InDefines) {
   std::string text = "param size = 1\nparam reps = 1\nrequire size > 1, \"no\"";
-  expect_refusal(text, " -D sise: there is no such parameter; it has size, reps", {{"sise", "2"}});
-  expect_refusal(text, "1: -D size=1e3: the value must be a whole number", {{"size", "1e3"}});
-  expect_refusal(text, "1: -D size=: the value must be", {{"size", ""}});
-  expect_refusal("launch k\nend", " -D a: there is no such parameter; it has none", {{"a", "2"}});
+  expect_refusal(text, " there is no parameter 'sise'; it has size, reps", {{"sise", "2"}});
+  expect_refusal(text, "1: size cannot be '1e3'; it takes a whole number", {{"size", "1e3"}});
+  expect_refusal(text, "1: size cannot be ''", {{"size", ""}});
+  expect_refusal("launch k\nend", " there is no parameter 'a'; it has none", {{"a", "2"}});
 }
 
 } // namespace

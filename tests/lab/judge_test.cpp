@@ -338,7 +338,7 @@ TEST(Judge, ABadStudyGetsItsFileLineAndCause) {
       {run + "ncu = x.csv\ntolerance = 1", 6, "x.csv"},
       {run + "ncu = reads.csv\ntolerance = 1\ngpu = t4", 6, "has no lts__t_sectors"},
       {e + "range = 1\nrun = fill_than_move", 6, "did you mean fill_then_move"},
-      {e + "range = 1\nrun = copy -D sise=1", 6, "no such parameter"},
+      {e + "range = 1\nrun = copy -D sise=1", 6, "no parameter 'sise'"},
       {e + "range = 1\nrun = copy -D size=1024 reps=1", 6, "expected -D"},
       {e + "range = 1\nrun = copy --gpu t4", 6, "lines of their own"},
       {e + "range = 1\nrun = wild.kernel\n[hypothesis i]", 6, "wild.kernel:3:"},

@@ -287,7 +287,7 @@ TEST(Config, NamesTheFileAndLineOfAMistake) {
       {"l2.ways 4\n", ":1: expected KEY = VALUE"},
       {"l2.ways = 4\n\nl2.ways = 8\n", ":3: l2.ways was already set on line 1"},
       {"l2.ways = 4\nbase = t4\n", ":2: `base` must come before"},
-      {"format = 2\n", ":1: this version reads format 1"},
+      {"format = 2\n", ":1: format 2 needs a later sectorlab"},
       {"# nothing\n", ": it sets no key"},
       {"base = t4\nl1.fill_bytes = 96\n",
        ":2: l1.fill_bytes cannot be '96'; it takes 32, 64 or 128"},

@@ -135,6 +135,7 @@ TEST_F(Sweep, AFailedPointLosesNoOther) {
   Outcome outcome = sectorlab(command("out.csv"));
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, HasSubstr("3 points failed"));
+  EXPECT_EQ(std::count(outcome.err.begin(), outcome.err.end(), '\n'), 1) << outcome.err;
   EXPECT_EQ(column("out.csv", "status"), "failed failed failed ok ok ");
   EXPECT_EQ(column("out.csv", "blocks"), "-1 2 -1 2 2 ");
   EXPECT_THAT(column("out.csv", "error"),
@@ -215,7 +216,7 @@ TEST_F(Sweep, RefusesToMixSweeps) {
   expect_refusal(command("two.kernel"), "two.kernel:1: this is not a sweep's CSV");
   string later = first, damaged = first;
   scratch.write("later.csv", later.replace(later.size() - 2, 1, "2"));
-  expect_refusal(command("later.csv"), "later.csv:13: this version reads format 1, not '2'");
+  expect_refusal(command("later.csv"), "later.csv:13: format 2 needs a later sectorlab");
   scratch.write("damaged.csv", damaged.insert(damaged.find(",fill,") + 6, "x"));
   expect_refusal(command("damaged.csv"), "is not a valid cycles");
   scratch.write("two.kernel", string(TWO_KERNELS) + "flush\n");
@@ -255,7 +256,7 @@ TEST_F(Sweep, RefusesBadOptionsBeforeItRuns) {
     many += "," + std::to_string(value);
   const std::pair<Words, string> cases[] = {
       {{"--vary", "l2.wais=1,2"}, "l2.ways"},
-      {{"--vary", "lapz=1,2"}, "laps"},
+      {{"--vary", "lapz=1,2"}, "two.kernel: there is no parameter 'lapz'"},
       {{"--vary", "l2.ways=x,y"}, "l2.ways cannot be"},
       {{"--vary", "l2.ways"}, "expected a name, '=' and a value"},
       {{"--vary", "l2.ways=1,,2"}, "an empty value"},
@@ -267,7 +268,8 @@ TEST_F(Sweep, RefusesBadOptionsBeforeItRuns) {
       {{"--shard", "0/0"}, "is not I/N"},
       {{"--shard", "1/2", "--slurm"}, "only one of"},
       {{"--gather"}, "needs the shards' files"},
-      {{"--jobs", "0"}, "--jobs"},
+      {{"--jobs", "0"}, "--jobs: '0' is not a whole number from 1 to 256"},
+      {{"--jobs", "0", "--slurm"}, "from 1 to 100000"},
       {{"-o", scratch.path("no/out.csv")}, "cannot write it"},
       {{"-o", scratch.path()}, "needs a regular file"},
   };

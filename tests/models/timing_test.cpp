@@ -243,7 +243,7 @@ TEST(Translation, PlacementIsASeededPermutationOfPages) {
 
 TEST(Dram, NoCommandBreaksARuleAndTheCheckerWouldSee) {
   for (std::string settings :
-       {"a4000", "rtx4090 l2.set_map=ipoly", "t4", "a100-claims", "plain dram.rows=closed",
+       {"a4000", "rtx4090 l2.set_map=ipoly", "t4", "a100-claims", "plain dram.row_policy=closed",
         "plain dram.timing.faw=70 dram.timing.ccd_long=7 dram.queue_depth=3",
         "plain dram.banks=1 dram.bank_groups=1 dram.refresh=off"}) {
     settings += " l2.sets=1 l2.ways=8 dram.controllers=2";

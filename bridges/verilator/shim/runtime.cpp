@@ -1,6 +1,17 @@
 // Verilator's run-time library as one translation unit, with our hooks in place of its own.
 #include "hooks.hpp"
 
+#include <verilated.h>
+
+// Verilator takes it for granted that there is memory for a module's name.
+static char *checked_strdup(const char *text) {
+  char *copy = strdup(text);
+  if (!copy && std::get_new_handler())
+    std::get_new_handler()();
+  return copy ? copy : throw std::bad_alloc();
+}
+#define strdup checked_strdup
+
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include <verilated.cpp>
 #include <verilated_threads.cpp>

@@ -184,7 +184,7 @@ TEST(ProbeCommand, RefusesBeforeItWrites) {
       {{"probe", "add", "-o", bad}, "needs -o FILE.cu"},
       {{"probe", scratch.path(), "-o", out}, "needs a .kernel file"},
       {{"probe", bad, "-o", out}, "bad.kernel:3: a[9] reaches outside"},
-      {{"probe", "add", "-o", scratch.path("none/p.cu")}, "cannot create it"},
+      {{"probe", "add", "-o", scratch.path("none/p.cu")}, "cannot write it"},
   };
   for (const auto &[words, message] : cases) {
     Outcome outcome = sectorlab(words);

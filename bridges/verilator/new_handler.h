@@ -1,0 +1,4 @@
+#pragma once
+
+// Makes a failed `new` anywhere in the process call sl_last_resort, and not throw.
+void sl_install_new_handler(void);
