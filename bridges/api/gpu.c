@@ -33,7 +33,7 @@ sectorlab_status sectorlab_destroy(sectorlab_gpu *gpu) {
   if (!gpu)
     return SECTORLAB_OK;
   if (gpu->stage == SL_API_CALLING_BACK)
-    return sl_api_enter(gpu, __func__, SL_API_STARTED, true);
+    return sl_api_refuse(gpu, __func__, SL_API_STARTED);
   sl_gpu_destroy(gpu->model);
   sl_workload_destroy(gpu->workload);
   sl_splice_free(gpu);

@@ -36,16 +36,12 @@ static const char *why_not_now(unsigned stage, unsigned allowed) {
   return allowed & SL_API_STARTED ? "a callback cannot call this" : "the GPU has started already";
 }
 
-sectorlab_status sl_api_enter(sectorlab_gpu *gpu, const char *call, unsigned stages,
-                              bool complete) {
-  if (!gpu)
-    return SECTORLAB_MISUSE;
-  if (gpu->stage == SL_API_FAILED && !(stages & SL_API_FAILED))
+sectorlab_status sl_api_refuse(sectorlab_gpu *gpu, const char *call, unsigned stages) {
+  if (gpu->stage & stages)
+    return sl_api_fail(gpu, SECTORLAB_MISUSE, "%s: an argument is NULL", call);
+  if (gpu->stage == SL_API_FAILED)
     return gpu->status;
-  if (!(gpu->stage & stages))
-    return sl_api_fail(gpu, SECTORLAB_MISUSE, "%s: %s", call, why_not_now(gpu->stage, stages));
-  return complete ? SECTORLAB_OK
-                  : sl_api_fail(gpu, SECTORLAB_MISUSE, "%s: an argument is NULL", call);
+  return sl_api_fail(gpu, SECTORLAB_MISUSE, "%s: %s", call, why_not_now(gpu->stage, stages));
 }
 
 uint64_t sl_api_before_callback(sectorlab_gpu *gpu, uint64_t time_ps) {

@@ -58,8 +58,18 @@ sectorlab_status sl_api_fail(sectorlab_gpu *gpu, sectorlab_status status, const 
 // The same for an error of the model's.
 sectorlab_status sl_api_fail_with(sectorlab_gpu *gpu, const sl_error *error);
 
+// Says why sl_api_enter refuses a call.
+sectorlab_status sl_api_refuse(sectorlab_gpu *gpu, const char *call, unsigned stages);
+
 // Refuses a NULL GPU, one that is in none of `stages`, and arguments that are not `complete`.
-sectorlab_status sl_api_enter(sectorlab_gpu *gpu, const char *call, unsigned stages, bool complete);
+static inline sectorlab_status sl_api_enter(sectorlab_gpu *gpu, const char *call, unsigned stages,
+                                            bool complete) {
+  if (gpu && gpu->stage & stages && complete)
+    return SECTORLAB_OK;
+  sectorlab_status status = gpu ? sl_api_refuse(gpu, call, stages) : SECTORLAB_MISUSE;
+  assert(status != SECTORLAB_OK);
+  return status;
+}
 
 // These two stand around a callback. The second ends the run, and is false, unless it gave OK.
 uint64_t sl_api_before_callback(sectorlab_gpu *gpu, uint64_t time_ps);

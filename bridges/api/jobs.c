@@ -59,6 +59,7 @@ static size_t offset_in_line(const sectorlab_access *access, const sl_piece *pie
 }
 
 void sl_piece_write(const sectorlab_access *access, const sl_piece *piece, sl_line_data *data) {
+  assert(access->write_bytes && data);
   memcpy(data->bytes + offset_in_line(access, piece),
          (const uint8_t *)access->write_bytes + piece->first, piece->size);
 }

@@ -78,6 +78,7 @@ static bool read_line(sl_gpu *gpu, uint32_t slice, uint64_t address, uint8_t *by
   sl_pool *pool = &gpu->chip.sim.pool;
   sl_payload *load = sl_pool_take(
       pool, &(sl_payload){.address = address, .virtual_address = address, .op = SL_OP_LOAD});
+  assert(load->data);
   load->sectors = (uint8_t)sl_low_bits(gpu->chip.config.memory.line_bytes / SL_SECTOR_BYTES);
   load->bytes = sl_bytes_of_sectors(load->sectors);
   bool served = serve_below(gpu, slice, load, error);

@@ -1,12 +1,12 @@
-# So that the compiler's warnings and the linter reach the examples. The tests build them as a user
-# would, against an installation.
+# Tells the linter how to read the files that only the tests below build.
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/examples/*/*.c
                                      ${PROJECT_SOURCE_DIR}/docs/examples/*/*.cpp)
-add_library(sl_examples OBJECT EXCLUDE_FROM_ALL ${examples} frozen.c)
-sl_own_code(sl_examples)
-target_link_libraries(sl_examples PRIVATE sl_shared sl_systemc)
-target_compile_definitions(sl_examples PRIVATE KERNEL="passes.kernel")
-set_target_properties(sl_examples PROPERTIES CXX_STANDARD 17)
+add_library(sl_linted OBJECT EXCLUDE_FROM_ALL ${examples} frozen.c
+  ${PROJECT_SOURCE_DIR}/lab/without_jansson/cost.c ${PROJECT_SOURCE_DIR}/waves/without_libfst.c)
+sl_own_code(sl_linted)
+target_link_libraries(sl_linted PRIVATE sl_shared sl_systemc)
+target_compile_definitions(sl_linted PRIVATE KERNEL="passes.kernel")
+set_target_properties(sl_linted PROPERTIES CXX_STANDARD 17)
 
 if(SECTORLAB_SANITIZE)
   return() # a plain program cannot load a sanitized library

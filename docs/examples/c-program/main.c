@@ -109,7 +109,7 @@ int main(void) {
     must(sectorlab_run_kernel(gpu, &kernel, NULL, NULL));
     if (!kernel)
       break;
-    double bytes = 2 * 4096 * sizeof(double);
+    double bytes = sizeof(double) * 2 * 4096;
     expect("bytes that the kernel add reads from DRAM", counter("dram__bytes_read.sum"), bytes,
            bytes);
   }

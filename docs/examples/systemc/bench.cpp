@@ -15,6 +15,10 @@ constexpr size_t line_bytes = 128, lines = 32;
 constexpr uint64_t base = 0x10000;
 using buffer = std::array<unsigned char, lines * line_bytes>;
 
+sc_time now() {
+  return sc_time_stamp();
+}
+
 class bench : public sc_module {
 public:
   SC_HAS_PROCESS(bench);
@@ -40,11 +44,11 @@ private:
   }
 
   sc_time transport(tlm::tlm_generic_payload &payload) {
-    sc_time start = sc_time_stamp(), delay;
+    sc_time start = now(), delay;
     writer_->b_transport(payload, delay);
     wait(delay);
     failures_ += !payload.is_response_ok();
-    return sc_time_stamp() - start;
+    return now() - start;
   }
 
   sc_time read_word() {
@@ -102,9 +106,9 @@ private:
   void run() {
     buffer written = write();
     memory_.fence(0);
-    sc_time start = sc_time_stamp();
+    sc_time start = now();
     buffer found = read();
-    sc_time together = sc_time_stamp() - start;
+    sc_time together = now() - start;
 
     sc_time l2_hit = read_word(), l1_hit = read_word(); // the fence has emptied L1
     std::printf("a word from L1: %s; from L2: %s; %zu lines from L2: %s\n",

@@ -261,7 +261,7 @@ TEST(Api, TheDataCheckCatchesAComponentsBugs) {
     Scratch scratch;
     std::string launch =
         "copy a\nlaunch k\ngrid 4\nblock 256\nload x = a[tid]\nstore a[tid] = x\nend\n";
-    model.ok(model.run(scratch.write("k.kernel", "buffer a f64[1024]\n" + launch + launch)));
+    model.ok(model.run(scratch.write("k.kernel", "buffer a f64[1024]\n" + (launch + launch))));
   }
 }
 

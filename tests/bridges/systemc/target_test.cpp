@@ -232,12 +232,12 @@ private:
 
 } // namespace
 
-int sc_main(int count, char *words[]) {
-  if (count != 3)
+int sc_main(int argc, char *argv[]) {
+  if (argc != 3)
     return 2;
-  sc_set_time_resolution(std::stod(words[2]), SC_FS);
-  sectorlab_gpu *gpu = make_gpu(words[1]);
-  Bench bench("bench", gpu, words[1]);
+  sc_set_time_resolution(std::stod(argv[2]), SC_FS);
+  sectorlab_gpu *gpu = make_gpu(argv[1]);
+  Bench bench("bench", gpu, argv[1]);
   sc_start(); // which ends only if the target goes to rest
   sectorlab_destroy(gpu);
   return failures || !bench.finished;
