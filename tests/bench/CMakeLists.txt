@@ -26,3 +26,6 @@ if(BENCH_SYSTEMC_FOUND)
   set_target_properties(bench_kernel_systemc PROPERTIES CXX_STANDARD 17)
   target_compile_options(bench_kernel_systemc PRIVATE -O3)
 endif()
+
+add_test(NAME BenchDriver
+  COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/bench_test.py ${PROJECT_BINARY_DIR})
