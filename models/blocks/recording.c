@@ -77,15 +77,29 @@ static uint32_t differs(const char *a, const char *b) {
 #endif
 }
 
-static uint32_t changed_pieces(const sl_recording *self, const char *pins) {
-  const char *kept = (const char *)&self->pins;
-  if (memcmp(kept, pins, self->pins_size) == 0)
-    return 0;
-  size_t last = self->pins_size - PIECE_BYTES;
-  uint32_t changed = differs(kept + last, pins + last);
-  for (size_t piece = sl_divide_up(last, PIECE_BYTES); piece--;)
-    changed = 2 * changed + differs(kept + piece * PIECE_BYTES, pins + piece * PIECE_BYTES);
+static inline uint32_t differences(const char *a, const char *b, size_t size) {
+  size_t last = size - PIECE_BYTES, pieces = sl_divide_up(last, PIECE_BYTES);
+  uint32_t changed = differs(a + last, b + last) << pieces;
+#pragma GCC unroll 32
+  for (size_t piece = 0; piece < pieces; piece++)
+    changed |= differs(a + piece * PIECE_BYTES, b + piece * PIECE_BYTES) << piece;
   return changed;
+}
+
+// Constant sizes make straight code. Mostly a hash keeps its masks, and a merge buffer all its
+// pins.
+static uint32_t changed_pieces(const sl_recording *self, const char *pins) {
+  enum { MASKS = offsetof(sl_hash_pins, divisor_i) };
+  const char *kept = (const char *)&self->pins;
+  if (self->site.shape.kind == SL_BANK_ARBITER)
+    return differences(kept, pins, sizeof(sl_arbiter_pins));
+  if (self->site.shape.kind == SL_MERGE_BUFFER)
+    return memcmp(kept, pins, sizeof(sl_merge_pins)) != 0
+               ? differences(kept, pins, sizeof(sl_merge_pins))
+               : 0;
+  return (memcmp(kept, pins, MASKS) != 0 ? differences(kept, pins, MASKS) : 0) |
+         differences(kept + MASKS, pins + MASKS, sizeof(sl_hash_pins) - MASKS)
+             << MASKS / PIECE_BYTES;
 }
 
 static void add_step(sl_recording *self, const char *pins) {
