@@ -122,7 +122,7 @@ static bool run(lab_arguments *arguments, sl_error *error) {
   lab_rtl_note_overrides(&options.rtl);
   if (options.explain && (model.fast || options.format > LAB_JSON))
     return sl_fail(error, SL_BAD_INPUT, "--explain needs --mode timed, and a table or JSON");
-  // A waveform's writer comes after the simulation and the reader, but can share a core with that.
+  // The writer is the third thread. By default it may share a core with the reader.
   options.waves.waves.uses_thread = options.threads ? options.threads > 2 : lab_core_count() > 1;
   sl_workload *workload =
       lab_input_open_ahead(arguments->words[0], &options.defines, options.threads, error);

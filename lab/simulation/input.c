@@ -30,7 +30,7 @@ static bool take_threads(void *target, const char *value, sl_error *error) {
 }
 
 const lab_option lab_thread_options[] = {
-    {"--threads", "N", "use at most N threads (default: one a core); the results are the same",
+    {"--threads", "N", "use at most N threads (default: up to 3); the results are the same",
      take_threads, 0},
     {0},
 };

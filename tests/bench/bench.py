@@ -6,6 +6,7 @@ ratio did different work, and 2 for bad usage.
 import argparse
 import os
 import pathlib
+import signal
 import sys
 import tempfile
 
@@ -52,6 +53,7 @@ def read_arguments() -> argparse.Namespace:
 def main() -> int:
     arguments = read_arguments()
     os.environ["SYSTEMC_DISABLE_COPYRIGHT_MESSAGE"] = "1"
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # the scratch folder may be large
     build = arguments.build.resolve()
     table = Table()
     table.text(f"Machine: {machine()}")
@@ -65,7 +67,7 @@ def main() -> int:
     except Failure as failure:
         print(f"bench: {failure}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, BrokenPipeError):
         return 130
     table.summary()
     return 0
