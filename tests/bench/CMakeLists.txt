@@ -23,7 +23,7 @@ pkg_check_modules(BENCH_SYSTEMC QUIET IMPORTED_TARGET systemc)
 if(BENCH_SYSTEMC_FOUND)
   sl_bench_program(kernel_systemc.cpp PkgConfig::BENCH_SYSTEMC)
   # SystemC links only with code of the standard that it was built for.
-  set_target_properties(bench_kernel_systemc PROPERTIES CXX_STANDARD 17)
+  set_target_properties(bench_kernel_systemc PROPERTIES CXX_STANDARD 17 CXX_EXTENSIONS OFF)
   target_compile_options(bench_kernel_systemc PRIVATE -O3)
 endif()
 

@@ -142,7 +142,7 @@ def scaling(table: Table, inputs: Inputs, rounds: int) -> None:
 
 
 def huge(table: Table, inputs: Inputs, _rounds: int) -> None:
-    """memory on one kernel of 5 GB, which is deleted afterwards (only if named)"""
+    """memory on one kernel of 5 GB, which takes minutes and is deleted afterwards"""
     table.section("huge: peak megabytes on a .traceg of one kernel")
     wanted_bytes, sample_size = 5e9, 500_000
     if shutil.disk_usage(inputs.scratch).free < 1.2 * wanted_bytes:
