@@ -8,6 +8,12 @@ struct sl_owned_block {
   struct sl_owned_block *next;
 };
 
+struct sl_mapper_block {
+  sl_chip *chip;
+  sl_block *block;
+  sl_hash_pins pins;
+};
+
 static sl_clock *clock_at(sl_chip *chip, double mhz) {
   return sl_sim_clock(&chip->sim, sl_period_ps(mhz));
 }
@@ -61,39 +67,39 @@ void sl_mapper_init(sl_mapper *mapper, sl_chip *chip, sl_block_role role, const 
                         .clock = clock,
                         .native_map = map->native,
                         .native_context = map};
-  *mapper = (sl_mapper){.map = map, .block = sl_chip_custom_block(chip, &site), .chip = chip};
-  mapper->by_table = !mapper->block && !map->native;
-  mapper->reduces_by_mask = sl_is_power_of_two(map->divisor) && sl_is_power_of_two(map->count);
-  mapper->shift = sl_lowest_bit(map->divisor);
-  mapper->mask = map->count - 1;
-  mapper->pins = mapper->block ? sl_chip_take(chip, 1, sizeof *mapper->pins) : NULL;
-  if (!mapper->pins)
+  sl_block *block = sl_chip_custom_block(chip, &site);
+  *mapper = (sl_mapper){.map = map,
+                        .high_half = UINT64_MAX,
+                        .block = block ? sl_chip_take(chip, 1, sizeof *mapper->block) : NULL};
+  if (!mapper->block)
     return;
+  *mapper->block =
+      (struct sl_mapper_block){chip, block, {.divisor_i = map->divisor, .count_i = map->count}};
   if (!map->native)
-    memcpy(mapper->pins->masks_i, map->masks, sizeof map->masks);
-  mapper->pins->divisor_i = map->divisor;
-  mapper->pins->count_i = map->count;
+    memcpy(mapper->block->pins.masks_i, map->masks, sizeof map->masks);
 }
 
-static uint32_t ask_block(const sl_mapper *mapper, uint64_t address) {
-  sl_hash_pins *pins = mapper->pins;
+static uint32_t ask_block(struct sl_mapper_block *own, uint64_t address) {
+  sl_hash_pins *pins = &own->pins;
   pins->address_i = address;
-  if (!sl_chip_evaluate(mapper->chip, mapper->block, pins))
+  if (!sl_chip_evaluate(own->chip, own->block, pins))
     return 0;
   if (pins->index_o < pins->count_i)
     return pins->index_o;
-  sl_error_set(&mapper->chip->sim.error, SL_CHECK_FAILED,
+  sl_error_set(&own->chip->sim.error, SL_CHECK_FAILED,
                "a hash gave index %" PRIu32 " of %" PRIu32 " for address 0x%" PRIx64, pins->index_o,
                pins->count_i, address);
   return 0;
 }
 
 uint32_t sl_mapper_ask(sl_mapper *mapper, uint64_t address) {
-  if (mapper->by_table) {
-    mapper->high_half = (uint32_t)(address >> 32);
+  if (mapper->block)
+    return ask_block(mapper->block, address);
+  if (!mapper->map->native) {
+    mapper->high_half = address >> 32;
     mapper->high_hash = sl_map_hash(mapper->map, address >> 32 << 32);
   }
-  return mapper->block ? ask_block(mapper, address) : sl_map_index(mapper->map, address);
+  return sl_map_index(mapper->map, address);
 }
 
 sl_transfer_times sl_transfer_times_at(uint32_t bytes_per_cycle) {

@@ -59,27 +59,25 @@ static inline bool sl_chip_tick(sl_chip *chip, sl_block *block, void *pins) {
 // One use of a map: by table, or through the pins of a block that stands in for it.
 typedef struct sl_mapper {
   const sl_map *map;
-  uint32_t high_half, high_hash; // the last address's upper 32 bits, and their share of the hash
-  uint32_t shift, mask;          // the reduction, if `reduces_by_mask`
-  bool by_table, reduces_by_mask;
-  sl_block *block;
-  sl_hash_pins *pins;
-  sl_chip *chip;
+  // The last address's upper 32 bits, and their share of the hash. No address matches unless the
+  // map is used by table.
+  uint64_t high_half;
+  uint32_t high_hash;
+  struct sl_mapper_block *block; // or NULL
 } sl_mapper;
 
 void sl_mapper_init(sl_mapper *mapper, sl_chip *chip, sl_block_role role, const char *name,
                     const sl_clock *clock);
-uint32_t sl_mapper_ask(sl_mapper *mapper, uint64_t address);
+SL_APART uint32_t sl_mapper_ask(sl_mapper *mapper, uint64_t address);
 
 static inline uint32_t sl_mapper_index(sl_mapper *mapper, uint64_t address) {
-  if (!mapper->by_table || address >> 32 != mapper->high_half)
+  if (SL_UNLIKELY(address >> 32 != mapper->high_half))
     return sl_mapper_ask(mapper, address);
   const sl_map *map = mapper->map;
   uint32_t hash = mapper->high_hash;
   for (unsigned byte = 0; byte < 4; byte++)
     hash ^= map->by_byte[byte][address >> 8 * byte & 0xFF];
-  return mapper->reduces_by_mask ? hash >> mapper->shift & mapper->mask
-                                 : hash / map->divisor % map->count;
+  return sl_map_reduce(map, hash);
 }
 
 // For each mask of sectors, the cycles that they take at a data rate; at least 1.

@@ -72,12 +72,15 @@ extern const sl_counter sl_counter_table[];
 void sl_counters_add(sl_counters *sum, const sl_counters *more);
 
 static inline sl_access_type sl_access_type_of(const sl_payload *payload) {
-  if (payload->flags & (SL_FLAG_FOR_WRITE | SL_FLAG_PREFETCH))
+  static const uint8_t types[SL_OPS][SL_SPACES] = {{SL_GLOBAL_LOAD, SL_LOCAL_LOAD},
+                                                   {SL_GLOBAL_STORE, SL_LOCAL_STORE},
+                                                   {SL_ATOMIC, SL_ATOMIC},
+                                                   {SL_REDUCTION, SL_REDUCTION},
+                                                   {SL_GLOBAL_STORE, SL_LOCAL_STORE},
+                                                   {SL_GLOBAL_STORE, SL_LOCAL_STORE}};
+  if (SL_UNLIKELY(payload->flags & (SL_FLAG_FOR_WRITE | SL_FLAG_PREFETCH)))
     return payload->flags & SL_FLAG_PREFETCH ? SL_PREFETCH : SL_WRITE_FETCH;
-  if (payload->op == SL_OP_ATOMIC || payload->op == SL_OP_REDUCTION)
-    return payload->op == SL_OP_ATOMIC ? SL_ATOMIC : SL_REDUCTION;
-  return (sl_access_type)((payload->op == SL_OP_LOAD ? SL_GLOBAL_LOAD : SL_GLOBAL_STORE) +
-                          payload->space);
+  return (sl_access_type)types[payload->op][payload->space];
 }
 
 // The sectors of one access type that a cache looked up.

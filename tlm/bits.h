@@ -1,10 +1,20 @@
 // Small integer helpers.
 #pragma once
 
+#include <stdalign.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #define SL_COUNT(array) (sizeof(array) / sizeof((array)[0]))
+
+// For the code that every request runs through. A hot function has all that it calls inlined, from
+// other files too, except what is marked as apart, or as rare.
+#define SL_HOT __attribute__((flatten))
+#define SL_APART __attribute__((noinline))
+#define SL_RARE __attribute__((noinline, cold))
+#define SL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+enum { SL_HOST_LINE_BYTES = 64 }; // of the caches of the machine that runs the model
 
 static inline uint64_t sl_min(uint64_t a, uint64_t b) {
   return a < b ? a : b;

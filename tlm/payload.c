@@ -55,3 +55,11 @@ void sl_pool_start(sl_pool *pool, sl_arena *arena, bool carries_data) {
   if (carries_data)
     pool->data = sl_arena_take(arena, pool->capacity, sizeof *pool->data);
 }
+
+sl_payload *sl_pool_grow(sl_pool *pool) {
+  assert(pool->used < pool->capacity);
+  sl_payload *payload = &pool->payloads[pool->used];
+  payload->data = pool->data ? &pool->data[pool->used] : NULL;
+  pool->used++;
+  return payload;
+}

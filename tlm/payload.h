@@ -5,6 +5,7 @@
 #include "tlm/bits.h"
 
 #include <assert.h>
+#include <string.h>
 
 #ifdef __SSE2__
 #include <emmintrin.h>
@@ -47,11 +48,16 @@ enum sl_payload_flag {
   SL_FLAG_DRAIN = 1 << 4,     // a fence that only waits for earlier stores, and leaves caches alone
 };
 
+// A link of a list or a queue of payloads.
+typedef struct sl_next {
+  struct sl_payload *payload;
+  uint64_t ready_cycle; // in a queue: when that payload can be taken
+} sl_next;
+
 // What every hop reads comes first, and fills one of the host's cache lines.
 typedef struct sl_payload {
-  struct sl_payload *next;   // for whoever holds the payload
-  uint64_t next_ready_cycle; // for the queue that holds it
-  uint64_t address;          // of the line; virtual until it is translated, then physical
+  sl_next next;     // for whoever holds the payload
+  uint64_t address; // of the line; virtual until it is translated, then physical
   sl_byte_mask bytes;
   sl_line_data *data; // NULL unless the model carries data
   uint32_t tag;       // for the owner
@@ -70,6 +76,7 @@ typedef struct sl_payload {
   uint64_t id;              // unique to a coalesced request; what it causes has the same
   uint32_t born_cycle;      // the low bits of the SM cycle in which it was issued
   uint32_t pc;
+  uint64_t padding[5];
 } sl_payload;
 
 const char *sl_op_name(sl_op op);
@@ -80,10 +87,10 @@ enum { SL_PAYLOAD_TEXT_BYTES = 64 };
 char *sl_payload_describe(const sl_payload *payload, char text[SL_PAYLOAD_TEXT_BYTES]);
 
 // The bytes that the store `id` writes: a fixed scramble of the id and the position.
-void sl_synthetic_bytes(uint64_t id, uint8_t bytes[SL_MAX_LINE_BYTES]);
+SL_APART void sl_synthetic_bytes(uint64_t id, uint8_t bytes[SL_MAX_LINE_BYTES]);
 
 // Copies the bytes of a line that `mask` selects.
-void sl_copy_masked(uint8_t *to, const uint8_t *from, sl_byte_mask mask);
+SL_APART void sl_copy_masked(uint8_t *to, const uint8_t *from, sl_byte_mask mask);
 
 static inline bool sl_op_writes(unsigned op) {
   return op != SL_OP_LOAD && op != SL_OP_FENCE;
@@ -95,7 +102,7 @@ static inline bool sl_op_reads(unsigned op) {
 }
 
 static inline unsigned sl_sector_count(unsigned sectors) {
-  return (unsigned)(UINT64_C(0x4332322132212110) >> 4 * sectors) & 7; // a digit for each mask
+  return (unsigned)__builtin_popcount(sectors);
 }
 
 // The sectors whose part of `mask` is exactly `bits`.
@@ -157,24 +164,30 @@ typedef struct sl_pool {
 } sl_pool;
 
 void sl_pool_start(sl_pool *pool, sl_arena *arena, bool carries_data);
+SL_RARE sl_payload *sl_pool_grow(sl_pool *pool);
+
+// A payload of which only `data` is set.
+static inline sl_payload *sl_pool_take_blank(sl_pool *pool) {
+  sl_payload *payload = pool->free;
+  if (SL_UNLIKELY(!payload))
+    return sl_pool_grow(pool);
+  pool->free = payload->next.payload;
+  return payload;
+}
 
 // A copy of `model` with data of its own, whose contents are undefined.
 static inline sl_payload *sl_pool_take(sl_pool *pool, const sl_payload *model) {
-  sl_payload *payload = pool->free;
-  if (payload) {
-    pool->free = payload->next;
-  } else {
-    assert(pool->used < pool->capacity);
-    payload = &pool->payloads[pool->used++];
-  }
-  *payload = *model;
-  payload->data = pool->data ? &pool->data[payload - pool->payloads] : NULL;
+  sl_payload *payload = sl_pool_take_blank(pool);
+  sl_line_data *data = payload->data;
+  enum { FIRST = offsetof(sl_payload, address), END = offsetof(sl_payload, padding) };
+  memcpy((char *)payload + FIRST, (const char *)model + FIRST, END - FIRST);
+  payload->data = data;
   return payload;
 }
 
 static inline void sl_pool_give(sl_pool *pool, sl_payload *payload) {
   payload->owner = 0;
-  payload->next = pool->free;
+  payload->next.payload = pool->free;
   pool->free = payload;
 }
 
@@ -184,14 +197,31 @@ typedef struct sl_payload_list {
 } sl_payload_list;
 
 static inline void sl_list_append(sl_payload_list *list, sl_payload *payload) {
-  payload->next = NULL;
-  *(list->first ? &list->last->next : &list->first) = payload;
+  payload->next.payload = NULL;
+  *(list->first ? &list->last->next.payload : &list->first) = payload;
   list->last = payload;
 }
 
 static inline sl_payload *sl_list_take(sl_payload_list *list) {
   sl_payload *payload = list->first;
   if (payload)
-    list->first = payload->next;
+    list->first = payload->next.payload;
   return payload;
+}
+
+// The same in one pointer: the payloads form a circle, which is known by its last, or is NULL.
+static inline void sl_circle_append(sl_payload **last, sl_payload *payload) {
+  sl_payload *before = *last ? *last : payload;
+  payload->next.payload = payload;
+  payload->next.payload = before->next.payload;
+  before->next.payload = payload;
+  *last = payload;
+}
+
+// The circle is not empty.
+static inline sl_payload *sl_circle_take(sl_payload **last) {
+  sl_payload *before = *last, *first = before->next.payload;
+  before->next.payload = first->next.payload;
+  *last = first == before ? NULL : before;
+  return first;
 }

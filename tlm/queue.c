@@ -1,5 +1,12 @@
 #include "tlm/queue.h"
 
+static void note_if_special(sl_queue *queue) {
+  bool special = queue->observers || queue->producer->clock != queue->consumer->clock ||
+                 queue->latency_cycles >= SL_WHEEL_CYCLES;
+  queue->flags &= (uint16_t)~SL_QUEUE_IS_SPECIAL;
+  queue->flags |= special ? SL_QUEUE_IS_SPECIAL : 0;
+}
+
 sl_queue *sl_queue_create(const char *name, const sl_process *producer, const sl_process *consumer,
                           uint32_t depth, uint32_t latency_cycles) {
   sl_sim *sim = consumer->clock->sim;
@@ -7,23 +14,32 @@ sl_queue *sl_queue_create(const char *name, const sl_process *producer, const sl
   sl_queue *queue = sl_arena_take(&sim->arena, 1, sizeof *queue);
   if (!queue)
     return NULL;
-  *queue = (sl_queue){.ready_cycle = SL_NEVER,
+  *queue = (sl_queue){.first.ready_cycle = SL_NEVER,
+                      .last = &queue->first,
                       .capacity = depth + latency_cycles,
-                      .latency_cycles = latency_cycles & 0x3FFFFFFF,
-                      .is_special = producer->clock != consumer->clock,
+                      .short_latency_cycles = (uint16_t)latency_cycles,
+                      .latency_cycles = latency_cycles,
                       .consumer = consumer,
                       .producer = producer,
                       .name = name};
+  note_if_special(queue);
   sim->pool.capacity += queue->capacity;
   *(sim->queues ? &sim->last_queue->next : &sim->queues) = queue;
   sim->last_queue = queue;
   return queue;
 }
 
+void sl_queue_start(sl_queue *queue) {
+  queue->producer_bell = queue->producer->bell;
+  queue->consumer_due = queue->consumer->bell.due;
+  queue->consumer_busy = queue->consumer->bell.busy;
+  queue->consumer_rank = (uint16_t)sl_lowest_bit(queue->consumer->bell.bit);
+}
+
 void sl_queue_observe(sl_queue *queue, sl_observer *observer) {
   observer->next = queue->observers;
   queue->observers = observer;
-  queue->is_special = true;
+  note_if_special(queue);
 }
 
 void sl_queue_unobserve(sl_queue *queue, const sl_observer *observer) {
@@ -32,38 +48,40 @@ void sl_queue_unobserve(sl_queue *queue, const sl_observer *observer) {
     link = &(*link)->next;
   if (*link)
     *link = observer->next;
-  queue->is_special = queue->observers || queue->producer->clock != queue->consumer->clock;
+  note_if_special(queue);
 }
 
-static void notify(const sl_queue *queue, sl_queue_event event, const sl_payload *payload) {
+uint64_t sl_queue_freed_ps(const sl_queue *queue) {
+  return sl_max(queue->freed_ps, queue->freed_cycle * queue->producer->clock->period_ps);
+}
+
+SL_RARE static void notify(const sl_queue *queue, sl_queue_event event, const sl_payload *payload) {
   for (const sl_observer *observer = queue->observers; observer; observer = observer->next)
     observer->notify(observer->context, queue, event, payload);
 }
 
-bool sl_queue_has_last_room(sl_queue *queue, uint32_t count) {
-  const sl_clock *clock = queue->consumer->clock;
-  if (queue->freed_cycle * clock->period_ps != clock->sim->now_ps)
-    queue->just_freed = 0;
-  if (queue->count + queue->just_freed + count <= queue->capacity)
-    return true;
-  if (queue->just_freed)
-    sl_wake_next(queue->producer);
-  else
-    queue->producer_waits = true;
-  return false;
-}
-
-void sl_queue_push_special(sl_queue *queue, sl_payload *payload, uint64_t delay_cycles) {
+SL_HOT void sl_queue_push_special(sl_queue *queue, sl_payload *payload, uint64_t extra_cycles) {
   const sl_process *consumer = queue->consumer;
+  uint64_t delay = queue->latency_cycles + extra_cycles;
   sl_queue_link(queue, payload,
-                queue->count ? sl_clock_now(consumer->clock) + delay_cycles
-                             : sl_wake_after(consumer, delay_cycles));
-  notify(queue, SL_PUSHED, payload);
+                queue->count ? sl_clock_now(consumer->clock) + delay
+                             : sl_wake_after(consumer, delay));
+  if (queue->observers)
+    notify(queue, SL_PUSHED, payload);
 }
 
-void sl_queue_popped_special(sl_queue *queue, const sl_payload *payload) {
-  if (queue->producer_waits)
+// Between two of the producer's edges, the place counts as freed at the earlier, which is past.
+SL_HOT void sl_queue_pop_special(sl_queue *queue, uint64_t now) {
+  sl_next taken = queue->first;
+  const sl_clock *clock = queue->producer->clock;
+  sl_queue_unlink(queue, sl_clock_now(clock));
+  queue->freed_ps = clock->sim->now_ps;
+  if (queue->flags & SL_QUEUE_HAS_WAITER)
     sl_wake_after(queue->producer, 1);
-  queue->producer_waits = false;
-  notify(queue, SL_POPPED, payload);
+  queue->flags = SL_QUEUE_IS_SPECIAL;
+  if (!queue->observers)
+    return;
+  queue->passed++;
+  queue->waited_cycles += now - taken.ready_cycle;
+  notify(queue, SL_POPPED, taken.payload);
 }

@@ -2,8 +2,10 @@
 //
 // Both ends see the state that the last instant committed: a payload shows after at least one
 // edge of the consumer's clock, and the place that it frees shows after the current instant.
-// The queue wakes the consumer when there is something to take, and a waiting producer when there
-// is room.
+// The queue wakes the consumer for a payload that finds it empty, and a waiting producer when there
+// is room. For the payloads behind the first, the consumer returns sl_queue_due.
+//
+// `now` is always the cycle of the caller's own clock.
 #pragma once
 
 #include "tlm/sim.h"
@@ -21,24 +23,34 @@ typedef struct sl_observer {
   struct sl_observer *next;
 } sl_observer;
 
-// A list through the payloads' `next`. Each holds the cycle in which the one behind it is ready.
-struct sl_queue {
-  uint64_t ready_cycle; // of the first payload, on the consumer's clock; SL_NEVER if empty
-  sl_payload *first, *last;
-  uint32_t count, capacity;
-  uint32_t just_freed; // places freed in `freed_cycle`
-  uint32_t latency_cycles : 30;
-  bool producer_waits : 1;
-  bool is_special : 1; // it crosses clocks, or has observers
-  const sl_process *consumer;
-  uint64_t freed_cycle;
-  uint64_t passed; // payloads taken
+enum sl_queue_flag {
+  SL_QUEUE_IS_SPECIAL = 1 << 0, // it crosses clocks, has observers, or is longer than the wheel
+  SL_QUEUE_HAS_WAITER = 1 << 1, // the producer has found no room
+};
 
-  uint64_t waited_cycles; // their time between being ready and being taken
-  const sl_process *producer;
+// A list through the payloads' `next`. What a plain push or pop needs fills one host cache line.
+struct sl_queue {
+  sl_next first, *last; // an empty queue's first is ready at SL_NEVER, and is also its last
+  uint64_t freed_cycle; // the producer's, at the last pop
+  uint64_t *consumer_due;
+  uint16_t *consumer_busy;
+  uint32_t count, capacity;
+  uint16_t just_freed; // places freed in `freed_cycle`
+  uint16_t short_latency_cycles;
+  uint16_t consumer_rank;
+  uint16_t flags; // sl_queue_flag
+
+  sl_bell producer_bell;
+  const sl_process *producer, *consumer;
   sl_observer *observers;
-  const char *name; // a path such as "sm3.l1.request"
-  sl_queue *next;   // in `sim->queues`
+  uint64_t latency_cycles;
+  uint64_t freed_ps; // of a special queue, at the last pop
+
+  // These two count only while the queue is observed.
+  uint64_t passed;        // payloads taken
+  uint64_t waited_cycles; // their time between being ready and being taken
+  const char *name;       // a path such as "sm3.l1.request"
+  sl_queue *next;         // in `sim->queues`
 };
 
 // The capacity is `depth` plus one place for each cycle of latency (at least 1), as in a pipeline
@@ -52,77 +64,81 @@ void sl_queue_observe(sl_queue *queue, sl_observer *observer);
 // Takes an observer off the queue, if it is on it. An observer may do so while it is notified.
 void sl_queue_unobserve(sl_queue *queue, const sl_observer *observer);
 
-// The rarer halves of the functions below.
-bool sl_queue_has_last_room(sl_queue *queue, uint32_t count);
-void sl_queue_push_special(sl_queue *queue, sl_payload *payload, uint64_t delay_cycles);
-void sl_queue_popped_special(sl_queue *queue, const sl_payload *payload);
+// When a payload was last taken.
+uint64_t sl_queue_freed_ps(const sl_queue *queue);
 
-// Whether `count` payloads fit. If not, the producer is woken when that may have changed.
-static inline bool sl_queue_has_room(sl_queue *queue, uint32_t count) {
-  return queue->count + queue->just_freed + count <= queue->capacity ||
-         sl_queue_has_last_room(queue, count);
-}
+// For the kernel and the functions below.
+void sl_queue_start(sl_queue *queue);
+SL_APART void sl_queue_push_special(sl_queue *queue, sl_payload *payload, uint64_t extra_cycles);
+SL_APART void sl_queue_pop_special(sl_queue *queue, uint64_t now);
 
 static inline void sl_queue_link(sl_queue *queue, sl_payload *payload, uint64_t ready_cycle) {
-  payload->next = NULL;
-  payload->next_ready_cycle = SL_NEVER;
-  if (queue->count++) {
-    queue->last->next = payload;
-    queue->last->next_ready_cycle = ready_cycle;
-  } else {
-    queue->first = payload;
-    queue->ready_cycle = ready_cycle;
-  }
-  queue->last = payload;
+  assert(queue->count < queue->capacity);
+  queue->count++;
+  payload->next = (sl_next){NULL, SL_NEVER};
+  *queue->last = (sl_next){payload, ready_cycle};
+  queue->last = &payload->next;
+}
+
+static inline void sl_queue_unlink(sl_queue *queue, uint64_t producer_cycle) {
+  queue->first = queue->first.payload->next;
+  __builtin_prefetch(queue->first.payload);
+  sl_next *last = queue->last;
+  queue->last = --queue->count ? last : &queue->first;
+  unsigned earlier = queue->just_freed & -(unsigned)(queue->freed_cycle == producer_cycle);
+  queue->just_freed = (uint16_t)(earlier + 1);
+  queue->freed_cycle = producer_cycle;
+}
+
+// Whether `count` payloads fit. If not, the producer is woken when that may have changed.
+static inline bool sl_queue_has_room(sl_queue *queue, uint32_t count, uint64_t now) {
+  unsigned unseen = queue->just_freed & -(unsigned)(queue->freed_cycle == now);
+  if (queue->count + unseen + count <= queue->capacity)
+    return true;
+  if (unseen)
+    sl_ring(queue->producer_bell, now + 1);
+  else
+    queue->flags |= SL_QUEUE_HAS_WAITER;
+  return false;
 }
 
 // Adds a payload that takes `extra_cycles` longer than the latency. It never overtakes another.
-static inline void sl_queue_push(sl_queue *queue, sl_payload *payload, uint64_t extra_cycles) {
-  assert(queue->count < queue->capacity);
-  uint64_t delay = queue->latency_cycles + extra_cycles;
-  if (queue->is_special) {
-    sl_queue_push_special(queue, payload, delay);
+static inline void sl_queue_push(sl_queue *queue, sl_payload *payload, uint64_t now,
+                                 uint64_t extra_cycles) {
+  uint64_t delay = queue->short_latency_cycles + extra_cycles;
+  if (SL_UNLIKELY(queue->flags & SL_QUEUE_IS_SPECIAL ||
+                  (extra_cycles && delay >= SL_WHEEL_CYCLES))) {
+    sl_queue_push_special(queue, payload, extra_cycles);
     return;
   }
-  uint64_t ready = queue->consumer->clock->cycle + delay;
-  if (!queue->count)
-    sl_wake(queue->consumer, ready);
-  sl_queue_link(queue, payload, ready);
+  uint64_t bit_if_empty = (uint64_t)!queue->count << queue->consumer_rank;
+  sl_ring((sl_bell){queue->consumer_due, bit_if_empty, queue->consumer_busy}, now + delay);
+  sl_queue_link(queue, payload, now + delay);
 }
 
-// The first payload if it is ready in `now`, the consumer's cycle; or NULL. A consumer that leaves
-// it there has to arrange its own wake-up.
+// The cycle from which the first payload can be taken, or SL_NEVER.
+static inline uint64_t sl_queue_due(const sl_queue *queue) {
+  return queue->first.ready_cycle;
+}
+
+// The first payload if it is ready, or NULL.
 static inline sl_payload *sl_queue_peek(const sl_queue *queue, uint64_t now) {
-  if (queue->ready_cycle <= now)
-    return queue->first;
-  if (queue->count)
-    sl_wake(queue->consumer, queue->ready_cycle);
-  return NULL;
+  if (sl_queue_due(queue) > now)
+    return NULL;
+  if (!queue->first.payload)
+    __builtin_unreachable();
+  return queue->first.payload;
 }
 
-// Takes the payload that sl_queue_peek showed. The consumer is woken for the one behind it, but
-// not before `busy_until`, which is after `now`.
-static inline void sl_queue_pop_until(sl_queue *queue, uint64_t now, uint64_t busy_until) {
-  const sl_payload *payload = queue->first;
-  queue->passed++;
-  if (queue->ready_cycle != now)
-    queue->waited_cycles += now - queue->ready_cycle;
-  queue->just_freed = queue->freed_cycle == now ? queue->just_freed + 1 : 1;
-  queue->freed_cycle = now;
-  queue->first = payload->next;
-  queue->ready_cycle = payload->next_ready_cycle;
-  if (--queue->count) {
-    __builtin_prefetch(queue->first);
-    sl_wake(queue->consumer, sl_max(busy_until, queue->ready_cycle));
-  }
-  if (queue->is_special) {
-    sl_queue_popped_special(queue, payload);
-  } else if (queue->producer_waits) {
-    queue->producer_waits = false;
-    sl_wake_next(queue->producer);
-  }
-}
-
+// Takes the payload that sl_queue_peek showed.
 static inline void sl_queue_pop(sl_queue *queue, uint64_t now) {
-  sl_queue_pop_until(queue, now, now + 1);
+  if (queue->flags) {
+    if (queue->flags & SL_QUEUE_IS_SPECIAL) {
+      sl_queue_pop_special(queue, now);
+      return;
+    }
+    queue->flags = 0;
+    sl_ring(queue->producer_bell, now + 1);
+  }
+  sl_queue_unlink(queue, now);
 }

@@ -15,7 +15,7 @@ sl_clock *sl_sim_clock(sl_sim *sim, uint64_t period_ps) {
 }
 
 void sl_process_init(sl_process *process, sl_clock *clock, sl_phase phase, const char *name,
-                     void (*run)(void *context), void *context) {
+                     sl_run_fn *run, void *context) {
   *process =
       (sl_process){.run = run, .context = context, .clock = clock, .name = name, .phase = phase};
   sl_sim *sim = clock->sim;
@@ -23,19 +23,18 @@ void sl_process_init(sl_process *process, sl_clock *clock, sl_phase phase, const
   sim->last_process = process;
 }
 
-// Gives each process a bit. Each phase starts a word of its own.
-static void build_wheel(sl_clock *clock, bool reversed) {
+// Gives each process a bit. Each phase starts a team of its own.
+static void form_teams(sl_clock *clock, bool reversed) {
   sl_sim *sim = clock->sim;
   size_t count[SL_PHASES] = {0}, placed[SL_PHASES] = {0};
   for (const sl_process *process = sim->processes; process; process = process->next)
     count[process->phase] += process->clock == clock;
-  size_t first_bit[SL_PHASES];
+  size_t first_team[SL_PHASES];
   for (unsigned phase = 0; phase < SL_PHASES; phase++) {
-    first_bit[phase] = 64 * clock->slot_words;
-    clock->slot_words += sl_divide_up(count[phase], 64);
+    first_team[phase] = clock->team_count;
+    clock->team_count += sl_divide_up(count[phase], 64);
   }
-  clock->wheel = sl_arena_take(&sim->arena, SL_WHEEL_CYCLES * clock->slot_words, sizeof(uint64_t));
-  clock->by_bit = sl_arena_take(&sim->arena, 64 * clock->slot_words, sizeof(sl_process *));
+  clock->teams = sl_arena_take(&sim->arena, clock->team_count, sizeof *clock->teams);
   if (sim->arena.failed)
     return;
   for (sl_process *process = sim->processes; process; process = process->next) {
@@ -44,18 +43,21 @@ static void build_wheel(sl_clock *clock, bool reversed) {
     size_t rank = placed[process->phase]++;
     if (reversed && process->phase != SL_BY_PRIORITY)
       rank = count[process->phase] - 1 - rank;
-    size_t bit = first_bit[process->phase] + rank;
-    clock->by_bit[bit] = process;
-    process->wheel_word = clock->wheel + bit / 64;
-    process->wheel_bit = UINT64_C(1) << bit % 64;
+    sl_team *team = &clock->teams[first_team[process->phase] + rank / 64];
+    team->members[rank % 64] = (struct sl_member){process->run, process->context};
+    process->bell = (sl_bell){team->due, UINT64_C(1) << rank % 64, clock->busy};
   }
 }
 
 bool sl_sim_start(sl_sim *sim, sl_sim_options options, sl_error *error) {
   sl_pool_start(&sim->pool, &sim->arena, options.carries_data);
   for (size_t i = 0; i < sim->clock_count; i++)
-    build_wheel(&sim->clocks[i], options.reversed);
-  return !sim->arena.failed || sl_fail_memory(error);
+    form_teams(&sim->clocks[i], options.reversed);
+  if (sim->arena.failed)
+    return sl_fail_memory(error);
+  for (sl_queue *queue = sim->queues; queue; queue = queue->next)
+    sl_queue_start(queue);
+  return true;
 }
 
 void sl_sim_free(sl_sim *sim) {
@@ -81,11 +83,11 @@ uint64_t sl_wake_after(const sl_process *process, uint64_t cycles) {
 
 // The first cycle after the current one in which a process is due, or SL_NEVER.
 static uint64_t next_busy_cycle(const sl_clock *clock) {
-  enum { AT_ONCE = sizeof(uint64_t) / sizeof clock->busy_slots[0], BITS = 64 / AT_ONCE };
+  enum { AT_ONCE = sizeof(uint64_t) / sizeof clock->busy[0], BITS = 64 / AT_ONCE };
   for (uint64_t cycle = clock->cycle + 1; cycle < clock->cycle + SL_WHEEL_CYCLES;) {
     size_t slot = cycle % SL_WHEEL_CYCLES, skipped = slot % AT_ONCE;
     uint64_t busy;
-    memcpy(&busy, clock->busy_slots + slot - skipped, sizeof busy);
+    memcpy(&busy, clock->busy + slot - skipped, sizeof busy);
     busy >>= BITS * skipped;
     if (busy)
       return cycle + sl_lowest_bit(busy) / BITS;
@@ -103,21 +105,27 @@ static void advance_to(sl_sim *sim, uint64_t time_ps) {
   }
 }
 
+// A process that returns SL_NEVER is put in the current slot, which is about to be cleared.
+static inline void run_team(sl_team *team, uint16_t *busy, uint64_t due, uint64_t now) {
+  do {
+    uint64_t bit = due & -due;
+    const struct sl_member *member = &team->members[sl_lowest_bit(due)];
+    uint64_t next = member->run(member->context, now);
+    uint64_t within = sl_min(sl_max(next, now + 1), now + SL_WHEEL_CYCLES - 1);
+    sl_ring((sl_bell){team->due, bit, busy}, next == SL_NEVER ? now : within);
+    due ^= bit;
+  } while (due);
+  team->due[now % SL_WHEEL_CYCLES] = 0;
+}
+
 static void run_edge(sl_clock *clock) {
   advance_to(clock->sim, clock->next_ps);
-  clock->cycle = clock->next_cycle;
-  size_t slot = clock->cycle % SL_WHEEL_CYCLES;
-  uint64_t *words = clock->wheel + slot * clock->slot_words;
-  for (size_t w = 0; w < clock->slot_words; w++) {
-    uint64_t due = words[w];
-    words[w] = 0;
-    for (; due; due &= due - 1) {
-      const sl_process *process = clock->by_bit[64 * w + sl_lowest_bit(due)];
-      process->run(process->context);
-    }
-  }
-  clock->busy_slots[slot] = 0;
-  clock->next_cycle = next_busy_cycle(clock);
+  uint64_t now = clock->cycle = clock->next_cycle;
+  for (sl_team *team = clock->teams, *end = team + clock->team_count; team < end; team++)
+    if (team->due[now % SL_WHEEL_CYCLES])
+      run_team(team, clock->busy, team->due[now % SL_WHEEL_CYCLES], now);
+  clock->busy[now % SL_WHEEL_CYCLES] = 0;
+  clock->next_cycle = clock->busy[(now + 1) % SL_WHEEL_CYCLES] ? now + 1 : next_busy_cycle(clock);
   clock->next_ps = clock->next_cycle == SL_NEVER ? SL_NEVER : clock->next_cycle * clock->period_ps;
 }
 
@@ -151,6 +159,6 @@ void sl_sim_skip_to(sl_sim *sim, uint64_t time_ps) {
 uint64_t sl_sim_progress(const sl_sim *sim) {
   uint64_t progress = sim->moves;
   for (const sl_queue *queue = sim->queues; queue; queue = queue->next)
-    progress += queue->passed;
+    progress += queue->freed_cycle + queue->freed_ps;
   return progress;
 }

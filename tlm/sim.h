@@ -6,7 +6,8 @@
 // processes were made or woken. Between the two phases come processes that share something by
 // fixed priority: that priority is the order in which they were made.
 //
-// A wake-up may come early or for no reason. A process must then change nothing, and ask again.
+// A process ends by saying when it is next due. It may also be run early or for no reason, and must
+// then change nothing.
 #pragma once
 
 #include "tlm/payload.h"
@@ -20,24 +21,42 @@ typedef enum sl_phase { SL_EVALUATE, SL_BY_PRIORITY, SL_COMMIT, SL_PHASES } sl_p
 typedef struct sl_sim sl_sim;
 typedef struct sl_process sl_process;
 
+// Runs a process in the cycle `now`. Returns the next cycle in which it has something to do, or
+// SL_NEVER. One that is not in the future stands for the next.
+typedef uint64_t sl_run_fn(void *context, uint64_t now);
+
+// Up to 64 processes of one phase, and a timing wheel with a bit for each in each coming cycle.
+typedef struct sl_team {
+  uint64_t due[SL_WHEEL_CYCLES];
+  struct sl_member {
+    sl_run_fn *run;
+    void *context;
+  } members[64];
+  char padding[SL_HOST_LINE_BYTES]; // keeps the teams' wheels in different sets of the host's cache
+} sl_team;
+
 typedef struct sl_clock {
   uint64_t cycle; // the current one while a process of this clock runs; otherwise it may lag
-  // A timing wheel: for each of the coming cycles, one bit for each process.
-  size_t slot_words;
-  uint64_t *wheel;
-  sl_process **by_bit;
   uint64_t period_ps;
   uint64_t next_cycle, next_ps; // the first edge at which a process is due
+  sl_team *teams;               // in the order in which they run
+  size_t team_count;
   sl_sim *sim;
-  uint16_t busy_slots[SL_WHEEL_CYCLES]; // not bytes, whose stores could alias anything
+  uint16_t busy[SL_WHEEL_CYCLES]; // whether any team is due; not bytes, which could alias anything
 } sl_clock;
 
+// A process's place in the wheels: all that it takes to wake it.
+typedef struct sl_bell {
+  uint64_t *due, bit;
+  uint16_t *busy;
+} sl_bell;
+
 struct sl_process {
-  void (*run)(void *context);
-  void *context;
+  sl_bell bell; // set by the kernel, as is `next`
   sl_clock *clock;
-  uint64_t *wheel_word, wheel_bit; // set by the kernel, as is `next`
-  const char *name;                // a path such as "sm3.l1"
+  sl_run_fn *run;
+  void *context;
+  const char *name; // a path such as "sm3.l1"
   sl_phase phase;
   sl_process *next;
 };
@@ -76,7 +95,7 @@ static inline uint64_t sl_period_ps(double mhz) {
 // Clocks of one period are one domain.
 sl_clock *sl_sim_clock(sl_sim *sim, uint64_t period_ps);
 void sl_process_init(sl_process *process, sl_clock *clock, sl_phase phase, const char *name,
-                     void (*run)(void *context), void *context);
+                     sl_run_fn *run, void *context);
 bool sl_sim_start(sl_sim *sim, sl_sim_options options, sl_error *error);
 void sl_sim_free(sl_sim *sim);
 
@@ -95,21 +114,16 @@ uint64_t sl_sim_next_ps(const sl_sim *sim);
 // Ends the run after this cycle, unless an earlier failure has.
 void sl_sim_fail(sl_sim *sim, const sl_error *error);
 
-// Wakes a process in `cycle`, from a process of the same clock. The cycle is a later one, or the
-// current one for a process of a later phase.
-static inline void sl_wake_within_wheel(const sl_process *process, uint64_t cycle) {
-  sl_clock *clock = process->clock;
-  size_t slot = cycle % SL_WHEEL_CYCLES;
-  process->wheel_word[slot * clock->slot_words] |= process->wheel_bit;
-  clock->busy_slots[slot] = 1;
+// Wakes a process in `cycle`, from a process of the same clock. The cycle is a later one within the
+// wheel's reach, or the current one for a process of a later phase.
+static inline void sl_ring(sl_bell bell, uint64_t cycle) {
+  bell.due[cycle % SL_WHEEL_CYCLES] |= bell.bit;
+  bell.busy[cycle % SL_WHEEL_CYCLES] = 1;
 }
 
+// The same for any cycle. Beyond the wheel's reach, the process is woken early.
 static inline void sl_wake(const sl_process *process, uint64_t cycle) {
-  sl_wake_within_wheel(process, sl_min(cycle, process->clock->cycle + SL_WHEEL_CYCLES - 1));
-}
-
-static inline void sl_wake_next(const sl_process *process) {
-  sl_wake_within_wheel(process, process->clock->cycle + 1);
+  sl_ring(process->bell, sl_min(cycle, process->clock->cycle + SL_WHEEL_CYCLES - 1));
 }
 
 // Wakes a process `cycles` (at least 1) of its own edges from now, and returns that cycle.

@@ -22,7 +22,7 @@ static const sl_payload *oldest_payload(const sl_pool *pool, uint64_t cycle) {
 static const sl_queue *queue_holding(const sl_sim *sim, uint64_t id) {
   const sl_queue *found = NULL;
   for (const sl_queue *queue = sim->queues; queue; queue = queue->next)
-    for (const sl_payload *payload = queue->first; payload; payload = payload->next)
+    for (const sl_payload *payload = queue->first.payload; payload; payload = payload->next.payload)
       if (payload->id == id)
         found = queue;
   return found;

@@ -14,6 +14,10 @@ static bool returns(const sectorlab_port *port, const sl_payload *payload) {
          port->kind == SL_LINK_L2;
 }
 
+static uint64_t cycle_of(const sectorlab_port *port) {
+  return sl_clock_now(port->process.clock);
+}
+
 static void wake_at(sectorlab_port *port, uint64_t time_ps) {
   const sl_clock *clock = port->process.clock;
   uint64_t now = sl_clock_now(clock);
@@ -102,7 +106,7 @@ static uint64_t pass_down(sectorlab_port *port, sl_payload *payload, uint64_t ti
     port->needs_fence = payload->op != SL_OP_FENCE;
   sl_error error;
   if (!is_blocking(port))
-    sl_queue_push(port->below.requests, payload, 0);
+    sl_queue_push(port->below.requests, payload, cycle_of(port), 0);
   else if (!port->serves_host)
     sl_transport(&port->below, payload, &time_ps);
   else if (!sl_gpu_serve_host(port->gpu->model, payload, &error))
@@ -193,11 +197,11 @@ static void do_planned(sectorlab_port *port, uint64_t now_ps) {
 static bool take_response(sectorlab_port *port, uint64_t now, uint64_t now_ps) {
   sl_payload *response = sl_queue_peek(port->below.responses, now);
   bool is_ours = response && response->owner == sl_port_owner(port);
-  if (!response || (!is_ours && !sl_queue_has_room(port->above.responses, 1)))
+  if (!response || (!is_ours && !sl_queue_has_room(port->above.responses, 1, now)))
     return false;
   sl_queue_pop(port->below.responses, now);
   if (!is_ours)
-    sl_queue_push(port->above.responses, response, 0);
+    sl_queue_push(port->above.responses, response, now, 0);
   else if (response->tag < port->capacity)
     arrive(port, &port->requests[response->tag].job, response, now_ps);
   else
@@ -215,7 +219,7 @@ static bool can_send(sectorlab_port *port) {
   if (!job ||
       (port->fence_is_out && job->access.op == SECTORLAB_FENCE && !sl_job_is_request(port, job)))
     return false;
-  return port->chip->fast || sl_queue_has_room(port->below.requests, 1);
+  return port->chip->fast || sl_queue_has_room(port->below.requests, 1, cycle_of(port));
 }
 
 static void rest(sectorlab_port *port) {
@@ -229,9 +233,15 @@ static void rest(sectorlab_port *port) {
   port->chip->sim.moves++; // a port that waits for its time is not stuck
 }
 
-static void run_port(void *context) {
+// When a queue is next due, unless `seen` is still its first and waits for something else.
+static uint64_t due_after_look(const sl_queue *queue, const sl_payload *seen, uint64_t now) {
+  return seen && seen == sl_queue_peek(queue, now) ? SL_NEVER : sl_queue_due(queue);
+}
+
+static uint64_t run_port(void *context, uint64_t now) {
   sectorlab_port *port = context;
-  uint64_t now = sl_clock_now(port->process.clock), now_ps = port->chip->sim.now_ps;
+  uint64_t now_ps = port->chip->sim.now_ps;
+  const sl_payload *response = sl_queue_peek(port->below.responses, now);
   port->is_working = true;
   bool has_answered = take_response(port, now, now_ps);
   do_planned(port, now_ps);
@@ -244,14 +254,16 @@ static void run_port(void *context) {
   }
   if (can_send(port) && port->outbox.first->due_ps <= now_ps)
     send_first(port, now_ps);
-  if (!has_answered && port->answers.first && sl_queue_has_room(port->above.responses, 1)) {
-    sl_queue_push(port->above.responses, port->answers.first->payload, 0);
+  if (!has_answered && port->answers.first && sl_queue_has_room(port->above.responses, 1, now)) {
+    sl_queue_push(port->above.responses, port->answers.first->payload, now, 0);
     sl_request_close(port, sl_jobs_take(&port->answers));
   }
   if ((request && !takes && can_take(port)) ||
-      (port->answers.first && sl_queue_has_room(port->above.responses, 1)))
+      (port->answers.first && sl_queue_has_room(port->above.responses, 1, now)))
     wake_at(port, now_ps);
   rest(port);
+  return sl_min(due_after_look(port->below.responses, response, now),
+                due_after_look(port->above.requests, request, now));
 }
 
 // Blocking transport: works until the request has ended, and for the host until nothing is left.

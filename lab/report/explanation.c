@@ -30,7 +30,8 @@ static void notify(void *context, const sl_queue *queue, sl_queue_event event,
   (void)queue;
   const watcher *own = context;
   lab_explanation *explanation = own->explanation;
-  if (payload->op == SL_OP_FENCE || event != (own->what == BACK_TO_SM ? SL_POPPED : SL_PUSHED))
+  if (own->what == NOTHING || payload->op == SL_OP_FENCE ||
+      event != (own->what == BACK_TO_SM ? SL_POPPED : SL_PUSHED))
     return;
   if (own->what == BACK_TO_SM) {
     uint32_t cycles = (uint32_t)explanation->clock->cycle - payload->born_cycle;
@@ -69,8 +70,7 @@ lab_explanation *lab_explanation_create(sl_gpu *gpu, sl_error *error) {
   explanation->by_pc.record_bytes = sizeof(lab_instruction);
   for (sl_queue *queue = sim->queues; queue; queue = queue->next, own++) {
     *own = (watcher){{notify, own, NULL}, explanation, watch_for(queue), 0, 0};
-    if (own->what != NOTHING)
-      sl_queue_observe(queue, &own->observer);
+    sl_queue_observe(queue, &own->observer); // which also makes it count its waits
   }
   return explanation;
 }

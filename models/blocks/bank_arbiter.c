@@ -39,6 +39,10 @@ static void drop(uint64_t set[WORDS], unsigned index) {
 static unsigned first_from(const uint64_t set[WORDS], unsigned start) {
   unsigned w = start / 64;
   uint64_t word = set[w] & UINT64_MAX << start % 64;
+  if (!(set[1] | set[2])) { // most GPUs, without a branch on who asks
+    word &= -(uint64_t)!w;
+    return sl_lowest_bit(word ? word : set[0]);
+  }
   while (!word) {
     w = w + 1 < WORDS ? w + 1 : 0;
     word = set[w];
@@ -52,7 +56,7 @@ static uint64_t ticket_bits(const bank_arbiter *arbiter, unsigned b, unsigned w)
   return arbiter->next_ticket_q >> b & 1 ? held | ~arbiter->waiting_q[w] : held;
 }
 
-static unsigned oldest(bank_arbiter *arbiter, const uint64_t request[WORDS]) {
+SL_APART static unsigned oldest(bank_arbiter *arbiter, const uint64_t request[WORDS]) {
   for (unsigned w = 0; w < WORDS; w++) {
     uint64_t first = request[w];
     for (unsigned b = 0; first && b < TICKET_BITS; b++) {
@@ -64,7 +68,7 @@ static unsigned oldest(bank_arbiter *arbiter, const uint64_t request[WORDS]) {
   return first_from(any(arbiter->first_in_line) ? arbiter->first_in_line : request, 0);
 }
 
-static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
+bool sl_bank_arbiter_evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
   (void)error;
   bank_arbiter *arbiter = (bank_arbiter *)block;
   sl_arbiter_pins *pins = untyped_pins;
@@ -73,8 +77,9 @@ static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
   pins->grant_valid_o = pins->ready_i && !arbiter->busy_q && any(pins->request_i);
   if (!pins->grant_valid_o) {
     pins->grant_index_o = pins->penalty_o = 0;
-    bool arrivals =
-        by_age && memcmp(pins->request_i, arbiter->waiting_q, sizeof pins->request_i) != 0;
+    bool arrivals = false;
+    for (unsigned w = 0; by_age && w < WORDS; w++)
+      arrivals |= pins->request_i[w] != arbiter->waiting_q[w];
     pins->idle_o = pins->rst_ni && !arbiter->busy_q && !arbiter->window_q && !arrivals;
     return true;
   }
@@ -90,7 +95,7 @@ static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
   return true;
 }
 
-static void hand_out_tickets(bank_arbiter *arbiter, const sl_arbiter_pins *pins) {
+SL_APART static void hand_out_tickets(bank_arbiter *arbiter, const sl_arbiter_pins *pins) {
   uint64_t arrivals = 0;
   for (unsigned w = 0; w < WORDS; w++)
     arrivals |= pins->request_i[w] & ~arbiter->waiting_q[w];
@@ -109,7 +114,7 @@ static void hand_out_tickets(bank_arbiter *arbiter, const sl_arbiter_pins *pins)
   }
 }
 
-static bool tick(sl_block *block, void *untyped_pins, sl_error *error) {
+bool sl_bank_arbiter_tick(sl_block *block, void *untyped_pins, sl_error *error) {
   (void)error;
   bank_arbiter *arbiter = (bank_arbiter *)block;
   const sl_arbiter_pins *pins = untyped_pins;
@@ -124,7 +129,8 @@ static bool tick(sl_block *block, void *untyped_pins, sl_error *error) {
     arbiter->busy_q = pins->busy_cycles_i;
     arbiter->window_q = pins->conflict_window_i;
     arbiter->start_q = (uint8_t)(pins->grant_index_o + 1);
-    memcpy(arbiter->lost_q, pins->request_i, sizeof arbiter->lost_q);
+    for (unsigned w = 0; w < WORDS; w++)
+      arbiter->lost_q[w] = pins->request_i[w];
     drop(arbiter->lost_q, pins->grant_index_o);
   } else {
     if (arbiter->busy_q)
@@ -140,7 +146,7 @@ static void destroy(sl_block *block) {
 }
 
 sl_block *sl_bank_arbiter_create(const sl_block_shape *shape) {
-  static const sl_block_ops ops = {evaluate, tick, destroy};
+  static const sl_block_ops ops = {sl_bank_arbiter_evaluate, sl_bank_arbiter_tick, destroy};
   assert(shape->requesters >= 1 && shape->requesters <= SL_ARBITER_MAX_REQUESTERS);
   bank_arbiter *arbiter = calloc(1, sizeof *arbiter);
   if (!arbiter)

@@ -1,47 +1,48 @@
 // The C twin of rtl/merge_buffer.sv, with the same registers.
 //
 // Entries sit in a ring of slots. A bit mask over entries is in order of age, so bit 0 is the
-// oldest. Where the RTL compares an address with every slot, the twin looks in a hash table.
+// oldest. Where the RTL compares an address with every slot, the twin first compares a byte of it.
 #include "models/blocks/merge_buffer.h"
+
+#include "tlm/vectors.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { BUCKET_BITS = 7 };
+typedef struct entry {
+  uint64_t address_q;
+  sl_byte_mask mask_q;
+  uint16_t born_q; // `now_q` in the cycle after the allocation
+  uint16_t stores_q;
+} entry;
 
 typedef struct merge_buffer {
   sl_block block;
-  sl_block_shape shape;
+  uint32_t entry_count;
+  bool carries_data;
 
-  uint32_t head_q;  // the slot of the oldest entry
-  uint32_t count_q; // entries in use
-  uint64_t open_q;  // entries that stores may still join
+  uint16_t head_q;  // the slot of the oldest entry
+  uint16_t count_q; // entries in use
   uint16_t quiet_q; // cycles since the last store, up to the pause limit
   uint16_t now_q;   // counts the cycles in which some entry ages
+  uint64_t open_q;  // entries that stores may still join
 
   // Wires that the tick takes over from the last evaluation.
   uint64_t open_d;
   uint16_t quiet_d, now_d;
   uint32_t slot; // that the store goes to
 
-  uint8_t stores_q[SL_MERGE_MAX_ENTRIES];
-  uint16_t born_q[SL_MERGE_MAX_ENTRIES]; // `now_q` in the cycle after the allocation
-  uint64_t address_q[SL_MERGE_MAX_ENTRIES];
-  sl_byte_mask mask_q[SL_MERGE_MAX_ENTRIES];
-  uint64_t slots_by_hash[1 << BUCKET_BITS]; // of the entries in use
-  uint8_t data_q[][SL_MAX_LINE_BYTES];      // only if the shape carries data
+  uint8_t prints[SL_MERGE_MAX_ENTRIES]; // of the addresses in use, and otherwise 0
+  entry entries[SL_MERGE_MAX_ENTRIES];
+  uint8_t data_q[][SL_MAX_LINE_BYTES]; // only if it carries data
 } merge_buffer;
 
 static uint64_t bit(uint32_t position) {
   return UINT64_C(1) << position;
 }
 
-static uint64_t *bucket(merge_buffer *buffer, uint64_t address) {
-  return &buffer->slots_by_hash[address * UINT64_C(0x9E3779B97F4A7C15) >> (64 - BUCKET_BITS)];
-}
-
 static uint32_t wrap(const merge_buffer *buffer, uint32_t sum) {
-  return sum >= buffer->shape.entries ? sum - buffer->shape.entries : sum;
+  return sum >= buffer->entry_count ? sum - buffer->entry_count : sum;
 }
 
 static uint32_t slot_of(const merge_buffer *buffer, uint32_t position) {
@@ -49,13 +50,18 @@ static uint32_t slot_of(const merge_buffer *buffer, uint32_t position) {
 }
 
 // The entries that hold stores to `address`.
-static uint64_t find(merge_buffer *buffer, uint64_t address) {
+static uint64_t find(const merge_buffer *buffer, uint64_t address) {
   uint64_t found = 0;
-  for (uint64_t slots = *bucket(buffer, address); slots; slots &= slots - 1) {
-    uint32_t slot = sl_lowest_bit(slots);
-    if (buffer->address_q[slot] == address)
-      found |= bit(wrap(buffer, slot + buffer->shape.entries - buffer->head_q));
-  }
+  uint32_t first = 0;
+  do {
+    unsigned alike = sl_bytes_equal_to(buffer->prints + first, sl_print_of(address));
+    for (; alike; alike &= alike - 1) {
+      uint32_t slot = first + sl_lowest_bit(alike);
+      if (buffer->entries[slot].address_q == address)
+        found |= bit(wrap(buffer, slot + buffer->entry_count - buffer->head_q));
+    }
+    first += SL_VECTOR_BYTES;
+  } while (SL_UNLIKELY(first < buffer->entry_count));
   return found;
 }
 
@@ -72,7 +78,7 @@ static uint64_t offer_store(merge_buffer *buffer, sl_merge_pins *pins, uint64_t 
   buffer->slot = slot_of(buffer, position);
   pins->in_ready_o = true;
   pins->in_merged_o = joins;
-  unsigned stores = joins ? buffer->stores_q[buffer->slot] + 1U : 1;
+  unsigned stores = joins ? buffer->entries[buffer->slot].stores_q + 1U : 1;
   bool filled = stores == pins->max_stores_i || stores == SL_MERGE_MAX_STORES;
   return filled ? open & ~bit(position) : open | bit(position);
 }
@@ -89,7 +95,7 @@ static uint64_t run_timers(merge_buffer *buffer, const sl_merge_pins *pins) {
   bool due = false;
   if (pins->max_age_i) {
     buffer->now_d++;
-    uint16_t age = (uint16_t)(buffer->now_d - buffer->born_q[slot_of(buffer, oldest_open)]);
+    uint16_t age = (uint16_t)(buffer->now_d - buffer->entries[slot_of(buffer, oldest_open)].born_q);
     due = age == pins->max_age_i;
   }
   if (pins->pause_cycles_i && !pins->in_valid_i) {
@@ -105,27 +111,18 @@ static void offer_write(const merge_buffer *buffer, sl_merge_pins *pins) {
   uint32_t head = buffer->head_q;
   bool valid = buffer->count_q && !(buffer->open_q & 1);
   pins->out_valid_o = valid;
-  pins->out_stores_o = valid ? buffer->stores_q[head] : 0;
-  pins->out_address_o = valid ? buffer->address_q[head] : 0;
-  pins->out_mask_o = valid ? buffer->mask_q[head] : (sl_byte_mask){0};
-  if (!buffer->shape.carries_data)
-    return;
-  if (valid)
-    memcpy(pins->out_data_o, buffer->data_q[head], sizeof pins->out_data_o);
-  else
-    memset(pins->out_data_o, 0, sizeof pins->out_data_o);
+  pins->out_stores_o = valid ? (uint8_t)buffer->entries[head].stores_q : 0;
+  pins->out_address_o = valid ? buffer->entries[head].address_q : 0;
+  pins->out_mask_o = valid ? buffer->entries[head].mask_q : (sl_byte_mask){0};
 }
 
-static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
-  (void)error;
-  merge_buffer *buffer = (merge_buffer *)block;
-  sl_merge_pins *pins = untyped_pins;
-
+void sl_merge_buffer_evaluate(sl_block *twin, sl_merge_pins *pins) {
+  merge_buffer *buffer = (merge_buffer *)twin;
   uint64_t found = 0;
   if (pins->in_valid_i || pins->load_valid_i)
     found = find(buffer, pins->in_valid_i ? pins->in_address_i : pins->load_address_i);
 
-  pins->in_ready_o = buffer->count_q < buffer->shape.entries;
+  pins->in_ready_o = buffer->count_q < buffer->entry_count;
   pins->in_merged_o = false;
   pins->load_blocked_o = pins->load_valid_i && found;
   pins->empty_o = !buffer->count_q;
@@ -140,25 +137,48 @@ static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
   bool moves = (pins->in_valid_i && pins->in_ready_o) || (pins->out_valid_o && pins->out_ready_i);
   pins->idle_o = pins->rst_ni && !moves && buffer->open_d == buffer->open_q &&
                  buffer->quiet_d == buffer->quiet_q && buffer->now_d == buffer->now_q;
-  return true;
 }
 
 static void take_store(merge_buffer *buffer, const sl_merge_pins *pins) {
-  uint32_t slot = buffer->slot;
-  if (!pins->in_merged_o) {
-    buffer->count_q++;
-    buffer->address_q[slot] = pins->in_address_i;
-    buffer->born_q[slot] = buffer->now_d;
-    buffer->stores_q[slot] = 0;
-    buffer->mask_q[slot] = (sl_byte_mask){0};
-    if (buffer->shape.carries_data)
-      memset(buffer->data_q[slot], 0, sizeof buffer->data_q[slot]);
-    *bucket(buffer, pins->in_address_i) |= bit(slot);
+  entry *taker = &buffer->entries[buffer->slot];
+  if (pins->in_merged_o) {
+    taker->stores_q++;
+    taker->mask_q = sl_bytes_or(taker->mask_q, pins->in_mask_i);
+    return;
   }
-  buffer->stores_q[slot]++;
-  buffer->mask_q[slot] = sl_bytes_or(buffer->mask_q[slot], pins->in_mask_i);
-  if (buffer->shape.carries_data)
-    sl_copy_masked(buffer->data_q[slot], pins->in_data_i, pins->in_mask_i);
+  buffer->count_q++;
+  *taker = (entry){pins->in_address_i, pins->in_mask_i, buffer->now_d, 1};
+  buffer->prints[buffer->slot] = sl_print_of(pins->in_address_i);
+}
+
+void sl_merge_buffer_tick(sl_block *twin, const sl_merge_pins *pins) {
+  merge_buffer *buffer = (merge_buffer *)twin;
+  buffer->open_q = buffer->open_d;
+  buffer->quiet_q = buffer->quiet_d;
+  buffer->now_q = buffer->now_d;
+  if (pins->in_valid_i && pins->in_ready_o)
+    take_store(buffer, pins);
+  if (pins->out_valid_o && pins->out_ready_i) {
+    uint8_t *print = &buffer->prints[buffer->head_q];
+    buffer->head_q = (uint16_t)slot_of(buffer, 1);
+    buffer->count_q--;
+    buffer->open_q >>= 1;
+    *print = 0;
+  }
+}
+
+// These two add the data and the reset.
+
+static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
+  (void)error;
+  const merge_buffer *buffer = (merge_buffer *)block;
+  sl_merge_pins *pins = untyped_pins;
+  sl_merge_buffer_evaluate(block, pins);
+  if (buffer->carries_data && pins->out_valid_o)
+    memcpy(pins->out_data_o, buffer->data_q[buffer->head_q], sizeof pins->out_data_o);
+  else if (buffer->carries_data)
+    memset(pins->out_data_o, 0, sizeof pins->out_data_o);
+  return true;
 }
 
 static bool tick(sl_block *block, void *untyped_pins, sl_error *error) {
@@ -166,21 +186,17 @@ static bool tick(sl_block *block, void *untyped_pins, sl_error *error) {
   merge_buffer *buffer = (merge_buffer *)block;
   const sl_merge_pins *pins = untyped_pins;
   if (!pins->rst_ni) {
-    *buffer = (merge_buffer){.block = buffer->block, .shape = buffer->shape};
+    *buffer = (merge_buffer){.block = buffer->block,
+                             .entry_count = buffer->entry_count,
+                             .carries_data = buffer->carries_data};
     return true;
   }
-
-  buffer->open_q = buffer->open_d;
-  buffer->quiet_q = buffer->quiet_d;
-  buffer->now_q = buffer->now_d;
-  if (pins->in_valid_i && pins->in_ready_o)
-    take_store(buffer, pins);
-  if (pins->out_valid_o && pins->out_ready_i) {
-    *bucket(buffer, buffer->address_q[buffer->head_q]) &= ~bit(buffer->head_q);
-    buffer->head_q = slot_of(buffer, 1);
-    buffer->count_q--;
-    buffer->open_q >>= 1;
+  if (buffer->carries_data && pins->in_valid_i && pins->in_ready_o) {
+    if (!pins->in_merged_o)
+      memset(buffer->data_q[buffer->slot], 0, sizeof buffer->data_q[buffer->slot]);
+    sl_copy_masked(buffer->data_q[buffer->slot], pins->in_data_i, pins->in_mask_i);
   }
+  sl_merge_buffer_tick(block, pins);
   return true;
 }
 
@@ -192,7 +208,7 @@ uint32_t sl_merge_buffer_quiet_cycles(const sl_block *twin, const sl_merge_pins 
     return 0;
   uint32_t cycles = UINT16_MAX;
   if (pins->max_age_i) {
-    uint16_t born = buffer->born_q[slot_of(buffer, sl_lowest_bit(buffer->open_q))];
+    uint16_t born = buffer->entries[slot_of(buffer, sl_lowest_bit(buffer->open_q))].born_q;
     cycles = (uint16_t)(pins->max_age_i - (uint16_t)(buffer->now_d - born));
   }
   if (buffer->quiet_d > buffer->quiet_q)
@@ -220,6 +236,7 @@ sl_block *sl_merge_buffer_create(const sl_block_shape *shape) {
   if (!buffer)
     return NULL;
   buffer->block.ops = &ops;
-  buffer->shape = *shape;
+  buffer->entry_count = shape->entries;
+  buffer->carries_data = shape->carries_data;
   return &buffer->block;
 }

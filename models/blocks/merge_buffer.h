@@ -51,6 +51,10 @@ typedef struct sl_merge_pins {
 
 sl_block *sl_merge_buffer_create(const sl_block_shape *shape);
 
+// The twin's own functions without data or reset, for a caller that wants them inlined.
+void sl_merge_buffer_evaluate(sl_block *twin, sl_merge_pins *pins);
+void sl_merge_buffer_tick(sl_block *twin, const sl_merge_pins *pins);
+
 // A short cut that only the C twin has, for cycles in which nothing but its timers would change.
 // After an evaluation, the first tells how many such cycles there are with these inputs, counting
 // this one. The second takes the place of up to that many evaluations and ticks.

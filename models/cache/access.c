@@ -41,9 +41,9 @@ static inline void count(sl_cache *cache, const lookup *at) {
 static inline sl_refusal admit(sl_cache *cache, lookup *at, bool fetches, bool waits) {
   const sl_line *line = at->found ? &cache->tags.lines[at->line] : NULL;
   if (line && line->pending) {
-    if (waits && cache->mshrs[line->mshr].count == cache->config->mshr_requests)
+    if (waits && sl_line_waiters(cache, at->line) == cache->config->mshr_requests)
       return SL_MSHR_FULL;
-  } else if (fetches && cache->mshrs_in_use == cache->config->mshrs) {
+  } else if (fetches && !cache->free_mshrs) {
     return SL_NO_MSHR;
   }
   if (line)
@@ -59,7 +59,7 @@ static bool has_flag(const sl_cache *cache, const lookup *at, unsigned flags) {
 }
 
 // Asks L2 for a line ahead, once, when a miss first follows on from the last.
-static void prefetch(sl_cache *cache, const sl_payload *load) {
+SL_APART static void prefetch(sl_cache *cache, const sl_payload *load) {
   bool follows = load->address == cache->last_miss + cache->line_bytes;
   if (follows && !cache->in_run) {
     sl_payload *ahead = sl_cache_send(cache, load, SL_OP_LOAD);
@@ -118,7 +118,7 @@ static unsigned fetched_for(const sl_cache *cache, const lookup *at) {
   return cache->fill_units[at->missing] & ~(sl_sectors_covered(at->request->bytes) | had);
 }
 
-static void drop_sectors(sl_cache *cache, uint32_t line, unsigned sectors) {
+SL_APART static void drop_sectors(sl_cache *cache, uint32_t line, unsigned sectors) {
   sl_line *state = &cache->tags.lines[line];
   sectors = cache->config->kind == SL_CACHE_LINES ? cache->fill_units[sectors] : sectors;
   state->valid &= (uint8_t)~sectors;
@@ -151,7 +151,7 @@ static sl_refusal store(sl_cache *cache, sl_payload *request) {
   unsigned passed = policy == SL_WRITE_BACK ? request->sectors & ~kept : request->sectors;
   kept &= sl_sectors_touched(request->bytes); // a write-back's unit may have empty sectors
   if (kept)
-    sl_line_write(cache, at.set, at.line, request, kept, policy == SL_WRITE_BACK);
+    sl_line_write(cache, at.line, request, kept, policy == SL_WRITE_BACK);
   if (passed == request->sectors && !cache->is_l2 && !fetched && !evicts) {
     cache->counters->written_through += sl_sector_count(passed);
     sl_list_append(&cache->outbox, request); // nobody above waits, so it needs no copy
@@ -167,7 +167,7 @@ static sl_refusal store(sl_cache *cache, sl_payload *request) {
   return SL_ACCEPTED;
 }
 
-static sl_refusal atomic(sl_cache *cache, sl_payload *request) {
+SL_APART static sl_refusal atomic(sl_cache *cache, sl_payload *request) {
   lookup at = look_up(cache, request, false);
   bool waits = at.missing || at.pending || has_flag(cache, &at, SL_LINE_LOCKED);
   sl_refusal refusal = admit(cache, &at, at.missing, waits);
@@ -189,7 +189,7 @@ static void count_passed(sl_cache *cache, const sl_payload *request) {
 }
 
 // A request that L2 has to serve. L1's copy must not hide it, nor hold back earlier stores.
-static sl_refusal go_round(sl_cache *cache, sl_payload *request) {
+SL_APART static sl_refusal go_round(sl_cache *cache, sl_payload *request) {
   bool writes = sl_op_writes(request->op);
   if (writes || cache->tags.lines_dirty) {
     lookup at = look_up(cache, request, false);
@@ -206,7 +206,7 @@ static sl_refusal go_round(sl_cache *cache, sl_payload *request) {
 }
 
 // An absent L2 turns an atomic into a read and a write, which DRAM takes in that order.
-static sl_refusal pass(sl_cache *cache, sl_payload *request) {
+SL_APART static sl_refusal pass(sl_cache *cache, sl_payload *request) {
   count_passed(cache, request);
   request->missed = 0;
   bool needs_answer = cache->is_l2 && !sl_op_reads(request->op);

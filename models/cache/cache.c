@@ -16,6 +16,7 @@ void sl_cache_init(sl_cache *cache, sl_chip *chip, bool is_l2, unsigned number) 
   *cache = (sl_cache){.config = config,
                       .counters = is_l2 ? &chip->counters.l2 : &chip->counters.l1,
                       .pool = &chip->sim.pool,
+                      .free_mshrs = config->mshrs,
                       .is_l2 = is_l2,
                       .line_bytes = chip->config.memory.line_bytes,
                       .replacer = {config->replacement, sl_mix(chip->config.memory.seed) +
@@ -31,10 +32,9 @@ void sl_cache_init(sl_cache *cache, sl_chip *chip, bool is_l2, unsigned number) 
                  sl_arena_format(arena, is_l2 ? "slice%u.l2_set" : "sm%u.l1_set", number),
                  is_l2 ? chip->l2_clock : chip->sm_clock);
   sl_tags_init(&cache->tags, arena, config->sets, config->ways, chip->carries_data);
-  cache->mshrs = sl_chip_take(chip, config->mshrs + 1, sizeof *cache->mshrs);
   // Each waiting atomic of L2 may cause a write, and a fence writes back every line of L1.
   size_t waiting = (size_t)config->mshrs * config->mshr_requests;
-  cache->pool->capacity += is_l2 ? 2 * waiting : waiting + sl_tags_line_count(&cache->tags);
+  cache->pool->capacity += is_l2 ? 2 * waiting : waiting + (size_t)config->sets * config->ways;
 }
 
 uint32_t sl_cache_install(sl_cache *cache, uint64_t address, unsigned sectors) {
@@ -50,6 +50,7 @@ uint32_t sl_cache_install(sl_cache *cache, uint64_t address, unsigned sectors) {
 }
 
 void sl_cache_resize(sl_cache *cache, uint32_t ways) {
-  assert(!cache->tags.lines_held && ways >= 1 && ways <= cache->config->ways);
-  cache->tags.ways = ways;
+  assert(sl_tags_next(&cache->tags, SL_NO_LINE) == SL_NO_LINE && ways >= 1 &&
+         ways <= cache->config->ways);
+  cache->tags.ways = (uint16_t)ways;
 }

@@ -11,35 +11,28 @@
 #include "models/cache/replacement.h"
 #include "models/chip.h"
 
-typedef struct sl_mshr {
-  sl_payload_list waiting;
-  uint16_t count;
-  uint16_t next_free;
-} sl_mshr;
-
 typedef struct sl_cache {
   sl_payload_list outbox, answers;
   const sl_cache_config *config;
   sl_cache_counters *counters;
   sl_pool *pool;
+  uint32_t free_mshrs; // a line has an MSHR while it has pending sectors
   bool is_l2;
-  uint16_t free_mshr; // the last that was freed, or 0; they count from 1
-  uint16_t mshrs_ever_used, mshrs_in_use;
-  sl_mshr *mshrs;
+  bool in_run; // this and `last_miss` are the prefetcher's
   sl_mapper set_map;
   sl_tags tags;
   sl_replacer replacer;
   // Each mask of sectors, widened to the units in which sectors are fetched or written back.
   uint8_t fill_units[1 << SL_MAX_SECTORS], write_back_units[1 << SL_MAX_SECTORS];
   uint32_t line_bytes;
-  bool in_run; // these two are the prefetcher's
   uint64_t last_miss;
 } sl_cache;
 
 // `number` is that of the SM or the slice.
 void sl_cache_init(sl_cache *cache, sl_chip *chip, bool is_l2, unsigned number);
 
-// Takes the request, or refuses it and changes nothing. Both lists must be empty.
+// Takes the request, which is from the pool, or refuses it and changes nothing. Both lists must be
+// empty.
 sl_refusal sl_cache_access(sl_cache *cache, sl_payload *request);
 
 // Takes a response from below.

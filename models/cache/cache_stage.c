@@ -1,77 +1,95 @@
 #include "models/cache/cache_stage.h"
 
-static void drain_lists(sl_cache_stage *stage, uint32_t answer_cycles) {
-  sl_cache *cache = &stage->cache;
-  while (cache->outbox.first && sl_queue_has_room(stage->below.requests, 1))
-    sl_queue_push(stage->below.requests, sl_list_take(&cache->outbox), 0);
-  while (cache->answers.first && sl_queue_has_room(stage->above.responses, 1))
-    sl_queue_push(stage->above.responses, sl_list_take(&cache->answers), answer_cycles);
+static inline void drain(sl_payload_list *list, sl_queue *queue, uint64_t now,
+                         uint32_t extra_cycles) {
+  while (list->first && sl_queue_has_room(queue, 1, now))
+    sl_queue_push(queue, sl_list_take(list), now, extra_cycles);
+}
+
+static inline void drain_lists(sl_cache_stage *stage, uint64_t now, uint32_t answer_cycles) {
+  drain(&stage->cache.outbox, stage->below.requests, now, 0);
+  drain(&stage->cache.answers, stage->above.responses, now, answer_cycles);
 }
 
 static inline bool lists_are_empty(const sl_cache *cache) {
   return !cache->outbox.first && !cache->answers.first;
 }
 
-static void note_refusal(sl_cache_stage *stage, sl_access_type type, sl_refusal refusal) {
-  uint64_t now = stage->process.clock->cycle;
-  if (!stage->refused) {
-    stage->cache.counters->refusals[type][refusal]++;
-    stage->refusal = refusal;
-    stage->refused_since = now;
-  } else if (refusal == SL_ACCEPTED) {
-    stage->cache.counters->refused_cycles[type][stage->refusal] += now - stage->refused_since;
-  }
-}
-
 // What the request costs beyond the usual, given how many lines had been allocated before it.
 static uint32_t allocation_cycles(const sl_cache *cache, unsigned op, uint64_t allocations) {
-  return op == SL_OP_STORE && cache->counters->allocations != allocations
-             ? cache->config->write_allocate_cycles
+  uint32_t cycles = cache->config->write_allocate_cycles;
+  return SL_UNLIKELY(cycles) && op == SL_OP_STORE && cache->counters->allocations != allocations
+             ? cycles
              : 0;
 }
 
-static void try_request(sl_cache_stage *stage, sl_payload *request, uint64_t now) {
+// A fill, or room in a queue, wakes the stage for another try.
+static void refuse(sl_cache_stage *stage, sl_payload *request, sl_refusal refusal, uint64_t now) {
+  if (stage->refused)
+    return;
+  stage->refused = request;
+  stage->refusal = refusal;
+  stage->refused_since = now;
+  stage->cache.counters->refusals[sl_access_type_of(request)][refusal] +=
+      request->op != SL_OP_FENCE;
+}
+
+// Both lists are empty.
+SL_APART SL_HOT static void try_request(sl_cache_stage *stage, sl_payload *request, uint64_t now) {
   sl_cache *cache = &stage->cache;
   unsigned op = request->op;
   sl_access_type type = sl_access_type_of(request);
   uint64_t allocations = cache->counters->allocations;
-  uint32_t cycles =
-      stage->transfer.cycles[request->sectors] + request->repeats * cache->config->atomic_cycles;
-  if (!stage->refused)
-    sl_queue_pop_until(stage->above.requests, now, now + cycles);
-  sl_refusal refusal = lists_are_empty(cache) ? sl_cache_access(cache, request) : SL_QUEUE_FULL;
-  if ((refusal != SL_ACCEPTED || stage->refused) && op != SL_OP_FENCE)
-    note_refusal(stage, type, refusal);
-  if (stage->refused && refusal == SL_ACCEPTED)
-    sl_wake(&stage->process, now + cycles); // for the request behind it
-  stage->refused = refusal == SL_ACCEPTED ? NULL : request;
-  if (stage->refused)
-    return; // a fill, or room in a queue, wakes the stage
-  stage->busy_until = now + cycles;
-  drain_lists(stage, allocation_cycles(cache, op, allocations));
+  uint64_t busy_until = now + stage->transfer.cycles[request->sectors];
+  if (SL_UNLIKELY(request->repeats))
+    busy_until += (uint64_t)request->repeats * cache->config->atomic_cycles;
+  sl_refusal refusal = sl_cache_access(cache, request);
+  if (SL_UNLIKELY(refusal != SL_ACCEPTED)) {
+    refuse(stage, request, refusal, now);
+    return;
+  }
+  if (stage->refused && op != SL_OP_FENCE)
+    cache->counters->refused_cycles[type][stage->refusal] += now - stage->refused_since;
+  stage->refused = NULL;
+  stage->busy_until = busy_until;
+  drain_lists(stage, now, allocation_cycles(cache, op, allocations));
 }
 
-static void run_cache(void *context) {
-  sl_cache_stage *stage = context;
-  sl_cache *cache = &stage->cache;
-  uint64_t now = stage->process.clock->cycle;
-  if (!lists_are_empty(cache))
-    drain_lists(stage, 0);
+SL_APART SL_HOT static void take_response(sl_cache_stage *stage, uint64_t now) {
   sl_payload *response = sl_queue_peek(stage->below.responses, now);
-  if (response && !cache->answers.first) {
-    sl_queue_pop(stage->below.responses, now);
-    sl_cache_respond(cache, response);
-    drain_lists(stage, 0);
+  sl_queue_pop(stage->below.responses, now);
+  sl_cache_respond(&stage->cache, response);
+  drain_lists(stage, now, 0);
+}
+
+static uint64_t response_due(const sl_cache_stage *stage) {
+  return stage->cache.answers.first ? SL_NEVER : sl_queue_due(stage->below.responses);
+}
+
+static uint64_t request_due(const sl_cache_stage *stage) {
+  uint64_t due = sl_max(sl_queue_due(stage->above.requests), stage->busy_until);
+  return due | -(uint64_t)(stage->refused != NULL);
+}
+
+SL_HOT static uint64_t run_cache(void *context, uint64_t now) {
+  sl_cache_stage *stage = context;
+  drain_lists(stage, now, 0);
+  if (response_due(stage) <= now)
+    take_response(stage, now);
+  sl_payload *request = stage->refused;
+  if (request_due(stage) <= now) {
+    request = sl_queue_peek(stage->above.requests, now);
+    sl_queue_pop(stage->above.requests, now);
   }
-  sl_payload *request = stage->refused ? stage->refused : sl_queue_peek(stage->above.requests, now);
-  if (request && stage->busy_until > now)
-    sl_wake(&stage->process, stage->busy_until);
-  else if (request)
+  if (request && lists_are_empty(&stage->cache))
     try_request(stage, request, now);
+  else if (request)
+    refuse(stage, request, SL_QUEUE_FULL, now);
+  return sl_min(response_due(stage), request_due(stage));
 }
 
 // Every fetch returns at once, so no request is ever refused.
-static void transport(void *context, sl_payload *request, uint64_t *time_ps) {
+SL_HOT static void transport(void *context, sl_payload *request, uint64_t *time_ps) {
   sl_cache_stage *stage = context;
   sl_cache *cache = &stage->cache;
   unsigned op = request->op;

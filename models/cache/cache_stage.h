@@ -5,15 +5,16 @@
 #include "models/cache/cache.h"
 
 typedef struct sl_cache_stage {
-  sl_process process;
-  uint64_t busy_until;
+  alignas(SL_HOST_LINE_BYTES) uint64_t busy_until;
   sl_payload *refused; // has left its queue, and waits here
-  sl_transfer_times transfer;
-  sl_socket above, below;
+  sl_socket above;
+  sl_socket below;
   sl_cache cache;
+  sl_transfer_times transfer;
   sl_refusal refusal; // the first reason for `refused`
   uint64_t refused_since;
   uint64_t latency_ps; // of the whole link above, for blocking transport
+  sl_process process;
 } sl_cache_stage;
 
 // `number` is that of the SM or the slice.

@@ -1,9 +1,7 @@
 #include "models/cache/lines.h"
 
-void sl_line_clean(sl_cache *cache, uint32_t line, const sl_payload *cause) {
+SL_APART SL_HOT static void write_back(sl_cache *cache, uint32_t line, const sl_payload *cause) {
   sl_line *state = &cache->tags.lines[line];
-  if (!state->dirty)
-    return;
   sl_payload *write = sl_cache_send(cache, cause, SL_OP_WRITE_BACK);
   write->address = write->virtual_address = state->address;
   write->space = state->flags & SL_LINE_LOCAL ? SL_SPACE_LOCAL : SL_SPACE_GLOBAL;
@@ -17,8 +15,13 @@ void sl_line_clean(sl_cache *cache, uint32_t line, const sl_payload *cause) {
     memcpy(write->data->bytes, cache->tags.data[line], SL_MAX_LINE_BYTES);
   cache->counters->written_back += sl_sector_count(write->sectors);
   state->written = (sl_byte_mask){0};
-  state->flags &= (uint8_t)~SL_LINE_QUEUED;
-  sl_tags_set_dirty(&cache->tags, line / cache->tags.stride, state, 0);
+  state->flags &= SL_LINE_FLAGS & ~SL_LINE_QUEUED;
+  sl_tags_make_clean(&cache->tags, line);
+}
+
+void sl_line_clean(sl_cache *cache, uint32_t line, const sl_payload *cause) {
+  if (cache->tags.lines[line].dirty)
+    write_back(cache, line, cause);
 }
 
 void sl_cache_evict(sl_cache *cache, uint32_t line, const sl_payload *cause) {
@@ -36,7 +39,7 @@ uint32_t sl_line_allocate(sl_cache *cache, uint32_t set, const sl_payload *reque
     sl_cache_evict(cache, line, request);
     cache->counters->evictions++;
   }
-  sl_tags_insert(tags, set, line, request->address);
+  sl_tags_insert(tags, line, request->address);
   tags->lines[line].flags = request->space == SL_SPACE_LOCAL ? SL_LINE_LOCAL : 0;
   cache->counters->allocations++;
   uint32_t released = sl_replacer_inserted(&cache->replacer, tags, set, line);
@@ -47,26 +50,12 @@ uint32_t sl_line_allocate(sl_cache *cache, uint32_t set, const sl_payload *reque
   return line;
 }
 
-static uint16_t take_mshr(sl_cache *cache) {
-  uint16_t number = cache->free_mshr ? cache->free_mshr : ++cache->mshrs_ever_used;
-  cache->free_mshr = cache->mshrs[number].next_free;
-  cache->mshrs_in_use++;
-  return number;
-}
-
-static void give_mshr(sl_cache *cache, uint16_t number) {
-  cache->mshrs[number] = (sl_mshr){.next_free = cache->free_mshr};
-  cache->free_mshr = number;
-  cache->mshrs_in_use--;
-}
-
 void sl_line_fetch(sl_cache *cache, uint32_t line, unsigned sectors, const sl_payload *cause) {
   sl_line *state = &cache->tags.lines[line];
   sectors = cache->fill_units[sectors] & ~(unsigned)(state->valid | state->pending);
   if (!sectors)
     return;
-  if (!state->pending)
-    state->mshr = take_mshr(cache);
+  cache->free_mshrs -= !state->pending;
   state->pending |= (uint8_t)sectors;
   sl_payload *fetch = sl_cache_send(cache, cause, SL_OP_LOAD);
   fetch->flags = cause->op == SL_OP_STORE || cause->op == SL_OP_WRITE_BACK ? SL_FLAG_FOR_WRITE : 0;
@@ -76,10 +65,22 @@ void sl_line_fetch(sl_cache *cache, uint32_t line, unsigned sectors, const sl_pa
   cache->counters->fetched += sl_sector_count(sectors);
 }
 
+static sl_payload *last_waiter(const sl_cache *cache, uint32_t line) {
+  uint32_t number = cache->tags.lines[line].last_waiter;
+  return number ? &cache->pool->payloads[number - 1] : NULL;
+}
+
+// The last waiter has their count, in the place of a cycle.
+uint64_t sl_line_waiters(const sl_cache *cache, uint32_t line) {
+  const sl_payload *last = last_waiter(cache, line);
+  return last ? last->next.ready_cycle : 0;
+}
+
 void sl_line_wait(sl_cache *cache, uint32_t line, sl_payload *request) {
-  sl_mshr *mshr = &cache->mshrs[cache->tags.lines[line].mshr];
-  sl_list_append(&mshr->waiting, request);
-  mshr->count++;
+  sl_payload *last = last_waiter(cache, line);
+  request->next.ready_cycle = sl_line_waiters(cache, line) + 1;
+  sl_circle_append(&last, request);
+  cache->tags.lines[line].last_waiter = (uint32_t)(request - cache->pool->payloads) + 1;
 }
 
 // Reading at once keeps a waiting load from seeing stores that come after it.
@@ -91,7 +92,7 @@ void sl_line_read(const sl_cache *cache, uint32_t line, sl_payload *load) {
   memcpy(load->data->bytes, cache->tags.data[line], SL_MAX_LINE_BYTES);
 }
 
-static void clean_early(sl_cache *cache, uint32_t set, const sl_payload *store) {
+SL_APART SL_HOT static void clean_early(sl_cache *cache, uint32_t set, const sl_payload *store) {
   uint32_t stalest = sl_stalest_dirty_line(&cache->tags, set);
   if (stalest == SL_NO_LINE)
     return;
@@ -99,16 +100,15 @@ static void clean_early(sl_cache *cache, uint32_t set, const sl_payload *store) 
   cache->counters->cleanings++;
 }
 
-void sl_line_write(sl_cache *cache, uint32_t set, uint32_t line, const sl_payload *store,
-                   unsigned sectors, bool dirty) {
+void sl_line_write(sl_cache *cache, uint32_t line, const sl_payload *store, unsigned sectors,
+                   bool dirty) {
   sl_tags *tags = &cache->tags;
   sl_line *state = &tags->lines[line];
   if (dirty) {
-    uint32_t limit = cache->config->clean_at_lines;
-    if (limit && tags->sets[set].dirty_lines >= limit)
+    uint32_t limit = cache->config->clean_at_lines, set = sl_tags_set_of(tags, line);
+    if (limit && sl_tags_set(tags, set)->dirty_lines >= limit)
       clean_early(cache, set, store);
-    sl_tags_set_dirty(tags, set, state, state->dirty | sectors);
-    tags->stored_at[line] = ++tags->clock;
+    sl_tags_make_dirty(tags, line, sectors);
   }
   sl_byte_mask bytes = sl_bytes_and(store->bytes, sl_bytes_of_sectors(sectors));
   state->written = sl_bytes_or(state->written, bytes);
@@ -131,7 +131,7 @@ void sl_line_exchange(sl_cache *cache, uint32_t line, sl_payload *atomic) {
   if (atomic->data)
     memcpy(before.bytes, cache->tags.data[line], SL_MAX_LINE_BYTES);
   bool keeps = sl_cache_write_policy(cache, atomic) == SL_WRITE_BACK;
-  sl_line_write(cache, line / cache->tags.stride, line, atomic, atomic->sectors, keeps);
+  sl_line_write(cache, line, atomic, atomic->sectors, keeps);
   if (!keeps)
     sl_cache_write_through(cache, atomic, atomic->sectors);
   if (atomic->data)
@@ -141,13 +141,11 @@ void sl_line_exchange(sl_cache *cache, uint32_t line, sl_payload *atomic) {
 
 void sl_cache_synchronise(sl_cache *cache, const sl_payload *fence) {
   sl_tags *tags = &cache->tags;
-  if (!tags->lines_dirty && !cache->mshrs_in_use) {
+  if (!tags->lines_dirty && cache->free_mshrs == cache->config->mshrs) {
     sl_tags_clear(tags);
     return;
   }
-  for (uint32_t line = 0; line < sl_tags_line_count(tags); line++) {
-    if (!tags->prints[line])
-      continue;
+  for (uint32_t line = SL_NO_LINE; (line = sl_tags_next(tags, line)) != SL_NO_LINE;) {
     sl_line_clean(cache, line, fence);
     if (tags->lines[line].pending)
       tags->lines[line].flags |= SL_LINE_STALE;
@@ -160,10 +158,10 @@ void sl_cache_synchronise(sl_cache *cache, const sl_payload *fence) {
 // the whole line has settled.
 static void serve_waiting(sl_cache *cache, uint32_t line, const sl_payload *fill) {
   sl_line *state = &cache->tags.lines[line];
-  sl_mshr *mshr = &cache->mshrs[state->mshr];
-  sl_payload_list waiting = mshr->waiting;
-  *mshr = (sl_mshr){0};
-  for (sl_payload *request; (request = sl_list_take(&waiting));) {
+  sl_payload *waiting = last_waiter(cache, line);
+  state->last_waiter = 0;
+  while (waiting) {
+    sl_payload *request = sl_circle_take(&waiting);
     if (request->op != SL_OP_LOAD) {
       if (state->pending)
         sl_line_wait(cache, line, request);
@@ -193,8 +191,8 @@ static void take_fill(sl_cache *cache, const sl_payload *fill) {
   serve_waiting(cache, line, fill);
   if (state->pending)
     return;
-  give_mshr(cache, state->mshr);
-  state->flags &= (uint8_t)~SL_LINE_LOCKED;
+  cache->free_mshrs++;
+  state->flags &= SL_LINE_FLAGS & ~SL_LINE_LOCKED;
   if (state->flags & SL_LINE_STALE)
     sl_tags_remove(&cache->tags, line);
 }

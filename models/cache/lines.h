@@ -13,6 +13,9 @@ uint32_t sl_line_allocate(sl_cache *cache, uint32_t set, const sl_payload *reque
 // The line has an MSHR, or one is free.
 void sl_line_fetch(sl_cache *cache, uint32_t line, unsigned sectors, const sl_payload *cause);
 
+// How many requests wait in the line's MSHR.
+uint64_t sl_line_waiters(const sl_cache *cache, uint32_t line);
+
 // Makes the request wait in the line's MSHR, which has room.
 void sl_line_wait(sl_cache *cache, uint32_t line, sl_payload *request);
 
@@ -20,17 +23,17 @@ void sl_line_wait(sl_cache *cache, uint32_t line, sl_payload *request);
 void sl_line_read(const sl_cache *cache, uint32_t line, sl_payload *load);
 
 // Puts the store's bytes in `sectors` into the line, as dirty or not.
-void sl_line_write(sl_cache *cache, uint32_t set, uint32_t line, const sl_payload *store,
-                   unsigned sectors, bool dirty);
+void sl_line_write(sl_cache *cache, uint32_t line, const sl_payload *store, unsigned sectors,
+                   bool dirty);
 
 // Swaps an atomic's bytes with the line's, which has them all, and answers it.
-void sl_line_exchange(sl_cache *cache, uint32_t line, sl_payload *atomic);
+SL_APART void sl_line_exchange(sl_cache *cache, uint32_t line, sl_payload *atomic);
 
 // Sends the store's bytes in `sectors` down.
-void sl_cache_write_through(sl_cache *cache, const sl_payload *store, unsigned sectors);
+SL_APART void sl_cache_write_through(sl_cache *cache, const sl_payload *store, unsigned sectors);
 
 // Writes every dirty line back, then forgets every line.
-void sl_cache_synchronise(sl_cache *cache, const sl_payload *fence);
+SL_APART void sl_cache_synchronise(sl_cache *cache, const sl_payload *fence);
 
 // The write policy for this request: through, back or evict.
 static inline uint32_t sl_cache_write_policy(const sl_cache *cache, const sl_payload *request) {

@@ -8,10 +8,6 @@ static bool is_settled(const sl_line *line) {
   return !line->pending;
 }
 
-static bool is_dirty(const sl_line *line) {
-  return line->dirty && !line->pending;
-}
-
 static bool is_queued(const sl_line *line) {
   return line->flags & SL_LINE_QUEUED && !line->pending;
 }
@@ -24,34 +20,37 @@ static bool is_old_candidate(const sl_line *line) {
   return line->age == VICTIM_AGE && is_candidate(line);
 }
 
-// Of the set's lines that pass the test, the one with the oldest stamp.
-static inline uint32_t oldest(const sl_tags *tags, uint32_t set, const uint32_t *stamps,
+// Of the set's lines that have a stamp and pass the test, the one with the earliest.
+static inline uint32_t oldest(const sl_tags *tags, uint32_t set, const uint16_t *stamps,
                               line_test *passes) {
-  uint64_t best = 0; // the time since the stamp, plus 1, above the line's number
-  for (uint32_t line = set * tags->stride, end = line + tags->ways; line < end; line++) {
-    uint64_t key = (uint64_t)(((tags->clock - stamps[line]) & INT32_MAX) + 1) << 32 | line;
-    bool eligible = tags->prints[line] && passes(&tags->lines[line]);
-    best = sl_max(best, eligible ? key : 0);
+  uint64_t best = UINT64_MAX; // the stamp, above the line's number
+  for (uint32_t way = 0; way < tags->ways; way++) {
+    uint32_t line = sl_tags_line(tags, set, way);
+    if (stamps[way] && passes(&tags->lines[line]))
+      best = sl_min(best, (uint64_t)stamps[way] << 32 | line);
   }
-  return best ? (uint32_t)best : SL_NO_LINE;
+  return (uint32_t)best;
 }
 
-static uint32_t least_recent(const sl_tags *tags, uint32_t set) {
-  uint32_t first = set * tags->stride, line = first, longest = 0;
-  const uint32_t *stamps = tags->used_at + first;
-  for (uint32_t way = 0; way < tags->ways; way++) { // on the stamps alone, so that it vectorises
-    uint32_t unused = tags->clock - stamps[way];
-    longest = unused > longest ? unused : longest;
-  }
-  while (tags->clock - tags->used_at[line] != longest)
-    line++;
-  return tags->lines[line].pending ? oldest(tags, set, tags->used_at, is_settled) : line;
+static inline uint32_t least_recent(const sl_tags *tags, uint32_t set, line_test *passes) {
+  return oldest(tags, set, sl_tags_use_stamps(tags, set), passes);
 }
 
-static uint32_t any_settled(sl_replacer *replacer, const sl_tags *tags, uint32_t set) {
+SL_APART static uint32_t search_for_settled(const sl_tags *tags, uint32_t set,
+                                            const uint16_t *stamps) {
+  return oldest(tags, set, stamps, is_settled);
+}
+
+// Some line has a stamp. Mostly the earliest will do, and no other line need be read.
+static uint32_t oldest_settled(const sl_tags *tags, uint32_t set, const uint16_t *stamps) {
+  uint32_t line = sl_tags_earliest(tags, set, stamps);
+  return is_settled(&tags->lines[line]) ? line : search_for_settled(tags, set, stamps);
+}
+
+SL_APART static uint32_t any_settled(sl_replacer *replacer, const sl_tags *tags, uint32_t set) {
   uint64_t next = sl_mix(replacer->random);
   for (uint32_t i = 0; i < tags->ways; i++) {
-    uint32_t line = set * tags->stride + (uint32_t)((next + i) % tags->ways);
+    uint32_t line = sl_tags_line(tags, set, (uint32_t)((next + i) % tags->ways));
     if (is_settled(&tags->lines[line])) {
       replacer->random = next;
       return line;
@@ -61,23 +60,25 @@ static uint32_t any_settled(sl_replacer *replacer, const sl_tags *tags, uint32_t
 }
 
 static void age_all(sl_tags *tags, uint32_t set) {
-  for (uint32_t line = set * tags->stride, end = line + tags->ways; line < end; line++)
-    if (tags->lines[line].age < VICTIM_AGE)
-      tags->lines[line].age++;
+  for (uint32_t way = 0; way < tags->ways; way++) {
+    sl_line *line = &tags->lines[sl_tags_line(tags, set, way)];
+    if (line->age < VICTIM_AGE)
+      line->age++;
+  }
 }
 
 // Lines join the write-back queue from the least recently used on, so that is its order too.
-static uint32_t by_three_ages(sl_tags *tags, uint32_t set) {
+SL_APART static uint32_t by_three_ages(sl_tags *tags, uint32_t set) {
   for (;;) {
-    uint32_t line = oldest(tags, set, tags->used_at, is_old_candidate);
+    uint32_t line = least_recent(tags, set, is_old_candidate);
     if (line != SL_NO_LINE && !tags->lines[line].dirty)
       return line;
     if (line != SL_NO_LINE)
       tags->lines[line].flags |= SL_LINE_QUEUED;
-    else if (oldest(tags, set, tags->used_at, is_candidate) != SL_NO_LINE)
+    else if (least_recent(tags, set, is_candidate) != SL_NO_LINE)
       age_all(tags, set);
     else // nothing is clean, so the queue's head has to go at once
-      return oldest(tags, set, tags->used_at, is_queued);
+      return least_recent(tags, set, is_queued);
   }
 }
 
@@ -86,21 +87,21 @@ uint32_t sl_replacer_victim(sl_replacer *replacer, sl_tags *tags, uint32_t set) 
     return by_three_ages(tags, set);
   if (replacer->policy == SL_REPLACE_RANDOM)
     return any_settled(replacer, tags, set);
-  return least_recent(tags, set);
+  return oldest_settled(tags, set, sl_tags_use_stamps(tags, set));
+}
+
+SL_APART static uint32_t enter_three_ages(sl_tags *tags, uint32_t set, uint32_t line) {
+  tags->lines[line].age = ENTRY_AGE;
+  sl_set *state = sl_tags_set(tags, set);
+  state->odd_fill = !state->odd_fill;
+  return state->odd_fill || !state->dirty_lines ? SL_NO_LINE : least_recent(tags, set, is_queued);
 }
 
 uint32_t sl_replacer_inserted(const sl_replacer *replacer, sl_tags *tags, uint32_t set,
                               uint32_t line) {
-  tags->used_at[line] = ++tags->clock;
-  tags->lines[line].age = ENTRY_AGE;
-  if (replacer->policy != SL_REPLACE_THREE_AGE)
-    return SL_NO_LINE;
-  sl_set *state = &tags->sets[set];
-  state->odd_fill ^= 1;
-  return state->odd_fill || !state->dirty_lines ? SL_NO_LINE
-                                                : oldest(tags, set, tags->used_at, is_queued);
+  return replacer->policy == SL_REPLACE_THREE_AGE ? enter_three_ages(tags, set, line) : SL_NO_LINE;
 }
 
 uint32_t sl_stalest_dirty_line(const sl_tags *tags, uint32_t set) {
-  return oldest(tags, set, tags->stored_at, is_dirty);
+  return oldest_settled(tags, set, sl_tags_store_stamps(tags, set));
 }

@@ -24,10 +24,11 @@ uint32_t sl_replacer_inserted(const sl_replacer *replacer, sl_tags *tags, uint32
 static inline void sl_replacer_used(const sl_replacer *replacer, sl_tags *tags, uint32_t line,
                                     bool read_hit) {
   if (replacer->policy != SL_REPLACE_FIFO)
-    tags->used_at[line] = ++tags->clock;
-  if (read_hit)
+    sl_tags_note_use(tags, line);
+  if (replacer->policy == SL_REPLACE_THREE_AGE && read_hit)
     tags->lines[line].age = 0;
 }
 
-// The dirty line least recently stored to that waits for no fill, or SL_NO_LINE.
+// The dirty line least recently stored to that waits for no fill, or SL_NO_LINE. The set has a
+// dirty line.
 uint32_t sl_stalest_dirty_line(const sl_tags *tags, uint32_t set);

@@ -1,9 +1,9 @@
-// The tag store: which lines a cache holds, and what it has of each. It makes no decisions.
+// The tag store: which lines a cache holds, what it has of each, and in which order they were used.
+// It makes no decisions.
 #pragma once
 
 #include "tlm/payload.h"
-
-#include <string.h>
+#include "tlm/vectors.h"
 
 #define SL_NO_LINE UINT32_MAX
 
@@ -12,36 +12,43 @@ enum sl_line_flag {
   SL_LINE_LOCKED = 1 << 1, // an atomic waits for it
   SL_LINE_QUEUED = 1 << 2, // in its set's write-back queue
   SL_LINE_LOCAL = 1 << 3,  // of local memory
+  SL_LINE_FLAGS = (1 << 4) - 1,
 };
 
 typedef struct sl_line {
   uint64_t address;     // the tag is the whole address
   sl_byte_mask written; // bytes that stores have put here, and that a fill must not replace
-  uint16_t mshr;        // while `pending`
+  uint32_t last_waiter; // the line's MSHR: a circle of requests, by its last's number in the pool
   uint8_t valid;        // sectors of which every byte is here
   uint8_t pending;      // sectors that are being fetched
   uint8_t dirty;        // sectors that the next level lacks
-  uint8_t age;          // for the three-age policy
-  uint8_t flags;        // sl_line_flag
+  unsigned flags : 6;   // sl_line_flag
+  unsigned age : 2;     // for the three-age policy
 } sl_line;
 
+// What a lookup reads. With up to 16 ways it fills one of the host's cache lines.
+//
+// A stamp is a count of the set's uses, or of its stores, when the way last had one. It is 0 for a
+// way that is empty, or clean.
 typedef struct sl_set {
   uint16_t lines, dirty_lines;
-  uint8_t odd_fill; // the write-back queue releases a line at every second fill
+  uint16_t uses, stores;
+  bool odd_fill; // the write-back queue releases a line at every second fill
+  // For each way, the print of its address or 0; and after those, each way's stamp of use.
+  alignas(SL_VECTOR_BYTES) uint8_t prints[];
 } sl_set;
 
-// A line's number is its set times `stride`, plus its way.
+// A line's number is its way, above `set_bits` of its set.
 typedef struct sl_tags {
-  uint32_t set_count;
-  uint32_t ways;   // in use
-  uint32_t stride; // the most ways, rounded up to a multiple of 8
-  uint32_t clock;  // counts uses; only differences matter
-  uint64_t lines_held, lines_dirty;
-  bool was_used;   // since it was last cleared
-  uint8_t *prints; // a few bits of each tag, never 0; or 0 for an empty way
+  char *sets;
   sl_line *lines;
-  uint32_t *used_at, *stored_at;
-  sl_set *sets;
+  uint32_t set_bytes, set_mask;
+  uint16_t set_bits;
+  uint16_t ways;   // in use
+  uint16_t stride; // the most ways, rounded up to whole vectors
+  bool was_used;   // since it was last cleared
+  uint16_t *store_stamps;
+  uint32_t set_count, lines_dirty;
   uint8_t (*data)[SL_MAX_LINE_BYTES]; // or NULL
 } sl_tags;
 
@@ -50,8 +57,11 @@ void sl_tags_init(sl_tags *tags, sl_arena *arena, uint32_t sets, uint32_t ways, 
 // Forgets every line.
 void sl_tags_clear(sl_tags *tags);
 
-// Makes the empty way `line` hold `address`, with no sector.
-void sl_tags_insert(sl_tags *tags, uint32_t set, uint32_t line, uint64_t address);
+// The line that is held after `line`, set by set, or SL_NO_LINE. That also gives the first.
+uint32_t sl_tags_next(const sl_tags *tags, uint32_t line);
+
+// Makes the empty way `line` hold `address`, with no sector, as the most recently used.
+void sl_tags_insert(sl_tags *tags, uint32_t line, uint64_t address);
 
 // Empties the way of a line that is clean.
 void sl_tags_remove(sl_tags *tags, uint32_t line);
@@ -59,34 +69,45 @@ void sl_tags_remove(sl_tags *tags, uint32_t line);
 // A way of the set that holds nothing, or SL_NO_LINE.
 uint32_t sl_tags_empty_way(const sl_tags *tags, uint32_t set);
 
-static inline uint32_t sl_tags_line_count(const sl_tags *tags) {
-  return tags->set_count * tags->stride;
+void sl_tags_note_use(sl_tags *tags, uint32_t line);
+void sl_tags_make_dirty(sl_tags *tags, uint32_t line, unsigned sectors);
+void sl_tags_make_clean(sl_tags *tags, uint32_t line);
+
+// The line of the set with the lowest of `stamps`, or any line if all are 0.
+uint32_t sl_tags_earliest(const sl_tags *tags, uint32_t set, const uint16_t *stamps);
+
+static inline uint32_t sl_tags_line(const sl_tags *tags, uint32_t set, uint32_t way) {
+  return way << tags->set_bits | set;
 }
 
-static inline uint8_t sl_tag_print(uint64_t address) {
-  return (uint8_t)(address * UINT64_C(0x9E3779B97F4A7C15) >> 57 | 0x80);
+static inline uint32_t sl_tags_set_of(const sl_tags *tags, uint32_t line) {
+  return line & tags->set_mask;
 }
 
-// The line that holds `address`, or SL_NO_LINE. It compares eight prints at a time.
+static inline sl_set *sl_tags_set(const sl_tags *tags, uint32_t set) {
+  return (sl_set *)(void *)(tags->sets + (size_t)set * tags->set_bytes);
+}
+
+static inline uint16_t *sl_tags_use_stamps(const sl_tags *tags, uint32_t set) {
+  return (uint16_t *)(void *)(sl_tags_set(tags, set)->prints + tags->stride);
+}
+
+static inline uint16_t *sl_tags_store_stamps(const sl_tags *tags, uint32_t set) {
+  return tags->store_stamps + (size_t)set * tags->stride;
+}
+
+// The line that holds `address`, or SL_NO_LINE.
 static inline uint32_t sl_tags_find(const sl_tags *tags, uint32_t set, uint64_t address) {
-  const uint64_t ones = UINT64_C(0x0101010101010101), tops = ones << 7;
-  uint64_t wanted = ones * sl_tag_print(address);
-  for (uint32_t first = set * tags->stride, end = first + tags->ways; first < end; first += 8) {
-    uint64_t prints;
-    memcpy(&prints, tags->prints + first, sizeof prints);
-    uint64_t differences = prints ^ wanted;
-    for (uint64_t same = (differences - ones) & ~differences & tops; same; same &= same - 1) {
-      uint32_t line = first + sl_lowest_bit(same) / 8;
+  const uint8_t *prints = sl_tags_set(tags, set)->prints;
+  uint8_t wanted = sl_print_of(address);
+  uint32_t first = 0;
+  do {
+    for (unsigned same = sl_bytes_equal_to(prints + first, wanted); same; same &= same - 1) {
+      uint32_t line = sl_tags_line(tags, set, first + sl_lowest_bit(same));
       if (tags->lines[line].address == address)
         return line;
     }
-  }
+    first += SL_VECTOR_BYTES;
+  } while (SL_UNLIKELY(first < tags->ways));
   return SL_NO_LINE;
-}
-
-static inline void sl_tags_set_dirty(sl_tags *tags, uint32_t set, sl_line *line, unsigned dirty) {
-  int change = (dirty != 0) - (line->dirty != 0);
-  tags->sets[set].dirty_lines = (uint16_t)(tags->sets[set].dirty_lines + change);
-  tags->lines_dirty += (uint64_t)change;
-  line->dirty = (uint8_t)dirty;
 }

@@ -4,7 +4,10 @@ static void init_sm_port(sl_sm_port *port, sl_crossbar *crossbar, uint32_t numbe
   sl_chip *chip = crossbar->chip;
   sl_arena *arena = &chip->sim.arena;
   const char *name = sl_arena_format(arena, "sm%u.port", number);
-  *port = (sl_sm_port){.crossbar = crossbar, .number = number};
+  *port = (sl_sm_port){.crossbar = crossbar,
+                       .number = (uint16_t)number,
+                       .credits = (uint16_t)chip->config.crossbar.queue_depth,
+                       .has_tlb = chip->config.tlb.entries};
   sl_process_init(&port->sender, chip->l2_clock, SL_BY_PRIORITY, name, sl_crossbar_send, port);
   port->socket = sl_socket_of(&port->sender, sl_crossbar_transport);
   chip->sim.pool.capacity += chip->config.crossbar.queue_depth;
@@ -19,7 +22,7 @@ static void init_slice_port(sl_slice_port *port, sl_crossbar *crossbar, uint32_t
   const char *name = sl_arena_format(&chip->sim.arena, "slice%u.arbiter", number);
   *port =
       (sl_slice_port){.crossbar = crossbar,
-                      .waiting = sl_chip_take(chip, config->sm.count, sizeof *port->waiting),
+                      .waiting = sl_chip_take(chip, config->sm.count, sizeof(sl_payload *)),
                       .pins = {.rst_ni = 1,
                                .policy_i = (uint8_t)config->arbiter.policy,
                                .busy_cycles_i = (uint8_t)config->arbiter.busy_cycles,
@@ -40,8 +43,10 @@ static void init_slice_port(sl_slice_port *port, sl_crossbar *crossbar, uint32_t
                         .clock = chip->l2_clock};
   port->block = sl_chip_custom_block(chip, &site);
   port->needs_ticks = port->block || port->pins.busy_cycles_i || port->pins.conflict_window_i;
-  if (!port->block)
-    port->block = sl_chip_twin(chip, site.shape);
+  if (port->block)
+    return;
+  port->block = sl_chip_twin(chip, site.shape);
+  port->arbiter.run = sl_crossbar_arbitrate_twin;
 }
 
 void sl_crossbar_init(sl_crossbar *crossbar, sl_chip *chip) {
@@ -50,6 +55,7 @@ void sl_crossbar_init(sl_crossbar *crossbar, sl_chip *chip) {
       (sl_crossbar){.chip = chip,
                     .from_sm = sl_transfer_times_at(config->crossbar.request_bytes_per_cycle),
                     .from_slice = sl_transfer_times_at(config->l2.bytes_per_cycle),
+                    .response_bytes_per_cycle = config->crossbar.response_bytes_per_cycle,
                     .sm_ports = sl_chip_take(chip, config->sm.count, sizeof(sl_sm_port)),
                     .slice_ports = sl_chip_take(chip, config->slices, sizeof(sl_slice_port))};
   if (sl_chip_failed(chip))

@@ -16,28 +16,28 @@
 typedef struct sl_crossbar sl_crossbar;
 
 typedef struct sl_sm_port {
-  sl_process sender;
-  sl_crossbar *crossbar;
+  alignas(SL_HOST_LINE_BYTES) sl_crossbar *crossbar;
   uint64_t free_cycle;
   uint64_t received_bytes; // the time until which its input is busy, times its data rate
-  uint32_t number;
-  uint32_t sorted;    // requests that wait for a grant
+  uint16_t number;
+  uint16_t credits; // how many more requests can wait for a grant
+  bool has_tlb;
   bool paid_for_miss; // its first request has waited for the TLBs
-  sl_tlb tlb;
   sl_socket socket;
+  sl_process sender;
+  sl_tlb tlb;
   sl_mapper slice_map;
 } sl_sm_port;
 
 typedef struct sl_slice_port {
-  sl_process arbiter;
-  sl_arbiter_pins pins;
-  sl_crossbar *crossbar;
+  alignas(SL_HOST_LINE_BYTES) sl_crossbar *crossbar;
   sl_block *block;
-  sl_payload_list *waiting; // by SM; `next_ready_cycle` says since when
-  bool needs_ticks;         // the block may have work left after its last grant
-  uint64_t free_cycle;      // for the next response
+  sl_payload **waiting; // a circle for each SM; `next.ready_cycle` says since when
+  uint64_t free_cycle;  // for the next response
+  bool needs_ticks;     // the block may have work left after its last grant
   sl_socket socket;
-  sl_process responder;
+  sl_arbiter_pins pins;
+  sl_process arbiter, responder;
 } sl_slice_port;
 
 struct sl_crossbar {
@@ -45,15 +45,14 @@ struct sl_crossbar {
   sl_sm_port *sm_ports;
   sl_slice_port *slice_ports;
   sl_transfer_times from_sm, from_slice;
-  sl_tlb shared_tlb;
+  uint32_t response_bytes_per_cycle;
   sl_pages pages;
+  sl_tlb shared_tlb;
 };
 
 void sl_crossbar_init(sl_crossbar *crossbar, sl_chip *chip);
 void sl_crossbar_empty_tlbs(sl_crossbar *crossbar);
 
 // The processes, and blocking transport.
-void sl_crossbar_send(void *sm_port);
-void sl_crossbar_arbitrate(void *slice_port);
-void sl_crossbar_respond(void *slice_port);
+sl_run_fn sl_crossbar_send, sl_crossbar_arbitrate, sl_crossbar_arbitrate_twin, sl_crossbar_respond;
 void sl_crossbar_transport(void *sm_port, sl_payload *request, uint64_t *time_ps);

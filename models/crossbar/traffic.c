@@ -1,14 +1,12 @@
 // A request is translated, sorted by slice and granted; its response finds its way back.
 #include "models/crossbar/crossbar.h"
 
-static bool misses_tlb(sl_sm_port *port, const sl_payload *request) {
-  if (!port->tlb.capacity)
-    return false;
+SL_APART static bool misses_tlb(sl_sm_port *port, const sl_payload *request) {
   port->crossbar->chip->counters.tlb_lookups++;
   return !sl_tlb_look_up(&port->tlb, request->address);
 }
 
-static uint32_t miss_cycles(sl_crossbar *crossbar, const sl_payload *request) {
+SL_APART static uint32_t miss_cycles(sl_crossbar *crossbar, const sl_payload *request) {
   sl_chip *chip = crossbar->chip;
   bool walks = !sl_tlb_look_up(&crossbar->shared_tlb, request->address);
   chip->counters.tlb_misses++;
@@ -32,100 +30,117 @@ static uint32_t snoop_cycles(sl_crossbar *crossbar, const sl_payload *request) {
   return crossbar->chip->config.memory.snoop_cycles;
 }
 
-void sl_crossbar_send(void *sm_port) {
+static uint64_t send_due(const sl_sm_port *port) {
+  return port->credits ? sl_max(sl_queue_due(port->socket.requests), port->free_cycle) : SL_NEVER;
+}
+
+SL_HOT uint64_t sl_crossbar_send(void *sm_port, uint64_t now) {
   sl_sm_port *port = sm_port;
+  if (send_due(port) > now)
+    return send_due(port);
   sl_crossbar *crossbar = port->crossbar;
-  uint64_t now = port->sender.clock->cycle;
   sl_payload *request = sl_queue_peek(port->socket.requests, now);
-  if (!request || port->sorted == crossbar->chip->config.crossbar.queue_depth)
-    return;
-  if (port->free_cycle <= now && !port->paid_for_miss && misses_tlb(port, request)) {
+  if (port->has_tlb && !port->paid_for_miss && misses_tlb(port, request)) {
     port->paid_for_miss = true;
     port->free_cycle = now + miss_cycles(crossbar, request);
-  }
-  if (port->free_cycle > now) {
-    sl_wake(&port->sender, port->free_cycle);
-    return;
+    if (port->free_cycle > now)
+      return port->free_cycle;
   }
   port->paid_for_miss = false;
   port->free_cycle =
       now + crossbar->from_sm.cycles[sl_op_writes(request->op) ? request->sectors : 0];
-  sl_queue_pop_until(port->socket.requests, now, port->free_cycle);
+  sl_queue_pop(port->socket.requests, now);
   sl_slice_port *slice = route(port, request);
-  sl_list_append(&slice->waiting[port->number], request);
-  request->next_ready_cycle = now;
-  port->sorted++;
+  sl_circle_append(&slice->waiting[port->number], request);
+  request->next.ready_cycle = now;
+  port->credits--;
   slice->pins.request_i[port->number / 64] |= UINT64_C(1) << port->number % 64;
-  sl_wake_within_wheel(&slice->arbiter, now);
+  sl_ring(slice->arbiter.bell, now);
+  return send_due(port);
 }
 
-static void grant(sl_slice_port *slice, uint32_t winner, uint32_t penalty_cycles) {
+SL_RARE static void fail_grant(const sl_slice_port *slice, uint32_t winner) {
+  sl_error_set(&slice->crossbar->chip->sim.error, SL_CHECK_FAILED,
+               "%s granted requester %u, which it could not", slice->arbiter.name, winner);
+}
+
+static void grant(sl_slice_port *slice, uint32_t winner, uint32_t penalty_cycles, uint64_t now) {
   sl_crossbar *crossbar = slice->crossbar;
-  sl_chip *chip = crossbar->chip;
-  if (winner >= chip->config.sm.count || !slice->waiting[winner].first || !slice->pins.ready_i) {
-    sl_error_set(&chip->sim.error, SL_CHECK_FAILED, "%s granted requester %u, which it could not",
-                 slice->arbiter.name, winner);
-    return;
-  }
-  sl_payload *request = sl_list_take(&slice->waiting[winner]);
-  if (!request->next)
-    slice->pins.request_i[winner / 64] &= ~(UINT64_C(1) << winner % 64);
+  sl_counters *counters = &crossbar->chip->counters;
+  sl_payload *request = sl_circle_take(&slice->waiting[winner]);
+  slice->pins.request_i[winner / 64] ^= (uint64_t)!slice->waiting[winner] << winner % 64;
   sl_sm_port *port = &crossbar->sm_ports[winner];
-  if (port->sorted-- == chip->config.crossbar.queue_depth)
-    sl_wake_next(&port->sender);
-  chip->counters.arbiter_grants++;
-  chip->counters.arbiter_waited_cycles += slice->arbiter.clock->cycle - request->next_ready_cycle;
-  chip->counters.arbiter_penalties += penalty_cycles != 0;
-  sl_queue_push(slice->socket.requests, request, penalty_cycles + snoop_cycles(crossbar, request));
+  if (!port->credits++)
+    sl_ring(port->sender.bell, now + 1);
+  counters->arbiter_grants++;
+  counters->arbiter_waited_cycles += now - request->next.ready_cycle;
+  if (SL_UNLIKELY(penalty_cycles))
+    counters->arbiter_penalties++;
+  sl_queue_push(slice->socket.requests, request, now,
+                penalty_cycles + snoop_cycles(crossbar, request));
 }
 
-void sl_crossbar_arbitrate(void *slice_port) {
-  sl_slice_port *slice = slice_port;
+// One cycle of an arbiter. It is compiled twice, so that the C twin can be inlined.
+static inline uint64_t arbitrate(sl_slice_port *slice, bool is_twin, uint64_t now) {
   sl_chip *chip = slice->crossbar->chip;
   sl_arbiter_pins *pins = &slice->pins;
-  pins->ready_i = sl_queue_has_room(slice->socket.requests, 1);
-  if (!sl_chip_evaluate(chip, slice->block, pins))
-    return;
+  bool ready = sl_queue_has_room(slice->socket.requests, 1, now);
+  pins->ready_i = ready;
+  if (!(is_twin ? sl_bank_arbiter_evaluate(slice->block, pins, NULL)
+                : sl_chip_evaluate(chip, slice->block, pins)))
+    return SL_NEVER;
   bool granted = pins->grant_valid_o, idle = pins->idle_o && !granted;
   uint8_t winner = pins->grant_index_o, penalty = pins->penalty_o;
-  if (idle || !sl_chip_tick(chip, slice->block, pins))
-    return;
-  if (granted)
-    grant(slice, winner, penalty);
-  if (slice->needs_ticks || pins->request_i[0] | pins->request_i[1] | pins->request_i[2])
-    sl_wake_next(&slice->arbiter);
+  if (idle || !(is_twin ? sl_bank_arbiter_tick(slice->block, pins, NULL)
+                        : sl_chip_tick(chip, slice->block, pins)))
+    return SL_NEVER;
+  if (granted && !is_twin && (winner >= chip->config.sm.count || !slice->waiting[winner] || !ready))
+    fail_grant(slice, winner);
+  else if (granted)
+    grant(slice, winner, penalty, now);
+  uint64_t requests = pins->request_i[0] | pins->request_i[1] | pins->request_i[2];
+  return requests | slice->needs_ticks ? now + 1 : SL_NEVER;
 }
 
-void sl_crossbar_respond(void *slice_port) {
+SL_HOT uint64_t sl_crossbar_arbitrate_twin(void *slice_port, uint64_t now) {
+  return arbitrate(slice_port, true, now);
+}
+
+SL_HOT uint64_t sl_crossbar_arbitrate(void *slice_port, uint64_t now) {
+  return arbitrate(slice_port, false, now);
+}
+
+static uint64_t respond_due(const sl_slice_port *slice) {
+  return sl_max(sl_queue_due(slice->socket.responses), slice->free_cycle);
+}
+
+SL_HOT uint64_t sl_crossbar_respond(void *slice_port, uint64_t now) {
   sl_slice_port *slice = slice_port;
+  if (respond_due(slice) > now)
+    return respond_due(slice);
   const sl_crossbar *crossbar = slice->crossbar;
-  uint64_t now = slice->responder.clock->cycle;
   sl_payload *response = sl_queue_peek(slice->socket.responses, now);
-  if (!response)
-    return;
   sl_sm_port *port = &crossbar->sm_ports[response->sm];
   // All slices feed the port's queue, and it can wake only one producer, so they ask again.
-  if (slice->free_cycle > now || !sl_queue_has_room(port->socket.responses, 1)) {
-    sl_wake(&slice->responder, sl_max(slice->free_cycle, now + 1));
-    return;
-  }
+  if (!sl_queue_has_room(port->socket.responses, 1, now))
+    return now + 1;
   unsigned carried = sl_op_reads(response->op) ? response->sectors : 0;
-  uint64_t rate = crossbar->chip->config.crossbar.response_bytes_per_cycle;
-  uint64_t backlog_bytes = sl_max(port->received_bytes, now * rate) - now * rate;
-  port->received_bytes =
-      now * rate + backlog_bytes + (uint64_t)sl_sector_count(carried) * SL_SECTOR_BYTES;
+  uint32_t rate = crossbar->response_bytes_per_cycle;
+  uint64_t busy_bytes = sl_max(port->received_bytes, now * rate);
+  port->received_bytes = busy_bytes + (uint64_t)sl_sector_count(carried) * SL_SECTOR_BYTES;
   slice->free_cycle = now + crossbar->from_slice.cycles[carried];
-  sl_queue_pop_until(slice->socket.responses, now, slice->free_cycle);
+  sl_queue_pop(slice->socket.responses, now);
   if (crossbar->pages.shuffled)
     response->address = response->virtual_address;
-  sl_queue_push(port->socket.responses, response, backlog_bytes ? backlog_bytes / rate : 0);
+  sl_queue_push(port->socket.responses, response, now, (uint32_t)(busy_bytes - now * rate) / rate);
+  return respond_due(slice);
 }
 
-void sl_crossbar_transport(void *sm_port, sl_payload *request, uint64_t *time_ps) {
+SL_HOT void sl_crossbar_transport(void *sm_port, sl_payload *request, uint64_t *time_ps) {
   sl_sm_port *port = sm_port;
   sl_crossbar *crossbar = port->crossbar;
   uint64_t cycles = 2 * (uint64_t)crossbar->chip->config.crossbar.latency_cycles;
-  if (misses_tlb(port, request))
+  if (port->has_tlb && misses_tlb(port, request))
     cycles += miss_cycles(crossbar, request);
   *time_ps += (cycles + snoop_cycles(crossbar, request)) * port->sender.clock->period_ps;
   sl_transport(&route(port, request)->socket, request, time_ps);

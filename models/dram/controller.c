@@ -1,14 +1,5 @@
 #include "models/dram/controller.h"
 
-static void locate(sl_dram_controller *controller, sl_dram_source *source, uint64_t address) {
-  const sl_config *config = &controller->dram->chip->config;
-  uint64_t input = sl_dram_map_input(config, address);
-  uint32_t index = sl_mapper_index(&controller->map, input);
-  source->channel = index % controller->channel_count;
-  source->bank = index / controller->channel_count;
-  source->row = sl_dram_row(config, input);
-}
-
 // The sectors to read for this request. Without masked writes, a write reads those it has in part.
 static unsigned sectors_to_read(const sl_config *config, const sl_payload *request) {
   if (sl_op_reads(request->op))
@@ -16,16 +7,30 @@ static unsigned sectors_to_read(const sl_config *config, const sl_payload *reque
   return config->dram.masked_writes ? 0 : request->sectors & ~sl_sectors_covered(request->bytes);
 }
 
+static void locate(sl_dram_controller *controller, sl_dram_source *source,
+                   const sl_payload *request) {
+  const sl_config *config = &controller->dram->chip->config;
+  uint64_t input = sl_dram_map_input(config, request->address);
+  uint32_t index = sl_mapper_index(&controller->map, input), count = controller->channel_count;
+  source->channel = &controller->channels[count > 1 ? index % count : 0];
+  source->bank = count > 1 ? index / count : index;
+  source->row = sl_dram_row(config, input);
+  source->columns[0] = (uint16_t)sl_sector_count(sectors_to_read(config, request));
+  source->columns[1] = sl_op_reads(request->op) ? 0 : (uint16_t)sl_sector_count(request->sectors);
+}
+
 // Counts the request and moves its data. A write ends here.
-static void perform(sl_dram_controller *controller, uint32_t channel, sl_payload *request) {
+static void perform(sl_dram_controller *controller, const sl_dram_source *place,
+                    sl_payload *request) {
   sl_chip *chip = controller->dram->chip;
-  bool reads = sl_op_reads(request->op);
-  unsigned read = sl_sector_count(sectors_to_read(&chip->config, request));
-  unsigned written = reads ? 0 : sl_sector_count(request->sectors);
+  unsigned read = place->columns[0], written = place->columns[1];
+  bool reads = !written;
   chip->counters.dram_reads += read;
   chip->counters.dram_writes += written;
   chip->counters.dram_read_requests += reads;
-  chip->counters.channel_sectors[controller->first_channel + channel] += read + written;
+  chip->counters
+      .channel_sectors[controller->first_channel + (place->channel - controller->channels)] +=
+      read + written;
   if (request->data && reads)
     sl_memory_read(&controller->dram->memory, request->address, request->data->bytes);
   else if (request->data && chip->sim.error.status == SL_OK)
@@ -34,80 +39,81 @@ static void perform(sl_dram_controller *controller, uint32_t channel, sl_payload
     sl_pool_give(&chip->sim.pool, request);
 }
 
-static bool take(sl_dram_controller *controller, uint32_t number) {
+// Room in the channel comes with a decision, and room for the response wakes the controller.
+static bool has_room(sl_dram_source *source, uint64_t now) {
+  if (source->columns[0] && !sl_dram_channel_has_room(source->channel, false))
+    return false;
+  return source->columns[1]
+             ? sl_dram_channel_has_room(source->channel, true)
+             : sl_queue_has_room(source->socket.responses, source->unanswered + 1, now);
+}
+
+SL_APART SL_HOT static void take(sl_dram_controller *controller, uint32_t number, uint64_t now) {
   sl_dram_source *source = &controller->sources[number];
-  uint64_t now = controller->process.clock->cycle;
   sl_payload *request = sl_queue_peek(source->socket.requests, now);
-  if (!request)
-    return false;
-  if (!source->located)
-    locate(controller, source, request->address);
-  source->located = true;
-  sl_dram_channel *channel = &controller->channels[source->channel];
-  bool writes = !sl_op_reads(request->op);
-  unsigned read = sectors_to_read(&controller->dram->chip->config, request);
-  if ((read && !sl_dram_channel_has_room(channel, false)) ||
-      (writes ? !sl_dram_channel_has_room(channel, true)
-              : !sl_queue_has_room(source->socket.responses, source->unanswered + 1)))
-    return false;
+  bool writes = source->columns[1];
   sl_dram_request queued = {.row = source->row,
                             .arrival = now,
                             .payload = writes ? NULL : request,
                             .source = (uint16_t)number,
-                            .columns = (uint8_t)sl_sector_count(read)};
-  if (read)
-    sl_dram_channel_add(channel, source->bank, false, queued);
-  queued.columns = (uint8_t)sl_sector_count(request->sectors);
+                            .columns = source->columns[0]};
+  if (queued.columns)
+    sl_dram_channel_add(source->channel, source->bank, false, queued);
+  queued.columns = source->columns[1];
   if (writes)
-    sl_dram_channel_add(channel, source->bank, true, queued);
+    sl_dram_channel_add(source->channel, source->bank, true, queued);
   source->unanswered += !writes;
-  source->located = false;
   sl_queue_pop(source->socket.requests, now);
-  perform(controller, source->channel, request);
-  return true;
+  perform(controller, source, request);
+  source->channel = NULL;
 }
 
-static void answer(void *context, const sl_dram_request *read, uint64_t clock) {
+SL_HOT static void answer(void *context, const sl_dram_request *read, uint64_t clock) {
   sl_dram_controller *controller = context;
   sl_dram_source *source = &controller->sources[read->source];
   const sl_clock *own = controller->process.clock;
   sl_queue *responses = source->socket.responses;
   source->unanswered--;
-  sl_queue_push(responses, read->payload,
+  sl_queue_push(responses, read->payload, own->cycle,
                 (clock - own->cycle) * own->period_ps / responses->consumer->clock->period_ps);
 }
 
-static void run_controller(void *context) {
+SL_HOT static uint64_t run_controller(void *context, uint64_t now) {
   sl_dram_controller *controller = context;
-  uint64_t now = controller->process.clock->cycle, next = SL_NEVER;
-  for (uint32_t i = 0, number = controller->favoured; i < controller->source_count; i++) {
+  uint64_t next = SL_NEVER;
+  bool is_blocked = false;
+  for (uint32_t left = controller->source_count, number = controller->favoured; left; left--) {
+    sl_dram_source *source = &controller->sources[number];
     uint32_t following = number + 1 < controller->source_count ? number + 1 : 0;
-    if (take(controller, number))
+    const sl_payload *request = sl_queue_peek(source->socket.requests, now);
+    if (request && !source->channel)
+      locate(controller, source, request);
+    if (request && has_room(source, now)) {
+      take(controller, number, now);
       controller->favoured = following;
+    }
+    is_blocked |= source->channel != NULL;
+    next = sl_min(next, source->channel ? SL_NEVER : sl_queue_due(source->socket.requests));
     number = following;
   }
   for (uint32_t i = 0; i < controller->channel_count; i++) {
     sl_dram_channel *channel = &controller->channels[i];
     if (channel->decide_at <= now) {
-      bool was_full =
-          !sl_dram_channel_has_room(channel, false) || !sl_dram_channel_has_room(channel, true);
       uint32_t waiting = channel->waiting[0] + channel->waiting[1];
       sl_dram_channel_decide(channel, now);
-      if (was_full && channel->waiting[0] + channel->waiting[1] < waiting)
-        next = now + 1; // a source may be waiting for the place
+      if (is_blocked & (channel->waiting[0] + channel->waiting[1] < waiting))
+        next = now + 1;
     }
     next = sl_min(next, channel->decide_at);
   }
-  if (next != SL_NEVER)
-    sl_wake(&controller->process, next);
+  return next;
 }
 
-static void transport(void *context, sl_payload *request, uint64_t *time_ps) {
+SL_HOT static void transport(void *context, sl_payload *request, uint64_t *time_ps) {
   sl_dram_controller *controller = context;
-  sl_dram_source place = {0};
-  if (controller->channel_count > 1 || controller->map.block)
-    locate(controller, &place, request->address);
-  perform(controller, place.channel, request);
+  sl_dram_source place;
+  locate(controller, &place, request);
+  perform(controller, &place, request);
   *time_ps += controller->read_ps;
 }
 

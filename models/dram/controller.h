@@ -18,22 +18,24 @@ typedef struct sl_dram {
 
 // The end of one slice's link.
 typedef struct sl_dram_source {
-  sl_socket socket;
-  uint32_t unanswered; // reads taken; each has a place kept for it in the response queue
-  bool located;        // the first request's place has been worked out
-  uint32_t channel, bank;
+  // The first request's place, once it has been worked out; until then NULL.
+  alignas(SL_HOST_LINE_BYTES) sl_dram_channel *channel;
   uint64_t row;
+  uint32_t bank;
+  uint32_t unanswered; // reads taken; each has a place kept for it in the response queue
+  uint16_t columns[2]; // that the first request reads, and writes
+  sl_socket socket;
 } sl_dram_source;
 
 typedef struct sl_dram_controller {
-  sl_process process;
-  sl_dram *dram;
-  sl_mapper map;
+  alignas(SL_HOST_LINE_BYTES) sl_dram_channel *channels;
+  sl_dram_source *sources;
   uint32_t first_channel, channel_count;
   uint32_t source_count, favoured; // the source that is asked first
-  uint64_t read_ps;                // of blocking transport
-  sl_dram_channel *channels;
-  sl_dram_source *sources;
+  sl_dram *dram;
+  sl_mapper map;
+  uint64_t read_ps; // of blocking transport
+  sl_process process;
 } sl_dram_controller;
 
 // Makes a socket for each of the slices from `first_slice` up to `end_slice`.

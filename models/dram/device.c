@@ -14,28 +14,28 @@ static void plan_refresh(sl_dram_device *device) {
 }
 
 void sl_dram_device_init(sl_dram_device *device, const sl_dram_config *config,
-                         const sl_dram_rules *rules, const sl_dram_log *log, uint32_t number,
-                         sl_dram_bank *banks) {
-  *device = (sl_dram_device){
-      .config = config, .rules = rules, .log = log, .number = number, .banks = banks};
-  for (uint32_t bank = 0; bank < config->banks; bank++)
-    banks[bank] = (sl_dram_bank){.open_row = SL_NO_ROW, .group = bank % config->bank_groups};
+                         const sl_dram_rules *rules, const sl_dram_log *log, uint32_t number) {
+  device->config = config;
+  device->rules = rules;
+  device->log = log;
+  device->number = number;
+  for (uint32_t bank = 0; bank < config->banks; bank++) {
+    device->open_row[bank] = SL_NO_ROW;
+    device->group_of[bank] = (uint8_t)(bank % config->bank_groups);
+  }
   plan_refresh(device);
 }
 
 static void refresh_banks(sl_dram_device *device, uint32_t first, uint32_t end) {
-  uint64_t at = device->refresh_due;
+  uint64_t at = device->refresh_due, *may_activate = device->bank_allowed[SL_ACTIVATE];
   for (uint32_t bank = first; bank < end; bank++) {
-    sl_dram_bank *state = &device->banks[bank];
-    if (state->open_row != SL_NO_ROW)
-      sl_dram_issue(device, bank, SL_PRECHARGE, state->open_row, device->refresh_due);
-    at = sl_max(at, state->allowed[SL_ACTIVATE]);
+    if (device->open_row[bank] != SL_NO_ROW)
+      sl_dram_precharge(device, bank, device->refresh_due);
+    at = sl_max(at, may_activate[bank]);
   }
   for (uint32_t bank = first; bank < end; bank++) {
-    sl_dram_bank *state = &device->banks[bank];
-    state->allowed[SL_ACTIVATE] = state->refreshed_until = at + device->config->timing.rfc;
-    if (device->log)
-      device->log->note(device->log->context, device->number, bank, SL_REFRESH, SL_NO_ROW, at);
+    may_activate[bank] = device->refreshed_until[bank] = at + device->config->timing.rfc;
+    sl_dram_note(device, bank, SL_REFRESH, SL_NO_ROW, at);
   }
 }
 

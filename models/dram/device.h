@@ -18,70 +18,86 @@ typedef struct sl_dram_log {
   void *context;
 } sl_dram_log;
 
-typedef struct sl_dram_bank {
-  uint64_t allowed[SL_DRAM_COMMANDS];
-  uint64_t open_row;
-  uint64_t refreshed_until;
-  uint32_t group;
-} sl_dram_bank;
-
+// A search goes through one command's times, so those of all banks lie together.
 typedef struct sl_dram_device {
+  uint64_t allowed[SL_DRAM_COMMANDS];
+  uint64_t refresh_due;
   const sl_dram_config *config;
   const sl_dram_rules *rules;
   const sl_dram_log *log;
-  uint32_t number;
-  uint64_t allowed[SL_DRAM_COMMANDS];
-  uint64_t group_allowed[SL_MAX_BANK_GROUPS][SL_DRAM_COMMANDS];
+  uint8_t group_of[SL_MAX_BANKS];
+  uint64_t group_allowed[SL_DRAM_COMMANDS][SL_MAX_BANK_GROUPS];
+  uint64_t bank_allowed[SL_DRAM_COMMANDS][SL_MAX_BANKS];
+  uint64_t open_row[SL_MAX_BANKS];
+  uint64_t refreshed_until[SL_MAX_BANKS];
   uint64_t window_ends[SL_ACTIVATES_IN_WINDOW];
-  uint64_t activates;
-  uint64_t refreshes, refresh_due;
-  sl_dram_bank *banks;
+  uint64_t activates, refreshes;
+  uint32_t number;
 } sl_dram_device;
 
-// `banks` has room for the config's.
+// The device starts as zeros.
 void sl_dram_device_init(sl_dram_device *device, const sl_dram_config *config,
-                         const sl_dram_rules *rules, const sl_dram_log *log, uint32_t number,
-                         sl_dram_bank *banks);
+                         const sl_dram_rules *rules, const sl_dram_log *log, uint32_t number);
 
 // Does the refreshes that have fallen due by `now`, as of their own times. Returns a mask of the
 // banks that they closed.
-uint64_t sl_dram_refresh(sl_dram_device *device, uint64_t now);
+SL_APART uint64_t sl_dram_refresh(sl_dram_device *device, uint64_t now);
+
+// When the bank and its group allow a command, whatever the rest of the channel does.
+static inline uint64_t sl_dram_bank_ready(const sl_dram_device *device, uint32_t bank,
+                                          sl_dram_command command) {
+  if (command == SL_PRECHARGE)
+    return device->bank_allowed[command][bank];
+  return sl_max(device->bank_allowed[command][bank],
+                device->group_allowed[command][device->group_of[bank]]);
+}
 
 static inline uint64_t sl_dram_earliest(const sl_dram_device *device, uint32_t bank,
                                         sl_dram_command command) {
-  const sl_dram_bank *state = &device->banks[bank];
-  if (command == SL_PRECHARGE)
-    return state->allowed[command];
-  return sl_max(sl_max(state->allowed[command], device->allowed[command]),
-                device->group_allowed[state->group][command]);
+  return sl_max(sl_dram_bank_ready(device, bank, command), device->allowed[command]);
 }
 
-static inline void sl_dram_hold(uint64_t *allowed, const uint64_t *clocks, uint64_t at) {
-  for (unsigned later = 0; later < SL_DRAM_COMMANDS; later++)
-    if (clocks[later])
-      allowed[later] = sl_max(allowed[later], at + clocks[later]);
+static inline void sl_dram_note(const sl_dram_device *device, uint32_t bank,
+                                sl_dram_command command, uint64_t row, uint64_t at) {
+  if (SL_UNLIKELY(device->log))
+    device->log->note(device->log->context, device->number, bank, command, row, at);
 }
 
-// Gives the command at the first clock from `from` on that the rules allow, and returns that.
-static inline uint64_t sl_dram_issue(sl_dram_device *device, uint32_t bank, sl_dram_command command,
-                                     uint64_t row, uint64_t from) {
-  sl_dram_bank *state = &device->banks[bank];
-  uint64_t at = sl_max(from, sl_dram_earliest(device, bank, command));
+// Holds back what may follow a command that is given at `at`.
+static inline void sl_dram_hold(sl_dram_device *device, uint32_t bank, sl_dram_command command,
+                                uint64_t at) {
   const uint64_t(*clocks)[SL_DRAM_COMMANDS] = device->rules->clocks[command];
-  sl_dram_hold(state->allowed, clocks[SL_SAME_BANK], at);
-  sl_dram_hold(device->group_allowed[state->group], clocks[SL_SAME_GROUP], at);
-  sl_dram_hold(device->allowed, clocks[SL_SAME_CHANNEL], at);
+  unsigned group = device->group_of[bank];
+#pragma GCC unroll 4
+  for (unsigned later = 0; later < SL_DRAM_COMMANDS; later++) {
+    uint64_t *allowed[SL_SCOPES] = {&device->bank_allowed[later][bank],
+                                    &device->group_allowed[later][group], &device->allowed[later]};
+#pragma GCC unroll 3
+    for (unsigned scope = 0; scope < SL_SCOPES; scope++)
+      if (sl_dram_rule_exists(command, (sl_dram_scope)scope, (sl_dram_command)later))
+        *allowed[scope] = sl_max(*allowed[scope], at + clocks[scope][later]);
+  }
+}
+
+// Gives the command at `at`, which the rules allow.
+static inline void sl_dram_issue(sl_dram_device *device, uint32_t bank, sl_dram_command command,
+                                 uint64_t row, uint64_t at) {
+  sl_dram_hold(device, bank, command, at);
   if (command == SL_ACTIVATE) {
-    state->open_row = row;
+    device->open_row[bank] = row;
     device->window_ends[device->activates++ % SL_ACTIVATES_IN_WINDOW] =
         at + device->config->timing.faw;
     device->allowed[SL_ACTIVATE] =
         sl_max(device->allowed[SL_ACTIVATE],
                device->window_ends[device->activates % SL_ACTIVATES_IN_WINDOW]);
   } else if (command == SL_PRECHARGE) {
-    state->open_row = SL_NO_ROW;
+    device->open_row[bank] = SL_NO_ROW;
   }
-  if (device->log)
-    device->log->note(device->log->context, device->number, bank, command, row, at);
-  return at;
+  sl_dram_note(device, bank, command, row, at);
+}
+
+// Closes the bank's row at the first clock from `from` on that the rules allow.
+static inline void sl_dram_precharge(sl_dram_device *device, uint32_t bank, uint64_t from) {
+  sl_dram_issue(device, bank, SL_PRECHARGE, device->open_row[bank],
+                sl_max(from, sl_dram_bank_ready(device, bank, SL_PRECHARGE)));
 }

@@ -2,6 +2,8 @@
 
 #include "tlm/bits.h"
 
+#include <assert.h>
+
 enum { TURNAROUND_CLOCKS = 2 }; // of the data bus, from reading to writing
 
 sl_dram_rules sl_dram_rules_of(const sl_dram_timing *t) {
@@ -31,7 +33,9 @@ sl_dram_rules sl_dram_rules_of(const sl_dram_timing *t) {
       {SL_WRITE, SL_READ, SL_SAME_CHANNEL, sl_max(write_data_end + t->wtr_short, column)},
   };
   sl_dram_rules rules = {0};
-  for (size_t i = 0; i < SL_COUNT(table); i++)
+  for (size_t i = 0; i < SL_COUNT(table); i++) {
+    assert(sl_dram_rule_exists(table[i].earlier, table[i].scope, table[i].later));
     rules.clocks[table[i].earlier][table[i].scope][table[i].later] = table[i].clocks;
+  }
   return rules;
 }

@@ -23,4 +23,14 @@ typedef struct sl_dram_rules {
   uint64_t clocks[SL_DRAM_COMMANDS][SL_SCOPES][SL_DRAM_COMMANDS]; // [earlier][scope][later]
 } sl_dram_rules;
 
+// Whether the table has such a rule. This is known to the compiler, which leaves the others out.
+static inline bool sl_dram_rule_exists(sl_dram_command earlier, sl_dram_scope scope,
+                                       sl_dram_command later) {
+  if (earlier == SL_ACTIVATE)
+    return scope == SL_SAME_BANK || later == SL_ACTIVATE;
+  if (earlier == SL_PRECHARGE)
+    return scope == SL_SAME_BANK && later == SL_ACTIVATE;
+  return scope == SL_SAME_BANK ? later == SL_PRECHARGE : later >= SL_READ;
+}
+
 sl_dram_rules sl_dram_rules_of(const sl_dram_timing *timing);

@@ -41,10 +41,7 @@ static bool evict(sl_gpu *gpu, uint32_t slice, uint32_t line, sl_error *error) {
 static bool sweep(sl_gpu *gpu, uint64_t first, uint64_t last, sl_error *error) {
   for (uint32_t number = 0; number < gpu->chip.config.slices; number++) {
     sl_cache *slice = &gpu->slices[number].cache;
-    for (uint32_t line = 0; slice->tags.lines_held && line < sl_tags_line_count(&slice->tags);
-         line++) {
-      if (!slice->tags.prints[line])
-        continue;
+    for (uint32_t line = SL_NO_LINE; (line = sl_tags_next(&slice->tags, line)) != SL_NO_LINE;) {
       uint64_t address = sl_virtual_address(&gpu->crossbar.pages, slice->tags.lines[line].address);
       if (address >= first && address <= last && !evict(gpu, number, line, error))
         return false;

@@ -17,7 +17,7 @@ static bool has_drained(const sl_gpu *gpu, uint64_t *end_cycle) {
       counters->combine.acknowledged != counters->combine.stores)
     return false;
   for (uint32_t sm = 0; sm < gpu->chip.config.sm.count; sm++)
-    if (gpu->crossbar.sm_ports[sm].sorted)
+    if (gpu->crossbar.sm_ports[sm].credits != gpu->chip.config.crossbar.queue_depth)
       return false;
   for (const sl_queue *queue = gpu->chip.sim.queues; queue; queue = queue->next)
     if (queue->count)
@@ -43,7 +43,7 @@ static uint64_t next_start_cycle(const sl_gpu *gpu, uint64_t end_cycle) {
   const sl_chip *chip = &gpu->chip;
   uint64_t last_ps = end_cycle * chip->sm_clock->period_ps;
   for (const sl_queue *queue = chip->sim.queues; queue; queue = queue->next)
-    last_ps = sl_max(last_ps, queue->freed_cycle * queue->consumer->clock->period_ps);
+    last_ps = sl_max(last_ps, sl_queue_freed_ps(queue));
   for (uint32_t number = 0; number < chip->config.dram.controllers; number++)
     for (uint32_t i = 0; i < chip->config.dram.channels_per_controller; i++)
       last_ps = sl_max(last_ps, gpu->controllers[number].channels[i].device.allowed[SL_WRITE] *

@@ -13,6 +13,7 @@ struct sl_map {
   // index = (hash / divisor) mod count, where bit i of the hash is parity(address AND masks[i]).
   uint64_t masks[SL_HASH_BITS];
   uint32_t divisor, count;
+  uint64_t reciprocal; // 2^64 / (divisor * count), rounded up
   // A map that is not of that form has its own function, which is passed the map.
   uint32_t (*native)(const void *map, uint64_t address);
   const sl_config *config;
@@ -29,11 +30,14 @@ static inline uint32_t sl_map_hash(const sl_map *map, uint64_t address) {
   return hash;
 }
 
+// (hash / divisor) mod count, without a division: the fraction of hash / (divisor * count), times
+// count. The fraction is too high by at most 2^-31, less than any step of it.
+static inline uint32_t sl_map_reduce(const sl_map *map, uint32_t hash) {
+  return (uint32_t)(((hash * map->reciprocal >> 32) + 1) * map->count >> 32);
+}
+
 static inline uint32_t sl_map_index(const sl_map *map, uint64_t address) {
-  if (map->native)
-    return map->native(map, address);
-  uint32_t hash = sl_map_hash(map, address);
-  return (map->divisor > 1 ? hash / map->divisor : hash) % map->count;
+  return map->native ? map->native(map, address) : sl_map_reduce(map, sl_map_hash(map, address));
 }
 
 // What the DRAM map is given for a physical address.

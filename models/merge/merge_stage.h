@@ -9,14 +9,6 @@
 #include "models/blocks/merge_buffer.h"
 #include "models/chip.h"
 
-// Who opened an entry. The pins do not carry this, and the write that leaves is named after it.
-typedef struct sl_merge_opener {
-  uint64_t address, id;
-  uint32_t pc, born_cycle;
-  uint16_t sm;
-  uint8_t warp, space;
-} sl_merge_opener;
-
 typedef struct sl_merge_fence {
   sl_payload *payload;
   uint32_t writes_before; // the number of the first write after it
@@ -24,13 +16,13 @@ typedef struct sl_merge_fence {
 } sl_merge_fence;
 
 typedef struct sl_merge_stage {
-  sl_process process;
+  // The first cycle in which the block does something with unchanged inputs, or SL_NEVER.
+  alignas(SL_HOST_LINE_BYTES) uint64_t due;
   sl_chip *chip;
-  sl_merge_counters *counters;
-  sl_block *block; // NULL without entries
-  uint64_t cycle;  // the block's next
-  uint64_t due;    // the first cycle in which it does something with unchanged inputs, or SL_NEVER
-  bool is_twin;    // the plain C one, which can sit out its timers
+  uint32_t fence_count;
+  uint32_t writes_sent, writes_unanswered;
+  uint8_t owner;   // of the writes that it sends
+  bool is_twin;    // the block is the C twin, which can sit out its timers
   bool is_waiting; // it does so now, from `cycle` on
   bool behind_l1;  // not in front of DRAM, where writes are posted
   bool carries_data;
@@ -38,12 +30,17 @@ typedef struct sl_merge_stage {
   bool has_input;    // something was on the pins then
   uint8_t part_mask; // the sectors of the first entry-sized part of a line
   uint8_t done;      // the first request's sectors that have been dealt with
-  uint32_t writes_sent, writes_unanswered;
-  uint32_t fence_count;
-  uint32_t first_opener, opener_count;
+  uint16_t sm;
   sl_socket above, below;
+  sl_merge_counters *counters;
+  sl_block *block; // NULL without entries
+  uint64_t cycle;  // the block's next
+  // The stores that opened the entries. The pins do not carry who sent a store, so each becomes the
+  // write that leaves. `next.ready_cycle` has its entry's address.
+  sl_payload_list openers;
+  uint32_t opener_count;
   sl_merge_pins pins;
-  sl_merge_opener openers[SL_MERGE_MAX_ENTRIES];
+  sl_process process;
   sl_merge_fence fences[SL_MAX_WARPS + 1];
 } sl_merge_stage;
 

@@ -24,9 +24,17 @@ static inline uint64_t sl_calendar_book(sl_calendar *calendar, uint64_t from) {
 
 // Books the first `count` free cycles from `from` on, and returns the first of them.
 static inline uint64_t sl_calendar_book_many(sl_calendar *calendar, uint64_t from, unsigned count) {
-  uint64_t first = sl_calendar_book(calendar, from);
-  for (from = first; --count;)
-    from = sl_calendar_book(calendar, from + 1);
+  uint64_t first = sl_calendar_book(calendar, from), index = first / 64;
+  uint64_t *word = &calendar->booked[index % SL_CALENDAR_WORDS];
+  uint64_t free = ~*word & UINT64_MAX << first % 64;
+  while (--count) {
+    while (SL_UNLIKELY(!free)) {
+      word = &calendar->booked[++index % SL_CALENDAR_WORDS];
+      free = ~*word;
+    }
+    *word |= free & -free;
+    free &= free - 1;
+  }
   return first;
 }
 

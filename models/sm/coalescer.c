@@ -17,6 +17,8 @@ typedef struct builder {
 
 static inline sl_coalesced_line *line_at(builder *build, uint64_t address) {
   sl_coalesced *out = build->out;
+  if (out->count && out->lines[out->count - 1].address == address)
+    return &out->lines[out->count - 1];
   unsigned bit = (unsigned)(address * UINT64_C(0x9E3779B97F4A7C15) >> 56);
   if (build->seen[bit / 64] >> bit % 64 & 1 && address >= build->lowest &&
       address <= build->highest)
@@ -30,7 +32,7 @@ static inline sl_coalesced_line *line_at(builder *build, uint64_t address) {
   return &out->lines[out->count++];
 }
 
-static inline void touch(builder *build, uint64_t address, uint64_t bytes) {
+SL_APART static void touch_range(builder *build, uint64_t address, uint64_t bytes) {
   while (bytes) {
     uint64_t offset = address & (build->line_bytes - 1);
     sl_coalesced_line *line = line_at(build, address - offset);
@@ -45,6 +47,56 @@ static inline void touch(builder *build, uint64_t address, uint64_t bytes) {
   }
 }
 
+static inline uint32_t within_sector(uint64_t address, uint64_t bytes) {
+  return (uint32_t)(((UINT64_C(1) << bytes) - 1) << address % SL_SECTOR_BYTES);
+}
+
+// The same for at most a sector's worth, which seldom leaves its sector.
+static inline void touch(builder *build, uint64_t address, uint64_t bytes) {
+  if (SL_UNLIKELY(address % SL_SECTOR_BYTES + bytes > SL_SECTOR_BYTES)) {
+    touch_range(build, address, bytes);
+    return;
+  }
+  uint64_t offset = address & (build->line_bytes - 1);
+  line_at(build, address - offset)->bytes.sector[offset / SL_SECTOR_BYTES] |=
+      within_sector(address, bytes);
+}
+
+// The bytes of a line before `end`, which is at most its length.
+static inline sl_byte_mask bytes_before(uint64_t end) {
+  uint64_t part = (UINT64_C(1) << end % 64) - 1;
+  uint64_t halves[2] = {end < 64 ? part : UINT64_MAX, end < 64 ? 0 : end < 128 ? part : UINT64_MAX};
+  sl_byte_mask mask;
+  memcpy(&mask, halves, sizeof mask);
+  return mask;
+}
+
+// Lanes that follow one another make a run of lines.
+static void coalesce_run(sl_coalesced *out, uint64_t address, uint64_t bytes, uint64_t line_bytes) {
+  uint64_t offset = address & (line_bytes - 1), left = offset + bytes;
+  sl_byte_mask skipped = bytes_before(offset);
+  uint32_t count = 0;
+  for (address -= offset; left > line_bytes; address += line_bytes, left -= line_bytes) {
+    out->lines[count++] =
+        (sl_coalesced_line){address, sl_bytes_without(bytes_before(line_bytes), skipped), 0};
+    skipped = (sl_byte_mask){0};
+  }
+  out->lines[count] =
+      (sl_coalesced_line){address, sl_bytes_without(bytes_before(left), skipped), 0};
+  out->count = count + 1;
+}
+
+// Aligned lanes that are a line or more apart have a line each.
+static void coalesce_apart(sl_coalesced *out, uint64_t address, uint64_t stride, unsigned count,
+                           unsigned width, uint64_t line_bytes) {
+  for (unsigned lane = 0; lane < count; lane++, address += stride) {
+    uint64_t offset = address & (line_bytes - 1);
+    out->lines[lane] = (sl_coalesced_line){.address = address - offset};
+    out->lines[lane].bytes.sector[offset / SL_SECTOR_BYTES] = within_sector(address, width);
+  }
+  out->count = count;
+}
+
 // Touches `bytes` of the stacks of `lanes` neighbouring threads, all at the same offset.
 static void touch_stacks(builder *build, sl_stack_place stack, unsigned first_lane, unsigned lanes,
                          uint64_t offset, uint64_t bytes) {
@@ -53,8 +105,8 @@ static void touch_stacks(builder *build, sl_stack_place stack, unsigned first_la
     uint64_t row =
         (word / CHUNK_WORDS * stack.slots + stack.slot) * CHUNK_WORDS + word % CHUNK_WORDS;
     uint64_t here = sl_min(bytes, WORD_BYTES - within);
-    touch(build, LOCAL_BASE + (row * SL_WARP_LANES + first_lane) * WORD_BYTES + within,
-          here * lanes);
+    touch_range(build, LOCAL_BASE + (row * SL_WARP_LANES + first_lane) * WORD_BYTES + within,
+                here * lanes);
     offset += here;
     bytes -= here;
   }
@@ -72,8 +124,8 @@ static void count_repeats(builder *build, const uint64_t *addresses, unsigned co
   }
 }
 
-void sl_coalesce(sl_coalesced *out, const uint64_t *words, uint32_t line_bytes,
-                 sl_stack_place stack) {
+SL_APART static void coalesce_any(sl_coalesced *out, const uint64_t *words, uint32_t line_bytes,
+                                  sl_stack_place stack) {
   sl_inst inst = sl_inst_at(words);
   uint32_t lanes = sl_access_at(words).lanes;
   unsigned count = sl_popcount(lanes), width = inst.argument;
@@ -84,11 +136,6 @@ void sl_coalesce(sl_coalesced *out, const uint64_t *words, uint32_t line_bytes,
   uint64_t spread[SL_WARP_LANES];
   if (!(inst.flags & SL_INST_LISTED)) {
     uint64_t base = words[2], stride = words[3];
-    if (!(inst.flags & SL_INST_LOCAL) &&
-        (stride == width || (!stride && inst.kind < SL_INST_ATOMIC))) {
-      touch(&build, base, stride ? stride * count : width);
-      return;
-    }
     if (inst.flags & SL_INST_LOCAL && !stride && count == SL_WARP_LANES &&
         (base | width) % WORD_BYTES == 0) {
       touch_stacks(&build, stack, 0, count, base, width);
@@ -107,4 +154,21 @@ void sl_coalesce(sl_coalesced *out, const uint64_t *words, uint32_t line_bytes,
     touch(&build, addresses[i], width);
   if (inst.kind >= SL_INST_ATOMIC)
     count_repeats(&build, addresses, count);
+}
+
+void sl_coalesce(sl_coalesced *out, const uint64_t *words, uint32_t line_bytes,
+                 sl_stack_place stack) {
+  sl_inst inst = sl_inst_at(words);
+  if (inst.flags & (SL_INST_LISTED | SL_INST_LOCAL)) {
+    coalesce_any(out, words, line_bytes, stack);
+    return;
+  }
+  uint64_t base = words[2], stride = words[3];
+  unsigned count = sl_popcount(sl_access_at(words).lanes), width = inst.argument;
+  if (stride == width || (!stride && inst.kind < SL_INST_ATOMIC))
+    coalesce_run(out, base, stride ? stride * count : width, line_bytes);
+  else if (stride >= line_bytes && stride <= UINT32_MAX && !((base | stride) & (width - 1)))
+    coalesce_apart(out, base, stride, count, width, line_bytes);
+  else
+    coalesce_any(out, words, line_bytes, stack);
 }

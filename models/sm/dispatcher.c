@@ -51,24 +51,23 @@ static void start_block(sl_dispatcher *dispatcher, sl_sm *sm) {
                  dispatcher->most_words >> 17);
 }
 
-static void run_dispatcher(void *context) {
+static uint64_t run_dispatcher(void *context, uint64_t now) {
   sl_dispatcher *dispatcher = context;
   if (!dispatcher->workload)
-    return;
-  if (dispatcher->process.clock->cycle < dispatcher->first_cycle) {
-    sl_wake(&dispatcher->process, dispatcher->first_cycle);
+    return SL_NEVER;
+  if (now < dispatcher->first_cycle) {
     dispatcher->chip->sim.moves++;
-    return;
+    return dispatcher->first_cycle;
   }
   sl_sm *sm = sm_with_room(dispatcher);
   if (!sm)
-    return;
+    return SL_NEVER;
   start_block(dispatcher, sm);
   if (read_block(dispatcher))
-    sl_wake_next(&dispatcher->process);
-  else
-    for (uint32_t i = 0; i < dispatcher->chip->config.sm.count; i++)
-      sl_sm_end_kernel(&dispatcher->sms[i]);
+    return now + 1;
+  for (uint32_t i = 0; i < dispatcher->chip->config.sm.count; i++)
+    sl_sm_end_kernel(&dispatcher->sms[i]);
+  return SL_NEVER;
 }
 
 void sl_dispatcher_launch(sl_dispatcher *dispatcher, sl_workload *workload,

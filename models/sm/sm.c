@@ -7,6 +7,7 @@ void sl_sm_plan(sl_sm *sm, sl_warp *warp, sl_warp_state state, uint64_t cycle) {
   for (; at && sm->agenda[(at - 1) / 2] > entry; at = (at - 1) / 2)
     sm->agenda[at] = sm->agenda[(at - 1) / 2];
   sm->agenda[at] = entry;
+  sm->agenda[sm->agenda_count] = UINT64_MAX;
   warp->state = state;
 }
 
@@ -20,11 +21,12 @@ static sl_warp *take_first(sl_sm *sm) {
     sm->agenda[at] = sm->agenda[child];
   }
   sm->agenda[at] = moved;
+  sm->agenda[sm->agenda_count] = UINT64_MAX;
   return &sm->warps[first % SL_MAX_WARPS];
 }
 
 static uint64_t first_cycle(const sl_sm *sm) {
-  return sm->agenda_count ? sm->agenda[0] / SL_MAX_WARPS : SL_NEVER;
+  return sm->agenda[0] / SL_MAX_WARPS | -(uint64_t)!sm->agenda_count;
 }
 
 static sl_warp *warps_of(const sl_sm *sm, unsigned block) {
@@ -32,7 +34,7 @@ static sl_warp *warps_of(const sl_sm *sm, unsigned block) {
 }
 
 // A barrier waits for the warps that have not ended, since real traces have some that never come.
-static void try_barrier(sl_sm *sm, unsigned block) {
+SL_APART static void try_barrier(sl_sm *sm, unsigned block) {
   sl_resident_block *resident = &sm->blocks[block];
   if (resident->at_barrier != resident->live_warps)
     return;
@@ -51,8 +53,13 @@ void sl_sm_end_block(sl_sm *sm, unsigned block) {
   sl_wake(sm->dispatcher, sm->process.clock->cycle);
 }
 
+static void wait_for_lsu(sl_sm *sm, sl_warp *warp) {
+  warp->state = SL_WARP_HELD;
+  sm->lsu.waiting_warps |= UINT64_C(1) << warp->number;
+}
+
 // The warp's instruction, or its end, takes effect.
-static void execute(sl_sm *sm, sl_warp *warp) {
+SL_APART static void execute(sl_sm *sm, sl_warp *warp, uint64_t now) {
   sl_resident_block *resident = &sm->blocks[warp->block];
   uint32_t bit = UINT32_C(1) << (warp - warps_of(sm, warp->block));
   if (warp->next == warp->end) {
@@ -76,43 +83,60 @@ static void execute(sl_sm *sm, sl_warp *warp) {
   } else if (inst.kind == SL_INST_FENCE && inst.argument == SL_FENCE_BLOCK) {
     warp->next++; // a block shares one L1, which takes its accesses in order
     warp->cycle += sm->config->fence_cycles[SL_FENCE_BLOCK];
-    sl_warp_issue(sm, warp);
+    sl_warp_issue(sm, warp, now);
   } else {
-    warp->state = SL_WARP_HELD;
-    sm->lsu.waiting_warps |= UINT64_C(1) << warp->number;
+    wait_for_lsu(sm, warp);
   }
 }
 
-static void forget_past(sl_sm *sm, uint64_t now) {
-  if (sm->calendar_word == now / 64)
-    return;
+SL_RARE static void start_epoch(sl_sm *sm, uint64_t now) {
+  for (uint32_t warp = 0; warp < sm->config->warps; warp++)
+    for (unsigned number = 0; number < SL_NO_REGISTER; number++) {
+      uint32_t *ready = sl_register(&sm->scoreboards[warp], number);
+      if (*ready < SL_REGISTER_PENDING)
+        *ready = (uint32_t)(sl_max(sm->epoch + *ready, now) - now);
+    }
+  sm->epoch = now;
+}
+
+SL_APART static void forget_past(sl_sm *sm, uint64_t now) {
   for (uint32_t i = 0; i < SL_SCHEDULER_CALENDARS + sm->config->schedulers; i++)
     sl_calendar_forget(&sm->calendars[i], sm->calendar_word, now / 64);
   sm->calendar_word = now / 64;
+  if (now - sm->epoch > SL_REGISTER_PENDING / 2)
+    start_epoch(sm, now);
 }
 
-static void run_sm(void *context) {
-  sl_sm *sm = context;
-  uint64_t now = sm->process.clock->cycle;
-  forget_past(sm, now);
-  if (!sm->chip->fast)
-    sl_lsu_receive(sm);
+static inline uint64_t run(sl_sm *sm, bool blocking, uint64_t now) {
+  if (SL_UNLIKELY(sm->calendar_word != now / 64))
+    forget_past(sm, now);
+  if (!blocking)
+    sl_lsu_receive(sm, now);
+  uint64_t due = SL_NEVER;
   do {
     while (first_cycle(sm) <= now) {
       sl_warp *warp = take_first(sm);
       if (warp->state == SL_WARP_SLEEPING)
-        sl_warp_issue(sm, warp);
+        sl_warp_issue(sm, warp, now);
+      else if (warp->next != warp->end && sl_inst_at(warp->next).kind >= SL_INST_LOAD)
+        wait_for_lsu(sm, warp);
       else
-        execute(sm, warp);
+        execute(sm, warp, now);
     }
-    sl_lsu_send(sm);
+    due = sl_lsu_send(sm, blocking, now);
   } while (first_cycle(sm) <= now);
-  if (sm->agenda_count) {
-    sl_wake(&sm->process, first_cycle(sm));
-    sm->chip->sim.moves++; // a warp that sleeps is not stuck
-  } else if (sm->state == SL_SM_ENDING && !sm->used_blocks) {
-    sl_lsu_close(sm);
-  }
+  sm->chip->sim.moves += sm->agenda_count; // a warp that sleeps is not stuck
+  if (SL_UNLIKELY(!sm->used_blocks) && sm->state == SL_SM_ENDING)
+    sl_lsu_close(sm, now);
+  return sl_min(sl_min(due, first_cycle(sm)), sl_queue_due(sm->below.responses));
+}
+
+SL_HOT static uint64_t run_timed(void *sm, uint64_t now) {
+  return run(sm, false, now);
+}
+
+SL_HOT static uint64_t run_blocking(void *sm, uint64_t now) {
+  return run(sm, true, now);
 }
 
 void sl_sm_start_block(sl_sm *sm, sl_thread_block *code) {
@@ -134,11 +158,12 @@ void sl_sm_start_block(sl_sm *sm, sl_thread_block *code) {
     sl_warp_span span = resident->code.warps[i];
     warp->next = resident->code.words + span.begin;
     warp->end = resident->code.words + span.end;
-    warp->number = (uint8_t)(warp - sm->warps);
-    warp->block = (uint8_t)block;
-    warp->scheduler = &sm->calendars[SL_SCHEDULER_CALENDARS + warp->number % config->sm.schedulers];
+    warp->number = (uint16_t)(warp - sm->warps);
+    warp->block = (uint16_t)block;
+    warp->calendar = (uint8_t)(SL_SCHEDULER_CALENDARS + warp->number % config->sm.schedulers);
     warp->has_stored = false;
-    warp->oldest_group = warp->open_group;
+    if (warp->has_groups)
+      sm->scoreboards[warp->number].oldest_group = sm->scoreboards[warp->number].open_group;
     sl_sm_plan(sm, warp, SL_WARP_SLEEPING, sm->launch_cycle);
     sm->launch_cycle += config->launch.warp_cycles;
   }
@@ -149,7 +174,7 @@ void sl_sm_end_kernel(sl_sm *sm) {
   if (sm->state != SL_SM_RUNNING)
     return;
   sm->state = SL_SM_ENDING;
-  sl_wake_next(&sm->process);
+  sl_wake(&sm->process, sm->process.clock->cycle + 1);
 }
 
 static void set_latencies(sl_sm *sm, const sl_sm_config *config) {
@@ -172,10 +197,14 @@ void sl_sm_init(sl_sm *sm, sl_chip *chip, const sl_process *dispatcher, uint32_t
   sm->calendars =
       sl_chip_take(chip, SL_SCHEDULER_CALENDARS + config->schedulers, sizeof *sm->calendars);
   sm->warps = sl_chip_take(chip, config->warps, sizeof *sm->warps);
+  sm->scoreboards = sl_chip_take(chip, config->warps, sizeof *sm->scoreboards);
+  sm->agenda[0] = UINT64_MAX;
   sm->blocks = sl_chip_take(chip, config->blocks, sizeof *sm->blocks);
+  sm->lsu.model = (sl_payload){.owner = SL_OWNER_SM, .sm = (uint16_t)number};
   set_latencies(sm, config);
   sl_process_init(&sm->process, chip->sm_clock, SL_EVALUATE,
-                  sl_arena_format(&chip->sim.arena, "sm%u", number), run_sm, sm);
+                  sl_arena_format(&chip->sim.arena, "sm%u", number),
+                  chip->fast ? run_blocking : run_timed, sm);
   sm->below = sl_socket_of(&sm->process, NULL);
 }
 

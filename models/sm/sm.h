@@ -11,8 +11,9 @@
 #include "models/sm/calendar.h"
 #include "models/sm/coalescer.h"
 
-// A register that waits for memory holds this plus the number of requests that it waits for.
-#define SL_REGISTER_PENDING (UINT64_C(1) << 63)
+// A register holds the cycle from which it can be read, less the SM's `epoch`. One that waits for
+// memory holds this plus the number of requests that it waits for.
+#define SL_REGISTER_PENDING (UINT32_C(1) << 31)
 
 enum { SL_ASYNC_GROUPS = 16 };
 
@@ -24,21 +25,30 @@ typedef enum sl_warp_state {
   SL_WARP_HELD,     // at a barrier, a fence or the load-store unit
 } sl_warp_state;
 
+// One of the host's cache lines.
 typedef struct sl_warp {
   const uint64_t *next, *end;
   uint64_t cycle; // the first in which it may issue
   uint64_t predicate_cycle;
   uint64_t access_cycle;   // the first in which it may issue another global or local access
   uint64_t answered_cycle; // when its last response is there
-  sl_calendar *scheduler;
-  sl_warp_state state;
   uint32_t unanswered;
-  uint8_t number, block;
-  bool has_stored, branched;                   // the latter since its last store
-  uint32_t open_group, oldest_group;           // of asynchronous copies
-  uint32_t group_unanswered[SL_ASYNC_GROUPS];  // by group, modulo their number
-  uint64_t register_cycle[SL_NO_REGISTER + 9]; // when each can be read
+  sl_warp_state state;
+  uint16_t number, block;
+  uint8_t calendar;          // its scheduler's
+  bool has_groups;           // a warp in this place has closed a group of copies
+  bool has_stored, branched; // the latter since its last store
 } sl_warp;
+
+// A warp's registers, with RZ before R0 so that those in use lie together, and its groups of
+// asynchronous copies.
+typedef struct sl_scoreboard {
+  uint32_t skipped; // so that RZ starts one of the host's cache lines
+  uint32_t registers[SL_NO_REGISTER + 1];
+  uint32_t open_group, oldest_group;
+  uint32_t group_unanswered[SL_ASYNC_GROUPS]; // by group, modulo their number
+  uint32_t padding[29];                       // to an odd number of the host's cache lines
+} sl_scoreboard;
 
 typedef struct sl_resident_block {
   sl_thread_block code;
@@ -51,8 +61,9 @@ typedef struct sl_resident_block {
 typedef struct sl_lsu {
   uint64_t waiting_warps; // mask
   uint64_t take_cycle;    // the first in which it can take another
-  uint32_t sent;
+  uint32_t sent, count;   // of `lines`
   uint64_t requests_made;
+  uint64_t *requested;                 // the counter of this instruction's sectors
   uint64_t free_cycle, answered_cycle; // of blocking transport
   sl_payload model;                    // what the lines have in common
   sl_coalesced lines;
@@ -66,26 +77,29 @@ typedef enum sl_sm_state {
 } sl_sm_state;
 
 typedef struct sl_sm {
-  sl_process process;
-  sl_socket below;
-  sl_chip *chip;
+  alignas(SL_HOST_LINE_BYTES) sl_chip *chip;
   const sl_sm_config *config;
-  const sl_process *dispatcher; // woken when a block ends
+  sl_warp *warps;
+  sl_scoreboard *scoreboards;
+  sl_calendar *calendars; // the load-store unit's, the FP64 unit's, then the schedulers'
+  uint64_t calendar_word; // the calendars have forgotten what is before it
+  sl_socket below;
+  uint64_t epoch;
+  uint16_t latency[SL_INST_KINDS];
   uint32_t number;
   sl_sm_state state;
   uint32_t warps_per_block;
-  uint64_t used_blocks;  // mask
-  uint64_t launch_cycle; // the first in which another warp can start
-  uint64_t end_cycle;    // of its last kernel
-  uint16_t latency[SL_INST_KINDS];
-  // The warps to wake, as a heap of their cycle times SL_MAX_WARPS plus their number.
-  uint32_t agenda_count;
-  uint64_t agenda[SL_MAX_WARPS];
-  uint64_t calendar_word; // the calendars have forgotten what is before it
-  sl_calendar *calendars; // the load-store unit's, the FP64 unit's, then the schedulers'
-  sl_warp *warps;
+  uint64_t used_blocks; // mask
   sl_resident_block *blocks;
   uint8_t blocks_by_age[SL_MAX_WARPS]; // those in use, the oldest first
+  // The warps to wake, as a heap of their cycle times SL_MAX_WARPS plus their number. UINT64_MAX
+  // follows the last.
+  uint32_t agenda_count;
+  uint64_t agenda[SL_MAX_WARPS + 1];
+  uint64_t launch_cycle;        // the first in which another warp can start
+  uint64_t end_cycle;           // of its last kernel
+  const sl_process *dispatcher; // woken when a block ends
+  sl_process process;
   sl_lsu lsu;
 } sl_sm;
 
@@ -102,11 +116,22 @@ void sl_sm_end_kernel(sl_sm *sm);
 
 // Between the SM's own files.
 
-void sl_sm_end_block(sl_sm *sm, unsigned block);
+SL_APART void sl_sm_end_block(sl_sm *sm, unsigned block);
 void sl_sm_plan(sl_sm *sm, sl_warp *warp, sl_warp_state state, uint64_t cycle);
 // Issues the warp's instructions until one needs the present time, or the warp has to wait.
-void sl_warp_issue(sl_sm *sm, sl_warp *warp);
-void sl_lsu_send(sl_sm *sm);
-void sl_lsu_receive(sl_sm *sm);
+SL_APART void sl_warp_issue(sl_sm *sm, sl_warp *warp, uint64_t now);
+// Returns when it can next take an instruction, or SL_NEVER if it has none or waits for room.
+uint64_t sl_lsu_send(sl_sm *sm, bool blocking, uint64_t now);
+void sl_lsu_receive(sl_sm *sm, uint64_t now);
 // Sends the fence that ends the kernel on this SM, unless there is no room yet.
-void sl_lsu_close(sl_sm *sm);
+SL_RARE void sl_lsu_close(sl_sm *sm, uint64_t now);
+
+static inline uint32_t *sl_register(sl_scoreboard *scoreboard, unsigned number) {
+  enum { R0 = (SL_NO_REGISTER + 1) / 2 };
+  return &scoreboard->registers[R0 + (int8_t)number];
+}
+
+// How many registers the instruction's result fills.
+static inline unsigned sl_result_count(unsigned result, unsigned wide) {
+  return (unsigned)sl_min(1U << wide, SL_NO_REGISTER - result);
+}

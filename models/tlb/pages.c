@@ -1,7 +1,5 @@
 #include "models/tlb/pages.h"
 
-#include "tlm/bits.h"
-
 enum { HALF_BITS = 7, HALF_MASK = (1 << HALF_BITS) - 1, ROUNDS = 4 };
 
 void sl_pages_init(sl_pages *pages, const sl_config *config) {

@@ -22,13 +22,13 @@ typedef struct model {
   uint64_t sent;
 } model;
 
-static void play(void *context) {
+static uint64_t play(void *context, uint64_t now) {
   player *self = context;
-  if (!self->left)
-    return;
-  self->model->checksum += checksum_term(self->model->sim.now_ps, self->number);
-  sl_wake(&self->partner->process,
-          self->model->clock->cycle + delay_cycles(self->number, --self->left));
+  if (self->left) {
+    self->model->checksum += checksum_term(self->model->sim.now_ps, self->number);
+    sl_wake(&self->partner->process, now + delay_cycles(self->number, --self->left));
+  }
+  return SL_NEVER;
 }
 
 static void add_players(model *self) {
@@ -43,10 +43,9 @@ static void add_players(model *self) {
   }
 }
 
-static void initiate(void *context) {
+static uint64_t initiate(void *context, uint64_t now) {
   model *self = context;
   const sl_socket *socket = &self->initiator_socket;
-  uint64_t now = self->clock->cycle;
   sl_payload *response = sl_queue_peek(socket->responses, now);
   if (response) {
     sl_queue_pop(socket->responses, now);
@@ -54,24 +53,24 @@ static void initiate(void *context) {
     sl_pool_give(&self->sim.pool, response);
   }
   bool has_credit = response || self->sent < self->choice.width;
-  if (!has_credit || self->sent == self->choice.count || !sl_queue_has_room(socket->requests, 1))
-    return;
-  sl_payload load = {.address = self->sent++ * LINE_BYTES, .op = SL_OP_LOAD, .sectors = 0xF};
-  sl_queue_push(socket->requests, sl_pool_take(&self->sim.pool, &load), 0);
-  if (self->sent < self->choice.width)
-    sl_wake_next(&self->initiator);
+  if (has_credit && self->sent < self->choice.count &&
+      sl_queue_has_room(socket->requests, 1, now)) {
+    sl_payload load = {.address = self->sent++ * LINE_BYTES, .op = SL_OP_LOAD, .sectors = 0xF};
+    sl_queue_push(socket->requests, sl_pool_take(&self->sim.pool, &load), now, 0);
+  }
+  return self->sent < self->choice.width ? now + 1 : sl_queue_due(socket->responses);
 }
 
-static void answer(void *context) {
+static uint64_t answer(void *context, uint64_t now) {
   model *self = context;
   const sl_socket *socket = &self->target_socket;
-  uint64_t now = self->clock->cycle;
   sl_payload *request = sl_queue_peek(socket->requests, now);
-  if (!request || !sl_queue_has_room(socket->responses, 1))
-    return;
-  sl_queue_pop(socket->requests, now);
-  self->checksum += checksum_term(self->sim.now_ps, request->address);
-  sl_queue_push(socket->responses, request, 0);
+  if (request && sl_queue_has_room(socket->responses, 1, now)) {
+    sl_queue_pop(socket->requests, now);
+    self->checksum += checksum_term(self->sim.now_ps, request->address);
+    sl_queue_push(socket->responses, request, now, 0);
+  }
+  return sl_queue_due(socket->requests);
 }
 
 static void add_link(model *self) {

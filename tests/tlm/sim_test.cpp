@@ -19,7 +19,7 @@ namespace {
 struct Bench {
   struct Process {
     sl_process process;
-    std::function<void(uint64_t cycle)> body;
+    std::function<uint64_t(uint64_t now)> body;
   };
   sl_sim sim{};
   std::list<Process> processes;
@@ -30,10 +30,7 @@ struct Bench {
     Process &added = processes.emplace_back();
     sl_process_init(
         &added.process, sl_sim_clock(&sim, period_ps), phase, "p",
-        [](void *context) {
-          auto *own = static_cast<Process *>(context);
-          own->body(own->process.clock->cycle);
-        },
+        [](void *context, uint64_t now) { return static_cast<Process *>(context)->body(now); },
         &added);
     return added;
   }
@@ -55,24 +52,24 @@ std::vector<uint64_t> arrivals(uint64_t producer_ps, uint64_t consumer_ps, uint3
   sl_payload model{};
   std::vector<uint64_t> times;
   uint64_t busy_until = 0;
-  producer.body = [&](uint64_t) {
-    if (model.id < count && sl_queue_has_room(queue, 1)) {
-      sl_queue_push(queue, sl_pool_take(&bench.sim.pool, &model), 0);
-      model.id++;
-      sl_wake_next(&producer.process);
-    }
+  producer.body = [&](uint64_t now) {
+    if (model.id == count || !sl_queue_has_room(queue, 1, now))
+      return SL_NEVER;
+    sl_queue_push(queue, sl_pool_take(&bench.sim.pool, &model), now, 0);
+    model.id++;
     EXPECT_LE(queue->count, depth + latency);
+    return now + 1;
   };
   consumer.body = [&](uint64_t now) {
     sl_payload *payload = sl_queue_peek(queue, now);
-    if (!payload)
-      return;
-    if (now < busy_until)
-      return sl_wake(&consumer.process, busy_until);
-    EXPECT_EQ(payload->id, times.size());
-    times.push_back(bench.sim.now_ps);
-    sl_queue_pop_until(queue, now, busy_until = now + service_cycles);
-    sl_pool_give(&bench.sim.pool, payload);
+    if (payload && now >= busy_until) {
+      EXPECT_EQ(payload->id, times.size());
+      times.push_back(bench.sim.now_ps);
+      sl_queue_pop(queue, now);
+      busy_until = now + service_cycles;
+      sl_pool_give(&bench.sim.pool, payload);
+    }
+    return std::max(sl_queue_due(queue), busy_until);
   };
   sl_wake_after(&producer.process, 1);
   EXPECT_TRUE(sl_sim_run(&bench.sim, SL_NEVER));
@@ -86,7 +83,10 @@ TEST(Kernel, RunsOnlyWhatIsWokenInTheOrderOfTime) {
   auto &slow = bench.add(1000), &fast = bench.add(300), &never = bench.add(300);
   bench.start();
   std::vector<uint64_t> times;
-  slow.body = fast.body = never.body = [&](uint64_t) { times.push_back(bench.sim.now_ps); };
+  slow.body = fast.body = never.body = [&](uint64_t) {
+    times.push_back(bench.sim.now_ps);
+    return SL_NEVER;
+  };
   for (uint64_t cycles : {2, 1, 2})
     sl_wake_after(&slow.process, cycles);
   sl_wake_after(&fast.process, 5);
@@ -97,15 +97,41 @@ TEST(Kernel, RunsOnlyWhatIsWokenInTheOrderOfTime) {
   EXPECT_EQ(sl_sim_next_ps(&bench.sim), SL_NEVER);
 }
 
+TEST(Kernel, RunsAProcessWhenItSaysThatItIsDue) {
+  Bench bench;
+  auto &only = bench.add(10);
+  bench.start();
+  std::map<uint64_t, uint64_t> next = {{1, 0}, {2, 9}, {9, 2000}, {2000, SL_NEVER}};
+  std::vector<uint64_t> cycles;
+  only.body = [&](uint64_t now) {
+    if (!next.contains(now))
+      return uint64_t{2000}; // the wheel is shorter than that
+    cycles.push_back(now);
+    return next[now];
+  };
+  sl_wake_after(&only.process, 1);
+  sl_sim_run(&bench.sim, SL_NEVER);
+  EXPECT_THAT(cycles, ElementsAre(1, 2, 9, 2000));
+}
+
 TEST(Kernel, CommitsAfterEveryEvaluationOfTheCycle) {
   for (bool reversed : {false, true}) {
     Bench bench;
     auto &commit = bench.add(10, SL_COMMIT), &a = bench.add(10), &b = bench.add(10);
     bench.start(reversed);
     std::string order;
-    a.body = [&](uint64_t now) { order += 'a', sl_wake(&commit.process, now); };
-    b.body = [&](uint64_t now) { order += 'b', sl_wake(&commit.process, now); };
-    commit.body = [&](uint64_t) { order += 'C'; };
+    a.body = [&](uint64_t now) {
+      order += 'a', sl_wake(&commit.process, now);
+      return SL_NEVER;
+    };
+    b.body = [&](uint64_t now) {
+      order += 'b', sl_wake(&commit.process, now);
+      return SL_NEVER;
+    };
+    commit.body = [&](uint64_t) {
+      order += 'C';
+      return SL_NEVER;
+    };
     sl_wake_after(&a.process, 3);
     sl_wake_after(&b.process, 3);
     sl_sim_run(&bench.sim, SL_NEVER);

@@ -131,7 +131,7 @@ private:
   void push(sl_queue *queue, sl_payload *payload) {
     if (!queue)
       return sl_pool_give(&sim.pool, payload);
-    sl_queue_push(queue, payload, 0);
+    sl_queue_push(queue, payload, queue->producer->clock->cycle, 0);
     depths[queue->name][sim.now_ps] = queue->count;
   }
 
@@ -153,7 +153,7 @@ private:
   void issue(Relay &relay) {
     if (sim.now_ps > stop_ps_)
       return;
-    sl_wake_next(&relay.process);
+    sl_wake(&relay.process, relay.process.clock->cycle + 1);
     if (relay.process.clock->cycle % (12 / (relay.sm + 1)))
       return;
     uint64_t id = id_of(relay.sm, relay.issued);
@@ -177,7 +177,7 @@ private:
     }
   }
 
-  static void step(void *context) {
+  static uint64_t step(void *context, uint64_t) {
     Relay &relay = *static_cast<Relay *>(context);
     ToyModel &model = *relay.model;
     if (!relay.requests_in)
@@ -189,5 +189,7 @@ private:
     }
     if (sl_payload *response = model.pop(relay.responses_in))
       model.push(relay.responses_out, response);
+    auto due = [](const sl_queue *queue) { return queue ? sl_queue_due(queue) : SL_NEVER; };
+    return std::min(due(relay.requests_in), due(relay.responses_in));
   }
 };
