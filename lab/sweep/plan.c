@@ -33,7 +33,7 @@ bool lab_plan_add_axis(lab_sweep_plan *plan, const char *text, sl_error *error) 
   lab_sweep_axis *axis = &plan->axes[plan->axis_count++];
   axis->key = sl_arena_format(&plan->arena, "%s", sl_trim(key));
   axis->values = sl_arena_take(&plan->arena, LAB_MAX_AXIS_VALUES, sizeof *axis->values);
-  if (!copy || !axis->values)
+  if (!copy || !axis->values || plan->arena.failed)
     return sl_fail_memory(error);
   memcpy(copy, list, size);
   for (char *value = copy, *next; value; value = next) {

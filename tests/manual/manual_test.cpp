@@ -270,7 +270,8 @@ TEST(Help, EverySubcommandHasAnExampleThatRuns) {
     EXPECT_NE(example.find("sectorlab " + subcommand), std::string::npos) << subcommand;
     bool needs_gpu = example.find("  ncu --") != std::string::npos;
     std::string page = needs_gpu ? "<!-- test skip `ncu --`: needs a GPU -->\n" : "";
-    EXPECT_EQ(fault_of(commands_of(page + "```sh" + example + "```\n"), false), "");
+    page += "```sh" + example + "```\n";
+    EXPECT_EQ(fault_of(commands_of(page), false), "");
   }
 }
 

@@ -83,7 +83,7 @@ void add_fields(Names &names, const string &path, const Json &value) {
 
 void add_columns(Names &names, const string &prefix, const string &csv) {
   for (const string &column : words_of(replaced(lines_of(csv).at(0), ",", " ")))
-    names.insert(prefix + " " + column);
+    names.insert(prefix + column);
 }
 
 void add_results(Names &names) {
@@ -94,7 +94,7 @@ void add_results(Names &names) {
     if (job.line.find("--format json") != string::npos)
       add_fields(names, "json " + command + " ", Json(desk.run(job.line).out));
     if (job.name == "run_trace" || job.name == "correlate" || job.name == "ncu")
-      add_columns(names, "csv " + command, desk.run(replaced(job.line, "json", "csv")).out);
+      add_columns(names, "csv " + command + " ", desk.run(replaced(job.line, "json", "csv")).out);
   }
   Desk desk;
   desk.write("x.sv", read_file(source_path("docs/examples/bugs/set_hash.sv")));
@@ -120,11 +120,12 @@ void add_keys(Names &names) {
   string page = read_file(source_path("docs/configuration.md"));
   for (const string &key : sectorlab_json({"gpus", "t4"})["keys"].keys()) {
     names.insert("key " + key);
+    string setting = "key " + key + " = ";
     size_t first = page.find("| `" + key + "` | ") + key.size() + 7;
     string range = page.substr(first, page.find(" |", first) - first);
     if (range.find(" or ") != string::npos)
       for (const string &word : words_of(replaced(replaced(range, " or ", " "), ",", "")))
-        names.insert("key " + key + " = " + word);
+        names.insert(setting + word);
   }
   Desk desk;
   for (string section : {"", "[hypothesis h]\n", "[evidence e]\n"}) {

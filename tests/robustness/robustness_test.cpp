@@ -10,7 +10,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using std::string;
-using testing::AnyOf;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using testing::Not;
