@@ -43,7 +43,11 @@ static bool make_block(void *context, const sl_block_site *site, sl_block **bloc
     return true;
   sl_block *twin = sl_twin_create(&site->shape);
   *block = twin ? lab_block_waves_wrap(simulation->waves, site, "c", twin) : NULL;
-  return *block || sl_fail_memory(error);
+  if (*block == twin) { // no port is in scope, so the GPU may use its own
+    sl_block_destroy(twin);
+    *block = NULL;
+  }
+  return twin || sl_fail_memory(error);
 }
 
 static bool open_waves(lab_simulation *simulation, const lab_wave_options *options,
