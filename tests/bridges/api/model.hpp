@@ -3,6 +3,8 @@
 
 #include <sectorlab/sectorlab.h>
 
+#include <gtest/gtest.h>
+
 #include <deque>
 #include <functional>
 #include <map>
@@ -91,6 +93,15 @@ public:
 private:
   std::deque<Callback> callbacks_;
 };
+
+inline const char *const links[] = {"sm0.l1", "sm0.merge", "sm0.port", "slice0.l2", "slice0.dram"};
+inline const std::string modes[] = {"mode=timed ", "mode=fast "};
+
+inline void expect_refusal(const Model &model, sectorlab_status status, sectorlab_status expected,
+                           const std::string &words) {
+  EXPECT_EQ(status, expected) << words;
+  EXPECT_NE(model.message().find(words), std::string::npos) << model.message();
+}
 
 // A component that keeps stores to itself, byte by byte, and lets them go before whatever needs
 // them. So it changes when and in what pieces data moves, and is wrong if any call is.
