@@ -146,6 +146,10 @@ static bool offer(searcher *self, const point *where, sl_error *error) {
   if (!sl_index_add(&self->seen, hash) || !make_setup(self->search, where, setup))
     return sl_fail_memory(error);
   sl_workload *workload = lab_setup_open(setup, &self->refusal);
+  if (!workload && self->refusal.status != SL_BAD_INPUT) {
+    *error = self->refusal;
+    return false;
+  }
   if (!workload) {
     self->search->refused++;
     return true;

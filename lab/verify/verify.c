@@ -177,7 +177,7 @@ static bool verify(lab_arguments *arguments, sl_error *error) {
       .block = block,
       .subject = {.site = {.shape.kind = kind, .role = role},
                   .choice = {options.contract ? SL_COSIM_RTL : SL_COSIM_LOCKSTEP,
-                             source.files[0] ? &source : NULL},
+                             source.files[0] ? &source : NULL, false},
                   .options = &options.failure},
       .seed = options.seed,
       .random_cycles = options.random_cycles};

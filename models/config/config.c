@@ -144,7 +144,8 @@ static bool read_lines(sl_config *config, sl_text *text, bool is_preset, sl_erro
   reader in = {.config = config, .text = text, .is_preset = is_preset};
   for (char *line; (line = sl_text_line(text));)
     if (!read_line(&in, line, error))
-      return sl_fail_at(error, text->name, text->line, "%s", error->message);
+      return error->status == SL_BAD_INPUT &&
+             sl_fail_at(error, text->name, text->line, "%s", error->message);
   return in.has_values || in.has_base || sl_fail_at(error, text->name, 0, "it sets no key");
 }
 
