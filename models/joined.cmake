@@ -8,7 +8,7 @@ list(FILTER others EXCLUDE REGEX ${stage_pattern})
 
 add_library(sl_stages OBJECT ${stages})
 sl_own_code(sl_stages)
-set(options -flto -fPIC -fno-semantic-interposition)
+set(options -flto -fno-tree-vectorize -fPIC -fno-semantic-interposition)
 target_compile_options(sl_stages PRIVATE ${options})
 
 set(joined ${CMAKE_CURRENT_BINARY_DIR}/stages.o)

@@ -29,9 +29,12 @@ typedef enum sl_op {
 
 typedef enum sl_space { SL_SPACE_GLOBAL, SL_SPACE_LOCAL, SL_SPACES } sl_space;
 
+typedef uint32_t sl_sector_words __attribute__((vector_size(4 * SL_MAX_SECTORS), aligned(4)));
+
 // One bit for each byte of a line: bit b of sector[s] is byte 32 s + b.
-typedef struct sl_byte_mask {
+typedef union sl_byte_mask {
   uint32_t sector[SL_MAX_SECTORS];
+  sl_sector_words all;
 } sl_byte_mask;
 
 // The contents of a line. Only models that carry data have them.
@@ -59,8 +62,8 @@ typedef struct sl_payload {
   sl_next next;     // for whoever holds the payload
   uint64_t address; // of the line; virtual until it is translated, then physical
   sl_byte_mask bytes;
-  sl_line_data *data; // NULL unless the model carries data
-  uint32_t tag;       // for the owner
+  uint32_t fills[2]; // of a load: 1 more than the line that it fills in L1 and in L2, or 0
+  uint32_t tag;      // for the owner
   uint16_t sm;
   uint8_t owner;   // which kind of component made it and ends it; 0 while it is in the pool
   uint8_t stores;  // of a write: how many merged stores its response acknowledges
@@ -76,7 +79,8 @@ typedef struct sl_payload {
   uint64_t id;              // unique to a coalesced request; what it causes has the same
   uint32_t born_cycle;      // the low bits of the SM cycle in which it was issued
   uint32_t pc;
-  uint64_t padding[5];
+  sl_line_data *data;   // NULL unless the model carries data
+  uint64_t padding[12]; // to an odd number of those lines, so that all of that cache's sets serve
 } sl_payload;
 
 const char *sl_op_name(sl_op op);
@@ -108,7 +112,7 @@ static inline unsigned sl_sector_count(unsigned sectors) {
 // The sectors whose part of `mask` is exactly `bits`.
 static inline uint8_t sl_sectors_with(sl_byte_mask mask, uint32_t bits) {
 #ifdef __SSE2__
-  __m128i parts = _mm_loadu_si128((const __m128i *)(const void *)mask.sector);
+  __m128i parts = (__m128i)mask.all;
   return (uint8_t)_mm_movemask_ps(
       _mm_castsi128_ps(_mm_cmpeq_epi32(parts, _mm_set1_epi32((int)bits))));
 #else
@@ -136,20 +140,17 @@ static inline sl_byte_mask sl_bytes_of_sectors(unsigned sectors) {
 }
 
 static inline sl_byte_mask sl_bytes_or(sl_byte_mask a, sl_byte_mask b) {
-  for (unsigned s = 0; s < SL_MAX_SECTORS; s++)
-    a.sector[s] |= b.sector[s];
+  a.all |= b.all;
   return a;
 }
 
 static inline sl_byte_mask sl_bytes_and(sl_byte_mask a, sl_byte_mask b) {
-  for (unsigned s = 0; s < SL_MAX_SECTORS; s++)
-    a.sector[s] &= b.sector[s];
+  a.all &= b.all;
   return a;
 }
 
 static inline sl_byte_mask sl_bytes_without(sl_byte_mask a, sl_byte_mask b) {
-  for (unsigned s = 0; s < SL_MAX_SECTORS; s++)
-    a.sector[s] &= ~b.sector[s];
+  a.all &= ~b.all;
   return a;
 }
 
@@ -166,22 +167,13 @@ typedef struct sl_pool {
 void sl_pool_start(sl_pool *pool, sl_arena *arena, bool carries_data);
 SL_RARE sl_payload *sl_pool_grow(sl_pool *pool);
 
-// A payload of which only `data` is set.
-static inline sl_payload *sl_pool_take_blank(sl_pool *pool) {
-  sl_payload *payload = pool->free;
-  if (SL_UNLIKELY(!payload))
-    return sl_pool_grow(pool);
-  pool->free = payload->next.payload;
-  return payload;
-}
-
-// A copy of `model` with data of its own, whose contents are undefined.
+// A copy of `model` that fills nothing, with data of its own, whose contents are undefined.
 static inline sl_payload *sl_pool_take(sl_pool *pool, const sl_payload *model) {
-  sl_payload *payload = sl_pool_take_blank(pool);
-  sl_line_data *data = payload->data;
-  enum { FIRST = offsetof(sl_payload, address), END = offsetof(sl_payload, padding) };
+  sl_payload *payload = SL_UNLIKELY(!pool->free) ? sl_pool_grow(pool) : pool->free;
+  pool->free = payload->next.payload;
+  enum { FIRST = offsetof(sl_payload, address), END = offsetof(sl_payload, data) };
   memcpy((char *)payload + FIRST, (const char *)model + FIRST, END - FIRST);
-  payload->data = data;
+  payload->fills[0] = payload->fills[1] = 0;
   return payload;
 }
 

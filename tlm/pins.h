@@ -31,6 +31,9 @@ typedef struct sl_block_ops {
   // The inputs are those of the last evaluation.
   bool (*tick)(sl_block *block, void *pins, sl_error *error);
   void (*destroy)(sl_block *block);
+  // NULL unless the block is a C twin inside an onlooker. Returns the twin, and the time at which
+  // the onlooker may next look: UINT64_MAX if never again. Until then the twin can be used alone.
+  sl_block *(*twin_inside)(sl_block *block, uint64_t *unseen_until_ps);
 } sl_block_ops;
 
 // The start of every implementation's own struct.
@@ -44,6 +47,11 @@ static inline bool sl_block_evaluate(sl_block *block, void *pins, sl_error *erro
 
 static inline bool sl_block_tick(sl_block *block, void *pins, sl_error *error) {
   return block->ops->tick(block, pins, error);
+}
+
+static inline sl_block *sl_block_twin_inside(sl_block *block) {
+  uint64_t unseen_until_ps = 0;
+  return block->ops->twin_inside ? block->ops->twin_inside(block, &unseen_until_ps) : NULL;
 }
 
 static inline void sl_block_destroy(sl_block *block) {

@@ -33,7 +33,7 @@ struct sl_queue {
   sl_next first, *last; // an empty queue's first is ready at SL_NEVER, and is also its last
   uint64_t freed_cycle; // the producer's, at the last pop
   uint64_t *consumer_due;
-  uint16_t *consumer_busy;
+  bool *consumer_busy;
   uint32_t count, capacity;
   uint16_t just_freed; // places freed in `freed_cycle`
   uint16_t short_latency_cycles;
@@ -92,6 +92,8 @@ static inline void sl_queue_unlink(sl_queue *queue, uint64_t producer_cycle) {
 
 // Whether `count` payloads fit. If not, the producer is woken when that may have changed.
 static inline bool sl_queue_has_room(sl_queue *queue, uint32_t count, uint64_t now) {
+  if (queue->count + queue->just_freed + count <= queue->capacity)
+    return true;
   unsigned unseen = queue->just_freed & -(unsigned)(queue->freed_cycle == now);
   if (queue->count + unseen + count <= queue->capacity)
     return true;
@@ -112,7 +114,7 @@ static inline void sl_queue_push(sl_queue *queue, sl_payload *payload, uint64_t 
     return;
   }
   uint64_t bit_if_empty = (uint64_t)!queue->count << queue->consumer_rank;
-  sl_ring((sl_bell){queue->consumer_due, bit_if_empty, queue->consumer_busy}, now + delay);
+  sl_ring((sl_bell){queue->consumer_due, queue->consumer_busy, bit_if_empty}, now + delay);
   sl_queue_link(queue, payload, now + delay);
 }
 

@@ -1,8 +1,7 @@
 #include "tlm/sim.h"
 
 #include "tlm/queue.h"
-
-#include <string.h>
+#include "tlm/vectors.h"
 
 sl_clock *sl_sim_clock(sl_sim *sim, uint64_t period_ps) {
   for (size_t i = 0; i < sim->clock_count; i++)
@@ -29,14 +28,15 @@ static void form_teams(sl_clock *clock, bool reversed) {
   size_t count[SL_PHASES] = {0}, placed[SL_PHASES] = {0};
   for (const sl_process *process = sim->processes; process; process = process->next)
     count[process->phase] += process->clock == clock;
-  size_t first_team[SL_PHASES];
+  size_t first_team[SL_PHASES], team_count = 0;
   for (unsigned phase = 0; phase < SL_PHASES; phase++) {
-    first_team[phase] = clock->team_count;
-    clock->team_count += sl_divide_up(count[phase], 64);
+    first_team[phase] = team_count;
+    team_count += sl_divide_up(count[phase], 64);
   }
-  clock->teams = sl_arena_take(&sim->arena, clock->team_count, sizeof *clock->teams);
+  clock->teams = sl_arena_take(&sim->arena, team_count, sizeof *clock->teams);
   if (sim->arena.failed)
     return;
+  clock->teams_end = clock->teams + team_count;
   for (sl_process *process = sim->processes; process; process = process->next) {
     if (process->clock != clock)
       continue;
@@ -45,7 +45,7 @@ static void form_teams(sl_clock *clock, bool reversed) {
       rank = count[process->phase] - 1 - rank;
     sl_team *team = &clock->teams[first_team[process->phase] + rank / 64];
     team->members[rank % 64] = (struct sl_member){process->run, process->context};
-    process->bell = (sl_bell){team->due, UINT64_C(1) << rank % 64, clock->busy};
+    process->bell = (sl_bell){team->due, clock->busy, UINT64_C(1) << rank % 64};
   }
 }
 
@@ -58,6 +58,13 @@ bool sl_sim_start(sl_sim *sim, sl_sim_options options, sl_error *error) {
   for (sl_queue *queue = sim->queues; queue; queue = queue->next)
     sl_queue_start(queue);
   return true;
+}
+
+void sl_process_switch(sl_process *process, sl_run_fn *run) {
+  process->run = run;
+  for (sl_team *team = process->clock->teams; team < process->clock->teams_end; team++)
+    if (team->due == process->bell.due)
+      team->members[sl_lowest_bit(process->bell.bit)].run = run;
 }
 
 void sl_sim_free(sl_sim *sim) {
@@ -77,76 +84,87 @@ uint64_t sl_wake_after(const sl_process *process, uint64_t cycles) {
   if (first * clock->period_ps < clock->next_ps) {
     clock->next_cycle = first;
     clock->next_ps = first * clock->period_ps;
+    clock->sim->turn_ends_ps = sl_min(clock->sim->turn_ends_ps, clock->next_ps);
   }
   return clock->cycle + cycles;
 }
 
-// The first cycle after the current one in which a process is due, or SL_NEVER.
-static uint64_t next_busy_cycle(const sl_clock *clock) {
-  enum { AT_ONCE = sizeof(uint64_t) / sizeof clock->busy[0], BITS = 64 / AT_ONCE };
-  for (uint64_t cycle = clock->cycle + 1; cycle < clock->cycle + SL_WHEEL_CYCLES;) {
-    size_t slot = cycle % SL_WHEEL_CYCLES, skipped = slot % AT_ONCE;
-    uint64_t busy;
-    memcpy(&busy, clock->busy + slot - skipped, sizeof busy);
-    busy >>= BITS * skipped;
-    if (busy)
-      return cycle + sl_lowest_bit(busy) / BITS;
-    cycle += AT_ONCE - skipped;
+// The first cycle after `now` in which a process is due, or SL_NEVER.
+static inline uint64_t next_busy_cycle(const sl_clock *clock, uint64_t now) {
+  enum { NEAR_CYCLES = 4 };
+  for (uint64_t cycle = now + 1; cycle <= now + NEAR_CYCLES; cycle++)
+    if (clock->busy[cycle % SL_WHEEL_CYCLES])
+      return cycle;
+  const uint8_t *slots = (const uint8_t *)clock->busy;
+  uint64_t first = now - now % SL_VECTOR_BYTES;
+  unsigned busy = sl_bytes_equal_to(slots + first % SL_WHEEL_CYCLES, true) & ~0U << (now - first);
+  while (!busy) {
+    first += SL_VECTOR_BYTES;
+    if (first >= now + SL_WHEEL_CYCLES)
+      return SL_NEVER;
+    busy = sl_bytes_equal_to(slots + first % SL_WHEEL_CYCLES, true);
   }
-  return SL_NEVER;
+  return first + sl_lowest_bit(busy);
 }
 
-static void advance_to(sl_sim *sim, uint64_t time_ps) {
-  sim->now_ps = time_ps;
-  if (sim->alarm.ring && time_ps >= sim->alarm.at_ps) {
-    sl_alarm alarm = sim->alarm;
-    sim->alarm.ring = NULL;
-    alarm.ring(alarm.context);
-  }
+SL_RARE static void ring_alarm(sl_sim *sim) {
+  sl_alarm alarm = sim->alarm;
+  sim->alarm.ring = NULL;
+  alarm.ring(alarm.context);
 }
 
-// A process that returns SL_NEVER is put in the current slot, which is about to be cleared.
-static inline void run_team(sl_team *team, uint16_t *busy, uint64_t due, uint64_t now) {
+static inline void run_team(sl_team *team, sl_clock *clock, uint64_t now) {
+  uint64_t due = team->due[now % SL_WHEEL_CYCLES];
+  team->due[now % SL_WHEEL_CYCLES] = 0;
   do {
-    uint64_t bit = due & -due;
     const struct sl_member *member = &team->members[sl_lowest_bit(due)];
     uint64_t next = member->run(member->context, now);
-    uint64_t within = sl_min(sl_max(next, now + 1), now + SL_WHEEL_CYCLES - 1);
-    sl_ring((sl_bell){team->due, bit, busy}, next == SL_NEVER ? now : within);
-    due ^= bit;
+    if (next != SL_NEVER)
+      sl_ring((sl_bell){team->due, clock->busy, due & -due},
+              sl_min(sl_max(next, now + 1), now + SL_WHEEL_CYCLES - 1));
+    due &= due - 1;
   } while (due);
-  team->due[now % SL_WHEEL_CYCLES] = 0;
 }
 
-static void run_edge(sl_clock *clock) {
-  advance_to(clock->sim, clock->next_ps);
-  uint64_t now = clock->cycle = clock->next_cycle;
-  for (sl_team *team = clock->teams, *end = team + clock->team_count; team < end; team++)
-    if (team->due[now % SL_WHEEL_CYCLES])
-      run_team(team, clock->busy, team->due[now % SL_WHEEL_CYCLES], now);
-  clock->busy[now % SL_WHEEL_CYCLES] = 0;
-  clock->next_cycle = clock->busy[(now + 1) % SL_WHEEL_CYCLES] ? now + 1 : next_busy_cycle(clock);
-  clock->next_ps = clock->next_cycle == SL_NEVER ? SL_NEVER : clock->next_cycle * clock->period_ps;
-}
-
-static size_t earliest_clock(const sl_sim *sim) {
-  size_t earliest = 0;
-  for (size_t i = 1; i < sim->clock_count; i++)
-    if (sim->clocks[i].next_ps < sim->clocks[earliest].next_ps)
-      earliest = i;
-  return earliest;
+// Runs the clock's next edge, and those that follow before `sim->turn_ends_ps`.
+SL_APART static void take_turn(sl_sim *sim, sl_clock *clock) {
+  uint64_t now = clock->next_cycle, now_ps = clock->next_ps;
+  do {
+    sim->now_ps = now_ps;
+    clock->cycle = now;
+    if (sim->alarm.ring && now_ps >= sim->alarm.at_ps)
+      ring_alarm(sim);
+    for (sl_team *team = clock->teams; team < clock->teams_end; team++)
+      if (team->due[now % SL_WHEEL_CYCLES])
+        run_team(team, clock, now);
+    clock->busy[now % SL_WHEEL_CYCLES] = false;
+    now = next_busy_cycle(clock, now);
+    now_ps = now == SL_NEVER ? SL_NEVER : now * clock->period_ps;
+  } while (now_ps < sim->turn_ends_ps && sim->error.status == SL_OK);
+  clock->next_cycle = now;
+  clock->next_ps = now_ps;
 }
 
 uint64_t sl_sim_next_ps(const sl_sim *sim) {
-  return sim->clock_count ? sim->clocks[earliest_clock(sim)].next_ps : SL_NEVER;
+  uint64_t next_ps = SL_NEVER;
+  for (size_t i = 0; i < sim->clock_count; i++)
+    next_ps = sl_min(next_ps, sim->clocks[i].next_ps);
+  return sl_max(next_ps, sim->now_ps); // a clock does not note its next edge during its turn
 }
 
 bool sl_sim_run(sl_sim *sim, uint64_t limit_ps) {
+  uint64_t end_ps = sl_min(limit_ps, SL_NEVER - 1) + 1;
   while (sim->clock_count && sim->error.status == SL_OK) {
-    sl_clock *clock = &sim->clocks[earliest_clock(sim)];
-    if (clock->next_ps == SL_NEVER || clock->next_ps > limit_ps)
+    sl_clock *earliest = sim->clocks;
+    uint64_t turn_ends_ps = end_ps;
+    for (sl_clock *clock = earliest + 1; clock < sim->clocks + sim->clock_count; clock++) {
+      turn_ends_ps = sl_min(turn_ends_ps, sl_max(clock->next_ps, earliest->next_ps));
+      earliest = clock->next_ps < earliest->next_ps ? clock : earliest;
+    }
+    if (earliest->next_ps >= end_ps)
       break;
-    run_edge(clock);
+    sim->turn_ends_ps = turn_ends_ps;
+    take_turn(sim, earliest);
   }
   return sim->error.status == SL_OK;
 }

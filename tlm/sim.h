@@ -39,16 +39,16 @@ typedef struct sl_clock {
   uint64_t cycle; // the current one while a process of this clock runs; otherwise it may lag
   uint64_t period_ps;
   uint64_t next_cycle, next_ps; // the first edge at which a process is due
-  sl_team *teams;               // in the order in which they run
-  size_t team_count;
+  sl_team *teams, *teams_end;   // in the order in which they run
   sl_sim *sim;
-  uint16_t busy[SL_WHEEL_CYCLES]; // whether any team is due; not bytes, which could alias anything
+  bool busy[SL_WHEEL_CYCLES]; // whether any team is due
 } sl_clock;
 
 // A process's place in the wheels: all that it takes to wake it.
 typedef struct sl_bell {
-  uint64_t *due, bit;
-  uint16_t *busy;
+  uint64_t *due;
+  bool *busy;
+  uint64_t bit;
 } sl_bell;
 
 struct sl_process {
@@ -71,8 +71,9 @@ typedef struct sl_alarm {
 
 struct sl_sim {
   uint64_t now_ps;
-  uint64_t moves; // counts work that advances outside the queues
-  sl_error error; // the first failure; it ends the run
+  uint64_t turn_ends_ps; // until then the clock that runs need not look at the others
+  uint64_t moves;        // counts work that advances outside the queues
+  sl_error error;        // the first failure; it ends the run
   sl_arena arena;
   sl_pool pool;
   sl_clock clocks[SL_MAX_CLOCKS];
@@ -99,6 +100,9 @@ void sl_process_init(sl_process *process, sl_clock *clock, sl_phase phase, const
 bool sl_sim_start(sl_sim *sim, sl_sim_options options, sl_error *error);
 void sl_sim_free(sl_sim *sim);
 
+// From now on, the process runs this instead.
+void sl_process_switch(sl_process *process, sl_run_fn *run);
+
 // Runs every edge up to and including `limit_ps`. False if a process has set `sim->error`.
 bool sl_sim_run(sl_sim *sim, uint64_t limit_ps);
 
@@ -117,8 +121,9 @@ void sl_sim_fail(sl_sim *sim, const sl_error *error);
 // Wakes a process in `cycle`, from a process of the same clock. The cycle is a later one within the
 // wheel's reach, or the current one for a process of a later phase.
 static inline void sl_ring(sl_bell bell, uint64_t cycle) {
-  bell.due[cycle % SL_WHEEL_CYCLES] |= bell.bit;
-  bell.busy[cycle % SL_WHEEL_CYCLES] = 1;
+  size_t slot = cycle % SL_WHEEL_CYCLES;
+  bell.due[slot] |= bell.bit;
+  bell.busy[slot] = true;
 }
 
 // The same for any cycle. Beyond the wheel's reach, the process is woken early.

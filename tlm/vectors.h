@@ -9,11 +9,12 @@
 
 enum { SL_VECTOR_BYTES = 16, SL_VECTOR_HALVES = SL_VECTOR_BYTES / 2 };
 
-// A bit for each of SL_VECTOR_BYTES bytes that equals `wanted`.
-static inline unsigned sl_bytes_equal_to(const uint8_t *bytes, uint8_t wanted) {
+// A bit for each of SL_VECTOR_BYTES bytes that equals `wanted`, which is below 256.
+static inline unsigned sl_bytes_equal_to(const uint8_t *bytes, uint32_t wanted) {
 #ifdef __SSE4_1__
   __m128i all = _mm_loadu_si128((const __m128i *)(const void *)bytes);
-  return (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(all, _mm_set1_epi8((char)wanted)));
+  return (unsigned)_mm_movemask_epi8(
+      _mm_cmpeq_epi8(all, _mm_set1_epi32((int)(wanted * 0x01010101))));
 #else
   unsigned equal = 0;
   for (unsigned i = 0; i < SL_VECTOR_BYTES; i++)
@@ -39,7 +40,7 @@ static inline uint32_t sl_least_above_zero(const uint16_t *numbers) {
 }
 
 // A byte that stands for an address in such comparisons. It is never 0.
-static inline uint8_t sl_print_of(uint64_t address) {
-  uint8_t print = (uint8_t)(address * UINT64_C(0x9E3779B97F4A7C15) >> 56);
-  return (uint8_t)(print + !print);
+static inline uint32_t sl_print_of(uint64_t address) {
+  uint32_t print = (uint32_t)(address * UINT64_C(0x9E3779B97F4A7C15) >> 56);
+  return print + !print;
 }

@@ -69,6 +69,19 @@ static void destroy(sl_block *block) {
   free(block);
 }
 
+static sl_block *twin_inside(sl_block *block, uint64_t *unseen_until_ps) {
+  const recorded_block *self = (recorded_block *)block;
+  const sl_waves *waves = self->waves;
+  bool is_over = waves->sim && waves->sim->now_ps >= waves->to_ps;
+  *unseen_until_ps = is_over ? SL_NEVER : sl_min(waves->from_ps, SL_NEVER / 2);
+  return self->inner;
+}
+
+void sl_waves_wraps_twin(sl_block *wrapper) {
+  static const sl_block_ops ops = {evaluate, tick, destroy, twin_inside};
+  wrapper->ops = &ops;
+}
+
 static sl_signal *add_port(sl_waves *waves, const char *scope, const char *side, const char *name,
                            const sl_signal *like) {
   return sl_recorder_add(waves, sl_arena_format(&waves->arena, "%s.%s.%s", scope, side, name),

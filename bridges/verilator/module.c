@@ -118,7 +118,7 @@ sl_block *sl_module_instance(const sl_module *module, const sl_block_site *site,
   uint32_t offsets[SL_MAX_PORTS];
   find_offsets(module, &site->shape, offsets);
   *self = (instance){.block = {&self->ops},
-                     .ops = {module->evaluate, module->tick, destroy},
+                     .ops = {module->evaluate, module->tick, destroy, NULL},
                      .shim = module,
                      .site = *site,
                      .options = *options};

@@ -40,7 +40,7 @@ static void destroy(sl_block *block) {
 }
 
 static sl_block *with_internals(sl_waves *waves, const sl_block_site *site, sl_block *instance) {
-  static const sl_block_ops ops = {evaluate, tick, destroy};
+  static const sl_block_ops ops = {evaluate, tick, destroy, NULL};
   const sl_shim_signal *signals = NULL;
   size_t count = sl_module_signals(instance, &signals);
   if (!count)

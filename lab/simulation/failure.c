@@ -147,7 +147,7 @@ static void show_steps(const sl_tape *tape, const sl_any_pins *last_rtl_pins, sl
 static void draw_recorded(const lab_subject *subject, const sl_tape *tape,
                           const sl_any_pins *last_rtl_pins, const char *path,
                           const sl_error *outcome, sl_error *problem) {
-  static const sl_block_ops ops = {leave_pins, leave_pins, leave_block};
+  static const sl_block_ops ops = {leave_pins, leave_pins, leave_block, NULL};
   sl_block nothing = {&ops}, *sides[2] = {NULL};
   lab_bench bench;
   lab_bench_options options = {.waves_path = path, .waves_of_a_failure = true};

@@ -146,7 +146,7 @@ static void destroy(sl_block *block) {
 }
 
 sl_block *sl_bank_arbiter_create(const sl_block_shape *shape) {
-  static const sl_block_ops ops = {sl_bank_arbiter_evaluate, sl_bank_arbiter_tick, destroy};
+  static const sl_block_ops ops = {sl_bank_arbiter_evaluate, sl_bank_arbiter_tick, destroy, NULL};
   assert(shape->requesters >= 1 && shape->requesters <= SL_ARBITER_MAX_REQUESTERS);
   bank_arbiter *arbiter = calloc(1, sizeof *arbiter);
   if (!arbiter)

@@ -59,7 +59,7 @@ static void destroy(sl_block *block) {
 }
 
 sl_block *sl_contract_create(const sl_block_site *site, sl_block *inner) {
-  static const sl_block_ops ops = {evaluate, tick, destroy};
+  static const sl_block_ops ops = {evaluate, tick, destroy, NULL};
   static const sl_contract_rules *const rules_by_kind[] = {
       [SL_MERGE_BUFFER] = &sl_merge_rules,
       [SL_SET_HASH] = &sl_hash_rules,

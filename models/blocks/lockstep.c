@@ -61,7 +61,7 @@ static void destroy(sl_block *block) {
 
 sl_block *sl_lockstep_create(const sl_block_site *site, sl_block *c, sl_block *rtl,
                              sl_lockstep_tally *tally) {
-  static const sl_block_ops ops = {evaluate, tick, destroy};
+  static const sl_block_ops ops = {evaluate, tick, destroy, NULL};
   lockstep *self = c && rtl ? malloc(sizeof *self) : NULL;
   if (!self) {
     sl_block_destroy(c);

@@ -49,8 +49,13 @@ static uint32_t slot_of(const merge_buffer *buffer, uint32_t position) {
   return wrap(buffer, buffer->head_q + position);
 }
 
-// The entries that hold stores to `address`.
-static uint64_t find(const merge_buffer *buffer, uint64_t address) {
+bool sl_merge_buffer_is_full(const sl_block *twin) {
+  const merge_buffer *buffer = (const merge_buffer *)twin;
+  return buffer->count_q == buffer->entry_count;
+}
+
+uint64_t sl_merge_buffer_find(const sl_block *twin, uint64_t address) {
+  const merge_buffer *buffer = (const merge_buffer *)twin;
   uint64_t found = 0;
   uint32_t first = 0;
   do {
@@ -108,21 +113,16 @@ static uint64_t run_timers(merge_buffer *buffer, const sl_merge_pins *pins) {
 }
 
 static void offer_write(const merge_buffer *buffer, sl_merge_pins *pins) {
-  uint32_t head = buffer->head_q;
-  bool valid = buffer->count_q && !(buffer->open_q & 1);
-  pins->out_valid_o = valid;
-  pins->out_stores_o = valid ? (uint8_t)buffer->entries[head].stores_q : 0;
-  pins->out_address_o = valid ? buffer->entries[head].address_q : 0;
-  pins->out_mask_o = valid ? buffer->entries[head].mask_q : (sl_byte_mask){0};
+  const entry *head = &buffer->entries[buffer->head_q];
+  pins->out_valid_o = buffer->count_q && !(buffer->open_q & 1);
+  pins->out_stores_o = (uint8_t)head->stores_q;
+  pins->out_address_o = head->address_q;
+  pins->out_mask_o = head->mask_q;
 }
 
-void sl_merge_buffer_evaluate(sl_block *twin, sl_merge_pins *pins) {
+void sl_merge_buffer_evaluate(sl_block *twin, sl_merge_pins *pins, uint64_t found) {
   merge_buffer *buffer = (merge_buffer *)twin;
-  uint64_t found = 0;
-  if (pins->in_valid_i || pins->load_valid_i)
-    found = find(buffer, pins->in_valid_i ? pins->in_address_i : pins->load_address_i);
-
-  pins->in_ready_o = buffer->count_q < buffer->entry_count;
+  pins->in_ready_o = !sl_merge_buffer_is_full(twin);
   pins->in_merged_o = false;
   pins->load_blocked_o = pins->load_valid_i && found;
   pins->empty_o = !buffer->count_q;
@@ -148,7 +148,7 @@ static void take_store(merge_buffer *buffer, const sl_merge_pins *pins) {
   }
   buffer->count_q++;
   *taker = (entry){pins->in_address_i, pins->in_mask_i, buffer->now_d, 1};
-  buffer->prints[buffer->slot] = sl_print_of(pins->in_address_i);
+  buffer->prints[buffer->slot] = (uint8_t)sl_print_of(pins->in_address_i);
 }
 
 void sl_merge_buffer_tick(sl_block *twin, const sl_merge_pins *pins) {
@@ -167,13 +167,21 @@ void sl_merge_buffer_tick(sl_block *twin, const sl_merge_pins *pins) {
   }
 }
 
-// These two add the data and the reset.
+// These two add the data, the reset, and zeros for a write that is not valid.
 
 static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
   (void)error;
   const merge_buffer *buffer = (merge_buffer *)block;
   sl_merge_pins *pins = untyped_pins;
-  sl_merge_buffer_evaluate(block, pins);
+  uint64_t found = 0;
+  if (pins->in_valid_i || pins->load_valid_i)
+    found =
+        sl_merge_buffer_find(block, pins->in_valid_i ? pins->in_address_i : pins->load_address_i);
+  sl_merge_buffer_evaluate(block, pins, found);
+  if (!pins->out_valid_o) {
+    pins->out_address_o = pins->out_stores_o = 0;
+    pins->out_mask_o = (sl_byte_mask){0};
+  }
   if (buffer->carries_data && pins->out_valid_o)
     memcpy(pins->out_data_o, buffer->data_q[buffer->head_q], sizeof pins->out_data_o);
   else if (buffer->carries_data)
@@ -229,7 +237,7 @@ static void destroy(sl_block *block) {
 }
 
 sl_block *sl_merge_buffer_create(const sl_block_shape *shape) {
-  static const sl_block_ops ops = {evaluate, tick, destroy};
+  static const sl_block_ops ops = {evaluate, tick, destroy, NULL};
   assert(shape->entries >= 1 && shape->entries <= SL_MERGE_MAX_ENTRIES);
   size_t data_bytes = shape->carries_data ? (size_t)shape->entries * SL_MAX_LINE_BYTES : 0;
   merge_buffer *buffer = calloc(1, sizeof *buffer + data_bytes);

@@ -159,7 +159,7 @@ static void destroy(sl_block *block) {
 }
 
 sl_block *sl_recording_create(const sl_block_site *site, sl_block *inner, sl_recordings *shared) {
-  static const sl_block_ops ops = {evaluate, tick, destroy};
+  static const sl_block_ops ops = {evaluate, tick, destroy, NULL};
   sl_recording *self = inner ? malloc(sizeof *self) : NULL;
   if (!self) {
     sl_block_destroy(inner);

@@ -24,7 +24,7 @@ static void destroy(sl_block *block) {
 }
 
 sl_block *sl_set_hash_create(const sl_block_shape *shape) {
-  static const sl_block_ops ops = {evaluate, tick, destroy};
+  static const sl_block_ops ops = {evaluate, tick, destroy, NULL};
   (void)shape;
   sl_block *block = malloc(sizeof *block);
   if (block)
@@ -47,7 +47,7 @@ static bool evaluate_native(sl_block *block, void *untyped_pins, sl_error *error
 }
 
 sl_block *sl_native_hash_create(const sl_block_site *site) {
-  static const sl_block_ops ops = {evaluate_native, tick, destroy};
+  static const sl_block_ops ops = {evaluate_native, tick, destroy, NULL};
   native_hash *hash = malloc(sizeof *hash);
   if (!hash)
     return NULL;

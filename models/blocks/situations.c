@@ -108,7 +108,7 @@ static void destroy(sl_block *block) {
 
 sl_block *sl_situations_create(const sl_block_shape *shape, sl_block *inner,
                                uint64_t counts[SL_MAX_SITUATIONS]) {
-  static const sl_block_ops ops = {evaluate, tick, destroy};
+  static const sl_block_ops ops = {evaluate, tick, destroy, NULL};
   counter *self = inner ? malloc(sizeof *self) : NULL;
   if (!self) {
     sl_block_destroy(inner);

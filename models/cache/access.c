@@ -31,10 +31,12 @@ static inline void count(sl_cache *cache, const lookup *at) {
   unsigned missing = sl_sector_count(at->missing), line_misses = !at->found;
   if (at->line == SL_NO_LINE || cache->config->kind == SL_CACHE_LINES)
     line_misses = missing;
-  outcomes[SL_HIT] += sl_sector_count(at->hit);
-  outcomes[SL_PENDING_HIT] += sl_sector_count(at->pending);
   outcomes[SL_SECTOR_MISS] += missing - line_misses;
   outcomes[SL_LINE_MISS] += line_misses;
+  if (!at->found)
+    return;
+  outcomes[SL_HIT] += sl_sector_count(at->hit);
+  outcomes[SL_PENDING_HIT] += sl_sector_count(at->pending);
 }
 
 // Gets the request a line, and an MSHR if it `fetches`, with a place in it if it `waits`.
@@ -73,8 +75,7 @@ SL_APART static void prefetch(sl_cache *cache, const sl_payload *load) {
   cache->last_miss = load->address;
 }
 
-static sl_refusal load(sl_cache *cache, sl_payload *request) {
-  lookup at = look_up(cache, request, false);
+static inline sl_refusal load_at(sl_cache *cache, sl_payload *request, lookup at) {
   if (has_flag(cache, &at, SL_LINE_STALE | SL_LINE_LOCKED))
     return SL_LINE_BUSY;
   sl_refusal refusal = admit(cache, &at, at.missing, at.missing | at.pending);
@@ -83,14 +84,14 @@ static sl_refusal load(sl_cache *cache, sl_payload *request) {
   count(cache, &at);
   sl_line_read(cache, at.line, request);
   request->missed = (uint8_t)(at.missing | at.pending);
-  if (at.missing)
+  if (!request->missed) {
+    sl_list_append(&cache->answers, request);
+  } else if (!sl_line_fetch_with(cache, at.line, request)) {
     sl_line_fetch(cache, at.line, at.missing, request);
+    sl_line_wait(cache, at.line, request);
+  }
   if (cache->config->prefetch_bytes && !at.found)
     prefetch(cache, request);
-  if (request->missed)
-    sl_line_wait(cache, at.line, request);
-  else
-    sl_list_append(&cache->answers, request);
   return SL_ACCEPTED;
 }
 
@@ -127,8 +128,7 @@ SL_APART static void drop_sectors(sl_cache *cache, uint32_t line, unsigned secto
     sl_tags_remove(&cache->tags, line);
 }
 
-static sl_refusal store(sl_cache *cache, sl_payload *request) {
-  lookup at = look_up(cache, request, true);
+static inline sl_refusal store_at(sl_cache *cache, sl_payload *request, lookup at) {
   uint32_t policy = sl_cache_write_policy(cache, request), on_miss = miss_policy(cache, &at);
   bool evicts = policy == SL_WRITE_EVICT && (at.hit | at.pending);
   // The fill that is under way would bring an evicted sector back without this store.
@@ -165,6 +165,23 @@ static sl_refusal store(sl_cache *cache, sl_payload *request) {
     drop_sectors(cache, at.line, at.hit);
   finish_store(cache, request);
   return SL_ACCEPTED;
+}
+
+// These two spell out a miss, so that the compiler makes it a short path of its own.
+
+static lookup absent(const lookup *at) {
+  return (lookup){
+      .request = at->request, .set = at->set, .line = SL_NO_LINE, .missing = at->request->sectors};
+}
+
+static sl_refusal load(sl_cache *cache, sl_payload *request) {
+  lookup at = look_up(cache, request, false);
+  return at.found ? load_at(cache, request, at) : load_at(cache, request, absent(&at));
+}
+
+static sl_refusal store(sl_cache *cache, sl_payload *request) {
+  lookup at = look_up(cache, request, true);
+  return at.found ? store_at(cache, request, at) : store_at(cache, request, absent(&at));
 }
 
 SL_APART static sl_refusal atomic(sl_cache *cache, sl_payload *request) {

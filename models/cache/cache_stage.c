@@ -38,7 +38,7 @@ static void refuse(sl_cache_stage *stage, sl_payload *request, sl_refusal refusa
 SL_APART SL_HOT static void try_request(sl_cache_stage *stage, sl_payload *request, uint64_t now) {
   sl_cache *cache = &stage->cache;
   unsigned op = request->op;
-  sl_access_type type = sl_access_type_of(request);
+  sl_access_type type = stage->refused ? sl_access_type_of(request) : SL_GLOBAL_LOAD;
   uint64_t allocations = cache->counters->allocations;
   uint64_t busy_until = now + stage->transfer.cycles[request->sectors];
   if (SL_UNLIKELY(request->repeats))

@@ -11,7 +11,7 @@ SL_APART SL_HOT static void write_back(sl_cache *cache, uint32_t line, const sl_
   // An L1's other bytes may be out of date, and would undo another SM's stores.
   if (cache->is_l2)
     write->bytes = sl_bytes_or(write->bytes, sl_bytes_of_sectors(state->valid & write->sectors));
-  if (write->data)
+  if (cache->tags.data)
     memcpy(write->data->bytes, cache->tags.data[line], SL_MAX_LINE_BYTES);
   cache->counters->written_back += sl_sector_count(write->sectors);
   state->written = (sl_byte_mask){0};
@@ -36,11 +36,11 @@ uint32_t sl_line_allocate(sl_cache *cache, uint32_t set, const sl_payload *reque
     line = sl_replacer_victim(&cache->replacer, tags, set);
     if (line == SL_NO_LINE)
       return SL_NO_LINE;
-    sl_cache_evict(cache, line, request);
+    sl_line_clean(cache, line, request);
     cache->counters->evictions++;
   }
-  sl_tags_insert(tags, line, request->address);
-  tags->lines[line].flags = request->space == SL_SPACE_LOCAL ? SL_LINE_LOCAL : 0;
+  sl_tags_insert(tags, line, request->address,
+                 request->space == SL_SPACE_LOCAL ? SL_LINE_LOCAL : 0);
   cache->counters->allocations++;
   uint32_t released = sl_replacer_inserted(&cache->replacer, tags, set, line);
   if (released != SL_NO_LINE) {
@@ -61,8 +61,23 @@ void sl_line_fetch(sl_cache *cache, uint32_t line, unsigned sectors, const sl_pa
   fetch->flags = cause->op == SL_OP_STORE || cause->op == SL_OP_WRITE_BACK ? SL_FLAG_FOR_WRITE : 0;
   fetch->sectors = (uint8_t)sectors;
   fetch->bytes = sl_bytes_of_sectors(sectors);
-  fetch->tag = line;
+  fetch->fills[cache->is_l2] = line + 1;
   cache->counters->fetched += sl_sector_count(sectors);
+}
+
+bool sl_line_fetch_with(sl_cache *cache, uint32_t line, sl_payload *load) {
+  sl_line *state = &cache->tags.lines[line];
+  unsigned sectors = load->sectors;
+  if (cache->tags.data || state->pending || state->valid & sectors ||
+      cache->fill_units[sectors] != sectors)
+    return false;
+  cache->free_mshrs--;
+  cache->counters->fetched += sl_sector_count(sectors);
+  state->pending = (uint8_t)sectors;
+  state->flags |= SL_LINE_FETCHED_BY_WAITER;
+  load->fills[cache->is_l2] = line + 1;
+  sl_list_append(&cache->outbox, load);
+  return true;
 }
 
 static sl_payload *last_waiter(const sl_cache *cache, uint32_t line) {
@@ -71,21 +86,25 @@ static sl_payload *last_waiter(const sl_cache *cache, uint32_t line) {
 }
 
 // The last waiter has their count, in the place of a cycle.
-uint64_t sl_line_waiters(const sl_cache *cache, uint32_t line) {
-  const sl_payload *last = last_waiter(cache, line);
+static uint64_t circle_count(const sl_payload *last) {
   return last ? last->next.ready_cycle : 0;
+}
+
+uint64_t sl_line_waiters(const sl_cache *cache, uint32_t line) {
+  return circle_count(last_waiter(cache, line)) +
+         !!(cache->tags.lines[line].flags & SL_LINE_FETCHED_BY_WAITER);
 }
 
 void sl_line_wait(sl_cache *cache, uint32_t line, sl_payload *request) {
   sl_payload *last = last_waiter(cache, line);
-  request->next.ready_cycle = sl_line_waiters(cache, line) + 1;
+  request->next.ready_cycle = circle_count(last) + 1;
   sl_circle_append(&last, request);
   cache->tags.lines[line].last_waiter = (uint32_t)(request - cache->pool->payloads) + 1;
 }
 
 // Reading at once keeps a waiting load from seeing stores that come after it.
 void sl_line_read(const sl_cache *cache, uint32_t line, sl_payload *load) {
-  if (!load->data)
+  if (!cache->tags.data)
     return;
   const sl_line *state = &cache->tags.lines[line];
   load->data->known = sl_bytes_or(state->written, sl_bytes_of_sectors(state->valid));
@@ -113,7 +132,7 @@ void sl_line_write(sl_cache *cache, uint32_t line, const sl_payload *store, unsi
   sl_byte_mask bytes = sl_bytes_and(store->bytes, sl_bytes_of_sectors(sectors));
   state->written = sl_bytes_or(state->written, bytes);
   state->valid |= sl_sectors_covered(state->written);
-  if (store->data)
+  if (tags->data)
     sl_copy_masked(tags->data[line], store->data->bytes, bytes);
 }
 
@@ -169,7 +188,7 @@ static void serve_waiting(sl_cache *cache, uint32_t line, const sl_payload *fill
         sl_line_exchange(cache, line, request);
       continue;
     }
-    if (request->data && fill->data)
+    if (cache->tags.data)
       sl_copy_masked(request->data->bytes, fill->data->bytes,
                      sl_bytes_without(fill->bytes, request->data->known));
     request->missed &= (uint8_t)~fill->sectors;
@@ -180,15 +199,15 @@ static void serve_waiting(sl_cache *cache, uint32_t line, const sl_payload *fill
   }
 }
 
-static void take_fill(sl_cache *cache, const sl_payload *fill) {
-  uint32_t line = fill->tag;
+static void take_fill(sl_cache *cache, uint32_t line, const sl_payload *fill) {
   sl_line *state = &cache->tags.lines[line];
-  if (fill->data)
+  if (cache->tags.data)
     sl_copy_masked(cache->tags.data[line], fill->data->bytes,
                    sl_bytes_without(fill->bytes, state->written));
   state->valid |= fill->sectors;
   state->pending &= (uint8_t)~fill->sectors;
-  serve_waiting(cache, line, fill);
+  if (state->last_waiter)
+    serve_waiting(cache, line, fill);
   if (state->pending)
     return;
   cache->free_mshrs++;
@@ -198,11 +217,16 @@ static void take_fill(sl_cache *cache, const sl_payload *fill) {
 }
 
 void sl_cache_respond(sl_cache *cache, sl_payload *response) {
-  if (response->owner != sl_cache_owner(cache)) {
+  uint32_t fills = response->fills[cache->is_l2];
+  bool is_own = response->owner == sl_cache_owner(cache);
+  if (!is_own) {
     sl_list_append(&cache->answers, response);
-    return;
+    if (!fills)
+      return;
+    cache->tags.lines[fills - 1].flags &= SL_LINE_FLAGS & ~SL_LINE_FETCHED_BY_WAITER;
   }
-  if (!(response->flags & SL_FLAG_PREFETCH))
-    take_fill(cache, response);
-  sl_pool_give(cache->pool, response);
+  if (fills)
+    take_fill(cache, fills - 1, response);
+  if (is_own)
+    sl_pool_give(cache->pool, response);
 }

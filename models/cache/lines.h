@@ -13,6 +13,10 @@ uint32_t sl_line_allocate(sl_cache *cache, uint32_t set, const sl_payload *reque
 // The line has an MSHR, or one is free.
 void sl_line_fetch(sl_cache *cache, uint32_t line, unsigned sectors, const sl_payload *cause);
 
+// If the load is just what its line has to fetch, sends it down in the place of a copy, as if it
+// waited for that. Otherwise false, with nothing changed. An MSHR is free, unless the line has one.
+bool sl_line_fetch_with(sl_cache *cache, uint32_t line, sl_payload *load);
+
 // How many requests wait in the line's MSHR.
 uint64_t sl_line_waiters(const sl_cache *cache, uint32_t line);
 

@@ -69,15 +69,15 @@ void sl_tags_note_use(sl_tags *tags, uint32_t line) {
   stamp(tags, sl_tags_use_stamps(tags, set), &sl_tags_set(tags, set)->uses, way_of(tags, line));
 }
 
-void sl_tags_insert(sl_tags *tags, uint32_t line, uint64_t address) {
+void sl_tags_insert(sl_tags *tags, uint32_t line, uint64_t address, unsigned flags) {
   sl_set *set = sl_tags_set(tags, sl_tags_set_of(tags, line));
   uint8_t *print = &set->prints[way_of(tags, line)];
   sl_line *state = &tags->lines[line];
   sl_tags_note_use(tags, line);
-  set->lines++;
+  set->lines = (uint16_t)(set->lines + !*print);
   tags->was_used = true;
-  *state = (sl_line){.address = address};
-  *print = sl_print_of(address);
+  *state = (sl_line){.address = address, .flags = flags & SL_LINE_FLAGS};
+  *print = (uint8_t)sl_print_of(address);
 }
 
 void sl_tags_remove(sl_tags *tags, uint32_t line) {

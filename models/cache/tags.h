@@ -12,7 +12,8 @@ enum sl_line_flag {
   SL_LINE_LOCKED = 1 << 1, // an atomic waits for it
   SL_LINE_QUEUED = 1 << 2, // in its set's write-back queue
   SL_LINE_LOCAL = 1 << 3,  // of local memory
-  SL_LINE_FLAGS = (1 << 4) - 1,
+  SL_LINE_FETCHED_BY_WAITER = 1 << 4, // its first waiter has gone below as the fetch
+  SL_LINE_FLAGS = (1 << 5) - 1,
 };
 
 typedef struct sl_line {
@@ -60,8 +61,8 @@ void sl_tags_clear(sl_tags *tags);
 // The line that is held after `line`, set by set, or SL_NO_LINE. That also gives the first.
 uint32_t sl_tags_next(const sl_tags *tags, uint32_t line);
 
-// Makes the empty way `line` hold `address`, with no sector, as the most recently used.
-void sl_tags_insert(sl_tags *tags, uint32_t line, uint64_t address);
+// Makes a way that is empty or clean hold `address`, with no sector, as the most recently used.
+void sl_tags_insert(sl_tags *tags, uint32_t line, uint64_t address, unsigned flags);
 
 // Empties the way of a line that is clean.
 void sl_tags_remove(sl_tags *tags, uint32_t line);
@@ -99,7 +100,7 @@ static inline uint16_t *sl_tags_store_stamps(const sl_tags *tags, uint32_t set) 
 // The line that holds `address`, or SL_NO_LINE.
 static inline uint32_t sl_tags_find(const sl_tags *tags, uint32_t set, uint64_t address) {
   const uint8_t *prints = sl_tags_set(tags, set)->prints;
-  uint8_t wanted = sl_print_of(address);
+  uint32_t wanted = sl_print_of(address);
   uint32_t first = 0;
   do {
     for (unsigned same = sl_bytes_equal_to(prints + first, wanted); same; same &= same - 1) {

@@ -42,11 +42,11 @@ static void init_slice_port(sl_slice_port *port, sl_crossbar *crossbar, uint32_t
                         .name = name,
                         .clock = chip->l2_clock};
   port->block = sl_chip_custom_block(chip, &site);
-  port->needs_ticks = port->block || port->pins.busy_cycles_i || port->pins.conflict_window_i;
-  if (port->block)
-    return;
-  port->block = sl_chip_twin(chip, site.shape);
-  port->arbiter.run = sl_crossbar_arbitrate_twin;
+  port->has_timers = port->pins.busy_cycles_i || port->pins.conflict_window_i;
+  port->twin = port->block ? sl_block_twin_inside(port->block) : sl_chip_twin(chip, site.shape);
+  if (port->twin)
+    sl_process_switch(&port->arbiter,
+                      port->block ? sl_crossbar_arbitrate_watched : sl_crossbar_arbitrate_twin);
 }
 
 void sl_crossbar_init(sl_crossbar *crossbar, sl_chip *chip) {

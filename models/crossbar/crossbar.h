@@ -31,13 +31,14 @@ typedef struct sl_sm_port {
 
 typedef struct sl_slice_port {
   alignas(SL_HOST_LINE_BYTES) sl_crossbar *crossbar;
-  sl_block *block;
+  sl_block *twin;       // the C twin, if that is the block or inside it
   sl_payload **waiting; // a circle for each SM; `next.ready_cycle` says since when
   uint64_t free_cycle;  // for the next response
-  bool needs_ticks;     // the block may have work left after its last grant
+  bool has_timers;      // the block may have work left after its last grant
   sl_socket socket;
   sl_arbiter_pins pins;
   sl_process arbiter, responder;
+  sl_block *block;
 } sl_slice_port;
 
 struct sl_crossbar {
@@ -54,5 +55,6 @@ void sl_crossbar_init(sl_crossbar *crossbar, sl_chip *chip);
 void sl_crossbar_empty_tlbs(sl_crossbar *crossbar);
 
 // The processes, and blocking transport.
-sl_run_fn sl_crossbar_send, sl_crossbar_arbitrate, sl_crossbar_arbitrate_twin, sl_crossbar_respond;
+sl_run_fn sl_crossbar_send, sl_crossbar_respond;
+sl_run_fn sl_crossbar_arbitrate, sl_crossbar_arbitrate_twin, sl_crossbar_arbitrate_watched;
 void sl_crossbar_transport(void *sm_port, sl_payload *request, uint64_t *time_ps);

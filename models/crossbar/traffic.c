@@ -86,12 +86,12 @@ static inline uint64_t arbitrate(sl_slice_port *slice, bool is_twin, uint64_t no
   sl_arbiter_pins *pins = &slice->pins;
   bool ready = sl_queue_has_room(slice->socket.requests, 1, now);
   pins->ready_i = ready;
-  if (!(is_twin ? sl_bank_arbiter_evaluate(slice->block, pins, NULL)
+  if (!(is_twin ? sl_bank_arbiter_evaluate(slice->twin, pins, NULL)
                 : sl_chip_evaluate(chip, slice->block, pins)))
     return SL_NEVER;
   bool granted = pins->grant_valid_o, idle = pins->idle_o && !granted;
   uint8_t winner = pins->grant_index_o, penalty = pins->penalty_o;
-  if (idle || !(is_twin ? sl_bank_arbiter_tick(slice->block, pins, NULL)
+  if (idle || !(is_twin ? sl_bank_arbiter_tick(slice->twin, pins, NULL)
                         : sl_chip_tick(chip, slice->block, pins)))
     return SL_NEVER;
   if (granted && !is_twin && (winner >= chip->config.sm.count || !slice->waiting[winner] || !ready))
@@ -99,7 +99,7 @@ static inline uint64_t arbitrate(sl_slice_port *slice, bool is_twin, uint64_t no
   else if (granted)
     grant(slice, winner, penalty, now);
   uint64_t requests = pins->request_i[0] | pins->request_i[1] | pins->request_i[2];
-  return requests | slice->needs_ticks ? now + 1 : SL_NEVER;
+  return requests | slice->has_timers | !is_twin ? now + 1 : SL_NEVER;
 }
 
 SL_HOT uint64_t sl_crossbar_arbitrate_twin(void *slice_port, uint64_t now) {
@@ -108,6 +108,17 @@ SL_HOT uint64_t sl_crossbar_arbitrate_twin(void *slice_port, uint64_t now) {
 
 SL_HOT uint64_t sl_crossbar_arbitrate(void *slice_port, uint64_t now) {
   return arbitrate(slice_port, false, now);
+}
+
+uint64_t sl_crossbar_arbitrate_watched(void *slice_port, uint64_t now) {
+  sl_slice_port *slice = slice_port;
+  uint64_t seen_ps = SL_NEVER;
+  slice->block->ops->twin_inside(slice->block, &seen_ps);
+  if (seen_ps == SL_NEVER)
+    sl_process_switch(&slice->arbiter, sl_crossbar_arbitrate_twin);
+  // The cycle before is the block's too, so that it settles in sight.
+  bool is_seen = (now + 1) * slice->arbiter.clock->period_ps >= seen_ps;
+  return is_seen ? sl_crossbar_arbitrate(slice, now) : sl_crossbar_arbitrate_twin(slice, now);
 }
 
 static uint64_t respond_due(const sl_slice_port *slice) {

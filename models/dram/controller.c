@@ -31,9 +31,9 @@ static void perform(sl_dram_controller *controller, const sl_dram_source *place,
   chip->counters
       .channel_sectors[controller->first_channel + (place->channel - controller->channels)] +=
       read + written;
-  if (request->data && reads)
+  if (chip->carries_data && reads)
     sl_memory_read(&controller->dram->memory, request->address, request->data->bytes);
-  else if (request->data && chip->sim.error.status == SL_OK)
+  else if (chip->carries_data && chip->sim.error.status == SL_OK)
     sl_memory_write(&controller->dram->memory, request, &chip->sim.error);
   if (!reads)
     sl_pool_give(&chip->sim.pool, request);

@@ -98,9 +98,7 @@ static void init_dram(sl_map *map, const sl_config *config) {
 }
 
 static void build_tables(sl_map *map) {
-  uint64_t period = (uint64_t)map->divisor * map->count;
-  assert(period && period < UINT64_C(1) << 31);
-  map->reciprocal = UINT64_MAX / period + 1;
+  map->reciprocal = sl_reciprocal_of((uint64_t)map->divisor * map->count);
   for (unsigned bit = 0; bit < 64; bit++) {
     uint32_t share = 0, *table = map->by_byte[bit / 8];
     for (unsigned i = 0; i < SL_HASH_BITS; i++)

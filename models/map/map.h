@@ -13,7 +13,7 @@ struct sl_map {
   // index = (hash / divisor) mod count, where bit i of the hash is parity(address AND masks[i]).
   uint64_t masks[SL_HASH_BITS];
   uint32_t divisor, count;
-  uint64_t reciprocal; // 2^64 / (divisor * count), rounded up
+  uint64_t reciprocal; // of divisor * count
   // A map that is not of that form has its own function, which is passed the map.
   uint32_t (*native)(const void *map, uint64_t address);
   const sl_config *config;
@@ -28,6 +28,12 @@ static inline uint32_t sl_map_hash(const sl_map *map, uint64_t address) {
   for (unsigned byte = 0; byte < 8; byte++)
     hash ^= map->by_byte[byte][address >> 8 * byte & 0xFF];
   return hash;
+}
+
+// 2^64 / period, rounded up, modulo 2^64.
+static inline uint64_t sl_reciprocal_of(uint64_t period) {
+  assert(period && period < UINT64_C(1) << 31);
+  return UINT64_MAX / period + 1;
 }
 
 // (hash / divisor) mod count, without a division: the fraction of hash / (divisor * count), times

@@ -22,8 +22,7 @@ typedef struct sl_merge_stage {
   uint32_t fence_count;
   uint32_t writes_sent, writes_unanswered;
   uint8_t owner;   // of the writes that it sends
-  bool is_twin;    // the block is the C twin, which can sit out its timers
-  bool is_waiting; // it does so now, from `cycle` on
+  bool is_waiting; // the bare twin sits out its timers, from `cycle` on
   bool behind_l1;  // not in front of DRAM, where writes are posted
   bool carries_data;
   bool empty;        // as the pins last said
@@ -34,11 +33,14 @@ typedef struct sl_merge_stage {
   sl_socket above, below;
   sl_merge_counters *counters;
   sl_block *block; // NULL without entries
+  sl_block *twin;  // the C twin, if that is the block or inside it
   uint64_t cycle;  // the block's next
   // The stores that opened the entries. The pins do not carry who sent a store, so each becomes the
   // write that leaves. `next.ready_cycle` has its entry's address.
   sl_payload_list openers;
   uint32_t opener_count;
+  bool can_be_plain;  // see sl_merge_way
+  sl_block *onlooker; // that has the twin inside, or NULL
   sl_merge_pins pins;
   sl_process process;
   sl_merge_fence fences[SL_MAX_WARPS + 1];

@@ -6,6 +6,8 @@
 enum { HORIZON_CYCLES = 256, LONGEST_BOOKING = 64 };
 _Static_assert(HORIZON_CYCLES + (SL_MAX_WARPS + 2) * LONGEST_BOOKING < SL_CALENDAR_CYCLES, "");
 
+enum { AHEAD_WORDS = 16 }; // of code, that the host is told to fetch
+
 // A warp as it is issued, in local variables.
 typedef struct issuing {
   sl_sm *sm;
@@ -14,27 +16,35 @@ typedef struct issuing {
   uint64_t epoch;
 } issuing;
 
-// When the instruction's registers are ready, or SL_NEVER if one waits for memory.
-static inline uint64_t operands_cycle(issuing at, const sl_inst *inst) {
-  uint32_t ready = 0;
-  for (unsigned i = 0; i < SL_INST_SOURCES; i++) {
-    uint32_t source = *sl_register(at.scoreboard, inst->sources[i]);
-    ready = source > ready ? source : ready;
-  }
-  // A result may not be overtaken by an earlier load's.
-  uint32_t all = ready | *sl_register(at.scoreboard, inst->result);
-  if (SL_UNLIKELY(inst->flags & SL_INST_WIDE_MASK))
+// A result may not be overtaken by an earlier load's.
+static inline bool result_is_pending(issuing at, const sl_inst *inst) {
+  uint32_t all = *sl_register(at.scoreboard, inst->result);
+  if (inst->flags & SL_INST_WIDE_MASK)
     for (unsigned i = sl_result_count(inst->result, inst->flags & SL_INST_WIDE_MASK); i-- > 1;)
       all |= *sl_register(at.scoreboard, inst->result + i);
-  return SL_UNLIKELY(all & SL_REGISTER_PENDING) ? SL_NEVER : at.epoch + ready;
+  return all & SL_REGISTER_PENDING;
+}
+
+// When the instruction's registers are ready, or SL_NEVER if one waits for memory.
+static inline uint64_t operands_cycle(issuing at, const sl_inst *inst) {
+  uint64_t ready = 0;
+  for (unsigned i = 0; i < SL_INST_SOURCES; i++)
+    ready = sl_max(ready, *sl_register(at.scoreboard, inst->sources[i]));
+  if (at.warp->unanswered && (ready & SL_REGISTER_PENDING || result_is_pending(at, inst)))
+    return SL_NEVER;
+  return at.epoch + ready;
 }
 
 static inline void set_result(issuing at, const sl_inst *inst, uint64_t cycle) {
+  unsigned first = inst->result, wide = inst->flags & SL_INST_WIDE_MASK;
   uint32_t ready = (uint32_t)(cycle - at.epoch);
-  *sl_register(at.scoreboard, inst->result) = inst->result == SL_NO_REGISTER ? 0 : ready;
-  if (SL_UNLIKELY(inst->flags & SL_INST_WIDE_MASK))
-    for (unsigned i = sl_result_count(inst->result, inst->flags & SL_INST_WIDE_MASK); i-- > 1;)
-      *sl_register(at.scoreboard, inst->result + i) = ready;
+  *sl_register(at.scoreboard, first) = ready;
+  if (wide && first != SL_NO_REGISTER) {
+    *sl_register(at.scoreboard, first + 1) = ready;
+    for (unsigned i = 2; wide > 1 && i < sl_result_count(first, wide); i++)
+      *sl_register(at.scoreboard, first + i) = ready;
+  }
+  *sl_register(at.scoreboard, SL_NO_REGISTER) = 0;
 }
 
 SL_APART static bool copies_pending(sl_scoreboard *scoreboard, unsigned groups_allowed) {
@@ -101,6 +111,7 @@ SL_HOT void sl_warp_issue(sl_sm *sm, sl_warp *warp, uint64_t now) {
   sl_warp_state stop = SL_WARP_ISSUED;
   for (; next != end; next++) {
     const sl_inst *inst = (const sl_inst *)(const void *)next;
+    __builtin_prefetch(next + AHEAD_WORDS);
     unsigned kind = inst->kind;
     uint64_t ready = sl_max(cycle, operands_cycle(at, inst));
     if (kind < SL_INST_COMPARE && ready <= horizon) {

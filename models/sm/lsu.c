@@ -35,6 +35,8 @@ static void answer(sl_sm *sm, uint32_t tag, unsigned op, sl_warp *warp, uint64_t
     return;
   }
   sl_scoreboard *scoreboard = &sm->scoreboards[warp->number];
+  __builtin_prefetch(warp->next);
+  __builtin_prefetch(warp->next + SL_HOST_LINE_BYTES / sizeof *warp->next);
   warp->answered_cycle = sl_max(warp->answered_cycle, cycle);
   bool completes = !--warp->unanswered;
   if (SL_UNLIKELY(tag & TAG_ASYNC))
@@ -159,7 +161,7 @@ static sl_payload *next_request(sl_sm *sm) {
   request->id = ++lsu->requests_made << ID_SM_BITS | sm->number;
   request->repeats = line->repeats;
   request->sectors = sectors;
-  if (SL_UNLIKELY(request->data))
+  if (SL_UNLIKELY(sm->chip->sim.pool.data))
     sl_synthetic_bytes(request->id, request->data->bytes);
   return request;
 }

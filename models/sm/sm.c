@@ -157,6 +157,8 @@ void sl_sm_start_block(sl_sm *sm, sl_thread_block *code) {
     sl_warp *warp = warps_of(sm, block) + i;
     sl_warp_span span = resident->code.warps[i];
     warp->next = resident->code.words + span.begin;
+    __builtin_prefetch(warp->next);
+    __builtin_prefetch(warp->next + SL_HOST_LINE_BYTES / sizeof *warp->next);
     warp->end = resident->code.words + span.end;
     warp->number = (uint16_t)(warp - sm->warps);
     warp->block = (uint16_t)block;

@@ -128,7 +128,7 @@ SL_RARE void sl_lsu_close(sl_sm *sm, uint64_t now);
 
 static inline uint32_t *sl_register(sl_scoreboard *scoreboard, unsigned number) {
   enum { R0 = (SL_NO_REGISTER + 1) / 2 };
-  return &scoreboard->registers[R0 + (int8_t)number];
+  return scoreboard->registers + R0 + (ptrdiff_t)(int8_t)number;
 }
 
 // How many registers the instruction's result fills.

@@ -55,8 +55,10 @@ static uint64_t initiate(void *context, uint64_t now) {
   bool has_credit = response || self->sent < self->choice.width;
   if (has_credit && self->sent < self->choice.count &&
       sl_queue_has_room(socket->requests, 1, now)) {
-    sl_payload load = {.address = self->sent++ * LINE_BYTES, .op = SL_OP_LOAD, .sectors = 0xF};
-    sl_queue_push(socket->requests, sl_pool_take(&self->sim.pool, &load), now, 0);
+    static const sl_payload any_load = {.op = SL_OP_LOAD, .sectors = 0xF};
+    sl_payload *load = sl_pool_take(&self->sim.pool, &any_load);
+    load->address = self->sent++ * LINE_BYTES;
+    sl_queue_push(socket->requests, load, now, 0);
   }
   return self->sent < self->choice.width ? now + 1 : sl_queue_due(socket->responses);
 }

@@ -205,6 +205,21 @@ TEST(OwnMaps, DifferentKindsAreEvenForAPowerOfTwoOfSlicesAndElseReachEverySet) {
       }
 }
 
+TEST(OwnMaps, ReduceAHashAsDivisionWould) {
+  uint64_t random = 1;
+  for (uint64_t divisor : {1, 3, 24, 48, 255})
+    for (uint64_t count : {1, 2, 7, 1024, 65521}) {
+      auto map = std::make_unique<sl_map>();
+      map->count = count;
+      map->reciprocal = sl_reciprocal_of(divisor * count);
+      for (int i = 0; i < 3000; i++) {
+        uint32_t any = i < 3 ? UINT32_MAX : sl_random(&random); // and the hashes round a step
+        uint32_t hash = any - any % divisor + i % 3 - 1;
+        ASSERT_EQ(sl_map_reduce(map.get(), hash), hash / divisor % count) << hash;
+      }
+    }
+}
+
 TEST(OwnMaps, TheTablesEqualTheTwinOfSetHash) {
   std::unique_ptr<sl_block, void (*)(sl_block *)> twin(sl_set_hash_create(nullptr),
                                                        sl_block_destroy);

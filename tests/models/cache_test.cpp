@@ -166,6 +166,16 @@ TEST(Cache, AgreesWithANaiveModelOnEveryAccess) {
       }
 }
 
+TEST(Cache, KeepsTheOrderOfOldLinesWhenItsStampsStartAgain) {
+  Slice slice("l2.ways=4");
+  for (uint64_t line : {0, 1, 2, 1, 0})
+    slice.access(SL_OP_STORE, line);
+  for (int i = 0; i < 70000; i++) // more than a 16-bit stamp counts
+    slice.access(SL_OP_STORE, 3);
+  for (uint64_t victim : {2, 1, 0, 3})
+    EXPECT_THAT(slice.access(SL_OP_STORE, 10 + victim), ElementsAre(note("write", victim, 1)));
+}
+
 TEST(Cache, EachPolicyPairSendsWhatItsDefinitionSays) {
   const struct {
     const char *settings;

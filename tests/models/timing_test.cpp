@@ -116,6 +116,16 @@ TEST(Issue, DependentInstructionsWaitForTheirLatency) {
   EXPECT_EQ(cycles_each("plain", "", "gap 1000 * n"), 1000);
 }
 
+TEST(Issue, RegistersKeepTheirTimesBeyondThirtyTwoBitsOfCycles) {
+  std::string rest_then_work = "block 1\nfor i in 0..n\ngap 16000000\ncompute fp32() times 3\nend";
+  auto cycles = [&](int trips) {
+    std::string text = "param n = " + std::to_string(trips) + "\nlaunch k\ngrid 1\n";
+    return Model("plain sm.count=1").run(kernel_of(text + rest_then_work + "\nend\n")).cycles;
+  };
+  uint64_t two = cycles(2), each = cycles(3) - two;
+  EXPECT_EQ(cycles(280), two + 278 * each);
+}
+
 TEST(Issue, WarpsShareTheirSchedulersAndUnits) {
   std::string warps = "block 1024\n";
   EXPECT_NEAR(cycles_each("plain", "", warps + "compute fp32() times 8 * n") / 8, 32 / 4.0, 0.3);

@@ -9,6 +9,8 @@ extern "C" {
 #include "tlm/index.h"
 #include "tlm/params.h"
 #include "tlm/socket.h"
+#undef __SSE4_1__ // the other tests use SSE where there is any
+#include "tlm/vectors.h"
 }
 
 using testing::ElementsAre;
@@ -156,6 +158,14 @@ TEST(Queue, GivesTheSameTimesInEitherOrderOfProcesses) {
         EXPECT_EQ(times.size(), 200U);
         EXPECT_EQ(times, arrivals(10, consumer_ps, depth, 1, service, 200, true));
       }
+}
+
+TEST(Vectors, WorkWithoutSse) {
+  const uint8_t bytes[SL_VECTOR_BYTES] = {7, 0, 200, 7, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 7};
+  EXPECT_EQ(sl_bytes_equal_to(bytes, 7), 0x8009U);
+  EXPECT_EQ(sl_bytes_equal_to(bytes, 200), 4U);
+  const uint16_t numbers[SL_VECTOR_HALVES] = {0, 65535, 0, 9, 40000, 6, 0, 8};
+  EXPECT_EQ(sl_least_above_zero(numbers), (6U - 1) << 16 | 5);
 }
 
 TEST(Index, AgreesWithAMap) {
