@@ -73,6 +73,9 @@ void sl_tags_insert(sl_tags *tags, uint32_t line, uint64_t address, unsigned fla
   sl_set *set = sl_tags_set(tags, sl_tags_set_of(tags, line));
   uint8_t *print = &set->prints[way_of(tags, line)];
   sl_line *state = &tags->lines[line];
+  // A stream takes a set's ways in turn, and by then the next has left all the host's caches.
+  uint32_t next_way = way_of(tags, line) + 1 < tags->ways ? way_of(tags, line) + 1 : 0;
+  __builtin_prefetch(&tags->lines[sl_tags_line(tags, sl_tags_set_of(tags, line), next_way)]);
   sl_tags_note_use(tags, line);
   set->lines = (uint16_t)(set->lines + !*print);
   tags->was_used = true;
