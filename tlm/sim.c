@@ -22,37 +22,62 @@ void sl_process_init(sl_process *process, sl_clock *clock, sl_phase phase, const
   sim->last_process = process;
 }
 
-// Gives each process a bit. Each phase starts a team of its own.
-static void form_teams(sl_clock *clock, bool reversed) {
-  sl_sim *sim = clock->sim;
-  size_t count[SL_PHASES] = {0}, placed[SL_PHASES] = {0};
-  for (const sl_process *process = sim->processes; process; process = process->next)
-    count[process->phase] += process->clock == clock;
-  size_t first_team[SL_PHASES], team_count = 0;
+static SL_TEAM_OF(run_mixed_team, member->run)
+
+// Goes through the clock's processes in the order in which they run, and returns how many teams
+// they make. Once the teams exist, it gives each process its place.
+static size_t place_processes(sl_clock *clock) {
+  size_t teams = 0;
   for (unsigned phase = 0; phase < SL_PHASES; phase++) {
-    first_team[phase] = team_count;
-    team_count += sl_divide_up(count[phase], 64);
+    unsigned rank = 0;
+    const sl_process *before = NULL;
+    for (sl_process *process = clock->sim->processes; process; process = process->next) {
+      if (process->clock != clock || process->phase != phase)
+        continue;
+      rank = before && before->run_team == process->run_team ? (rank + 1) % 64 : 0;
+      teams += !rank;
+      before = process;
+      if (!clock->teams)
+        continue;
+      sl_team *team = &clock->teams[teams - 1];
+      team->run = process->run_team ? process->run_team : run_mixed_team;
+      team->members[rank] = (struct sl_member){process->run, process->context};
+      process->bell = (sl_bell){team->due, clock->busy, UINT64_C(1) << rank};
+    }
   }
-  clock->teams = sl_arena_take(&sim->arena, team_count, sizeof *clock->teams);
-  if (sim->arena.failed)
-    return;
-  clock->teams_end = clock->teams + team_count;
-  for (sl_process *process = sim->processes; process; process = process->next) {
-    if (process->clock != clock)
-      continue;
-    size_t rank = placed[process->phase]++;
-    if (reversed && process->phase != SL_BY_PRIORITY)
-      rank = count[process->phase] - 1 - rank;
-    sl_team *team = &clock->teams[first_team[process->phase] + rank / 64];
-    team->members[rank % 64] = (struct sl_member){process->run, process->context};
-    process->bell = (sl_bell){team->due, clock->busy, UINT64_C(1) << rank % 64};
+  return teams;
+}
+
+static void form_teams(sl_clock *clock) {
+  size_t count = place_processes(clock);
+  clock->teams = sl_arena_take(&clock->sim->arena, count, sizeof *clock->teams);
+  if (clock->teams)
+    clock->teams_end = clock->teams + place_processes(clock);
+}
+
+// Turns the list of processes round, but for those that go by priority.
+static void reverse_processes(sl_sim *sim) {
+  sl_process *reversed = NULL, *kept = NULL, **kept_end = &kept;
+  for (sl_process *process = sim->processes, *next = NULL; process; process = next) {
+    next = process->next;
+    if (process->phase == SL_BY_PRIORITY) {
+      *kept_end = process;
+      kept_end = &process->next;
+    } else {
+      process->next = reversed;
+      reversed = process;
+    }
   }
+  *kept_end = reversed;
+  sim->processes = kept;
 }
 
 bool sl_sim_start(sl_sim *sim, sl_sim_options options, sl_error *error) {
   sl_pool_start(&sim->pool, &sim->arena, options.carries_data);
+  if (options.reversed)
+    reverse_processes(sim);
   for (size_t i = 0; i < sim->clock_count; i++)
-    form_teams(&sim->clocks[i], options.reversed);
+    form_teams(&sim->clocks[i]);
   if (sim->arena.failed)
     return sl_fail_memory(error);
   for (sl_queue *queue = sim->queues; queue; queue = queue->next)
@@ -113,19 +138,6 @@ SL_RARE static void ring_alarm(sl_sim *sim) {
   alarm.ring(alarm.context);
 }
 
-static inline void run_team(sl_team *team, sl_clock *clock, uint64_t now) {
-  uint64_t due = team->due[now % SL_WHEEL_CYCLES];
-  team->due[now % SL_WHEEL_CYCLES] = 0;
-  do {
-    const struct sl_member *member = &team->members[sl_lowest_bit(due)];
-    uint64_t next = member->run(member->context, now);
-    if (next != SL_NEVER)
-      sl_ring((sl_bell){team->due, clock->busy, due & -due},
-              sl_min(sl_max(next, now + 1), now + SL_WHEEL_CYCLES - 1));
-    due &= due - 1;
-  } while (due);
-}
-
 // Runs the clock's next edge, and those that follow before `sim->turn_ends_ps`.
 SL_APART static void take_turn(sl_sim *sim, sl_clock *clock) {
   uint64_t now = clock->next_cycle, now_ps = clock->next_ps;
@@ -134,9 +146,12 @@ SL_APART static void take_turn(sl_sim *sim, sl_clock *clock) {
     clock->cycle = now;
     if (sim->alarm.ring && now_ps >= sim->alarm.at_ps)
       ring_alarm(sim);
-    for (sl_team *team = clock->teams; team < clock->teams_end; team++)
-      if (team->due[now % SL_WHEEL_CYCLES])
-        run_team(team, clock, now);
+    for (sl_team *team = clock->teams; team < clock->teams_end; team++) {
+      if (!team->due[now % SL_WHEEL_CYCLES])
+        continue;
+      team->run(team, clock->busy, now);
+      team->due[now % SL_WHEEL_CYCLES] = 0;
+    }
     clock->busy[now % SL_WHEEL_CYCLES] = false;
     now = next_busy_cycle(clock, now);
     now_ps = now == SL_NEVER ? SL_NEVER : now * clock->period_ps;

@@ -19,21 +19,26 @@ enum { SL_MAX_CLOCKS = 4, SL_WHEEL_CYCLES = 512 };
 typedef enum sl_phase { SL_EVALUATE, SL_BY_PRIORITY, SL_COMMIT, SL_PHASES } sl_phase;
 
 typedef struct sl_sim sl_sim;
+typedef struct sl_team sl_team;
 typedef struct sl_process sl_process;
 
 // Runs a process in the cycle `now`. Returns the next cycle in which it has something to do, or
 // SL_NEVER. One that is not in the future stands for the next.
 typedef uint64_t sl_run_fn(void *context, uint64_t now);
 
-// Up to 64 processes of one phase, and a timing wheel with a bit for each in each coming cycle.
-typedef struct sl_team {
+// Runs those of a team that are due; see SL_TEAM_OF.
+typedef void sl_team_fn(sl_team *team, bool *busy, uint64_t now);
+
+// Up to 64 processes of one phase and kind, and a timing wheel with a bit for each in each coming
+// cycle.
+struct sl_team {
   uint64_t due[SL_WHEEL_CYCLES];
+  sl_team_fn *run;
   struct sl_member {
     sl_run_fn *run;
     void *context;
   } members[64];
-  char padding[SL_HOST_LINE_BYTES]; // keeps the teams' wheels in different sets of the host's cache
-} sl_team;
+};
 
 typedef struct sl_clock {
   uint64_t cycle; // the current one while a process of this clock runs; otherwise it may lag
@@ -55,6 +60,7 @@ struct sl_process {
   sl_bell bell; // set by the kernel, as is `next`
   sl_clock *clock;
   sl_run_fn *run;
+  sl_team_fn *run_team; // may be set before the start, as a faster way to run many of its kind
   void *context;
   const char *name; // a path such as "sm3.l1"
   sl_phase phase;
@@ -100,7 +106,7 @@ void sl_process_init(sl_process *process, sl_clock *clock, sl_phase phase, const
 bool sl_sim_start(sl_sim *sim, sl_sim_options options, sl_error *error);
 void sl_sim_free(sl_sim *sim);
 
-// From now on, the process runs this instead.
+// From now on, the process runs this instead. It has no `run_team`.
 void sl_process_switch(sl_process *process, sl_run_fn *run);
 
 // Runs every edge up to and including `limit_ps`. False if a process has set `sim->error`.
@@ -139,3 +145,15 @@ uint64_t sl_wake_after(const sl_process *process, uint64_t cycles);
 static inline uint64_t sl_clock_now(const sl_clock *clock) {
   return clock->sim->now_ps / clock->period_ps;
 }
+
+// Defines `name` as the sl_team_fn for processes that do `run`, which is inlined in the loop.
+#define SL_TEAM_OF(name, run)                                                                      \
+  SL_HOT void name(sl_team *team, bool *busy, uint64_t now) {                                      \
+    for (uint64_t due = team->due[now % SL_WHEEL_CYCLES]; due; due &= due - 1) {                   \
+      const struct sl_member *member = &team->members[sl_lowest_bit(due)];                         \
+      uint64_t next = (run)(member->context, now);                                                 \
+      if (next != SL_NEVER)                                                                        \
+        sl_ring((sl_bell){team->due, busy, due & -due},                                            \
+                sl_min(sl_max(next, now + 1), now + SL_WHEEL_CYCLES - 1));                         \
+    }                                                                                              \
+  }

@@ -71,7 +71,7 @@ static uint64_t request_due(const sl_cache_stage *stage) {
   return due | -(uint64_t)(stage->refused != NULL);
 }
 
-SL_HOT static uint64_t run_cache(void *context, uint64_t now) {
+static uint64_t run_cache(void *context, uint64_t now) {
   sl_cache_stage *stage = context;
   drain_lists(stage, now, 0);
   if (response_due(stage) <= now)
@@ -87,6 +87,8 @@ SL_HOT static uint64_t run_cache(void *context, uint64_t now) {
     refuse(stage, request, SL_QUEUE_FULL, now);
   return sl_min(response_due(stage), request_due(stage));
 }
+
+static SL_TEAM_OF(run_caches, run_cache)
 
 // Every fetch returns at once, so no request is ever refused.
 SL_HOT static void transport(void *context, sl_payload *request, uint64_t *time_ps) {
@@ -117,6 +119,7 @@ void sl_cache_stage_init(sl_cache_stage *stage, sl_chip *chip, bool is_l2, unsig
   sl_process_init(&stage->process, clock, SL_EVALUATE,
                   sl_arena_format(&chip->sim.arena, is_l2 ? "slice%u.l2" : "sm%u.l1", number),
                   run_cache, stage);
+  stage->process.run_team = run_caches;
   stage->above = sl_socket_of(&stage->process, transport);
   stage->below = sl_socket_of(&stage->process, NULL);
   chip->sim.pool.capacity++;

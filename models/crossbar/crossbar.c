@@ -9,6 +9,7 @@ static void init_sm_port(sl_sm_port *port, sl_crossbar *crossbar, uint32_t numbe
                        .credits = (uint16_t)chip->config.crossbar.queue_depth,
                        .has_tlb = chip->config.tlb.entries};
   sl_process_init(&port->sender, chip->l2_clock, SL_BY_PRIORITY, name, sl_crossbar_send, port);
+  port->sender.run_team = sl_crossbar_send_all;
   port->socket = sl_socket_of(&port->sender, sl_crossbar_transport);
   chip->sim.pool.capacity += chip->config.crossbar.queue_depth;
   sl_tlb_init(&port->tlb, arena, chip->config.tlb.entries, chip->config.memory.page_bytes);
@@ -33,6 +34,7 @@ static void init_slice_port(sl_slice_port *port, sl_crossbar *crossbar, uint32_t
   sl_process_init(&port->responder, chip->l2_clock, SL_BY_PRIORITY,
                   sl_arena_format(&chip->sim.arena, "slice%u.port", number), sl_crossbar_respond,
                   port);
+  port->responder.run_team = sl_crossbar_respond_all;
   port->socket = sl_socket_of(&port->arbiter, NULL);
   port->socket.response_process = &port->responder;
   if (chip->fast)
@@ -47,6 +49,8 @@ static void init_slice_port(sl_slice_port *port, sl_crossbar *crossbar, uint32_t
   if (port->twin)
     sl_process_switch(&port->arbiter,
                       port->block ? sl_crossbar_arbitrate_watched : sl_crossbar_arbitrate_twin);
+  if (!port->block)
+    port->arbiter.run_team = sl_crossbar_arbitrate_twins;
 }
 
 void sl_crossbar_init(sl_crossbar *crossbar, sl_chip *chip) {

@@ -57,4 +57,5 @@ void sl_crossbar_empty_tlbs(sl_crossbar *crossbar);
 // The processes, and blocking transport.
 sl_run_fn sl_crossbar_send, sl_crossbar_respond;
 sl_run_fn sl_crossbar_arbitrate, sl_crossbar_arbitrate_twin, sl_crossbar_arbitrate_watched;
+sl_team_fn sl_crossbar_send_all, sl_crossbar_arbitrate_twins, sl_crossbar_respond_all;
 void sl_crossbar_transport(void *sm_port, sl_payload *request, uint64_t *time_ps);

@@ -34,7 +34,7 @@ static uint64_t send_due(const sl_sm_port *port) {
   return port->credits ? sl_max(sl_queue_due(port->socket.requests), port->free_cycle) : SL_NEVER;
 }
 
-SL_HOT uint64_t sl_crossbar_send(void *sm_port, uint64_t now) {
+uint64_t sl_crossbar_send(void *sm_port, uint64_t now) {
   sl_sm_port *port = sm_port;
   if (send_due(port) > now)
     return send_due(port);
@@ -125,7 +125,7 @@ static uint64_t respond_due(const sl_slice_port *slice) {
   return sl_max(sl_queue_due(slice->socket.responses), slice->free_cycle);
 }
 
-SL_HOT uint64_t sl_crossbar_respond(void *slice_port, uint64_t now) {
+uint64_t sl_crossbar_respond(void *slice_port, uint64_t now) {
   sl_slice_port *slice = slice_port;
   if (respond_due(slice) > now)
     return respond_due(slice);
@@ -146,6 +146,10 @@ SL_HOT uint64_t sl_crossbar_respond(void *slice_port, uint64_t now) {
   sl_queue_push(port->socket.responses, response, now, (uint32_t)(busy_bytes - now * rate) / rate);
   return respond_due(slice);
 }
+
+SL_TEAM_OF(sl_crossbar_send_all, sl_crossbar_send)
+SL_TEAM_OF(sl_crossbar_arbitrate_twins, sl_crossbar_arbitrate_twin)
+SL_TEAM_OF(sl_crossbar_respond_all, sl_crossbar_respond)
 
 SL_HOT void sl_crossbar_transport(void *sm_port, sl_payload *request, uint64_t *time_ps) {
   sl_sm_port *port = sm_port;

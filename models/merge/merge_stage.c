@@ -77,6 +77,8 @@ SL_HOT static uint64_t run_plain(void *stage, uint64_t now) {
   return run(stage, (sl_merge_way){.plain = true}, now);
 }
 
+static SL_TEAM_OF(run_plain_team, run_plain)
+
 SL_HOT static uint64_t run_pins(void *stage, uint64_t now) {
   return run(stage, (sl_merge_way){0}, now);
 }
@@ -185,5 +187,6 @@ void sl_merge_stage_init(sl_merge_stage *stage, sl_chip *chip, bool behind_l1, u
   if (!stage->can_be_plain)
     return;
   sl_process_switch(&stage->process, run_plain);
+  stage->process.run_team = run_plain_team;
   stage->above.transport = transport_plain;
 }

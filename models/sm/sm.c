@@ -131,9 +131,11 @@ static inline uint64_t run(sl_sm *sm, bool blocking, uint64_t now) {
   return sl_min(sl_min(due, first_cycle(sm)), sl_queue_due(sm->below.responses));
 }
 
-SL_HOT static uint64_t run_timed(void *sm, uint64_t now) {
+static uint64_t run_timed(void *sm, uint64_t now) {
   return run(sm, false, now);
 }
+
+static SL_TEAM_OF(run_timed_team, run_timed)
 
 SL_HOT static uint64_t run_blocking(void *sm, uint64_t now) {
   return run(sm, true, now);
@@ -207,6 +209,7 @@ void sl_sm_init(sl_sm *sm, sl_chip *chip, const sl_process *dispatcher, uint32_t
   sl_process_init(&sm->process, chip->sm_clock, SL_EVALUATE,
                   sl_arena_format(&chip->sim.arena, "sm%u", number),
                   chip->fast ? run_blocking : run_timed, sm);
+  sm->process.run_team = chip->fast ? NULL : run_timed_team;
   sm->below = sl_socket_of(&sm->process, NULL);
 }
 
