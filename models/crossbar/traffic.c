@@ -99,7 +99,7 @@ static inline uint64_t arbitrate(sl_slice_port *slice, bool is_twin, uint64_t no
   else if (granted)
     grant(slice, winner, penalty, now);
   uint64_t requests = pins->request_i[0] | pins->request_i[1] | pins->request_i[2];
-  return requests | slice->has_timers | !is_twin ? now + 1 : SL_NEVER;
+  return requests || slice->has_timers || !is_twin ? now + 1 : SL_NEVER;
 }
 
 SL_HOT uint64_t sl_crossbar_arbitrate_twin(void *slice_port, uint64_t now) {

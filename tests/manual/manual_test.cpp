@@ -33,8 +33,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-const char PROGRAMS[] = "^ *([A-Z_]+=[^ ]* +)*(sectorlab|build/[^ ]+|\\./dev|gtkwave|ncu|nvcc|yosys|"
-                        "cmake|cpack|ctest|cc|c\\+\\+|git|sudo)( |$)";
+const char PROGRAMS[] =
+    "^ *([A-Z_]+=[^ ]* +)*(sectorlab|build/[^ ]+|\\./dev|gtkwave|ncu|nvcc|yosys|"
+    "cmake|cpack|ctest|cc|c\\+\\+|git|sudo)( |$)";
 
 struct Mark {
   std::string verb, text;
