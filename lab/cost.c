@@ -52,19 +52,20 @@ static bool place_block(sl_harness *harness, const sl_config *config, sl_block_r
     uint32_t entry_bytes = (uint32_t)sl_min(config->merge.entry_bytes, config->memory.line_bytes);
     harness->shape = (sl_block_shape){
         .kind = SL_MERGE_BUFFER, .entries = config->merge.entries, .entry_bytes = entry_bytes};
-    harness->pins.merge = (sl_merge_pins){.max_stores_i = (uint8_t)config->merge.max_stores,
-                                          .max_age_i = (uint16_t)config->merge.max_age_cycles,
-                                          .pause_cycles_i = (uint16_t)config->merge.pause_cycles};
+    harness->pins.merge =
+        (sl_merge_pins){.max_stores_i = (uint8_t)config->merge.max_stores,
+                        .max_age_cycles_i = (uint16_t)config->merge.max_age_cycles,
+                        .pause_cycles_i = (uint16_t)config->merge.pause_cycles};
     return true;
   }
   if (role == SL_ROLE_ARBITER) {
     harness->shape = (sl_block_shape){.kind = SL_BANK_ARBITER, .requesters = config->sm.count};
-    harness->pins.arbiter =
-        (sl_arbiter_pins){.policy_i = (uint8_t)config->arbiter.policy,
-                          .busy_cycles_i = (uint8_t)config->arbiter.busy_cycles,
-                          .conflict_window_i = (uint8_t)config->arbiter.conflict_window_cycles,
-                          .conflict_penalty_i = (uint8_t)config->arbiter.conflict_cycles,
-                          .retry_penalty_i = (uint8_t)config->arbiter.retry_cycles};
+    harness->pins.arbiter = (sl_arbiter_pins){
+        .policy_i = (uint8_t)config->arbiter.policy,
+        .busy_cycles_i = (uint8_t)config->arbiter.busy_cycles,
+        .conflict_window_cycles_i = (uint8_t)config->arbiter.conflict_window_cycles,
+        .conflict_cycles_i = (uint8_t)config->arbiter.conflict_cycles,
+        .retry_cycles_i = (uint8_t)config->arbiter.retry_cycles};
     return true;
   }
   sl_map map;

@@ -10,16 +10,16 @@ module priority_arbiter #(
 ) (
     input  logic                  clk_i,
     input  logic                  rst_ni,
-    input  logic [           1:0] policy_i,            // not used
+    input  logic [           1:0] policy_i,                  // not used
     input  logic [           7:0] busy_cycles_i,
-    input  logic [           7:0] conflict_window_i,   // not used
-    input  logic [           7:0] conflict_penalty_i,  // not used
-    input  logic [           7:0] retry_penalty_i,     // not used
+    input  logic [           7:0] conflict_window_cycles_i,  // not used
+    input  logic [           7:0] conflict_cycles_i,         // not used
+    input  logic [           7:0] retry_cycles_i,            // not used
     input  logic [REQUESTERS-1:0] request_i,
     input  logic                  ready_i,
     output logic                  grant_valid_o,
     output logic [           7:0] grant_index_o,
-    output logic [           7:0] penalty_o,
+    output logic [           7:0] penalty_cycles_o,
     output logic                  idle_o
 );
   logic [7:0] busy_q;
@@ -40,7 +40,7 @@ module priority_arbiter #(
   end
 
   assign grant_valid_o = ready_i && busy_q == '0 && request_i != '0;
-  assign penalty_o = '0;
+  assign penalty_cycles_o = '0;
   assign idle_o = !grant_valid_o && busy_q == '0;
 
   always_ff @(posedge clk_i) begin
@@ -58,5 +58,5 @@ module priority_arbiter #(
   end
 
   logic unused;
-  assign unused = ^{policy_i, conflict_window_i, conflict_penalty_i, retry_penalty_i};
+  assign unused = ^{policy_i, conflict_window_cycles_i, conflict_cycles_i, retry_cycles_i};
 endmodule

@@ -9,9 +9,9 @@ module sector_writes #(
 ) (
     input  logic                     clk_i,
     input  logic                     rst_ni,
-    input  logic [              7:0] max_stores_i,    // not used
-    input  logic [             15:0] max_age_i,       // not used
-    input  logic [             15:0] pause_cycles_i,  // not used
+    input  logic [              7:0] max_stores_i,      // not used
+    input  logic [             15:0] max_age_cycles_i,  // not used
+    input  logic [             15:0] pause_cycles_i,    // not used
     input  logic                     in_valid_i,
     input  logic                     in_split_i,
     input  logic [             63:0] in_address_i,
@@ -84,5 +84,5 @@ module sector_writes #(
   end
 
   logic unused;
-  assign unused = ^{ENTRIES, max_stores_i, max_age_i, pause_cycles_i};
+  assign unused = ^{ENTRIES, max_stores_i, max_age_cycles_i, pause_cycles_i};
 endmodule

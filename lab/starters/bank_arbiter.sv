@@ -12,18 +12,18 @@ module bank_arbiter #(
     input logic rst_ni, // synchronous, active low
 
     // Settings, which hold still between resets. Only the busy time binds you.
-    input logic [1:0] policy_i,            // 0 round-robin, 1 lowest first, 2 oldest first
-    input logic [7:0] busy_cycles_i,       // cycles without a grant after each grant
-    input logic [7:0] conflict_window_i,   // a grant within this many cycles of the last conflicts
-    input logic [7:0] conflict_penalty_i,  // what a conflict costs
-    input logic [7:0] retry_penalty_i,     // the cost instead after losing to a grant
+    input logic [1:0] policy_i,                  // 0 round-robin, 1 lowest first, 2 oldest first
+    input logic [7:0] busy_cycles_i,             // cycles without a grant after each grant
+    input logic [7:0] conflict_window_cycles_i,  // a grant this soon after the last conflicts
+    input logic [7:0] conflict_cycles_i,         // what a conflict costs
+    input logic [7:0] retry_cycles_i,            // the cost instead after losing to a grant
 
     input logic [REQUESTERS-1:0] request_i,  // each stays high until it is granted
     input logic                  ready_i,    // the bank can take a request
 
-    output logic       grant_valid_o,  // a request is served in this cycle
-    output logic [7:0] grant_index_o,  // whose
-    output logic [7:0] penalty_o,      // cycles to add to the winner's latency
+    output logic       grant_valid_o,     // a request is served in this cycle
+    output logic [7:0] grant_index_o,     // whose
+    output logic [7:0] penalty_cycles_o,  // cycles to add to the winner's latency
 
     output logic idle_o  // with these inputs, a clock edge would change nothing
 );
@@ -43,7 +43,7 @@ module bank_arbiter #(
   end
 
   assign grant_valid_o = ready_i && busy_q == '0 && request_i != '0;
-  assign penalty_o = '0;
+  assign penalty_cycles_o = '0;
 
   // The simulator skips idle cycles. If you add a register that changes without a grant, such as a
   // timer, add it here. Tying this low is always correct, and only slower.
@@ -62,5 +62,5 @@ module bank_arbiter #(
   end
 
   logic unused;
-  assign unused = ^{policy_i, conflict_window_i, conflict_penalty_i, retry_penalty_i};
+  assign unused = ^{policy_i, conflict_window_cycles_i, conflict_cycles_i, retry_cycles_i};
 endmodule

@@ -14,9 +14,9 @@ module merge_buffer #(
     input logic rst_ni, // synchronous, active low
 
     // Settings, which hold still between resets. Each is off at 0, and none binds you.
-    input logic [ 7:0] max_stores_i,   // an entry closes with this many stores
-    input logic [15:0] max_age_i,      // an entry closes this many cycles after its allocation
-    input logic [15:0] pause_cycles_i, // an entry closes after so many cycles without a store
+    input logic [ 7:0] max_stores_i,      // an entry closes with this many stores
+    input logic [15:0] max_age_cycles_i,  // an entry closes this long after its allocation
+    input logic [15:0] pause_cycles_i,    // an entry closes after so many cycles without a store
 
     // Stores in.
     input  logic                     in_valid_i,    // holds, with the rest, until `in_ready_o`
@@ -97,5 +97,5 @@ module merge_buffer #(
   end
 
   logic unused;
-  assign unused = ^{ENTRIES, max_stores_i, max_age_i, pause_cycles_i};
+  assign unused = ^{ENTRIES, max_stores_i, max_age_cycles_i, pause_cycles_i};
 endmodule

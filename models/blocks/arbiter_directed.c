@@ -30,7 +30,7 @@ static void drain(script *self, uint32_t cycles) {
 static void each_requester(sl_tape *tape, const sl_hash_pins *map) {
   (void)map;
   for (unsigned policy = 0; policy <= SL_OLDEST_FIRST; policy++) {
-    script self = begin(tape, (sl_arbiter_pins){.policy_i = (uint8_t)policy, .retry_penalty_i = 9});
+    script self = begin(tape, (sl_arbiter_pins){.policy_i = (uint8_t)policy, .retry_cycles_i = 9});
     for (uint32_t requester = 0; requester < self.requesters; requester++) {
       ask(&self, requester, requester + 1, 2);
       ask(&self, 0, self.requesters, 1);
@@ -60,9 +60,9 @@ static void timers(sl_tape *tape, const sl_hash_pins *map) {
     uint8_t value = (uint8_t)sl_min(bit, UINT8_MAX);
     for (uint8_t busy = 0; busy < 2; busy++) {
       script self = begin(tape, (sl_arbiter_pins){.busy_cycles_i = busy ? value : 0,
-                                                  .conflict_window_i = value,
-                                                  .conflict_penalty_i = value,
-                                                  .retry_penalty_i = busy ? 0 : value});
+                                                  .conflict_window_cycles_i = value,
+                                                  .conflict_cycles_i = value,
+                                                  .retry_cycles_i = busy ? 0 : value});
       for (uint32_t gap = value - 1U; gap <= value + 1U; gap++) {
         ask(&self, 0, 1, 1);
         drain(&self, gap);

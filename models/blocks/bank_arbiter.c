@@ -76,7 +76,7 @@ bool sl_bank_arbiter_evaluate(sl_block *block, void *untyped_pins, sl_error *err
 
   pins->grant_valid_o = pins->ready_i && !arbiter->busy_q && any(pins->request_i);
   if (!pins->grant_valid_o) {
-    pins->grant_index_o = pins->penalty_o = 0;
+    pins->grant_index_o = pins->penalty_cycles_o = 0;
     bool arrivals = false;
     for (unsigned w = 0; by_age && w < WORDS; w++)
       arrivals |= pins->request_i[w] != arbiter->waiting_q[w];
@@ -87,10 +87,10 @@ bool sl_bank_arbiter_evaluate(sl_block *block, void *untyped_pins, sl_error *err
   unsigned start = pins->policy_i == SL_ROUND_ROBIN ? arbiter->start_q : 0;
   unsigned winner = by_age ? oldest(arbiter, pins->request_i) : first_from(pins->request_i, start);
   pins->grant_index_o = (uint8_t)winner;
-  if (pins->retry_penalty_i && arbiter->lost_q[winner / 64] >> winner % 64 & 1)
-    pins->penalty_o = pins->retry_penalty_i;
+  if (pins->retry_cycles_i && arbiter->lost_q[winner / 64] >> winner % 64 & 1)
+    pins->penalty_cycles_o = pins->retry_cycles_i;
   else
-    pins->penalty_o = arbiter->window_q ? pins->conflict_penalty_i : 0;
+    pins->penalty_cycles_o = arbiter->window_q ? pins->conflict_cycles_i : 0;
   pins->idle_o = false;
   return true;
 }
@@ -127,7 +127,7 @@ bool sl_bank_arbiter_tick(sl_block *block, void *untyped_pins, sl_error *error) 
     hand_out_tickets(arbiter, pins);
   if (pins->grant_valid_o) {
     arbiter->busy_q = pins->busy_cycles_i;
-    arbiter->window_q = pins->conflict_window_i;
+    arbiter->window_q = pins->conflict_window_cycles_i;
     arbiter->start_q = (uint8_t)(pins->grant_index_o + 1);
     for (unsigned w = 0; w < WORDS; w++)
       arbiter->lost_q[w] = pins->request_i[w];

@@ -18,11 +18,11 @@ typedef struct sl_arbiter_pins {
   uint8_t rst_ni; // synchronous, active low
 
   // Settings, which hold still between resets.
-  uint8_t policy_i;           // sl_arbiter_policy
-  uint8_t busy_cycles_i;      // cycles without a grant after each grant
-  uint8_t conflict_window_i;  // a grant within this many cycles of the last is a conflict; 0: never
-  uint8_t conflict_penalty_i; // what a conflict costs
-  uint8_t retry_penalty_i;    // the cost instead after losing to another grant; off at 0
+  uint8_t policy_i;                 // sl_arbiter_policy
+  uint8_t busy_cycles_i;            // cycles without a grant after each grant
+  uint8_t conflict_window_cycles_i; // a grant this soon after the last is a conflict; off at 0
+  uint8_t conflict_cycles_i;        // what a conflict costs
+  uint8_t retry_cycles_i;           // the cost instead after losing to another grant; off at 0
 
   // A request stays high until it is granted. It may be high again in the next cycle, as a new one.
   uint64_t request_i[SL_ARBITER_WORDS];
@@ -31,7 +31,7 @@ typedef struct sl_arbiter_pins {
   // A grant takes effect in its own cycle. The other outputs are 0 while `grant_valid_o` is.
   uint8_t grant_valid_o;
   uint8_t grant_index_o;
-  uint8_t penalty_o; // cycles to add to the winner's latency
+  uint8_t penalty_cycles_o; // cycles to add to the winner's latency
 
   uint8_t idle_o;
 } sl_arbiter_pins;

@@ -21,7 +21,7 @@ static size_t merge_ports(uint32_t entry_bytes, sl_port *ports) {
   const sl_port list[] = {
       INPUT(sl_merge_pins, rst_ni, 1),
       INPUT(sl_merge_pins, max_stores_i, 8),
-      INPUT(sl_merge_pins, max_age_i, 16),
+      INPUT(sl_merge_pins, max_age_cycles_i, 16),
       INPUT(sl_merge_pins, pause_cycles_i, 16),
       INPUT(sl_merge_pins, in_valid_i, 1),
       INPUT(sl_merge_pins, in_split_i, 1),
@@ -65,14 +65,14 @@ static size_t arbiter_ports(uint32_t requesters, sl_port *ports) {
       INPUT(sl_arbiter_pins, rst_ni, 1),
       {"policy_i", SL_INPUT, offsetof(sl_arbiter_pins, policy_i), 2, policies},
       INPUT(sl_arbiter_pins, busy_cycles_i, 8),
-      INPUT(sl_arbiter_pins, conflict_window_i, 8),
-      INPUT(sl_arbiter_pins, conflict_penalty_i, 8),
-      INPUT(sl_arbiter_pins, retry_penalty_i, 8),
+      INPUT(sl_arbiter_pins, conflict_window_cycles_i, 8),
+      INPUT(sl_arbiter_pins, conflict_cycles_i, 8),
+      INPUT(sl_arbiter_pins, retry_cycles_i, 8),
       INPUT(sl_arbiter_pins, request_i, requesters),
       INPUT(sl_arbiter_pins, ready_i, 1),
       OUTPUT(sl_arbiter_pins, grant_valid_o, 1),
       OUTPUT(sl_arbiter_pins, grant_index_o, 8),
-      OUTPUT(sl_arbiter_pins, penalty_o, 8),
+      OUTPUT(sl_arbiter_pins, penalty_cycles_o, 8),
       OUTPUT(sl_arbiter_pins, idle_o, 1),
   };
   memcpy(ports, list, sizeof list);

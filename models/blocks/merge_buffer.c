@@ -98,10 +98,10 @@ static uint64_t run_timers(merge_buffer *buffer, const sl_merge_pins *pins) {
 
   uint32_t oldest_open = sl_lowest_bit(buffer->open_q);
   bool due = false;
-  if (pins->max_age_i) {
+  if (pins->max_age_cycles_i) {
     buffer->now_d++;
     uint16_t age = (uint16_t)(buffer->now_d - buffer->entries[slot_of(buffer, oldest_open)].born_q);
-    due = age == pins->max_age_i;
+    due = age == pins->max_age_cycles_i;
   }
   if (pins->pause_cycles_i && !pins->in_valid_i) {
     if (buffer->quiet_q == pins->pause_cycles_i)
@@ -215,9 +215,9 @@ uint32_t sl_merge_buffer_quiet_cycles(const sl_block *twin, const sl_merge_pins 
       buffer->quiet_d < buffer->quiet_q)
     return 0;
   uint32_t cycles = UINT16_MAX;
-  if (pins->max_age_i) {
+  if (pins->max_age_cycles_i) {
     uint16_t born = buffer->entries[slot_of(buffer, sl_lowest_bit(buffer->open_q))].born_q;
-    cycles = (uint16_t)(pins->max_age_i - (uint16_t)(buffer->now_d - born));
+    cycles = (uint16_t)(pins->max_age_cycles_i - (uint16_t)(buffer->now_d - born));
   }
   if (buffer->quiet_d > buffer->quiet_q)
     cycles = (uint32_t)sl_min(cycles, (uint32_t)(pins->pause_cycles_i - buffer->quiet_q));

@@ -14,10 +14,10 @@ typedef struct sl_merge_pins {
   uint8_t rst_ni; // synchronous, active low
 
   // Limits, which hold still between resets. Each is off at 0.
-  uint8_t max_stores_i;    // an entry closes once it has this many stores; 255 at the most
-  uint16_t max_age_i;      // an entry closes this many cycles after its allocation
-  uint16_t pause_cycles_i; // after so many cycles without `in_valid_i`, each further one closes the
-                           // oldest open entry
+  uint8_t max_stores_i;      // an entry closes once it has this many stores; 255 at the most
+  uint16_t max_age_cycles_i; // an entry closes this many cycles after its allocation
+  uint16_t pause_cycles_i;   // after so many cycles without `in_valid_i`, each further one closes
+                             // the oldest open entry
 
   // Stores in. One that finds neither an open entry to join nor a free one closes the oldest.
   uint8_t in_valid_i;

@@ -11,7 +11,7 @@ typedef struct script {
 static script begin(sl_tape *tape, uint32_t max_stores, uint32_t max_age, uint32_t pause) {
   script self = {.tape = tape, .entries = tape->shape.entries, .bytes = tape->shape.entry_bytes};
   self.rest.max_stores_i = (uint8_t)max_stores;
-  self.rest.max_age_i = (uint16_t)max_age;
+  self.rest.max_age_cycles_i = (uint16_t)max_age;
   self.rest.pause_cycles_i = (uint16_t)pause;
   sl_tape_add(tape, &self.rest, 1, true);
   self.rest.rst_ni = self.rest.out_ready_i = 1;

@@ -29,7 +29,7 @@
   X("grant while all ask", grants &&requests == shape->requesters)                                 \
   X("grant to the first requester", grants && pins->grant_index_o == 0)                            \
   X("grant to the last requester", grants && pins->grant_index_o == shape->requesters - 1)         \
-  X("grant with a penalty", grants && pins->penalty_o)                                             \
+  X("grant with a penalty", grants && pins->penalty_cycles_o)                                      \
   X("request waits for ready_i", live &&requests && !pins->ready_i)                                \
   X("request waits at a ready bank", live &&requests && pins->ready_i && !grants)                  \
   X("idle", live && pins->idle_o)                                                                  \

@@ -71,7 +71,7 @@ static void next_for_merge(sl_stimulus *self, bool reset) {
   pins->rst_ni = !reset;
   if (reset) {
     pins->max_stores_i = (uint8_t)PICK(self, 0, 0, 0, 1, 2, 4, 33, 255);
-    pins->max_age_i = (uint16_t)PICK(self, 0, 0, 0, 1, 2, 20, 112, 300, UINT16_MAX);
+    pins->max_age_cycles_i = (uint16_t)PICK(self, 0, 0, 0, 1, 2, 20, 112, 300, UINT16_MAX);
     pins->pause_cycles_i = (uint16_t)PICK(self, 0, 0, 0, 1, 2, 7, 7, 300, UINT16_MAX);
   }
   if (!store_waits && !load_waits) {
@@ -98,16 +98,16 @@ static void next_for_arbiter(sl_stimulus *self, bool reset) {
     memset(pins->request_i, 0, sizeof pins->request_i);
   self->counts.idle_cycles += live && pins->idle_o;
   self->counts.served += granted;
-  self->counts.penalised += granted && pins->penalty_o;
+  self->counts.penalised += granted && pins->penalty_cycles_o;
   self->counts.stalled += (pins->request_i[0] | pins->request_i[1] | pins->request_i[2]) != 0;
 
   pins->rst_ni = !reset;
   if (reset) {
     pins->policy_i = (uint8_t)PICK(self, SL_ROUND_ROBIN, SL_FIXED_PRIORITY, SL_OLDEST_FIRST);
     pins->busy_cycles_i = (uint8_t)PICK(self, 0, 0, 0, 0, 0, 1, 1, 3, 255);
-    pins->conflict_window_i = (uint8_t)PICK(self, 0, 0, 1, 4, 128, 255);
-    pins->conflict_penalty_i = (uint8_t)below(self, 256);
-    pins->retry_penalty_i = (uint8_t)(chance(self, 128) ? below(self, 256) : 0);
+    pins->conflict_window_cycles_i = (uint8_t)PICK(self, 0, 0, 1, 4, 128, 255);
+    pins->conflict_cycles_i = (uint8_t)below(self, 256);
+    pins->retry_cycles_i = (uint8_t)(chance(self, 128) ? below(self, 256) : 0);
   }
   // Single requests at the spell's rate, and in some spells whole crowds.
   if (chance(self, self->request_chance)) {

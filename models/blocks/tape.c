@@ -58,7 +58,7 @@ sl_byte_range sl_settings_of(sl_block_kind kind) {
                            offsetof(sl_merge_pins, in_valid_i)},
       [SL_SET_HASH] = {offsetof(sl_hash_pins, masks_i), offsetof(sl_hash_pins, address_i)},
       [SL_BANK_ARBITER] = {offsetof(sl_arbiter_pins, policy_i),
-                           offsetof(sl_arbiter_pins, retry_penalty_i) + 1},
+                           offsetof(sl_arbiter_pins, retry_cycles_i) + 1},
   };
   return ranges[kind];
 }

@@ -21,15 +21,15 @@ static void init_slice_port(sl_slice_port *port, sl_crossbar *crossbar, uint32_t
   sl_chip *chip = crossbar->chip;
   const sl_config *config = &chip->config;
   const char *name = sl_arena_format(&chip->sim.arena, "slice%u.arbiter", number);
-  *port =
-      (sl_slice_port){.crossbar = crossbar,
-                      .waiting = sl_chip_take(chip, config->sm.count, sizeof(sl_payload *)),
-                      .pins = {.rst_ni = 1,
-                               .policy_i = (uint8_t)config->arbiter.policy,
-                               .busy_cycles_i = (uint8_t)config->arbiter.busy_cycles,
-                               .conflict_window_i = (uint8_t)config->arbiter.conflict_window_cycles,
-                               .conflict_penalty_i = (uint8_t)config->arbiter.conflict_cycles,
-                               .retry_penalty_i = (uint8_t)config->arbiter.retry_cycles}};
+  *port = (sl_slice_port){
+      .crossbar = crossbar,
+      .waiting = sl_chip_take(chip, config->sm.count, sizeof(sl_payload *)),
+      .pins = {.rst_ni = 1,
+               .policy_i = (uint8_t)config->arbiter.policy,
+               .busy_cycles_i = (uint8_t)config->arbiter.busy_cycles,
+               .conflict_window_cycles_i = (uint8_t)config->arbiter.conflict_window_cycles,
+               .conflict_cycles_i = (uint8_t)config->arbiter.conflict_cycles,
+               .retry_cycles_i = (uint8_t)config->arbiter.retry_cycles}};
   sl_process_init(&port->arbiter, chip->l2_clock, SL_COMMIT, name, sl_crossbar_arbitrate, port);
   sl_process_init(&port->responder, chip->l2_clock, SL_BY_PRIORITY,
                   sl_arena_format(&chip->sim.arena, "slice%u.port", number), sl_crossbar_respond,
@@ -44,7 +44,7 @@ static void init_slice_port(sl_slice_port *port, sl_crossbar *crossbar, uint32_t
                         .name = name,
                         .clock = chip->l2_clock};
   port->block = sl_chip_custom_block(chip, &site);
-  port->has_timers = port->pins.busy_cycles_i || port->pins.conflict_window_i;
+  port->has_timers = port->pins.busy_cycles_i || port->pins.conflict_window_cycles_i;
   port->twin = port->block ? sl_block_twin_inside(port->block) : sl_chip_twin(chip, site.shape);
   if (port->twin)
     sl_process_switch(&port->arbiter,

@@ -90,7 +90,7 @@ static inline uint64_t arbitrate(sl_slice_port *slice, bool is_twin, uint64_t no
                 : sl_chip_evaluate(chip, slice->block, pins)))
     return SL_NEVER;
   bool granted = pins->grant_valid_o, idle = pins->idle_o && !granted;
-  uint8_t winner = pins->grant_index_o, penalty = pins->penalty_o;
+  uint8_t winner = pins->grant_index_o, penalty = pins->penalty_cycles_o;
   if (idle || !(is_twin ? sl_bank_arbiter_tick(slice->twin, pins, NULL)
                         : sl_chip_tick(chip, slice->block, pins)))
     return SL_NEVER;

@@ -117,7 +117,7 @@ static inline sl_merge_outcome step_plain(sl_merge_stage *stage, bool blocking, 
   sl_merge_pins pins;
   pins.rst_ni = 1;
   pins.max_stores_i = stage->pins.max_stores_i;
-  pins.max_age_i = stage->pins.max_age_i;
+  pins.max_age_cycles_i = stage->pins.max_age_cycles_i;
   pins.pause_cycles_i = stage->pins.pause_cycles_i;
   pins.in_split_i = 0;
   pins.in_address_i = pins.load_address_i = 0;

@@ -156,7 +156,7 @@ void sl_merge_stage_init(sl_merge_stage *stage, sl_chip *chip, bool behind_l1, u
                             .empty = true,
                             .pins = {.rst_ni = 1,
                                      .max_stores_i = (uint8_t)config->max_stores,
-                                     .max_age_i = (uint16_t)config->max_age_cycles,
+                                     .max_age_cycles_i = (uint16_t)config->max_age_cycles,
                                      .pause_cycles_i = (uint16_t)config->pause_cycles}};
   sl_process_init(&stage->process, clock, SL_EVALUATE, name, run_pins, stage);
   stage->above = sl_socket_of(&stage->process, transport_pins);

@@ -37,7 +37,7 @@ struct MergeTraffic {
   static constexpr sl_block_shape shape = {SL_MERGE_BUFFER, 16, 128, 0, true};
   bool waits = false;
 
-  static void configure(auto &pins) { pins.max_age_i = 160; }
+  static void configure(auto &pins) { pins.max_age_cycles_i = 160; }
 
   void drive(auto &pins, uint64_t cycle, uint64_t random) {
     pins.out_ready_i = (random & 3) != 0;
@@ -79,7 +79,7 @@ struct ArbiterTraffic {
 
   uint64_t observe(const auto &pins) {
     requests &= ~(uint64_t{pins.grant_valid_o} << pins.grant_index_o);
-    return pins.grant_index_o + pins.penalty_o;
+    return pins.grant_index_o + pins.penalty_cycles_o;
   }
 };
 

@@ -165,7 +165,7 @@ TEST_F(MergeBuffer, StoreCountNeverOverflows) {
 }
 
 TEST_F(MergeBuffer, AgeClosesEvenAsTheStampsWrap) {
-  pins.max_age_i = 40000;
+  pins.max_age_cycles_i = 40000;
   for (int round = 0; round < 2; round++) {
     uint64_t allocated = clock.cycle;
     store(line);
@@ -223,7 +223,7 @@ TEST_F(MergeBuffer, AResetForgetsEverything) {
 }
 
 TEST_F(MergeBuffer, MemoryEndsUpAsIfNothingHadMerged) {
-  pins.max_age_i = 112;
+  pins.max_age_cycles_i = 112;
   pins.pause_cycles_i = 7;
   std::map<uint64_t, uint8_t> direct, buffered;
   uint64_t random = 1, accepted = 0, acknowledged = 0, writes = 0;
@@ -345,21 +345,21 @@ TEST_F(BankArbiter, IsIdleWhileRequestsWaitForTheBank) {
 TEST_F(BankArbiter, ChargesForConflictsAndRetries) {
   for (uint8_t retry_penalty : {0, 24}) {
     start_with(4, SL_ROUND_ROBIN);
-    pins.conflict_window_i = 5;
-    pins.conflict_penalty_i = 17;
-    pins.retry_penalty_i = retry_penalty;
+    pins.conflict_window_cycles_i = 5;
+    pins.conflict_cycles_i = 17;
+    pins.retry_cycles_i = retry_penalty;
     for (auto [distance, expected] : {std::pair{1, 0}, {1, 17}, {5, 17}, {6, 0}}) {
       for (int i = 1; i < distance; i++)
         serve();
       ask(0);
       serve();
-      EXPECT_EQ(pins.penalty_o, expected) << distance << " cycles after the last grant";
+      EXPECT_EQ(pins.penalty_cycles_o, expected) << distance << " cycles after the last grant";
     }
     ask(1);
     ask(2);
     for (int expected : {17, retry_penalty ? 24 : 17}) {
       serve();
-      EXPECT_EQ(pins.penalty_o, expected);
+      EXPECT_EQ(pins.penalty_cycles_o, expected);
     }
   }
 }

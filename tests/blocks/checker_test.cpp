@@ -193,7 +193,7 @@ TEST_F(Checker, ATimerThatRunsUnderIdleIsFound) {
 TEST_F(Checker, OtherPoliciesPass) {
   const Fault others[] = {
       {merge},
-      {merge, DO(p.merge.max_age_i = 3, p.merge.max_stores_i = 2)},
+      {merge, DO(p.merge.max_age_cycles_i = 3, p.merge.max_stores_i = 2)},
       {merge, DO(p.merge.in_split_i = 1)},
       // A wire: each store leaves in the cycle of its arrival.
       {merge, nullptr,
@@ -326,7 +326,7 @@ TEST_F(Tapes, AFailureShrinksToTheLeastThatShowsIt) {
         "invents"},
        " in_valid_i=1 in_mask_i=0x200"},
       {{arbiter, DO(p.arbiter.ready_i |= p.arbiter.request_i[0] == 6), nullptr, "ready_i is low"},
-       "retry_penalty_i=0\ncycles 1 request_i=0x6\n"},
+       "retry_cycles_i=0\ncycles 1 request_i=0x6\n"},
       {{hash, nullptr, DO(p.hash.index_o |= (p.hash.address_i >> 40 & 1) << 31), "but count_i"},
        "settings masks_i=0x0 divisor_i=0 count_i=0\ncycles 1 address_i=0x10000000000\n"},
   };
@@ -423,7 +423,7 @@ TEST_F(Tapes, AReplayIsReadAsPeopleSaveIt) {
           "  cycles 0x10 request_i=590295810358705651712 ready_i=0X1 # 2 to the 69th"),
       "sectorlab-replay 1\n# why\nblock arbiter 70\ncheck twin\nsettings policy_i=0 "
       "busy_cycles_i=0 "
-      "conflict_window_i=0 conflict_penalty_i=0 retry_penalty_i=0\n"
+      "conflict_window_cycles_i=0 conflict_cycles_i=0 retry_cycles_i=0\n"
       "cycles 16 request_i=0x200000000000000000 ready_i=1\n");
 }
 
@@ -451,12 +451,12 @@ TEST_F(Tapes, ABadReplayGetsItsLineAndCause) {
       {head + "look fence_i=", ":4: fence_i: '' is not a number"},
       {head + "look in_mask_i=0x100000000", ":4: in_mask_i: '0x100000000' is not a number of 32"},
       {head + "look empty_o=1", ":4: empty_o is an output"},
-      {head + "look max_age_i=1", ":4: max_age_i is a setting"},
+      {head + "look max_age_cycles_i=1", ":4: max_age_cycles_i is a setting"},
       {head + "settings fence_i=1", ":4: fence_i is no setting"},
       {head + "look in_valid_i=1", ":4: a store needs a byte"},
       {head + "look in_valid_i=1 load_valid_i=1", ":4: a store and a load"},
       {head + "look load_address_i=16", ":4: an address is not a multiple of 32"},
-      {head + "cycles 1\nsettings max_age_i=1\ncycles 1", ":5: new settings need a reset"},
+      {head + "cycles 1\nsettings max_age_cycles_i=1\ncycles 1", ":5: new settings need a reset"},
   };
   for (const auto &[text, message] : cases) {
     EXPECT_THAT(rewritten(text), HasSubstr(message));
@@ -469,11 +469,12 @@ TEST_F(Checker, LockstepNamesTheCycleThePortAndBothValues) {
   site.shape = arbiter;
   block = sl_lockstep_create(
       &site, sl_twin_create(&arbiter),
-      Faulty::create(arbiter, nullptr, DO(p.arbiter.penalty_o = p.arbiter.grant_index_o * 7)),
+      Faulty::create(arbiter, nullptr,
+                     DO(p.arbiter.penalty_cycles_o = p.arbiter.grant_index_o * 7)),
       &tally);
   clock.cycle = 500;
   EXPECT_EQ(run_steady({.arbiter = {.rst_ni = 1, .request_i = {5}, .ready_i = 1}}),
-            "cycle 501, sm3.block: mismatch on penalty_o: C has 0, RTL has 14");
+            "cycle 501, sm3.block: mismatch on penalty_cycles_o: C has 0, RTL has 14");
   EXPECT_EQ(tally.compared, 2U);
   EXPECT_EQ(tally.mismatches, 1U);
 }

@@ -1,14 +1,14 @@
-// A round-robin arbiter that goes wrong at its 40th grant, in the way that `conflict_penalty_i` picks.
+// A round-robin arbiter that goes wrong at its 40th grant, as `conflict_cycles_i` picks.
 module troubled_arbiter #(
     parameter int REQUESTERS = 32
 ) (
     input logic clk_i, rst_ni,
     input logic [1:0] policy_i,
-    input logic [7:0] busy_cycles_i, conflict_window_i, conflict_penalty_i, retry_penalty_i,
+    input logic [7:0] busy_cycles_i, conflict_window_cycles_i, conflict_cycles_i, retry_cycles_i,
     input logic [REQUESTERS-1:0] request_i,
     input logic ready_i,
     output logic grant_valid_o,
-    output logic [7:0] grant_index_o, penalty_o,
+    output logic [7:0] grant_index_o, penalty_cycles_o,
     output logic idle_o
 );
   import "DPI-C" function int raise(input int signal_number);
@@ -21,14 +21,14 @@ module troubled_arbiter #(
   logic [7:0] trouble, winner;
   int grants_q, spins;
   logic due, ring;
-  assign trouble = conflict_penalty_i;
+  assign trouble = conflict_cycles_i;
   assign due = grants_q == 40;
 
   // verilator lint_off UNOPTFLAT
   assign ring = due && trouble == Oscillation && !ring;
 
-  bank_arbiter #(REQUESTERS) ours (.*, .grant_index_o(winner), .penalty_o());
-  assign penalty_o = 8'(ring);
+  bank_arbiter #(REQUESTERS) ours (.*, .grant_index_o(winner), .penalty_cycles_o());
+  assign penalty_cycles_o = 8'(ring);
 
   // Nobody has this index.
   assign grant_index_o = trouble == MuchLater && grants_q == 30000 ||

@@ -246,7 +246,7 @@ Outcome run_troubled(Trouble trouble, const Words &more, const Words &input = {"
 Outcome replay_troubled(const Scratch &scratch, Trouble trouble, const Words &more) {
   std::string path = scratch.write(
       "given.replay",
-      "sectorlab-replay 1\nblock arbiter 30\ncheck contract\nsettings conflict_penalty_i=" +
+      "sectorlab-replay 1\nblock arbiter 30\ncheck contract\nsettings conflict_cycles_i=" +
           std::to_string(trouble) + "\ncycles 100 request_i=1 ready_i=1\n");
   return sectorlab(Words{"verify", "arbiter", "--replay", path} + troubled("") + more);
 }

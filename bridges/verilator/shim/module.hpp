@@ -23,7 +23,7 @@
 #if defined(SL_BLOCK_merge_buffer)
 #define SL_CLOCKED
 #define SL_INPUTS(X) \
-  X(rst_ni) X(max_stores_i) X(max_age_i) X(pause_cycles_i) X(in_valid_i) X(in_split_i) \
+  X(rst_ni) X(max_stores_i) X(max_age_cycles_i) X(pause_cycles_i) X(in_valid_i) X(in_split_i) \
   X(in_address_i) X(in_mask_i) X(in_data_i) X(load_valid_i) X(load_address_i) X(fence_i) \
   X(out_ready_i)
 #define SL_OUTPUTS(X) \
@@ -32,9 +32,9 @@
 #elif defined(SL_BLOCK_bank_arbiter)
 #define SL_CLOCKED
 #define SL_INPUTS(X) \
-  X(rst_ni) X(policy_i) X(busy_cycles_i) X(conflict_window_i) X(conflict_penalty_i) \
-  X(retry_penalty_i) X(request_i) X(ready_i)
-#define SL_OUTPUTS(X) X(grant_valid_o) X(grant_index_o) X(penalty_o) X(idle_o)
+  X(rst_ni) X(policy_i) X(busy_cycles_i) X(conflict_window_cycles_i) X(conflict_cycles_i) \
+  X(retry_cycles_i) X(request_i) X(ready_i)
+#define SL_OUTPUTS(X) X(grant_valid_o) X(grant_index_o) X(penalty_cycles_o) X(idle_o)
 #elif defined(SL_BLOCK_set_hash)
 #define SL_INPUTS(X) X(masks_i) X(divisor_i) X(count_i) X(address_i)
 #define SL_OUTPUTS(X) X(index_o)

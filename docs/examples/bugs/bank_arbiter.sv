@@ -11,19 +11,19 @@ module bank_arbiter #(
     input logic rst_ni, // synchronous, active low
 
     // Settings, which hold still between resets.
-    input logic [1:0] policy_i,            // 0 round-robin, 1 lowest first, 2 oldest first
-    input logic [7:0] busy_cycles_i,       // cycles without a grant after each grant
-    input logic [7:0] conflict_window_i,   // a grant within this many cycles of the last conflicts
-    input logic [7:0] conflict_penalty_i,  // what a conflict costs
-    input logic [7:0] retry_penalty_i,     // the cost instead after losing to a grant; off at 0
+    input logic [1:0] policy_i,                  // 0 round-robin, 1 lowest first, 2 oldest first
+    input logic [7:0] busy_cycles_i,             // cycles without a grant after each grant
+    input logic [7:0] conflict_window_cycles_i,  // a grant this soon after the last conflicts
+    input logic [7:0] conflict_cycles_i,         // what a conflict costs
+    input logic [7:0] retry_cycles_i,            // the cost instead after losing; off at 0
 
     input logic [REQUESTERS-1:0] request_i,  // each stays high until it is granted
     input logic                  ready_i,    // the bank can take a request
 
     // A grant takes effect in its own cycle. The other outputs are 0 while `grant_valid_o` is.
-    output logic       grant_valid_o,  // a request is served
-    output logic [7:0] grant_index_o,  // whose
-    output logic [7:0] penalty_o,      // cycles to add to the winner's latency
+    output logic       grant_valid_o,     // a request is served
+    output logic [7:0] grant_index_o,     // whose
+    output logic [7:0] penalty_cycles_o,  // cycles to add to the winner's latency
 
     output logic idle_o  // with these inputs, a clock edge would change nothing
 );
@@ -87,9 +87,9 @@ module bank_arbiter #(
   end
 
   logic retried, conflict;
-  assign retried = retry_penalty_i != '0 && (granted & lost_q) != '0;
+  assign retried = retry_cycles_i != '0 && (granted & lost_q) != '0;
   assign conflict = grant_valid_o && window_q != '0;
-  assign penalty_o = retried ? retry_penalty_i : conflict ? conflict_penalty_i : '0;
+  assign penalty_cycles_o = retried ? retry_cycles_i : conflict ? conflict_cycles_i : '0;
 
   assign idle_o = rst_ni && !grant_valid_o && busy_q == '0 && window_q == '0 &&
       !(by_age && request_i != waiting_q);
@@ -102,7 +102,7 @@ module bank_arbiter #(
       lost_q   <= '0;
     end else if (grant_valid_o) begin
       busy_q   <= busy_cycles_i;
-      window_q <= conflict_window_i;
+      window_q <= conflict_window_cycles_i;
       start_q  <= grant_index_o + 8'd1;
       lost_q   <= request_i & ~granted;
     end else begin

@@ -14,10 +14,10 @@ module merge_buffer #(
     input logic rst_ni, // synchronous, active low
 
     // Limits, which hold still between resets. Each is off at 0.
-    input logic [ 7:0] max_stores_i,   // an entry closes with this many stores; 255 at the most
-    input logic [15:0] max_age_i,      // an entry closes this many cycles after its allocation
-    input logic [15:0] pause_cycles_i, // after so many cycles without a store, each further one
-                                       // closes the oldest open entry
+    input logic [ 7:0] max_stores_i,      // an entry closes with this many stores; 255 at most
+    input logic [15:0] max_age_cycles_i,  // an entry closes this long after its allocation
+    input logic [15:0] pause_cycles_i,    // after so many cycles without a store, each further one
+                                          // closes the oldest open entry
 
     // Stores in. One that finds neither an open entry to join nor a free one closes the oldest.
     input  logic                     in_valid_i,    // holds, with the rest, until `in_ready_o`
@@ -136,10 +136,10 @@ module merge_buffer #(
   logic [15:0] age;
   logic ageing, pausing, aged, paused;
   assign oldest_open = first_of(open_q);
-  assign ageing = open_q != '0 && max_age_i != '0;
+  assign ageing = open_q != '0 && max_age_cycles_i != '0;
   assign now_d = now_q + 16'(ageing);
   assign age = now_d - born_q[slot_of(head_q, oldest_open)];
-  assign aged = ageing && age == max_age_i;
+  assign aged = ageing && age == max_age_cycles_i;
   assign pausing = open_q != '0 && pause_cycles_i != '0 && !in_valid_i;
   assign paused = pausing && quiet_q == pause_cycles_i;
   assign quiet_d = in_valid_i ? '0 : quiet_q + 16'(pausing && !paused);
@@ -212,7 +212,7 @@ module merge_buffer #(
       assert ((joinable & (joinable - Oldest)) == '0);
     end
     if (rst_ni) begin : no_entry_outlives_its_age
-      assert (!ageing || age <= max_age_i);
+      assert (!ageing || age <= max_age_cycles_i);
     end
     if (rst_ni) begin : a_write_acknowledges_a_store
       assert (!out_valid_o || out_stores_o != '0);
