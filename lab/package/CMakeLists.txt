@@ -36,7 +36,7 @@ endif()
 set(CPACK_GENERATOR DEB)
 set(CPACK_VERBATIM_VARIABLES ON)
 set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_CONTACT "The sectorlab authors <sectorlab@example.org>"
+set(CPACK_PACKAGE_CONTACT "Local build <nobody@sectorlab.invalid>"
     CACHE STRING "The maintainer that the Debian package names")
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "transaction-level model of an NVIDIA GPU's memory path")
 set(CPACK_PACKAGE_DESCRIPTION
