@@ -61,7 +61,7 @@ static const lab_option pair_options[] = {
     {"--decimal", "point|comma", "the exports' decimal mark, if they leave it open", take_decimal,
      0},
     {"--alias", "NAME=EXPORTED", "the name that a kernel has in the export", take_alias, 0},
-    {"-D", "NAME=VALUE", "set a parameter of the INPUT before it; first of all, of each",
+    {"-D", "NAME=VALUE", "set a parameter of the INPUT before it, or of all if it comes first",
      take_define, 0},
     {0},
 };

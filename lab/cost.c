@@ -212,7 +212,7 @@ static bool cost(lab_arguments *arguments, sl_error *error) {
   lab_model_options model_options = {0};
   const lab_option_group groups[] = {{"Verilog", lab_module_options, &module},
                                      {"GPU", lab_gpu_options, &model_options},
-                                     {"Report", report_options, &options},
+                                     {"Output", report_options, &options},
                                      {0}};
   if (!lab_parse_arguments(arguments, groups, error))
     return false;

@@ -17,27 +17,28 @@ enum { EXIT_CHECK_FAILED = 1, EXIT_BAD_INPUT = 2 };
 // clang-format off
 static const lab_command *const commands[] = {
     &lab_run_command,
-    &lab_cost_command,
     &lab_gpus_command,
     &lab_kernels_command,
     &lab_measure_command,
+    &lab_sweep_command,
     &lab_trace_command,
     &lab_starter_command,
     &lab_verify_command,
+    &lab_cost_command,
     &lab_correlate_command,
-    &lab_sweep_command,
+    &lab_ncu_command,
     &lab_studies_command,
     &lab_judge_command,
     &lab_decide_command,
     &lab_probe_command,
     &lab_hash_command,
-    &lab_ncu_command,
 };
 // clang-format on
 
 static void print_overview(FILE *to) {
   fputs("sectorlab: a model of an NVIDIA GPU's L1, L2 and DRAM path, with Verilog in the loop\n\n"
-        "usage: sectorlab COMMAND [OPTION]...\n\n",
+        "usage: sectorlab COMMAND [OPTION]...\n"
+        "       sectorlab --version\n\n",
         to);
   for (size_t i = 0; i < SL_COUNT(commands); i++)
     fprintf(to, "  %-10s %s\n", commands[i]->name, commands[i]->summary);

@@ -47,11 +47,13 @@ static bool probe(lab_arguments *arguments, sl_error *error) {
 const lab_command lab_probe_command = {
     .name = "probe",
     .summary = "write a kernel as a CUDA program, to measure it on a real GPU",
-    .operands = "KERNEL",
+    .operands = "KERNEL -o FILE.cu",
     .least_operands = 1,
     .most_operands = 1,
-    .details = "It prints the nvcc and ncu commands to run where the GPU is.\n\n"
-               "Example:\n"
-               "  sectorlab probe probe_merge -D gap=12 -o merge.cu\n",
+    .details =
+        "KERNEL is a .kernel file, or a name from `sectorlab kernels`. It prints the nvcc and\n"
+        "ncu commands to run where the GPU is.\n\n"
+        "Example:\n"
+        "  sectorlab probe probe_merge -D gap=12 -o merge.cu\n",
     .main = probe,
 };

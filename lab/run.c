@@ -18,7 +18,7 @@ typedef struct run_options {
 
 static const lab_option output_options[] = {
     {"--format", "FORMAT", "table (default), json, csv or accelsim", lab_take_any_format, 0},
-    {"--explain", NULL, "add loads, latencies, waits and the instructions with the most traffic",
+    {"--explain", NULL, "add occupancy, balance, latencies, waits and the busiest instructions",
      NULL, offsetof(run_options, explain)},
     {0},
 };

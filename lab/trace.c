@@ -28,10 +28,11 @@ static bool trace(lab_arguments *arguments, sl_error *error) {
 const lab_command lab_trace_command = {
     .name = "trace",
     .summary = "write a kernel as an Accel-Sim trace, to run one workload in both tools",
-    .operands = "INPUT",
+    .operands = "INPUT -o FOLDER",
     .least_operands = 1,
     .most_operands = 1,
-    .details = "Example:\n"
+    .details = "INPUT is as for `sectorlab run`.\n\n"
+               "Example:\n"
                "  sectorlab trace stencil -D size=64 -o stencil-trace\n",
     .main = trace,
 };

@@ -1,3 +1,4 @@
+// The words and number formats that the reports of a comparison share.
 #include "lab/correlate/reports.h"
 
 #include <inttypes.h>

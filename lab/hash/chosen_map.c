@@ -41,8 +41,8 @@ static bool take_cosim(void *target, const char *value, sl_error *error) {
 
 const lab_option lab_map_cosim_options[] = {
     {"--cosim", "MODE", "run the map as c (default), rtl or lockstep", take_cosim, 0},
-    {"--rtl-timeout", "SECONDS", "when a loop in a module counts as endless", lab_take_rtl_timeout,
-     0},
+    {"--rtl-timeout", "SECONDS", "when a loop in a module counts as endless (default: 2)",
+     lab_take_rtl_timeout, 0},
     {0},
 };
 

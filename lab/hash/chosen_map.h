@@ -39,7 +39,7 @@ extern const lab_option lab_map_cosim_options[];
   {"Map", lab_map_options, &(choice).role},          \
   {"GPU", lab_gpu_options, &(choice).model},         \
   {"Verilog", lab_module_options, &(choice).rtl},    \
-  {"Co-simulation", lab_map_cosim_options, &(choice)}
+  {"Verilog", lab_map_cosim_options, &(choice)}
 // clang-format on
 
 typedef struct lab_map {

@@ -168,7 +168,7 @@ static bool recover(lab_arguments *arguments, sl_error *error) {
   recover_options options = {.role = SL_ROLE_L1_SET, .gpu = LAB_DEFAULT_GPU};
   const lab_option_group groups[] = {
       {"Output", output_options, &options},
-      {"The config's map (default: l1-set)", lab_map_options, &options.role},
+      {"Where the config puts the masks (default: l1-set)", lab_map_options, &options.role},
       {0}};
   lab_samples samples;
   if (!lab_parse_arguments(arguments, groups, error) ||
