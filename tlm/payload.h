@@ -54,7 +54,7 @@ enum sl_payload_flag {
 // A link of a list or a queue of payloads.
 typedef struct sl_next {
   struct sl_payload *payload;
-  uint64_t ready_cycle; // in a queue: when that payload can be taken
+  uint64_t ready_cycle; // in a queue: when that payload can be taken; elsewhere, for the holder
 } sl_next;
 
 // What every hop reads comes first, and fills one of the host's cache lines.
@@ -204,7 +204,7 @@ static inline sl_payload *sl_list_take(sl_payload_list *list) {
 // The same in one pointer: the payloads form a circle, which is known by its last, or is NULL.
 static inline void sl_circle_append(sl_payload **last, sl_payload *payload) {
   sl_payload *before = *last ? *last : payload;
-  payload->next.payload = payload;
+  payload->next.payload = payload; // which the next line reads if it is the only one
   payload->next.payload = before->next.payload;
   before->next.payload = payload;
   *last = payload;

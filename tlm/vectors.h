@@ -27,9 +27,9 @@ static inline unsigned sl_bytes_equal_to(const uint8_t *bytes, uint32_t wanted) 
 // result is that number minus 1, and the lower half its position.
 static inline uint32_t sl_least_above_zero(const uint16_t *numbers) {
 #ifdef __SSE4_1__
-  __m128i all = _mm_loadu_si128((const __m128i *)(const void *)numbers);
-  uint32_t found =
-      (uint32_t)_mm_cvtsi128_si32(_mm_minpos_epu16(_mm_add_epi16(all, _mm_set1_epi16(-1))));
+  typedef uint16_t halves __attribute__((vector_size(SL_VECTOR_BYTES)));
+  halves all = (halves)_mm_loadu_si128((const __m128i *)(const void *)numbers);
+  uint32_t found = (uint32_t)_mm_cvtsi128_si32(_mm_minpos_epu16((__m128i)(all - 1)));
   return found << 16 | found >> 16;
 #else
   uint32_t least = UINT32_MAX;

@@ -13,7 +13,7 @@ static const char *fault_of(const sectorlab_gpu *gpu, const sectorlab_access *ac
 
 static const char *obstacle_to(const sectorlab_gpu *gpu, const sectorlab_access *access) {
   if (!sl_gpu_is_still(gpu->model))
-    return "accesses are under way or in a merge buffer; drain and fence first";
+    return "accesses are under way or in a merge buffer; drain and fence, or flush, first";
   for (const sectorlab_port *port = gpu->ports; port; port = port->next)
     if (port->may_hold)
       return "a component may hold these bytes; flush first";

@@ -38,6 +38,7 @@ sectorlab_status sectorlab_destroy(sectorlab_gpu *gpu) {
   sl_workload_destroy(gpu->workload);
   sl_splice_free(gpu);
   sl_arena_free(&gpu->arena);
+  sl_arena_free(&gpu->kernel_name);
   free(gpu);
   return SECTORLAB_OK;
 }
@@ -113,7 +114,7 @@ static bool note_progress(void *context, const sl_progress *progress) {
   if (!gpu->progress || gpu->stage == SL_API_FAILED)
     return gpu->stage != SL_API_FAILED;
   uint64_t failures = sl_api_before_callback(gpu, sl_gpu_sim(gpu->model)->now_ps);
-  sectorlab_status status = gpu->progress(gpu->progress_context);
+  sectorlab_status status = gpu->progress(gpu->progress_context, gpu);
   return sl_api_after_callback(gpu, failures, status, "sectorlab_run_kernel");
 }
 

@@ -40,6 +40,7 @@ struct sectorlab_gpu {
   sl_workload *workload;
   sectorlab_progress *progress;
   void *progress_context;
+  sl_arena kernel_name; // outlives the workload
   uint64_t kernel_cycles;
   double kernel_seconds;
 

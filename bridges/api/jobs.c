@@ -37,7 +37,7 @@ sectorlab_status sl_access_read(sectorlab_gpu *gpu, const char *call, const sect
   *access = (sectorlab_access){0};
   if (!fault) {
     memcpy(access, given, sl_min(given->struct_size, sizeof *access));
-    access->struct_size = sizeof *access;
+    access->struct_size = sl_min(given->struct_size, sizeof *access);
     fault = fault_of_fields(access);
   }
   return fault ? sl_api_fail(gpu, SECTORLAB_MISUSE, "%s: %s", call, fault) : SECTORLAB_OK;
@@ -193,7 +193,7 @@ static void describe(const sectorlab_port *port, sl_request *request, const sl_p
 sl_job *sl_request_open(sectorlab_port *port, sl_payload *payload) {
   sl_job *job = sl_jobs_take(&port->free);
   port->request_count++;
-  *job = (sl_job){.access = {.struct_size = sizeof job->access,
+  *job = (sl_job){.access = {.struct_size = LEAST_STRUCT_BYTES,
                              .op = SECTORLAB_FLUSH,
                              .flags = port->serves_host ? SECTORLAB_FROM_HOST : 0},
                   .state = SL_JOB_HELD,

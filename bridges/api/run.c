@@ -104,7 +104,9 @@ sectorlab_status sectorlab_run_kernel(sectorlab_gpu *gpu, const char **name,
   bool ok = sl_splice_settle(gpu, &error) &&
             sl_gpu_run_kernel(gpu->model, gpu->workload, &result, &found, &error);
   if (ok && found) {
-    *name = result.launch.name;
+    sl_arena_free(&gpu->kernel_name);
+    *name = sl_arena_format(&gpu->kernel_name, "%s", result.launch.name);
+    ok = !gpu->kernel_name.failed || sl_fail_memory(&error);
     gpu->kernel_cycles = result.cycles;
     gpu->kernel_seconds = result.seconds;
   } else if (ok) {

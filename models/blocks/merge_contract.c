@@ -43,7 +43,7 @@ static bool check_store(merge_state *state, const sl_block_site *site, const sl_
 
 static bool same_write(const sl_merge_pins *a, const sl_merge_pins *b) {
   if (a->out_address_o != b->out_address_o || a->out_stores_o != b->out_stores_o ||
-      memcmp(&a->out_mask_o, &b->out_mask_o, sizeof a->out_mask_o) != 0)
+      memcmp(a->out_mask_o.sector, b->out_mask_o.sector, sizeof a->out_mask_o) != 0)
     return false;
   if (memcmp(a->out_data_o, b->out_data_o, sizeof a->out_data_o) == 0)
     return true;

@@ -147,13 +147,14 @@ void sl_cache_write_through(sl_cache *cache, const sl_payload *store, unsigned s
 
 void sl_line_exchange(sl_cache *cache, uint32_t line, sl_payload *atomic) {
   sl_line_data before;
-  if (atomic->data)
+  bool has_data = cache->tags.data;
+  if (has_data)
     memcpy(before.bytes, cache->tags.data[line], SL_MAX_LINE_BYTES);
   bool keeps = sl_cache_write_policy(cache, atomic) == SL_WRITE_BACK;
   sl_line_write(cache, line, atomic, atomic->sectors, keeps);
   if (!keeps)
     sl_cache_write_through(cache, atomic, atomic->sectors);
-  if (atomic->data)
+  if (has_data)
     memcpy(atomic->data->bytes, before.bytes, SL_MAX_LINE_BYTES);
   sl_list_append(&cache->answers, atomic);
 }

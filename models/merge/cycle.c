@@ -136,10 +136,10 @@ sl_merge_outcome sl_merge_step(sl_merge_stage *stage, sl_merge_way how, sl_paylo
     return step_pins(stage, request, now);
   if (!request)
     return step_plain(stage, how.blocking, NULL, 0, now);
-  // Scattered stores have calls of their own, which the compiler can then simplify.
   uint64_t found = sl_merge_buffer_find(stage->block, request->address);
   if (found || !sl_merge_is_store(request) || !sl_sectors_touched(request->bytes))
     return step_plain(stage, how.blocking, request, found, now);
+  // A scattered store. The two calls are alike, but the compiler simplifies each for its own case.
   if (sl_merge_buffer_is_full(stage->block))
     return step_plain(stage, how.blocking, request, 0, now);
   return step_plain(stage, how.blocking, request, 0, now);

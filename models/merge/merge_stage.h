@@ -34,7 +34,7 @@ typedef struct sl_merge_stage {
   sl_merge_counters *counters;
   sl_block *block; // NULL without entries
   sl_block *twin;  // the C twin, if that is the block or inside it
-  uint64_t cycle;  // the block's next
+  uint64_t cycle;  // in which the block was last evaluated
   // The stores that opened the entries. The pins do not carry who sent a store, so each becomes the
   // write that leaves. `next.ready_cycle` has its entry's address.
   sl_payload_list openers;

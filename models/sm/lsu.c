@@ -42,9 +42,9 @@ static void answer(sl_sm *sm, uint32_t tag, unsigned op, sl_warp *warp, uint64_t
   if (SL_UNLIKELY(tag & TAG_ASYNC))
     completes |= !--scoreboard->group_unanswered[tag % SL_ASYNC_GROUPS];
   for (unsigned i = 0; i < tag >> TAG_COUNT_SHIFT; i++) {
-    uint32_t *ready = sl_register(scoreboard, tag + i);
+    uint32_t *ready = sl_register(scoreboard, (uint8_t)tag + i);
     if (*ready && --*ready == SL_REGISTER_PENDING) {
-      *ready = (uint32_t)(cycle - sm->epoch);
+      *ready = (uint32_t)sl_min(cycle - sm->epoch, SL_REGISTER_PENDING - 1);
       completes = true;
     }
   }

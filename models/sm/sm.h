@@ -12,7 +12,8 @@
 #include "models/sm/coalescer.h"
 
 // A register holds the cycle from which it can be read, less the SM's `epoch`. One that waits for
-// memory holds this plus the number of requests that it waits for.
+// memory holds this plus the number of requests that it waits for. Only blocking transport can
+// answer more than 2^30 cycles ahead; the register is then ready too early.
 #define SL_REGISTER_PENDING (UINT32_C(1) << 31)
 
 enum { SL_ASYNC_GROUPS = 16 };
@@ -126,6 +127,7 @@ void sl_lsu_receive(sl_sm *sm, uint64_t now);
 // Sends the fence that ends the kernel on this SM, unless there is no room yet.
 SL_RARE void sl_lsu_close(sl_sm *sm, uint64_t now);
 
+// As a signed byte, RZ is -1.
 static inline uint32_t *sl_register(sl_scoreboard *scoreboard, unsigned number) {
   enum { R0 = (SL_NO_REGISTER + 1) / 2 };
   return scoreboard->registers + R0 + (ptrdiff_t)(int8_t)number;

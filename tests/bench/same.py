@@ -25,7 +25,7 @@ VALUES = {f"{cache}.{key}": values
 VALUES |= {
     "sm.count": "1 5 70", "sm.schedulers": "1 2", "clock.l2_mhz": "700 1950",
     "clock.dram_mhz": "400 975", "memory.line_bytes": "32 64", "memory.page_bytes": "4096",
-    "memory.placement": "random", "l1.prefetch_bytes": "512", "l2.latency_cycles": "1 700",
+    "memory.placement": "random", "l1.prefetch_distance_bytes": "512", "l2.latency_cycles": "1 700",
     "merge.entries": "0 1 3 64", "merge.entry_bytes": "32 64", "merge.max_stores": "1 4",
     "merge.max_age_cycles": "0 7 900", "merge.pause_cycles": "1 9", "combine.entries": "2 8",
     "tlb.entries": "1 4", "crossbar.queue_depth": "1 3", "crossbar.response_queue_depth": "1 4",

@@ -8,8 +8,6 @@ namespace {
 
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::IsEmpty;
-using testing::Not;
 
 // With a buffer, n stores to one word leave as one write, so the gap grows with n.
 const char REPEATS[] =

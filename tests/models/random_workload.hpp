@@ -142,7 +142,7 @@ inline std::string random_settings(uint64_t random) {
                                        "memory.snoop_cycles 0 8",
                                        "l1.skip_small_stores no yes",
                                        "l1.bypass_global no no no yes",
-                                       "l1.prefetch_bytes 0 0 128",
+                                       "l1.prefetch_distance_bytes 0 0 128",
                                        "merge.entries 0 1 3 16",
                                        "merge.entry_bytes 32 64 128",
                                        "merge.max_stores 0 3",

@@ -126,6 +126,13 @@ TEST(Issue, RegistersKeepTheirTimesBeyondThirtyTwoBitsOfCycles) {
   EXPECT_EQ(cycles(280), two + 278 * each);
 }
 
+TEST(Issue, ALoadThatOutlastsARegistersRangeStillEnds) {
+  Model model("plain sm.count=1 clock.sm_mhz=100000 clock.l2_mhz=1 crossbar.latency_cycles=10000 "
+              "l2.latency_cycles=2000",
+              {.fast = true});
+  EXPECT_GT(model.run(kernel_of("vecadd", {{"size", "32"}})).cycles, uint64_t{1} << 31);
+}
+
 TEST(Issue, WarpsShareTheirSchedulersAndUnits) {
   std::string warps = "block 1024\n";
   EXPECT_NEAR(cycles_each("plain", "", warps + "compute fp32() times 8 * n") / 8, 32 / 4.0, 0.3);

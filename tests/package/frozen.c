@@ -31,7 +31,7 @@ text sectorlab_notes(const gpu *);
 uint64_t sectorlab_now_ps(const gpu *);
 status sectorlab_open_workload(gpu *, text, const text *);
 status sectorlab_respond(port *, access, uint64_t);
-status sectorlab_run_kernel(gpu *, text *, status (*)(void *), void *);
+status sectorlab_run_kernel(gpu *, text *, status (*)(void *, gpu *), void *);
 status sectorlab_send(port *, access, callback *, void *);
 status sectorlab_set(gpu *, text, text);
 status sectorlab_start(gpu *);

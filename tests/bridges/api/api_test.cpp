@@ -194,7 +194,7 @@ TEST(Api, AccessesShareTheLinksWithARunningKernel) {
       sectorlab_access store = access_of(SECTORLAB_STORE, 4 * uint64_t{count++}, 4, &count);
       return sectorlab_send(port, &store, count < 20000 ? call : nullptr, &again);
     };
-    sectorlab_progress *begin = [](void *first) {
+    sectorlab_progress *begin = [](void *first, sectorlab_gpu *) {
       return (*static_cast<Callback *>(first))(nullptr, nullptr);
     };
     Callback once = [&](sectorlab_port *, const sectorlab_access *) {
@@ -228,13 +228,23 @@ TEST(Api, CallbacksKeepTimeAndCannotSimulate) {
   Model stopped;
   stopped.start();
   stopped.ok(sectorlab_open_workload(stopped.gpu, "stencil", nullptr));
-  sectorlab_progress *stop = [](void *gpu) {
-    return sectorlab_now_ps(static_cast<sectorlab_gpu *>(gpu)) ? SECTORLAB_STOPPED : SECTORLAB_OK;
+  sectorlab_progress *stop = [](void *, sectorlab_gpu *gpu) {
+    return sectorlab_now_ps(gpu) ? SECTORLAB_STOPPED : SECTORLAB_OK;
   };
   const char *name = "";
-  expect_refusal(stopped, sectorlab_run_kernel(stopped.gpu, &name, stop, stopped.gpu),
+  expect_refusal(stopped, sectorlab_run_kernel(stopped.gpu, &name, stop, nullptr),
                  SECTORLAB_STOPPED, "has ended the run");
   EXPECT_GT(stopped.counter("sm.blocks"), 0);
+}
+
+TEST(Api, AKernelsNameOutlivesItsWorkload) {
+  Model model;
+  model.start();
+  const char *name = nullptr;
+  model.ok(sectorlab_open_workload(model.gpu, "vecadd", nullptr));
+  model.ok(sectorlab_run_kernel(model.gpu, &name, nullptr, nullptr));
+  model.ok(sectorlab_open_workload(model.gpu, "copy", nullptr));
+  EXPECT_STREQ(name, "vecadd");
 }
 
 TEST(Api, MistakesGetAMessageAndChangeNothing) {

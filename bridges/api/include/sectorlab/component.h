@@ -1,7 +1,7 @@
 // Components: your own code between two sockets, such as a cache, a prefetcher or a monitor.
 //
 // A component is a port that is handed the link's requests. It ends each in one of two ways, in the
-// callback or at any later time:
+// callback or in a later one of the same port (a timer, a `done` or a `back`):
 //
 //   sectorlab_respond   serves it, as a cache does with a hit
 //   sectorlab_forward   passes it on, as it must with an op that it does not know
@@ -22,22 +22,22 @@ extern "C" {
 //
 // A request is for one whole line, always has `enables`, and lasts until it is ended. Its address
 // in memory names it, so a copy will not do.
-SECTORLAB_CHECK sectorlab_status sectorlab_intercept(sectorlab_port *port, uint32_t capacity,
-                                                     sectorlab_callback *take, void *context);
+SECTORLAB_NODISCARD sectorlab_status sectorlab_intercept(sectorlab_port *port, uint32_t capacity,
+                                                         sectorlab_callback *take, void *context);
 
 // Ends a request, whose `read_bytes` you have filled in if it has them. The response leaves after
 // a delay of up to a second, and may overtake others. A fence has to be forwarded first.
-SECTORLAB_CHECK sectorlab_status sectorlab_respond(sectorlab_port *port,
-                                                   const sectorlab_access *request,
-                                                   uint64_t delay_ps);
+SECTORLAB_NODISCARD sectorlab_status sectorlab_respond(sectorlab_port *port,
+                                                       const sectorlab_access *request,
+                                                       uint64_t delay_ps);
 
 // Passes a request on after a delay of up to a second. It never overtakes what was forwarded or
 // sent before it. If `back` is NULL, that ends it. Otherwise `back` gets the request again once it
 // is done below, with what it has read, and you respond to it.
-SECTORLAB_CHECK sectorlab_status sectorlab_forward(sectorlab_port *port,
-                                                   const sectorlab_access *request,
-                                                   uint64_t delay_ps, sectorlab_callback *back,
-                                                   void *context);
+SECTORLAB_NODISCARD sectorlab_status sectorlab_forward(sectorlab_port *port,
+                                                       const sectorlab_access *request,
+                                                       uint64_t delay_ps, sectorlab_callback *back,
+                                                       void *context);
 
 #ifdef __cplusplus
 }

@@ -9,9 +9,10 @@
 //   the rest                                               in any order
 //   sectorlab_destroy
 //
-// Errors. The library never prints and never exits. A call that fails returns a status and leaves
-// a message. It has then changed nothing, unless it failed while it was simulating: that ends the
-// run, and from then on only the message, the keys, the time and the counters can be read.
+// Errors. The library never prints, and ends the program only by an assertion, on a bug of its own.
+// A call that fails returns a status and leaves a message. It has then changed nothing, unless it
+// failed while it was simulating: that ends the run, and from then on only the message, the keys,
+// the time and the counters can be read.
 //
 // Callbacks. They run on the caller's thread, inside the calls that simulate. They may make any
 // call but those marked "Not from a callback". One that returns anything but SECTORLAB_OK ends the
@@ -26,10 +27,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Grows by 1 with each release that adds to these headers.
+#define SECTORLAB_API_VERSION 1
+
 #if defined(__GNUC__)
-#define SECTORLAB_CHECK __attribute__((warn_unused_result))
+#define SECTORLAB_NODISCARD __attribute__((warn_unused_result))
 #else
-#define SECTORLAB_CHECK
+#define SECTORLAB_NODISCARD
 #endif
 
 #ifdef __cplusplus
@@ -64,10 +68,10 @@ sectorlab_status sectorlab_destroy(sectorlab_gpu *gpu);
 const char *sectorlab_message(const sectorlab_gpu *gpu);
 
 // A name from `sectorlab gpus`.
-SECTORLAB_CHECK sectorlab_status sectorlab_load_preset(sectorlab_gpu *gpu, const char *name);
+SECTORLAB_NODISCARD sectorlab_status sectorlab_load_preset(sectorlab_gpu *gpu, const char *name);
 
 // A config in sectorlab's format, or a gpgpusim.config.
-SECTORLAB_CHECK sectorlab_status sectorlab_load_config(sectorlab_gpu *gpu, const char *path);
+SECTORLAB_NODISCARD sectorlab_status sectorlab_load_config(sectorlab_gpu *gpu, const char *path);
 
 // A key is one of a config, such as "l2.slices", or one of these:
 //
@@ -75,15 +79,15 @@ SECTORLAB_CHECK sectorlab_status sectorlab_load_config(sectorlab_gpu *gpu, const
 //   cache_control   all: each kernel starts with empty caches (default); none: L2 stays warm
 //   check_data      yes: a workload's loads and final memory are checked; no (default)
 //   threads         how many a workload may use (default: 1); the results are the same
-SECTORLAB_CHECK sectorlab_status sectorlab_set(sectorlab_gpu *gpu, const char *key,
-                                               const char *value);
+SECTORLAB_NODISCARD sectorlab_status sectorlab_set(sectorlab_gpu *gpu, const char *key,
+                                                   const char *value);
 
 // The value lasts until the next sectorlab_get.
-SECTORLAB_CHECK sectorlab_status sectorlab_get(sectorlab_gpu *gpu, const char *key,
-                                               const char **value);
+SECTORLAB_NODISCARD sectorlab_status sectorlab_get(sectorlab_gpu *gpu, const char *key,
+                                                   const char **value);
 
 // Checks the keys together, and builds the model. The time is then 0.
-SECTORLAB_CHECK sectorlab_status sectorlab_start(sectorlab_gpu *gpu);
+SECTORLAB_NODISCARD sectorlab_status sectorlab_start(sectorlab_gpu *gpu);
 
 // What a user should be told about a started GPU's config, a line each; often nothing.
 const char *sectorlab_notes(const sectorlab_gpu *gpu);
@@ -94,37 +98,39 @@ const char *sectorlab_notes(const sectorlab_gpu *gpu);
 // In fast mode each request is served at once, so a component sees the time of the one in hand.
 uint64_t sectorlab_now_ps(const sectorlab_gpu *gpu);
 
-// Nothing happens before this time, which is SECTORLAB_NEVER if the model is at rest.
+// Nothing happens before this time, which is SECTORLAB_NEVER if the model is at rest. That is no
+// time to advance to.
 uint64_t sectorlab_next_ps(const sectorlab_gpu *gpu);
 
 // Simulates up to and including a time from now to 2^56. Not from a callback.
-SECTORLAB_CHECK sectorlab_status sectorlab_advance(sectorlab_gpu *gpu, uint64_t until_ps);
+SECTORLAB_NODISCARD sectorlab_status sectorlab_advance(sectorlab_gpu *gpu, uint64_t until_ps);
 
 // Simulates until nothing is under way, what callbacks send included. Not from a callback.
-SECTORLAB_CHECK sectorlab_status sectorlab_drain(sectorlab_gpu *gpu);
+SECTORLAB_NODISCARD sectorlab_status sectorlab_drain(sectorlab_gpu *gpu);
 
 // Drains, and then writes back and empties every buffer, cache, TLB and component. What leaves L2
 // takes no time and is in no counter. Not from a callback.
-SECTORLAB_CHECK sectorlab_status sectorlab_flush(sectorlab_gpu *gpu);
+SECTORLAB_NODISCARD sectorlab_status sectorlab_flush(sectorlab_gpu *gpu);
 
 // Replaces the workload. `input` is an Accel-Sim trace, a kernel file or a built-in kernel, as for
-// `sectorlab run`. `defines` is NULL, or a list of "NAME=VALUE" that ends with NULL.
-// Not from a callback.
-SECTORLAB_CHECK sectorlab_status sectorlab_open_workload(sectorlab_gpu *gpu, const char *input,
-                                                         const char *const *defines);
+// `sectorlab run`. `defines` is NULL, or a list of "NAME=VALUE" that ends with NULL. A trace
+// is read as it runs, so its path has to stay valid. Not from a callback.
+SECTORLAB_NODISCARD sectorlab_status sectorlab_open_workload(sectorlab_gpu *gpu, const char *input,
+                                                             const char *const *defines);
 
-typedef sectorlab_status sectorlab_progress(void *context);
+typedef sectorlab_status sectorlab_progress(void *context, sectorlab_gpu *gpu);
 
 // Drains, empties the L1s, and runs the workload's next kernel to its end. `*name` is the kernel's
 // until the next such call, or NULL if none was left, which closes the workload. Unless it is NULL,
 // `progress` is a callback at the start and every few thousand cycles. Not from a callback.
-SECTORLAB_CHECK sectorlab_status sectorlab_run_kernel(sectorlab_gpu *gpu, const char **name,
-                                                      sectorlab_progress *progress, void *context);
+SECTORLAB_NODISCARD sectorlab_status sectorlab_run_kernel(sectorlab_gpu *gpu, const char **name,
+                                                          sectorlab_progress *progress,
+                                                          void *context);
 
 // A counter by sectorlab's name ("dram.reads") or Nsight Compute's ("dram__sectors_read.sum").
 // Each kernel starts them from 0. Those of cycles and duration are set only as a kernel ends.
-SECTORLAB_CHECK sectorlab_status sectorlab_counter(sectorlab_gpu *gpu, const char *name,
-                                                   double *value);
+SECTORLAB_NODISCARD sectorlab_status sectorlab_counter(sectorlab_gpu *gpu, const char *name,
+                                                       double *value);
 
 // Lists a started GPU's counters from index 0, and is NULL after the last. The order may change.
 const char *sectorlab_counter_name(const sectorlab_gpu *gpu, size_t index);

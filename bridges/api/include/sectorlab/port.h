@@ -42,6 +42,9 @@ enum sectorlab_flag {
 //
 //   sectorlab_access load = {.struct_size = sizeof load, .op = SECTORLAB_LOAD,
 //                            .address = 0x1000, .size = sizeof word, .read_bytes = &word};
+//
+// One that a callback gets can be copied and sent: its `struct_size` is never more than you know
+// of.
 typedef struct sectorlab_access {
   size_t struct_size;
   uint32_t op;    // a sectorlab_op
@@ -59,8 +62,8 @@ typedef sectorlab_status sectorlab_callback(void *context, sectorlab_port *port,
 
 // Puts a port on a link, which takes only one. The link's own traffic then takes one more cycle
 // each way. The port lasts as long as the GPU.
-SECTORLAB_CHECK sectorlab_status sectorlab_attach(sectorlab_gpu *gpu, const char *link,
-                                                  sectorlab_port **port);
+SECTORLAB_NODISCARD sectorlab_status sectorlab_attach(sectorlab_gpu *gpu, const char *link,
+                                                      sectorlab_port **port);
 
 // Queues an access, and does not simulate. Accesses leave a port in order, a line a cycle, from the
 // next clock edge (from the port's own callbacks: this one), and may be done in any order. Then
@@ -68,25 +71,26 @@ SECTORLAB_CHECK sectorlab_status sectorlab_attach(sectorlab_gpu *gpu, const char
 //
 // Everything is copied here but `read_bytes`, which must last until then. If it is NULL, the copy
 // has a buffer of its own.
-SECTORLAB_CHECK sectorlab_status sectorlab_send(sectorlab_port *port,
-                                                const sectorlab_access *access,
-                                                sectorlab_callback *done, void *context);
+SECTORLAB_NODISCARD sectorlab_status sectorlab_send(sectorlab_port *port,
+                                                    const sectorlab_access *access,
+                                                    sectorlab_callback *done, void *context);
 
 // Sends an access, and simulates until it is done. Not from a callback.
-SECTORLAB_CHECK sectorlab_status sectorlab_transport(sectorlab_port *port,
-                                                     const sectorlab_access *access);
+SECTORLAB_NODISCARD sectorlab_status sectorlab_transport(sectorlab_port *port,
+                                                         const sectorlab_access *access);
 
 // Calls back once, with no access, at the port's first edge after a delay of up to a second. Until
 // then the timer counts as under way, so one that always sets another never lets a kernel end.
-SECTORLAB_CHECK sectorlab_status sectorlab_call_after(sectorlab_port *port, uint64_t delay_ps,
-                                                      sectorlab_callback *callback, void *context);
+SECTORLAB_NODISCARD sectorlab_status sectorlab_call_after(sectorlab_port *port, uint64_t delay_ps,
+                                                          sectorlab_callback *callback,
+                                                          void *context);
 
 // A debugger's load or store at a virtual address: it takes no time, and changes no counter and no
 // cache's choices. A store changes every copy. It is SECTORLAB_BUSY, and not wrong, whenever newer
-// bytes may be on their way or above L2 (drain and fence), or in a component (flush).
+// bytes may be on their way, above L2 or in a component. sectorlab_flush ends all of those.
 // Not from a callback.
-SECTORLAB_CHECK sectorlab_status sectorlab_debug(sectorlab_gpu *gpu,
-                                                 const sectorlab_access *access);
+SECTORLAB_NODISCARD sectorlab_status sectorlab_debug(sectorlab_gpu *gpu,
+                                                     const sectorlab_access *access);
 
 #ifdef __cplusplus
 }

@@ -3,7 +3,8 @@
 // It is only a header, over the C API, so it is compiled as your SystemC was. The GPU's time is
 // SystemC's: the module wakes at each edge at which the model has work, and at no other.
 //
-//   b_transport       waits out the annotated delay and then the access, so it needs a thread
+//   b_transport       waits out the annotated delay and then the access, so it needs a thread,
+//                     which must not be killed or reset meanwhile
 //   nb_transport_fw   all four phases; END_REQ waits while the socket has `depth` transactions
 //   transport_dbg     all bytes or none, as sectorlab_debug allows; only through an SM's link
 //   DMI               is refused, as it would go round the caches
