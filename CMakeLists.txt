@@ -42,8 +42,9 @@ endif()
 
 if(SECTORLAB_SANITIZE)
   set(CMAKE_C_FLAGS_RELEASE "-O1 -g1")
-  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -g1")
-  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  set(sl_sanitizer_options
+      -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+  add_compile_options(${sl_sanitizer_options})
   add_link_options(-fsanitize=address,undefined)
 endif()
 

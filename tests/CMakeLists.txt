@@ -3,13 +3,23 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 include(GoogleTest)
 
+# Test code is slow to compile, not to run, and the sanitizers are there for the product. Its options
+# are the same with and without them, so that ccache compiles it once for both builds.
+function(sl_test_code target)
+  get_target_property(options ${target} COMPILE_OPTIONS)
+  if(options AND sl_sanitizer_options)
+    list(REMOVE_ITEM options ${sl_sanitizer_options})
+    set_target_properties(${target} PROPERTIES COMPILE_OPTIONS "${options}")
+  endif()
+  sl_own_code(${target})
+endfunction()
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(sl_test_support STATIC ${support_sources})
-sl_own_code(sl_test_support)
+sl_test_code(sl_test_support)
 target_link_libraries(sl_test_support PUBLIC GTest::gtest GTest::gmock PkgConfig::JANSSON)
 target_compile_definitions(sl_test_support PRIVATE
   SL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SL_PROGRAM="${PROJECT_BINARY_DIR}/sectorlab")
-# Test code is slow to compile, not to run, and the sanitizers are there for the product.
 target_compile_options(sl_test_support PUBLIC -O0 -g0 -fno-sanitize=all)
 
 # Makes one test program of the .cpp files in the current folder, linked with the given libraries.
@@ -17,7 +27,7 @@ target_compile_options(sl_test_support PUBLIC -O0 -g0 -fno-sanitize=all)
 function(sl_tests target)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${target} ${sources})
-  sl_own_code(${target})
+  sl_test_code(${target})
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${target} PRIVATE sl_test_support GTest::gtest_main ${ARGN})
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
