@@ -87,6 +87,7 @@ void sl_tags_remove(sl_tags *tags, uint32_t line) {
   assert(!tags->lines[line].dirty && !tags->lines[line].pending);
   uint32_t set = sl_tags_set_of(tags, line), way = way_of(tags, line);
   sl_set *state = sl_tags_set(tags, set);
+  assert(state->prints[way]);
   sl_tags_use_stamps(tags, set)[way] = 0;
   state->lines--;
   state->prints[way] = 0;

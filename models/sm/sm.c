@@ -7,7 +7,6 @@ void sl_sm_plan(sl_sm *sm, sl_warp *warp, sl_warp_state state, uint64_t cycle) {
   for (; at && sm->agenda[(at - 1) / 2] > entry; at = (at - 1) / 2)
     sm->agenda[at] = sm->agenda[(at - 1) / 2];
   sm->agenda[at] = entry;
-  sm->agenda[sm->agenda_count] = UINT64_MAX;
   warp->state = state;
 }
 
@@ -21,7 +20,6 @@ static sl_warp *take_first(sl_sm *sm) {
     sm->agenda[at] = sm->agenda[child];
   }
   sm->agenda[at] = moved;
-  sm->agenda[sm->agenda_count] = UINT64_MAX;
   return &sm->warps[first % SL_MAX_WARPS];
 }
 
@@ -202,7 +200,6 @@ void sl_sm_init(sl_sm *sm, sl_chip *chip, const sl_process *dispatcher, uint32_t
       sl_chip_take(chip, SL_SCHEDULER_CALENDARS + config->schedulers, sizeof *sm->calendars);
   sm->warps = sl_chip_take(chip, config->warps, sizeof *sm->warps);
   sm->scoreboards = sl_chip_take(chip, config->warps, sizeof *sm->scoreboards);
-  sm->agenda[0] = UINT64_MAX;
   sm->blocks = sl_chip_take(chip, config->blocks, sizeof *sm->blocks);
   sm->lsu.model = (sl_payload){.owner = SL_OWNER_SM, .sm = (uint16_t)number};
   set_latencies(sm, config);

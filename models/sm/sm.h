@@ -93,10 +93,9 @@ typedef struct sl_sm {
   uint64_t used_blocks; // mask
   sl_resident_block *blocks;
   uint8_t blocks_by_age[SL_MAX_WARPS]; // those in use, the oldest first
-  // The warps to wake, as a heap of their cycle times SL_MAX_WARPS plus their number. UINT64_MAX
-  // follows the last.
+  // The warps to wake, as a heap of their cycle times SL_MAX_WARPS plus their number.
   uint32_t agenda_count;
-  uint64_t agenda[SL_MAX_WARPS + 1];
+  uint64_t agenda[SL_MAX_WARPS];
   uint64_t launch_cycle;        // the first in which another warp can start
   uint64_t end_cycle;           // of its last kernel
   const sl_process *dispatcher; // woken when a block ends
