@@ -1,5 +1,6 @@
 // The sectorlab command: picks the subcommand, and turns its outcome into an exit status.
 #include "bridges/verilator/new_handler.h"
+#include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
 #include "lab/commands.h"
@@ -89,6 +90,8 @@ int main(int count, char **words) {
   dispatch(words[1], words + 2, &error);
   if ((fflush(stdout) || ferror(stdout)) && error.status == SL_OK && !lab_stop_requested())
     sl_error_set(&error, SL_SYSTEM, "cannot write the results: %s", strerror(errno ? errno : EIO));
+  if (lab_warnings.lost && error.status == SL_OK)
+    (void)sl_fail_memory(&error);
   if (error.status != SL_OK && error.status != SL_INTERRUPTED)
     lab_say("error", "%s", error.message);
   lab_die_of_signal();

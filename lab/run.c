@@ -1,10 +1,9 @@
 // sectorlab run: a workload through the model, with a report for each kernel.
 #include "lab/cli/cores.h"
+#include "lab/cli/outcome.h"
 #include "lab/commands.h"
 #include "lab/report/report.h"
 #include "lab/simulation/input.h"
-
-#include <inttypes.h>
 
 typedef struct run_options {
   lab_format format;
@@ -22,35 +21,6 @@ static const lab_option output_options[] = {
      NULL, offsetof(run_options, explain)},
     {0},
 };
-
-static void warn_of_other_gpu(const sl_config *config, const sl_launch *launch, bool *warned) {
-  if (*warned || !launch->sm_version || !config->sm.version ||
-      launch->sm_version == config->sm.version)
-    return;
-  lab_say("warning", "the trace was made for sm_%u, and %s is sm_%u", launch->sm_version,
-          config->name, config->sm.version);
-  *warned = true;
-}
-
-// A file that was cut between two blocks is well formed, and shows only in this way.
-static void warn_of_missing_blocks(const sl_kernel_result *kernel, bool *warned) {
-  uint64_t grid = sl_launch_blocks(&kernel->launch);
-  if (*warned || kernel->counters.blocks >= grid)
-    return;
-  lab_say("warning",
-          "kernel %" PRIu64 " has instructions for %s of its %s blocks; was its trace cut short?",
-          kernel->launch.id, lab_grouped(kernel->counters.blocks).text, lab_grouped(grid).text);
-  *warned = true;
-}
-
-static void note_instructions(const sl_counters *sum) {
-  if (sum->unknown_instructions)
-    lab_say("note", "%s instructions had unknown opcodes, and were timed as integer ones",
-            lab_grouped(sum->unknown_instructions).text);
-  if (sum->unmodelled_instructions)
-    lab_say("warning", "the traffic of %s texture, surface and TMA instructions is not modelled",
-            lab_grouped(sum->unmodelled_instructions).text);
-}
 
 static bool add_kernel(lab_report *report, const lab_report_format *format,
                        const sl_kernel_result *kernel, sl_error *error) {
@@ -71,17 +41,13 @@ static void finish(const lab_report *report, const lab_report_format *format, sl
   sl_error outcome = *error;
   if ((report->kernels || format->begin(report, error)) && format->end)
     format->end(report, &outcome, error);
-  note_instructions(&report->sum);
 }
 
 static void report_kernels(lab_simulation *simulation, sl_workload *workload,
                            const lab_report_format *format, lab_explanation *explanation,
                            sl_error *error) {
   lab_report report = {.simulation = simulation, .explanation = explanation};
-  bool warned_of_gpu = false, warned_of_blocks = false;
   for (sl_kernel_result kernel; lab_simulation_next(simulation, workload, &kernel, error);) {
-    warn_of_other_gpu(&simulation->model->config, &kernel.launch, &warned_of_gpu);
-    warn_of_missing_blocks(&kernel, &warned_of_blocks);
     if ((explanation && !lab_explanation_gather(explanation, &kernel.counters, error)) ||
         !add_kernel(&report, format, &kernel, error))
       break;
@@ -114,6 +80,7 @@ static bool run(lab_arguments *arguments, sl_error *error) {
                                      {"Verilog", lab_cosim_options, &options.rtl},
                                      {"Waveform", lab_waveform_options, &options.waves},
                                      {"Output", output_options, &options},
+                                     {"Output", lab_force_options, NULL},
                                      {0}};
   lab_model model;
   if (!lab_parse_arguments(arguments, groups, error) ||

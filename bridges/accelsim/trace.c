@@ -81,7 +81,7 @@ static void destroy(sl_workload *workload) {
 }
 
 sl_workload *sl_trace_open(const char *path, sl_error *error) {
-  static const sl_workload_ops ops = {next_command, next_block, destroy};
+  static const sl_workload_ops ops = {next_command, next_block, destroy, NULL};
   trace *self = calloc(1, sizeof *self);
   if (!self) {
     (void)sl_fail_memory(error);

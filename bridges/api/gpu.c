@@ -1,4 +1,5 @@
 // A GPU's life up to its start, and its end.
+#include "bridges/api/caveats.h"
 #include "bridges/api/splice.h"
 
 #include <stdlib.h>
@@ -100,11 +101,6 @@ sectorlab_status sectorlab_get(sectorlab_gpu *gpu, const char *key, const char *
   return SECTORLAB_OK;
 }
 
-static void add_note(void *context, const char *kind, const char *text) {
-  sectorlab_gpu *gpu = context;
-  gpu->notes = sl_arena_format(&gpu->arena, "%s%s: %s\n", gpu->notes, kind, text);
-}
-
 static bool note_progress(void *context, const sl_progress *progress) {
   sectorlab_gpu *gpu = context;
   if (!progress->cycles) {
@@ -124,7 +120,14 @@ static bool build(sectorlab_gpu *gpu, sl_config *config, sl_error *error) {
     return false;
   gpu->notes = "";
   gpu->arena.failed = false;
-  sl_config_tell(config, &gpu->config_notes, add_note, gpu);
+  sl_warnings warnings = {0};
+  sl_warn_of_config(config, &gpu->config_notes, &warnings);
+  for (size_t i = 0; i < warnings.count; i++)
+    gpu->notes =
+        sl_arena_format(&gpu->arena, "%s%s: %s\n", gpu->notes,
+                        sl_severity_name(warnings.items[i].severity), warnings.items[i].text);
+  gpu->arena.failed |= warnings.lost;
+  sl_warnings_clear(&warnings);
   if (!sl_api_list_counters(gpu))
     return sl_fail_memory(error);
   sl_gpu_options options = {.fast = gpu->settings.fast,

@@ -1,9 +1,7 @@
 #include "bridges/api/inputs.h"
 
 #include "bridges/accelsim/trace.h"
-#include "models/map/map.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
@@ -16,29 +14,6 @@ bool sl_config_from_file(sl_config *config, sl_gpgpusim_notes *notes, const char
                                           : sl_config_from_text(config, &text, error));
   sl_text_close(&text);
   return ok;
-}
-
-void sl_config_tell(const sl_config *config, const sl_gpgpusim_notes *notes,
-                    void (*say)(void *context, const char *kind, const char *text), void *context) {
-  char text[sizeof notes->ignored + sizeof config->name + 64];
-  snprintf(text, sizeof text, "%s: ignored %zu option%s: %s", config->name, notes->ignored_count,
-           notes->ignored_count == 1 ? "" : "s", notes->ignored);
-  if (notes->ignored_count)
-    say(context, "note", text);
-  for (size_t i = 0; i < notes->warning_count; i++)
-    say(context, "warning", notes->warnings[i]);
-  uint32_t doubled = sl_gpgpusim_doubled_slices(config);
-  snprintf(text, sizeof text,
-           "GPGPU-Sim's IPOLY slice map is uneven: %u of the %u slices get twice the load of the "
-           "others; --set l2.slice_map=ipoly spreads it evenly",
-           doubled, config->slices);
-  if (doubled)
-    say(context, "warning", text);
-  if (*config->gpu.notice)
-    say(context, "warning", config->gpu.notice);
-  snprintf(text, sizeof text, "to fit the L2's shape, %s", config->adapted);
-  if (*config->adapted)
-    say(context, "note", text);
 }
 
 bool sl_input_is_kernel(const char *input) {

@@ -8,10 +8,6 @@
 bool sl_config_from_file(sl_config *config, sl_gpgpusim_notes *notes, const char *path,
                          sl_error *error);
 
-// Passes on what the user should know about a settled config. `kind` is "note" or "warning".
-void sl_config_tell(const sl_config *config, const sl_gpgpusim_notes *notes,
-                    void (*say)(void *context, const char *kind, const char *text), void *context);
-
 // Whether the input is a kernel file or the name of a built-in one, and not a trace.
 bool sl_input_is_kernel(const char *input);
 

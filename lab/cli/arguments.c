@@ -1,5 +1,6 @@
 #include "lab/cli/arguments.h"
 
+#include "lab/cli/outcome.h"
 #include "tlm/text.h"
 
 #include <inttypes.h>
@@ -73,6 +74,7 @@ bool lab_parse_arguments(lab_arguments *arguments, const lab_option_group *group
   bool only_operands = false;
   for (char **next = arguments->words; *next;) {
     if (only_operands || (*next)[0] != '-' || !(*next)[1]) {
+      lab_note_input(*next);
       arguments->words[arguments->operand_count++] = *next++;
     } else if (!strcmp(*next, "--")) {
       only_operands = true;

@@ -82,6 +82,16 @@ void lab_html_end(FILE *to) {
   fputs("<footer>Made by sectorlab " SECTORLAB_VERSION "</footer>\n</body>\n</html>\n", to);
 }
 
+void lab_html_warnings(FILE *to, const sl_warnings *warnings) {
+  if (!warnings->count)
+    return;
+  fputs("<div class=\"notice\">\n", to);
+  for (size_t i = 0; i < warnings->count; i++)
+    lab_html(to, "<p>%s: %s</p>\n", warnings->items[i].severity == SL_NOTE ? "Note" : "Warning",
+             warnings->items[i].text);
+  fputs("</div>\n", to);
+}
+
 void lab_html_table_begin(FILE *to, const char *const *headings) {
   fputs("<div class=\"table\"><table>\n<tr>", to);
   for (; *headings; headings++) {

@@ -5,13 +5,16 @@
 //   on a div:           plots (a grid of figures), notice (a box for warnings)
 #pragma once
 
-#include "tlm/error.h"
+#include "tlm/util/warnings.h"
 
 #include <stdio.h>
 
 // The title is also the page's heading.
 void lab_html_begin(FILE *to, const char *title);
 void lab_html_end(FILE *to);
+
+// A box with the warnings, if there are any.
+void lab_html_warnings(FILE *to, const sl_warnings *warnings);
 
 // Like fprintf. The format is markup, and every %s is text: it is escaped for an element or a
 // quoted attribute. The conversions are %s, %d, %u, %zu, PRIu64, %f and %g, without `*`.

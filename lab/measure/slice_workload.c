@@ -72,7 +72,7 @@ static void destroy(sl_workload *workload) {
 }
 
 sl_workload *lab_slice_workload(const sl_config *config, uint32_t slices, sl_error *error) {
-  static const sl_workload_ops ops = {next_command, next_block, destroy};
+  static const sl_workload_ops ops = {next_command, next_block, destroy, NULL};
   slice_workload *own = calloc(1, sizeof *own);
   if (!own) {
     (void)sl_fail_memory(error);

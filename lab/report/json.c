@@ -1,4 +1,5 @@
 // The report for scripts: one object, with a line for each kernel so that it can be streamed.
+#include "lab/cli/outcome.h"
 #include "lab/report/report.h"
 
 static json_t *integer(uint64_t value) {
@@ -143,6 +144,7 @@ static bool end(const lab_report *report, const sl_error *outcome, sl_error *err
     json_object_set_new(cosim, sl_block_role_name(role), cosim_of(simulation, role, role));
   }
   bool ok = print_field("],\n ", "cosim", cosim, error) &&
+            print_field(",\n ", "warnings", lab_json_warnings(&lab_warnings), error) &&
             (!simulation->model->check_data ||
              print_field(",\n ", "loads_checked", integer(sl_gpu_loads_checked(simulation->gpu)),
                          error)) &&

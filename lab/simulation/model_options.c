@@ -1,7 +1,8 @@
 #include "lab/simulation/model_options.h"
 
+#include "bridges/api/caveats.h"
 #include "bridges/api/inputs.h"
-#include "lab/cli/output.h"
+#include "lab/cli/outcome.h"
 
 #include <string.h>
 
@@ -53,11 +54,6 @@ bool lab_model_set(lab_model *model, const char *setting, const char *place, sl_
   return sl_config_set(&model->config, sl_trim(key), value + strspn(value, " "), place, error);
 }
 
-static void say(void *context, const char *kind, const char *text) {
-  (void)context;
-  lab_say(kind, "%s", text);
-}
-
 bool lab_model_load(lab_model *model, const lab_model_options *options, sl_error *error) {
   if (options->gpu && options->config_path)
     return sl_fail(error, SL_BAD_INPUT,
@@ -66,6 +62,7 @@ bool lab_model_load(lab_model *model, const lab_model_options *options, sl_error
   model->fast = options->fast;
   model->check_data = options->check_data;
   sl_gpgpusim_notes notes = {0};
+  lab_note_input(options->config_path);
   if (options->config_path
           ? !sl_config_from_file(&model->config, &notes, options->config_path, error)
           : !sl_config_from_preset(&model->config, options->gpu ? options->gpu : LAB_DEFAULT_GPU,
@@ -79,6 +76,6 @@ bool lab_model_load(lab_model *model, const lab_model_options *options, sl_error
       return false;
   if (!sl_config_settle(&model->config, error))
     return false;
-  sl_config_tell(&model->config, &notes, say, NULL);
+  sl_warn_of_config(&model->config, &notes, &lab_warnings);
   return true;
 }

@@ -32,8 +32,8 @@ typedef struct lab_model {
   bool fast, check_data, warm_caches;
 } lab_model;
 
-// Reads the preset or file, applies the settings and validates the result. Prints what the user
-// should know about the config, so call it once.
+// Reads the preset or file, applies the settings and validates the result. Adds what the user
+// should know about the config to lab_warnings.
 bool lab_model_load(lab_model *model, const lab_model_options *options, sl_error *error);
 
 // Applies one KEY=VALUE, without validating the whole. `place` is for messages.

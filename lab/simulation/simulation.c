@@ -1,5 +1,6 @@
 #include "lab/simulation/simulation.h"
 
+#include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
 #include "lab/simulation/failure.h"
@@ -88,7 +89,7 @@ static bool check_roles(const lab_simulation *simulation, const sl_cosim_config 
     if (report.instances || cosim->roles[role].mode == SL_COSIM_C)
       continue;
     if (report.stayed_in_c)
-      lab_say("note",
+      sl_warn(&lab_warnings, SL_NOTE,
               "%s stays in C, since set_hash cannot express it; --rtl %s=FILE takes a module "
               "with the whole function",
               name, name);
@@ -97,7 +98,8 @@ static bool check_roles(const lab_simulation *simulation, const sl_cosim_config 
                      cosim->roles[role].source->files[0], name,
                      absence_of(simulation->model, role));
     else
-      lab_say("note", "no %s runs in RTL, as %s", name, absence_of(simulation->model, role));
+      sl_warn(&lab_warnings, SL_NOTE, "no %s runs in RTL, as %s", name,
+              absence_of(simulation->model, role));
   }
   return true;
 }
@@ -141,9 +143,14 @@ bool lab_simulation_next(lab_simulation *simulation, sl_workload *workload,
                          sl_kernel_result *kernel, sl_error *error) {
   bool found = false, ok = sl_gpu_run_kernel(simulation->gpu, workload, kernel, &found, error);
   lab_clear_status();
-  if (ok && found && simulation->waves)
+  if (!ok || !found) {
+    sl_warn_of_run(&simulation->caveats, workload, &lab_warnings);
+    return false;
+  }
+  sl_warn_of_kernel(&simulation->caveats, &simulation->model->config, kernel, &lab_warnings);
+  if (simulation->waves)
     sl_waves_end_kernel(simulation->waves);
-  return ok && found;
+  return true;
 }
 
 static void close_waves(lab_simulation *simulation, sl_error *error) {
@@ -152,10 +159,11 @@ static void close_waves(lab_simulation *simulation, sl_error *error) {
   if (!sl_waves_close(simulation->waves, error, &summary, &own)) {
     lab_keep_first_error(error, &own);
   } else if (!summary.recorded && error->status == SL_OK) {
-    lab_say("warning", "%s is empty: the run never reached its window or trigger",
+    sl_warn(&lab_warnings, SL_WARNING, "%s is empty: the run never reached its window or trigger",
             simulation->waves_path);
   } else if (summary.history_was_cut) {
-    lab_say("warning", "%s starts at cycle %" PRIu64 ": earlier ones did not fit in memory",
+    sl_warn(&lab_warnings, SL_WARNING,
+            "%s starts at cycle %" PRIu64 ": earlier ones did not fit in memory",
             simulation->waves_path, summary.from_cycle);
   }
 }

@@ -8,6 +8,7 @@
 // `error` starts as SL_OK, and keeps the first failure of all three.
 #pragma once
 
+#include "bridges/api/caveats.h"
 #include "lab/simulation/block_waves.h"
 #include "lab/simulation/model_options.h"
 #include "lab/simulation/rtl_options.h"
@@ -25,6 +26,7 @@ typedef struct lab_simulation {
   lab_failure_options failure;
   sl_rtl_source sources[SL_ROLES];
   sl_block_factory factory;
+  sl_caveats caveats;
   double next_status_seconds;
 } lab_simulation;
 
@@ -34,7 +36,8 @@ bool lab_simulation_open(lab_simulation *simulation, const lab_model *model,
                          const lab_rtl_options *rtl, const lab_wave_options *waves,
                          sl_error *error);
 
-// Runs the next kernel. False after the last, or on a failure.
+// Runs the next kernel. False after the last, or on a failure; only then does lab_warnings have
+// all that bears on the run.
 bool lab_simulation_next(lab_simulation *simulation, sl_workload *workload,
                          sl_kernel_result *kernel, sl_error *error);
 

@@ -36,7 +36,7 @@ static void leave(sl_workload *workload) {
 }
 
 sl_workload *lab_watch(lab_watched *watched, sl_workload *source) {
-  static const sl_workload_ops ops = {next_command, next_block, leave};
+  static const sl_workload_ops ops = {next_command, next_block, leave, NULL};
   *watched = (lab_watched){.workload.ops = &ops, .source = source, .shown_at = time(NULL) + 1};
   lab_catch_signals();
   return &watched->workload;

@@ -61,7 +61,7 @@ static void destroy(sl_workload *workload) {
   free(workload);
 }
 
-static const sl_workload_ops ops = {next_command, next_block, destroy};
+static const sl_workload_ops ops = {next_command, next_block, destroy, NULL};
 
 static bool build(kernel *self, sl_text *text, const sl_define *defines, size_t count,
                   sl_error *error) {

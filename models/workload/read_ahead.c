@@ -183,7 +183,7 @@ static void destroy(sl_workload *workload) {
 }
 
 sl_workload *sl_read_ahead(sl_workload *source, bool (*should_stop)(void)) {
-  static const sl_workload_ops ops = {next_command, next_block, destroy};
+  static const sl_workload_ops ops = {next_command, next_block, destroy, NULL};
   read_ahead *self = calloc(1, sizeof *self);
   if (!self)
     return source;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "models/workload/thread_block.h"
+#include "tlm/util/warnings.h"
 
 typedef struct sl_launch {
   const char *name; // valid until the next command
@@ -38,6 +39,8 @@ typedef struct sl_workload_ops {
   // Replaces the contents of `block` with the launch's next block, or clears `*found`.
   bool (*next_block)(sl_workload *workload, sl_thread_block *block, bool *found, sl_error *error);
   void (*destroy)(sl_workload *workload);
+  // Adds the warnings about all that has been read so far. NULL if there can be none.
+  void (*warn)(sl_workload *workload, sl_warnings *warnings);
 } sl_workload_ops;
 
 // The start of every implementation's own struct.
@@ -62,6 +65,11 @@ static inline uint32_t sl_launch_threads(const sl_launch *launch) {
 
 static inline uint64_t sl_launch_blocks(const sl_launch *launch) {
   return (uint64_t)launch->grid[0] * launch->grid[1] * launch->grid[2];
+}
+
+static inline void sl_workload_warn(sl_workload *workload, sl_warnings *warnings) {
+  if (workload->ops->warn)
+    workload->ops->warn(workload, warnings);
 }
 
 static inline void sl_workload_destroy(sl_workload *workload) {

@@ -1,0 +1,75 @@
+// The one way in which a file is written for the user, and the one rule for what it may replace:
+//
+// - never an input;
+// - unless forced, never a file that we did not write, nor one that the user has edited since. The
+//   exception is an edited report that the user names again;
+// - through symbolic links;
+// - whole or not at all: the bytes go to a draft, which takes the name when it is complete.
+//
+// A file shows that it is ours and unedited by its seal: a last comment line with a hash of the
+// bytes before it. A device or a pipe is written directly.
+//
+//   if (!sl_output_open(&file, &(sl_output){path, &sl_html_file}, rules, error))
+//     return false;
+//   fputs(..., file.stream);
+//   return sl_output_commit(&file, error);
+#pragma once
+
+#include "tlm/error.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <sys/types.h>
+
+typedef struct sl_file_kind {
+  // Text that every such file of ours has in its first or last 4 KiB, even once edited. NULL for a
+  // kind that users are meant to edit, such as Verilog: an edited file of that kind is the user's.
+  const char *mark;
+  // What opens and closes a comment, for the seal. A format without comments has NULL for both,
+  // and counts as unedited if it has the mark.
+  const char *comment_open, *comment_close;
+} sl_file_kind;
+
+extern const sl_file_kind sl_html_file, sl_code_file /* Verilog or CUDA */, sl_config_file;
+
+typedef struct sl_output {
+  const char *name; // borrowed
+  const sl_file_kind *kind;
+  bool is_unnamed; // we chose the name, as for a file beside the one that the user named
+} sl_output;
+
+// All zeros protects the user's files, and knows of no input.
+typedef struct sl_output_rules {
+  bool force;
+  bool lost; // an input found no memory, so nothing can be written safely
+  struct sl_file_id {
+    dev_t device;
+    ino_t inode;
+  } * inputs;
+  size_t input_count, input_capacity;
+} sl_output_rules;
+
+// Notes a file that is read, under whichever name. One that does not exist is passed over.
+void sl_output_rules_add_input(sl_output_rules *rules, const char *path);
+void sl_output_rules_free(sl_output_rules *rules);
+
+typedef struct sl_output_file {
+  sl_output output;
+  FILE *stream;
+  char path[PATH_MAX];       // where the links lead
+  char draft[PATH_MAX + 32]; // empty if the stream is a device or a pipe
+} sl_output_file;
+
+// Whether the rule lets the file be written. It touches nothing.
+bool sl_output_is_allowed(const sl_output *output, const sl_output_rules *rules, sl_error *error);
+
+// Finds out before long work, and without leaving a trace, whether the file could be written.
+bool sl_output_check(const sl_output *output, const sl_output_rules *rules, sl_error *error);
+
+// After a success, a commit or a discard must follow.
+bool sl_output_open(sl_output_file *file, const sl_output *output, const sl_output_rules *rules,
+                    sl_error *error);
+
+// Fails if any write has failed, and then leaves an older file as it was.
+bool sl_output_commit(sl_output_file *file, sl_error *error);
+void sl_output_discard(sl_output_file *file);
