@@ -8,6 +8,7 @@ typedef struct sl_kernel_file {
   sl_trace_lines lines;
   sl_kernel_header header;
   sl_line_decoder *decoder;
+  bool partial; // what is missing is a warning, and not an error
 } sl_kernel_file;
 
 typedef struct sl_kernel_body sl_kernel_body;

@@ -166,5 +166,6 @@ bool sl_kernel_list_next(sl_kernel_list *list, sl_command *command, sl_error *er
                         "expected the name of a kernel file, or 'MemcpyHtoD,address,bytes'%s",
                         *line == '-' ? "; a kernel file needs '.trace' in its name" : "");
   }
+  list->has_ended = true;
   return list->launches > 0 || sl_fail_at(error, list->path, 0, "the list names no kernel file");
 }

@@ -11,6 +11,7 @@ typedef struct sl_kernel_list {
   char kernel_path[SL_TRACE_PATH_BYTES]; // of the last launch
   sl_text text;                          // not open for one kernel file
   uint64_t launches;
+  bool has_ended; // every line has been read
 } sl_kernel_list;
 
 // Fills in a zeroed list. `path` is as for sl_trace_open.

@@ -95,3 +95,10 @@ sl_workload *sl_trace_open(const char *path, sl_error *error) {
   destroy(&self->workload);
   return NULL;
 }
+
+sl_workload *sl_trace_open_partial(const char *path, sl_error *error) {
+  sl_workload *workload = sl_trace_open(path, error);
+  if (workload)
+    ((trace *)workload)->file.partial = true;
+  return workload;
+}

@@ -8,3 +8,6 @@
 
 // `path` is a trace folder, a kernel list, or one kernel's file (any name with ".trace" in it).
 sl_workload *sl_trace_open(const char *path, sl_error *error);
+
+// The same, but a kernel that lacks blocks, warps or exits gives what it has, and a warning.
+sl_workload *sl_trace_open_partial(const char *path, sl_error *error);

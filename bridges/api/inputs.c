@@ -1,9 +1,11 @@
 #include "bridges/api/inputs.h"
 
+#include "bridges/accelsim/kernel_list.h"
 #include "bridges/accelsim/trace.h"
 
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 bool sl_config_from_file(sl_config *config, sl_gpgpusim_notes *notes, const char *path,
@@ -32,7 +34,7 @@ static void fail_unknown(const char *input, sl_error *error) {
     sl_error_append(error, "`sectorlab kernels` lists those");
 }
 
-sl_workload *sl_input_open(const char *input, const sl_define *defines, size_t count,
+sl_workload *sl_input_open(const char *input, const sl_define *defines, size_t count, bool partial,
                            sl_error *error) {
   const sl_embedded *built_in = sl_embedded_find(sl_builtin_kernels, input);
   if (built_in)
@@ -45,6 +47,28 @@ sl_workload *sl_input_open(const char *input, const sl_define *defines, size_t c
   else if (count)
     sl_error_set_at(error, input, 0, "-D is for kernel files, and a trace has no parameters");
   else
-    return sl_trace_open(input, error);
+    return partial ? sl_trace_open_partial(input, error) : sl_trace_open(input, error);
   return NULL;
+}
+
+bool sl_input_visit_files(const char *input, sl_file_visitor *visit, void *context,
+                          sl_error *error) {
+  struct stat status;
+  if (sl_embedded_find(sl_builtin_kernels, input) || stat(input, &status) != 0)
+    return true;
+  // A list that comes through a pipe can be read only once.
+  if (sl_input_is_kernel(input) || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+    return visit(context, input, error);
+  sl_kernel_list list = {0};
+  sl_error ignored;
+  bool is_open = sl_kernel_list_open(&list, input, &ignored);
+  bool ok = !is_open || visit(context, list.path, error);
+  for (sl_command command; ok && is_open && list.text.bytes;) {
+    bool is_good = sl_kernel_list_next(&list, &command, &ignored);
+    if (is_good && command.kind == SL_COMMAND_LAUNCH)
+      ok = visit(context, list.kernel_path, error);
+    is_open = !list.has_ended;
+  }
+  sl_kernel_list_close(&list);
+  return ok;
 }

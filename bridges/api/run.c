@@ -66,7 +66,7 @@ static sl_workload *open_with(const char *input, const char *const *pairs, sl_ar
         (sl_define){sl_arena_format(arena, "%.*s", length, pairs[i]), pairs[i] + length + 1};
   }
   if (!arena->failed)
-    return sl_input_open(input, defines, count, error);
+    return sl_input_open(input, defines, count, false, error);
   (void)sl_fail_memory(error);
   return NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "lab/cli/cores.h"
 #include "lab/cli/heap.h"
+#include "lab/cli/outcome.h"
 #include "lab/cli/signals.h"
 #include "models/workload/read_ahead.h"
 
@@ -18,6 +19,8 @@ bool lab_define(void *defines, const char *pair, sl_error *error) {
 
 const lab_option lab_define_options[] = {
     {"-D", "NAME=VALUE", "set a parameter of a kernel file", lab_define, 0},
+    {"--partial", NULL, "run a trace that lacks blocks or exits, and mark the result", NULL,
+     offsetof(lab_defines, partial)},
     {0},
 };
 
@@ -35,8 +38,16 @@ const lab_option lab_thread_options[] = {
     {0},
 };
 
+static bool note_input(void *context, const char *path, sl_error *error) {
+  (void)context, (void)error;
+  lab_note_input(path);
+  return true;
+}
+
 sl_workload *lab_input_open(const char *input, const lab_defines *defines, sl_error *error) {
-  return sl_input_open(input, defines->list, defines->count, error);
+  if (!sl_input_visit_files(input, note_input, NULL, error))
+    return NULL;
+  return sl_input_open(input, defines->list, defines->count, defines->partial, error);
 }
 
 sl_workload *lab_input_open_ahead(const char *input, const lab_defines *defines, unsigned threads,

@@ -31,12 +31,16 @@ static bool next_block(sl_workload *workload, sl_thread_block *block, bool *foun
   return ok;
 }
 
+static void warn(sl_workload *workload, sl_warnings *warnings) {
+  sl_workload_warn(((lab_watched *)workload)->source, warnings);
+}
+
 static void leave(sl_workload *workload) {
   (void)workload;
 }
 
 sl_workload *lab_watch(lab_watched *watched, sl_workload *source) {
-  static const sl_workload_ops ops = {next_command, next_block, leave, NULL};
+  static const sl_workload_ops ops = {next_command, next_block, leave, warn};
   *watched = (lab_watched){.workload.ops = &ops, .source = source, .shown_at = time(NULL) + 1};
   lab_catch_signals();
   return &watched->workload;

@@ -20,6 +20,7 @@ typedef struct item {
   sl_command command;
   char *name;            // of a launch, until the user has it
   sl_thread_block block; // the user leaves its old buffer in exchange
+  sl_warnings warnings;  // that arose as it was read
 } item;
 
 typedef struct read_ahead {
@@ -29,6 +30,7 @@ typedef struct read_ahead {
   // The user's.
   char *name;
   bool in_launch;
+  sl_warnings warnings;             // of the items taken, but not of those skipped
   _Atomic uint64_t commands_wanted; // the reader skips the blocks of all but the last
   sl_relay relay;
   // The reader's.
@@ -64,6 +66,7 @@ static item *free_item(read_ahead *self) {
 // An error fills the ring, so that the reader leaves `error` alone until the user has taken it.
 static void give(read_ahead *self, item *next, item_kind kind, uint64_t bytes) {
   next->kind = kind;
+  sl_workload_warn(self->source, &next->warnings);
   next->bytes = kind >= ITEM_BLOCK_ERROR ? SL_READ_AHEAD_BYTES : bytes;
   bool is_last = kind == ITEM_COMMAND && next->command.kind == SL_COMMAND_END;
   sl_relay_give(&self->relay, next->bytes, kind == ITEM_NO_BLOCK || is_last);
@@ -120,6 +123,11 @@ static item *wait_for_item(read_ahead *self, sl_error *error) {
   return &self->items[self->relay.user.items % SLOTS];
 }
 
+static void move_warnings(sl_warnings *to, sl_warnings *from) {
+  sl_warnings_add_all(to, from);
+  sl_warnings_clear(from);
+}
+
 // The end, and an error among the commands, are the reader's last items. They stay in the ring, and
 // are given again to whoever asks.
 static bool next_command(sl_workload *workload, sl_command *command, sl_error *error) {
@@ -128,8 +136,12 @@ static bool next_command(sl_workload *workload, sl_command *command, sl_error *e
   self->in_launch = false;
   item *next;
   while ((next = wait_for_item(self, error)) && next->kind != ITEM_COMMAND &&
-         next->kind != ITEM_COMMAND_ERROR)
+         next->kind != ITEM_COMMAND_ERROR) {
+    sl_warnings_clear(&next->warnings);
     sl_relay_take(&self->relay, next->bytes);
+  }
+  if (next)
+    move_warnings(&self->warnings, &next->warnings);
   if (next && next->kind == ITEM_COMMAND_ERROR)
     *error = self->error;
   if (!next || next->kind == ITEM_COMMAND_ERROR)
@@ -155,6 +167,7 @@ static bool next_block(sl_workload *workload, sl_thread_block *block, bool *foun
   if (!next)
     return false;
   item_kind kind = next->kind;
+  move_warnings(&self->warnings, &next->warnings);
   if (kind == ITEM_BLOCK) {
     sl_thread_block old = *block;
     *block = next->block;
@@ -167,6 +180,10 @@ static bool next_block(sl_workload *workload, sl_thread_block *block, bool *foun
   return kind != ITEM_BLOCK_ERROR;
 }
 
+static void warn(sl_workload *workload, sl_warnings *warnings) {
+  move_warnings(warnings, &((read_ahead *)workload)->warnings);
+}
+
 static void destroy(sl_workload *workload) {
   read_ahead *self = (read_ahead *)workload;
   sl_workload_abandon(self->source);
@@ -175,15 +192,17 @@ static void destroy(sl_workload *workload) {
   for (uint64_t number = self->items_reclaimed; number < self->relay.worker.items; number++) {
     sl_thread_block_free(&self->items[number % SLOTS].block);
     free(self->items[number % SLOTS].name);
+    sl_warnings_clear(&self->items[number % SLOTS].warnings);
   }
   while (self->spare_count)
     sl_thread_block_free(&self->spares[--self->spare_count]);
+  sl_warnings_clear(&self->warnings);
   free(self->name);
   free(self);
 }
 
 sl_workload *sl_read_ahead(sl_workload *source, bool (*should_stop)(void)) {
-  static const sl_workload_ops ops = {next_command, next_block, destroy, NULL};
+  static const sl_workload_ops ops = {next_command, next_block, destroy, warn};
   read_ahead *self = calloc(1, sizeof *self);
   if (!self)
     return source;

@@ -1,7 +1,7 @@
 // Reads any workload ahead of its user, on a thread of its own.
 //
-// Commands, blocks and errors come out as the source would have given them, in the same order, so
-// nothing that is simulated depends on the thread. It reads on across launches, and rests while
+// Commands, blocks, warnings and errors come out as the source would have given them, in the same
+// order, so no result depends on the thread. It reads on across launches, and rests while
 // SL_READ_AHEAD_BYTES are waiting, or one block that is larger.
 #pragma once
 
