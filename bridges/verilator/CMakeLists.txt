@@ -47,7 +47,7 @@ endfunction()
 
 sl_built_in(sl_shim_merge_16x128 merge_buffer ENTRIES=16 ENTRY_BYTES=128)
 sl_built_in(sl_shim_arbiter_64 bank_arbiter REQUESTERS=64)
-sl_built_in(sl_shim_arbiter_144 bank_arbiter REQUESTERS=144)
+sl_built_in(sl_shim_arbiter_256 bank_arbiter REQUESTERS=256)
 sl_built_in(sl_shim_hash set_hash)
 
 target_link_libraries(sl_verilator PRIVATE sl_verilated)

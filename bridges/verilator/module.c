@@ -14,13 +14,13 @@ const sl_module *sl_module_load(const sl_block_shape *shape, const sl_rtl_source
   return NULL;
 }
 #else
-extern const sl_shim sl_shim_merge_16x128, sl_shim_arbiter_64, sl_shim_arbiter_144, sl_shim_hash;
+extern const sl_shim sl_shim_merge_16x128, sl_shim_arbiter_64, sl_shim_arbiter_256, sl_shim_hash;
 
 static const sl_module *built_in(const sl_block_shape *shape) {
   if (shape->kind == SL_SET_HASH)
     return &sl_shim_hash;
   if (shape->kind == SL_BANK_ARBITER) // requesters that never ask change nothing
-    return shape->requesters <= 64 ? &sl_shim_arbiter_64 : &sl_shim_arbiter_144;
+    return shape->requesters <= 64 ? &sl_shim_arbiter_64 : &sl_shim_arbiter_256;
   return strcmp(sl_shape_size(shape).text, SL_BUILT_IN_MERGE_SIZE) == 0 ? &sl_shim_merge_16x128
                                                                         : NULL;
 }

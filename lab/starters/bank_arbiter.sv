@@ -6,7 +6,7 @@
 // The contract: grant only a requester, only while the bank is ready and not busy; grant someone
 // before long; and starve nobody. Who wins, and the penalty, are up to you.
 module bank_arbiter #(
-    parameter int REQUESTERS = 32  // the number of SMs, 1 to 144; sectorlab sets it
+    parameter int REQUESTERS = 32  // the number of SMs, 1 to 256; sectorlab sets it
 ) (
     input logic clk_i,
     input logic rst_ni, // synchronous, active low

@@ -63,7 +63,7 @@ static const lab_option output_options[] = {
 static const char *const *default_sizes(sl_block_kind kind, bool is_users) {
   static const char *const our_merge[] = {SL_BUILT_IN_MERGE_SIZE, NULL};
   static const char *const users_merge[] = {SL_BUILT_IN_MERGE_SIZE, "3x32", "1x64", NULL};
-  static const char *const our_arbiter[] = {"30", "1", "2", "64", "65", "144", NULL};
+  static const char *const our_arbiter[] = {"30", "1", "2", "64", "65", "256", NULL};
   static const char *const users_arbiter[] = {"30", "1", "144", NULL};
   if (kind == SL_MERGE_BUFFER)
     return is_users ? users_merge : our_merge;

@@ -39,7 +39,7 @@ static void drop(uint64_t set[WORDS], unsigned index) {
 static unsigned first_from(const uint64_t set[WORDS], unsigned start) {
   unsigned w = start / 64;
   uint64_t word = set[w] & UINT64_MAX << start % 64;
-  if (!(set[1] | set[2])) { // most GPUs, without a branch on who asks
+  if (!(set[1] | set[2] | set[3])) { // most GPUs, without a branch on who asks
     word &= -(uint64_t)!w;
     return sl_lowest_bit(word ? word : set[0]);
   }

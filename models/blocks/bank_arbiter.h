@@ -4,7 +4,7 @@
 #include "models/blocks/block.h"
 
 enum {
-  SL_ARBITER_MAX_REQUESTERS = 144,
+  SL_ARBITER_MAX_REQUESTERS = 256,
   SL_ARBITER_WORDS = (SL_ARBITER_MAX_REQUESTERS + 63) / 64,
 };
 

@@ -22,7 +22,7 @@ typedef struct sl_block_shape {
   sl_block_kind kind;
   uint32_t entries;     // merge buffer: 1 to 64
   uint32_t entry_bytes; // merge buffer: 32, 64 or 128
-  uint32_t requesters;  // bank arbiter: 1 to 144
+  uint32_t requesters;  // bank arbiter: 1 to 256
   bool carries_data;    // merge buffer: if false, the C twin leaves the data pins alone
 } sl_block_shape;
 

@@ -5,7 +5,7 @@
 #include "tlm/text.h"
 
 enum {
-  SL_MAX_SMS = 144,
+  SL_MAX_SMS = 256,
   SL_MAX_SLICES = 256,
   SL_MAX_CHANNELS = 256,
   SL_MAX_BANKS = 64,

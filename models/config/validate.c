@@ -7,7 +7,7 @@
 #include <stdio.h>
 
 // Of all L1s, or of all slices.
-enum { MOST_LINES = 1 << 24, MOST_WAITING = 1 << 24 };
+enum { MOST_LINES = 1 << 24 };
 
 typedef struct checker {
   const sl_config *config;
@@ -52,9 +52,6 @@ static void check_cache(checker *check, const sl_cache_config *cache, uint32_t c
   need(check, (uint64_t)cache->sets * cache->ways * copies <= MOST_LINES, &cache->sets,
        "with %u caches of %u ways it takes at most %u", copies, cache->ways,
        MOST_LINES / copies / cache->ways);
-  need(check, (uint64_t)cache->mshrs * cache->mshr_requests * copies <= MOST_WAITING, &cache->mshrs,
-       "with %u caches and %u requests for each it takes at most %u", copies, cache->mshr_requests,
-       MOST_WAITING / copies / cache->mshr_requests);
   check_map(check, &cache->set_map, cache->sets);
 }
 

@@ -98,7 +98,8 @@ static inline uint64_t arbitrate(sl_slice_port *slice, bool is_twin, uint64_t no
     fail_grant(slice, winner);
   else if (granted)
     grant(slice, winner, penalty, now);
-  uint64_t requests = pins->request_i[0] | pins->request_i[1] | pins->request_i[2];
+  uint64_t requests =
+      pins->request_i[0] | pins->request_i[1] | pins->request_i[2] | pins->request_i[3];
   return requests || slice->has_timers || !is_twin ? now + 1 : SL_NEVER;
 }
 

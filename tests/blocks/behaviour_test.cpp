@@ -300,12 +300,12 @@ TEST_F(BankArbiter, RoundRobinGoesOnFromTheLastWinner) {
 }
 
 TEST_F(BankArbiter, OldestFirstIsAQueue) {
-  start_with(144, SL_OLDEST_FIRST);
+  start_with(256, SL_OLDEST_FIRST);
   std::deque<int> queue;
   size_t longest = 0;
   uint64_t random = 2;
   for (int cycle = 0; cycle < 4000; cycle++) {
-    for (unsigned who = 0; who < 144; who++)
+    for (unsigned who = 0; who < 256; who++)
       if (!asks(who) && sl_random(&random) % 100 == 0) {
         ask(who);
         queue.push_back(static_cast<int>(who));

@@ -253,7 +253,7 @@ TEST(Run, RefusesEachMistakeWithOneMessage) {
   expect_refusal({"run", "copy", "--set", "l2.slice=3"}, "did you mean l2.slices?");
   expect_refusal({"run", "copy", "--set", "l2.write=around"}, "through, back, evict or local-back");
   expect_refusal({"run", "copy", "--set", "sm.count=0"},
-                 "sm.count cannot be '0'; it takes a whole number from 1 to 144");
+                 "sm.count cannot be '0'; it takes a whole number from 1 to 256");
   expect_refusal(
       {"run", "copy", "--gpu", "rtx4090", "--set", "l2.slices=24", "--set", "l2.slice_map=rtx4090"},
       "--set: l2.slices cannot be '24'");

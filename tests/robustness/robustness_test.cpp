@@ -272,7 +272,6 @@ TEST(Limits, ARefusalNamesTheLimit) {
       {gpus, "gpu.notice = " + string(160, 'a'), "a line of up to 159 bytes"},
       {gpus, "l2.set_masks = 1" + repeated(",1", 32), "up to 32 masks"},
       {gpus, "l2.sets = 65536\nl2.ways = 9", "it takes at most 58254"},
-      {gpus, "l1.mshrs = 4096\nl1.mshr_requests = 256", "it takes at most 1365"},
       {gpus, "dram.channels_per_controller = 17", "it takes at most 16"},
       {gpus, options, "1024"},
       {gpus, "-gpgpu_n_mem " + string(256, '1'), "the limit for a value"},

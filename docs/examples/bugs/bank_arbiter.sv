@@ -5,7 +5,7 @@
 //
 // Requesters that never ask change nothing, so a wide arbiter can stand in for a narrow one.
 module bank_arbiter #(
-    parameter int REQUESTERS = 32  // 1 to 144
+    parameter int REQUESTERS = 32  // 1 to 256
 ) (
     input logic clk_i,  // everything happens on the rising edge
     input logic rst_ni, // synchronous, active low

@@ -146,7 +146,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Size{"merge_without_data", merge(32, 128, false)},
                     Size{"arbiter_1", arbiter(1), true}, Size{"arbiter_46", arbiter(46)},
                     Size{"arbiter_64", arbiter(64)}, Size{"arbiter_65", arbiter(65)},
-                    Size{"arbiter_144", arbiter(144)}, Size{"hash", hash}),
+                    Size{"arbiter_256", arbiter(256)}, Size{"hash", hash}),
     [](const auto &info) { return info.param.name; });
 
 size_t differing_lines(const std::string &a, const std::string &b) {
