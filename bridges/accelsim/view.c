@@ -120,14 +120,20 @@ void sl_accelsim_view(const sl_kernel_result *kernel, const sl_counters *sum, ui
   visitor to = {visit, context};
   visit(context, "kernel_name", kernel->launch.name);
   count(to, kernel->launch.id, "kernel_launch_uid");
-  count(to, kernel->cycles, "gpu_sim_cycle");
+  bool is_timed = !kernel->is_fast;
+  if (is_timed)
+    count(to, kernel->cycles, "gpu_sim_cycle");
   count(to, kernel->counters.thread_instructions, "gpu_sim_insn");
-  ratio(to, "gpu_ipc", kernel->counters.thread_instructions, (double)kernel->cycles, "");
-  count(to, sum_cycles, "gpu_tot_sim_cycle");
+  if (is_timed) {
+    ratio(to, "gpu_ipc", kernel->counters.thread_instructions, (double)kernel->cycles, "");
+    count(to, sum_cycles, "gpu_tot_sim_cycle");
+  }
   count(to, sum->thread_instructions, "gpu_tot_sim_insn");
-  ratio(to, "gpu_tot_ipc", sum->thread_instructions, (double)sum_cycles, "");
+  if (is_timed)
+    ratio(to, "gpu_tot_ipc", sum->thread_instructions, (double)sum_cycles, "");
   count(to, sum->blocks, "gpu_tot_issued_cta");
-  ratio(to, "L2_BW", l2_bytes(&kernel->counters.l2), kernel->seconds * 1e9, " GB/Sec");
+  if (is_timed)
+    ratio(to, "L2_BW", l2_bytes(&kernel->counters.l2), kernel->seconds * 1e9, " GB/Sec");
   cache_lines(to, "\tL1D_total_cache", "Total_core_cache", &sum->l1);
   count(to, sum->instructions, "gpgpu_n_tot_w_icount");
   count(to, sum->dram_reads, "total dram reads");

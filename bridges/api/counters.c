@@ -42,7 +42,8 @@ static double value_at(const sectorlab_gpu *gpu, size_t index) {
     return (double)count;
   }
   sl_ncu_view view = {0};
-  sl_ncu_view_add(&view, &(sl_kernel_result){.cycles = gpu->kernel_cycles,
+  sl_ncu_view_add(&view, &(sl_kernel_result){.is_fast = gpu->settings.fast,
+                                             .cycles = gpu->kernel_cycles,
                                              .seconds = gpu->kernel_seconds,
                                              .counters = *counters});
   sl_ncu_value values[SL_NCU_VALUES];

@@ -1,5 +1,6 @@
 #include "bridges/ncu/view.h"
 
+#include <math.h>
 #include <string.h>
 
 static void add_reads(sl_ncu_lookups *to, const sl_cache_counters *cache, sl_access_type type) {
@@ -32,6 +33,7 @@ void sl_ncu_view_add(sl_ncu_view *view, const sl_kernel_result *kernel) {
   view->instructions += counters->instructions;
   view->cycles += kernel->cycles;
   view->seconds += kernel->seconds;
+  view->is_fast |= kernel->is_fast;
 }
 
 static sl_ncu_lookups sum(sl_ncu_lookups a, sl_ncu_lookups b) {
@@ -53,6 +55,7 @@ static double percent(sl_ncu_lookups lookups) {
 
 void sl_ncu_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_VALUES]) {
   const sl_ncu_lookups *loads = view->l1_loads, *stores = view->l1_stores;
+  double cycles = view->is_fast ? NAN : (double)view->cycles;
   const sl_ncu_value all[] = {
       LOOKUPS("l1tex__t_sectors_pipe_lsu_mem_global_op_ld", loads[SL_SPACE_GLOBAL]),
       LOOKUPS("l1tex__t_sectors_pipe_lsu_mem_global_op_st", stores[SL_SPACE_GLOBAL]),
@@ -74,9 +77,9 @@ void sl_ncu_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_VALUES]) 
       COUNT("dram__bytes_read.sum", view->dram_reads * SL_SECTOR_BYTES),
       COUNT("dram__bytes_write.sum", view->dram_writes * SL_SECTOR_BYTES),
       COUNT("smsp__inst_executed.sum", view->instructions),
-      COUNT("sm__cycles_elapsed.avg", view->cycles),
-      COUNT("gpc__cycles_elapsed.avg", view->cycles),
-      {"gpu__time_duration.sum", view->seconds * 1e9, false},
+      COUNT("sm__cycles_elapsed.avg", cycles),
+      COUNT("gpc__cycles_elapsed.avg", cycles),
+      {"gpu__time_duration.sum", view->is_fast ? NAN : view->seconds * 1e9, false},
   };
   _Static_assert(SL_COUNT(all) == SL_NCU_VALUES, "the header has the count");
   memcpy(values, all, sizeof all);

@@ -20,6 +20,7 @@ typedef struct sl_ncu_view {
   uint64_t dram_reads, dram_writes;
   uint64_t instructions, cycles;
   double seconds;
+  bool is_fast; // so the cycles and seconds are unknown
 } sl_ncu_view;
 
 // Adds a kernel to a view that starts as zeros.
@@ -33,7 +34,8 @@ typedef struct sl_ncu_value {
 
 enum { SL_NCU_VALUES = 34 };
 
-// Every metric, always in the same order. A hit rate without lookups is 0, as in ncu.
+// Every metric, always in the same order. A hit rate without lookups is 0, as in ncu. A time that
+// fast mode cannot know is NaN.
 void sl_ncu_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_VALUES]);
 
 // L2 write sectors over L1 global store sectors. False if there are no global stores, or if local

@@ -2,6 +2,7 @@
 #include "lab/report/report.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static bool begin(const lab_report *report, sl_error *error) {
   (void)error;
@@ -20,14 +21,20 @@ static bool print_kernel(const lab_report *report, const sl_kernel_result *kerne
   (void)error;
   printf("%" PRIu64 ",", kernel->launch.id);
   lab_csv_text(stdout, kernel->launch.name);
-  printf(",%" PRIu64 ",%" PRIu64 ",", kernel->cycles, kernel->counters.instructions);
+  putchar(',');
+  if (!kernel->is_fast)
+    printf("%" PRIu64, kernel->cycles);
+  printf(",%" PRIu64 ",", kernel->counters.instructions);
   double keep = 0;
   if (sl_ncu_hwkeep(view, &keep))
     printf("%.4f", keep);
   sl_ncu_value values[SL_NCU_VALUES];
   sl_ncu_values(view, values);
   for (size_t i = 0; i < SL_NCU_VALUES; i++)
-    printf(",%.*f", values[i].is_count ? 0 : 4, values[i].value);
+    if (isnan(values[i].value))
+      putchar(',');
+    else
+      printf(",%.*f", values[i].is_count ? 0 : 4, values[i].value);
   putchar('\n');
   return true;
 }

@@ -100,7 +100,7 @@ static bool print_kernel(const lab_report *report, const sl_kernel_result *kerne
       {"id", integer(kernel->launch.id)},
       {"grid", dimensions(kernel->launch.grid)},
       {"block", dimensions(kernel->launch.block)},
-      {"cycles", integer(kernel->cycles)},
+      {"cycles", kernel->is_fast ? json_null() : integer(kernel->cycles)},
       {"warp_instructions", integer(kernel->counters.instructions)},
       {"sectors", sectors_of(&kernel->counters)},
       {"hwkeep", sl_ncu_hwkeep(view, &keep) ? json_real(keep) : json_null()},

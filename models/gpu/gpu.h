@@ -31,7 +31,8 @@ typedef struct sl_gpu_options {
 typedef struct sl_kernel_result {
   sl_launch launch; // its name is valid until the workload's next command
   sl_occupancy occupancy;
-  uint64_t cycles; // SM cycles; in fast mode they leave out all contention
+  bool is_fast;    // so the two times are unknown, and 0
+  uint64_t cycles; // of the SM clock
   double seconds;
   sl_counters counters;
 } sl_kernel_result;

@@ -158,7 +158,8 @@ static bool run_launch(sl_gpu *gpu, sl_workload *workload, sl_kernel_result *res
   if (!simulate(gpu, &result->launch, start_cycle, &end_cycle, error) || !check_stores(gpu, error))
     return false;
   gpu->start_cycle = next_start_cycle(gpu, end_cycle);
-  result->cycles = end_cycle - start_cycle;
+  result->is_fast = gpu->chip.fast;
+  result->cycles = result->is_fast ? 0 : end_cycle - start_cycle;
   result->seconds = (double)result->cycles / gpu->chip.config.clock.sm_mhz / 1e6;
   result->counters = gpu->chip.counters;
   return true;
