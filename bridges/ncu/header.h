@@ -1,8 +1,8 @@
 // Recognises the header of an export's table, and what each column holds.
 #pragma once
 
-#include "bridges/ncu/csv.h"
 #include "bridges/ncu/export.h"
+#include "tlm/util/csv.h"
 
 typedef enum sl_ncu_column {
   // Columns that tell of the launch.

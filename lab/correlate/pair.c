@@ -1,6 +1,5 @@
 #include "lab/correlate/pair.h"
 
-#include "bridges/ncu/csv.h"
 #include "lab/correlate/names.h"
 #include "lab/correlate/reports.h"
 

@@ -1,10 +1,10 @@
 #include "lab/hash/analysis.h"
 
-#include "bridges/ncu/csv.h"
 #include "lab/cli/output.h"
 #include "models/sm/coalescer.h"
 #include "models/tlb/pages.h"
 #include "tlm/index.h"
+#include "tlm/util/csv.h"
 
 #include <assert.h>
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 #include "lab/hash/samples.h"
 
-#include "bridges/ncu/csv.h"
 #include "tlm/arena.h"
 #include "tlm/bits.h"
+#include "tlm/util/csv.h"
 
 #include <ctype.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 // A sweep's CSV, format 1, as docs/sweeps.md describes it. A row is always one line.
 #pragma once
 
-#include "bridges/ncu/csv.h"
 #include "bridges/ncu/view.h"
 #include "lab/sweep/plan.h"
+#include "tlm/util/csv.h"
 
 #include <stdio.h>
 

@@ -1,4 +1,4 @@
-#include "bridges/ncu/csv.h"
+#include "tlm/util/csv.h"
 
 #include "tlm/arena.h"
 
