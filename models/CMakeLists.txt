@@ -8,6 +8,6 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE STREQUAL Release AND NO
 else()
   sl_library(sl_models)
 endif()
-target_link_libraries(sl_models PUBLIC sl_tlm Threads::Threads)
+target_link_libraries(sl_models PUBLIC sl_tlm Threads::Threads m)
 sl_embed(sl_models sl_builtin_kernels kernel/builtin/*.kernel)
 sl_embed(sl_models sl_presets config/presets/*.gpu)

@@ -66,7 +66,8 @@ typedef struct sl_sm_config {
 // In command clocks, under JEDEC's names.
 typedef struct sl_dram_timing {
   uint32_t burst, cl, cwl, rcd_read, rcd_write, rp, ras, rc, wr, rtp;
-  uint32_t ccd_short, ccd_long, rrd_short, rrd_long, wtr_short, wtr_long, faw, rfc, refi;
+  uint32_t ccd_short, ccd_long, rrd_short, rrd_long, wtr_short, wtr_long, rtw, faw, rfc, rrefd,
+      refi;
 } sl_dram_timing;
 
 typedef struct sl_dram_config {

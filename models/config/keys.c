@@ -179,8 +179,10 @@ const sl_param sl_config_keys[] = {
   TIMING(rrd_long, 0, "8", "activate to activate in one group"),
   TIMING(wtr_short, 0, "9", "end of write data to read in another group"),
   TIMING(wtr_long, 0, "11", "end of write data to read in one group"),
+  TIMING(rtw, 0, "0", "read to write, if that is longer than it takes the bus to turn round"),
   TIMING(faw, 0, "29", "window that holds at most four activates"),
   TIMING(rfc, 1, "106", "length of a refresh"),
+  TIMING(rrefd, 0, "0", "refresh of one bank to activate or refresh of another; 0 is no rule"),
   WHOLE("dram.timing.refi", dram.timing.refi, 1, 1000000, "3333", "time between two refreshes of a bank"),
 
   WHOLE("gpgpusim.channel_shift", gpgpusim.channel_shift, 5, 32, "8", "for the maps `gpgpusim`: controllers alternate at this address bit (`dramid@`)"),

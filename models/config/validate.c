@@ -87,7 +87,7 @@ static void check_dram(checker *check, const sl_dram_config *dram) {
   const sl_dram_timing *t = &dram->timing;
   uint32_t least_refi = 2 * (t->rfc + t->rc + t->ras + t->rp + t->rcd_read + t->rcd_write + t->wr +
                              t->rtp + t->cwl + t->faw + t->rrd_short + t->rrd_long) +
-                        dram->banks;
+                        dram->banks * (t->rrefd ? 2 * (t->rrefd + t->rrd_short) : 1);
   need(check, dram->refresh == SL_REFRESH_OFF || t->refi >= least_refi, &t->refi,
        "with these timings it takes at least %u, or no time is left between refreshes", least_refi);
 }

@@ -117,10 +117,12 @@ static void retire(sl_dram_channel *channel, uint32_t bank, bool writes, uint64_
   channel->waiting[writes]--;
   channel->waiting_banks[writes] &= ~((uint64_t)!backlog->first << bank);
   channel->hit_banks[writes] &= ~bit(bank);
+  channel->data_end =
+      clock + (writes ? config->timing.cwl : config->timing.cl) + config->timing.burst;
   if (request->payload) {
     channel->counters->dram_refresh_stalls +=
         channel->device.refreshed_until[bank] > request->arrival;
-    channel->answer(channel->context, request, clock + config->timing.cl + config->timing.burst);
+    channel->answer(channel->context, request, channel->data_end);
   }
   request->next = channel->free;
   channel->free = request;
@@ -231,6 +233,7 @@ static inline bool give_commands(sl_dram_channel *channel, bool writes, uint64_t
 SL_HOT void sl_dram_channel_decide(sl_dram_channel *channel, uint64_t now) {
   if (SL_UNLIKELY(channel->device.refresh_due <= now))
     note_closed(channel, sl_dram_refresh(&channel->device, now));
+  sl_dram_guard_refresh(&channel->device, now);
   do
     channel->writing = should_write(channel);
   while (channel->writing ? give_commands(channel, true, now) : give_commands(channel, false, now));

@@ -38,6 +38,7 @@ typedef struct sl_dram_channel {
   uint32_t turns;                                      // how many groups it takes to fill the bus
   uint64_t first_group; // a mask of its banks; each further group's are one higher
   uint64_t arrivals;
+  uint64_t data_end; // the clock at which the last transfer leaves the bus
   sl_dram_request *free;
   sl_counters *counters;
   // Called for a read when its commands are given, with the clock at which its data ends.

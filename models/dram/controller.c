@@ -101,7 +101,9 @@ SL_HOT static uint64_t run_controller(void *context, uint64_t now) {
     if (channel->decide_at <= now) {
       uint32_t waiting = channel->waiting[0] + channel->waiting[1];
       sl_dram_channel_decide(channel, now);
-      if (is_blocked & (channel->waiting[0] + channel->waiting[1] < waiting))
+      uint32_t served = waiting - channel->waiting[0] - channel->waiting[1];
+      controller->dram->chip->sim.moves += served;
+      if (is_blocked && served)
         next = now + 1;
     }
     next = sl_min(next, channel->decide_at);

@@ -33,6 +33,10 @@ static void refresh_banks(sl_dram_device *device, uint32_t first, uint32_t end) 
       sl_dram_precharge(device, bank, device->refresh_due);
     at = sl_max(at, may_activate[bank]);
   }
+  if (device->config->timing.rrefd) {
+    sl_dram_guard_refresh(device, at + device->guarded_refresh);
+    device->guarded_refresh = at = sl_max(at, device->allowed[SL_ACTIVATE]);
+  }
   for (uint32_t bank = first; bank < end; bank++) {
     may_activate[bank] = device->refreshed_until[bank] = at + device->config->timing.rfc;
     sl_dram_note(device, bank, SL_REFRESH, SL_NO_ROW, at);

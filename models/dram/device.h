@@ -22,6 +22,7 @@ typedef struct sl_dram_log {
 typedef struct sl_dram_device {
   uint64_t allowed[SL_DRAM_COMMANDS];
   uint64_t refresh_due;
+  uint64_t guarded_refresh; // the clock of a refresh that no activate has had to avoid yet, or 0
   const sl_dram_config *config;
   const sl_dram_rules *rules;
   const sl_dram_log *log;
@@ -42,6 +43,17 @@ void sl_dram_device_init(sl_dram_device *device, const sl_dram_config *config,
 // Does the refreshes that have fallen due by `now`, as of their own times. Returns a mask of the
 // banks that they closed.
 SL_APART uint64_t sl_dram_refresh(sl_dram_device *device, uint64_t now);
+
+// A refresh is booked ahead, for when its bank has closed. Other banks may be activated until
+// shortly before it, and then again from tRREFD after it. Call this before giving commands.
+static inline void sl_dram_guard_refresh(sl_dram_device *device, uint64_t now) {
+  const sl_dram_timing *timing = &device->config->timing;
+  if (!device->guarded_refresh || now + timing->rrd_short <= device->guarded_refresh)
+    return;
+  device->allowed[SL_ACTIVATE] =
+      sl_max(device->allowed[SL_ACTIVATE], device->guarded_refresh + timing->rrefd);
+  device->guarded_refresh = 0;
+}
 
 // When the bank and its group allow a command, whatever the rest of the channel does.
 static inline uint64_t sl_dram_bank_ready(const sl_dram_device *device, uint32_t bank,

@@ -35,6 +35,9 @@ typedef struct sl_kernel_result {
   uint64_t cycles; // of the SM clock
   double seconds;
   sl_counters counters;
+  // What flushes, invalidations and copies made L2 write to DRAM since the kernel before. As under
+  // ncu, this traffic takes no time and is in no counter.
+  uint64_t flushed_sectors;
 } sl_kernel_result;
 
 // Copies and settles the config, and refuses a bad one. What the options point to must outlive it.

@@ -26,9 +26,11 @@ static bool serve_below(sl_gpu *gpu, uint32_t slice, sl_payload *payload, sl_err
 
 // Takes a slice's write-backs straight to memory.
 static bool settle(sl_gpu *gpu, uint32_t slice, sl_error *error) {
-  for (sl_payload *write; (write = sl_list_take(&gpu->slices[slice].cache.outbox));)
+  for (sl_payload *write; (write = sl_list_take(&gpu->slices[slice].cache.outbox));) {
+    gpu->flushed_sectors += sl_sector_count(write->sectors);
     if (!serve_below(gpu, slice, write, error))
       return false;
+  }
   return true;
 }
 
@@ -56,8 +58,7 @@ static bool flush_outside(const sl_gpu *gpu, bool below_l2, sl_error *error) {
 }
 
 bool sl_gpu_flush_l2(sl_gpu *gpu, sl_error *error) {
-  if (!flush_outside(gpu, false, error) ||
-      (gpu->chip.carries_data && !sweep(gpu, 0, UINT64_MAX, error)))
+  if (!flush_outside(gpu, false, error) || !sweep(gpu, 0, UINT64_MAX, error))
     return false;
   for (uint32_t number = 0; number < gpu->chip.config.slices; number++)
     sl_tags_clear(&gpu->slices[number].cache.tags);

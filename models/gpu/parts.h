@@ -13,6 +13,7 @@ struct sl_gpu {
   sl_chip chip;
   sl_gpu_options options;
   uint64_t start_cycle;     // of the next kernel
+  uint64_t flushed_sectors; // since the last kernel
   sl_dispatcher dispatcher; // has the SMs
   sl_cache_stage *l1s;
   sl_merge_stage *merges;

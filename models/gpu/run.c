@@ -4,6 +4,7 @@
 #include "tlm/stall.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum {
   STRETCH_CYCLES = 4096,     // between two looks at the progress
@@ -19,6 +20,11 @@ static bool has_drained(const sl_gpu *gpu, uint64_t *end_cycle) {
   for (uint32_t sm = 0; sm < gpu->chip.config.sm.count; sm++)
     if (gpu->crossbar.sm_ports[sm].credits != gpu->chip.config.crossbar.queue_depth)
       return false;
+  for (uint32_t number = 0; number < gpu->chip.config.dram.controllers; number++)
+    for (uint32_t i = 0; i < gpu->chip.config.dram.channels_per_controller; i++)
+      if (gpu->controllers[number].channels[i].waiting[0] ||
+          gpu->controllers[number].channels[i].waiting[1])
+        return false;
   for (const sl_queue *queue = gpu->chip.sim.queues; queue; queue = queue->next)
     if (queue->count)
       return false;
@@ -37,19 +43,40 @@ static uint64_t slowest_period_ps(const sl_chip *chip) {
                 chip->dram_clock->period_ps);
 }
 
-// When the next kernel starts. The present will not do, as it is the time of the last wake-up,
-// which may have had no reason. So it is a fixed time after the last real work.
-static uint64_t next_start_cycle(const sl_gpu *gpu, uint64_t end_cycle) {
+// A kernel ends with the last of its traffic, which may come after the SMs have finished: nothing
+// waits for a write to DRAM, a prefetch, or a fetch that a store has caused.
+static uint64_t traffic_end_cycle(const sl_gpu *gpu) {
   const sl_chip *chip = &gpu->chip;
-  uint64_t last_ps = end_cycle * chip->sm_clock->period_ps;
+  uint64_t last_ps = 0;
   for (const sl_queue *queue = chip->sim.queues; queue; queue = queue->next)
     last_ps = sl_max(last_ps, sl_queue_freed_ps(queue));
+  for (uint32_t slice = 0; slice < chip->config.slices; slice++)
+    last_ps = sl_max(last_ps, gpu->slices[slice].busy_until * chip->l2_clock->period_ps);
   for (uint32_t number = 0; number < chip->config.dram.controllers; number++)
     for (uint32_t i = 0; i < chip->config.dram.channels_per_controller; i++)
-      last_ps = sl_max(last_ps, gpu->controllers[number].channels[i].device.allowed[SL_WRITE] *
-                                    chip->dram_clock->period_ps);
-  last_ps += SL_WHEEL_CYCLES * slowest_period_ps(chip);
-  return sl_divide_up(sl_max(last_ps, chip->sim.now_ps), chip->sm_clock->period_ps);
+      last_ps = sl_max(last_ps,
+                       gpu->controllers[number].channels[i].data_end * chip->dram_clock->period_ps);
+  return sl_divide_up(last_ps, chip->sm_clock->period_ps);
+}
+
+// When the next kernel starts. The present will not do, as it is the time of the last wake-up,
+// which may have had no reason. So it is a fixed time after the last real work.
+static uint64_t next_start_cycle(const sl_chip *chip, uint64_t end_cycle) {
+  uint64_t start_ps =
+      end_cycle * chip->sm_clock->period_ps + SL_WHEEL_CYCLES * slowest_period_ps(chip);
+  return sl_divide_up(sl_max(start_ps, chip->sim.now_ps), chip->sm_clock->period_ps);
+}
+
+// Periods are whole picoseconds, so a clock may run slightly fast against the SMs'. A saturated
+// DRAM or L2 would then seem to beat its peak by that rounding. These are the cycles at the peak.
+static uint64_t cycles_at_peak(const sl_chip *chip) {
+  const sl_counters *counters = &chip->counters;
+  double l2_sectors = 0, dram_sectors = (double)(counters->dram_reads + counters->dram_writes);
+  for (uint32_t slice = 0; slice < chip->config.slices; slice++)
+    l2_sectors += (double)counters->slice_sectors[slice];
+  double ns = SL_SECTOR_BYTES * fmax(l2_sectors / sl_config_peak_l2_gbs(&chip->config),
+                                     dram_sectors / sl_config_peak_dram_gbs(&chip->config));
+  return (uint64_t)ceil(ns * chip->config.clock.sm_mhz / 1e3);
 }
 
 static uint64_t patience_ps(const sl_chip *chip) {
@@ -157,11 +184,15 @@ static bool run_launch(sl_gpu *gpu, sl_workload *workload, sl_kernel_result *res
   sl_dispatcher_launch(&gpu->dispatcher, workload, &result->occupancy, start_cycle);
   if (!simulate(gpu, &result->launch, start_cycle, &end_cycle, error) || !check_stores(gpu, error))
     return false;
-  gpu->start_cycle = next_start_cycle(gpu, end_cycle);
+  end_cycle = sl_max(end_cycle, traffic_end_cycle(gpu));
+  gpu->start_cycle = next_start_cycle(&gpu->chip, end_cycle);
   result->is_fast = gpu->chip.fast;
-  result->cycles = result->is_fast ? 0 : end_cycle - start_cycle;
+  result->cycles =
+      result->is_fast ? 0 : sl_max(end_cycle - start_cycle, cycles_at_peak(&gpu->chip));
   result->seconds = (double)result->cycles / gpu->chip.config.clock.sm_mhz / 1e6;
   result->counters = gpu->chip.counters;
+  result->flushed_sectors = gpu->flushed_sectors;
+  gpu->flushed_sectors = 0;
   return true;
 }
 

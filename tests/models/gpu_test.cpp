@@ -46,6 +46,28 @@ void expect_conservation(const sl_counters &c) {
             c.dram_reads + c.dram_writes);
 }
 
+void expect_at_most_peak_bandwidth(const sl_config &config, const sl_kernel_result &kernel) {
+  const sl_counters &c = kernel.counters;
+  auto gbs = [&](uint64_t sectors) { return double(sectors) * 32 / kernel.seconds / 1e9; };
+  EXPECT_LE(gbs(c.dram_reads + c.dram_writes), sl_config_peak_dram_gbs(&config));
+  EXPECT_LE(gbs(std::accumulate(c.slice_sectors, c.slice_sectors + SL_MAX_SLICES, uint64_t(0))),
+            sl_config_peak_l2_gbs(&config));
+}
+
+// When the last data leaves any DRAM bus, by the log of commands.
+struct DataEnd {
+  const sl_dram_timing &timing;
+  uint64_t clock = 0;
+  sl_dram_log log{
+      [](void *context, uint32_t, uint32_t, sl_dram_command kind, uint64_t, uint64_t at) {
+        auto *end = static_cast<DataEnd *>(context);
+        uint64_t latency = kind == SL_READ ? end->timing.cl : end->timing.cwl;
+        if (kind == SL_READ || kind == SL_WRITE)
+          end->clock = std::max(end->clock, at + latency + end->timing.burst);
+      },
+      this};
+};
+
 std::string listing(const Model &model) {
   std::string text;
   for (const sl_kernel_result &kernel : model.kernels)
@@ -81,6 +103,8 @@ void check_random_gpus(uint64_t first_seed, uint64_t end_seed) {
       for (const sl_kernel_result &kernel : model->kernels)
         expect_conservation(kernel.counters);
     }
+    for (const sl_kernel_result &kernel : timed.kernels)
+      expect_at_most_peak_bandwidth(*config_of(settings), kernel);
     Model reversed(settings, {.warm_caches = options.warm_caches, .reversed = true});
     EXPECT_EQ(listing(reversed.attempt(RandomWorkload::make(seed, 6))), listing(timed));
     if (seed % 4)
@@ -156,6 +180,20 @@ TEST(RandomGpus, LoseNothingNeverHangAndIgnoreTheOrderOfProcesses) {
 
 TEST(SlowRandomGpus, LoseNothingNeverHangAndIgnoreTheOrderOfProcesses) {
   check_random_gpus(150, 2000);
+}
+
+TEST(RandomGpus, AKernelOutlastsItsDramTraffic) {
+  for (uint64_t seed = 0; seed < 60; seed++) {
+    std::string settings = random_settings(seed);
+    auto config = config_of(settings);
+    DataEnd end{config->dram.timing};
+    Model model(settings, {.dram_log = &end.log});
+    sl_kernel_result kernel = model.run(kernel_of("transpose", {{"size", "32"}}));
+    EXPECT_GE(kernel.cycles * sl_period_ps(config->clock.sm_mhz),
+              end.clock * sl_period_ps(config->clock.dram_mhz))
+        << settings;
+    expect_at_most_peak_bandwidth(*config, kernel);
+  }
 }
 
 TEST(RandomGpus, EveryPairOfPoliciesWorksAtBothLevels) {
@@ -339,4 +377,22 @@ TEST(Host, CopiesWarmL2AndFlushesAndInvalidationsEmptyIt) {
   EXPECT_EQ(dram_reads(stored + "copy a", "plain memory.copy=invalidate", true), 128U);
   EXPECT_EQ(dram_reads(stored + "flush", "plain", true), 128U);
   EXPECT_EQ(dram_reads(stored + "invalidate a[32..96]", "plain memory.placement=random", true), 8U);
+}
+
+TEST(Host, AFlushFindsNoFetchUnderWayInASlowDram) {
+  std::string fill = "launch k\nblock 1024\nstore a[tid]\nend\n";
+  Model model("rtx3060m l2.write_miss=allocate clock.dram_mhz=10", {.check_data = true});
+  EXPECT_EQ(model.run(kernel_of("buffer a f32[1024]\n" + fill + fill)).counters.dram_reads, 128U);
+}
+
+TEST(Host, WhatAFlushWritesIsCountedApartFromTheKernels) {
+  std::string launches = "launch w\nblock 1024\nstore a[tid]\nend\nflush\n"
+                         "launch r\nblock 1024\nload a[tid]\nend\n";
+  for (bool warm : {false, true}) {
+    Model model("rtx3060m", {.warm_caches = warm});
+    sl_kernel_result reader = model.run(kernel_of("buffer a f32[1024]\n" + launches));
+    EXPECT_EQ(model.kernels[0].flushed_sectors + model.kernels[0].counters.dram_writes, 0U);
+    EXPECT_EQ(reader.flushed_sectors, 128U);
+    EXPECT_EQ(reader.counters.dram_writes, 0U);
+  }
 }

@@ -42,9 +42,15 @@ uint64_t least_gap(const sl_dram_config &dram, const Command &a, const Command &
   if (is(SL_WRITE, SL_READ))
     return t.cwl + t.burst + std::max(t.wtr_short, group ? t.wtr_long : 0);
   if (is(SL_READ, SL_WRITE))
-    return std::max(t.cl + t.burst + 2, t.cwl + 1) - t.cwl;
+    return std::max(std::max(t.cl + t.burst + 2, t.cwl + 1) - t.cwl, t.rtw);
   if (is(SL_ACTIVATE, SL_ACTIVATE))
     return std::max({t.rrd_short, group ? t.rrd_long : 0, bank ? t.rc : 0});
+  if (!bank && t.rrefd && dram.refresh == SL_REFRESH_BANK) {
+    if (is(SL_REFRESH, SL_ACTIVATE) || is(SL_REFRESH, SL_REFRESH))
+      return t.rrefd;
+    if (is(SL_ACTIVATE, SL_REFRESH))
+      return t.rrd_short;
+  }
   if (!bank)
     return 0;
   if (a.kind == SL_REFRESH)
@@ -130,7 +136,8 @@ TEST(Issue, ALoadThatOutlastsARegistersRangeStillEnds) {
   Model model("plain sm.count=1 clock.sm_mhz=100000 clock.l2_mhz=1 crossbar.latency_cycles=10000 "
               "l2.latency_cycles=2000",
               {.fast = true});
-  EXPECT_GT(model.run(kernel_of("vecadd", {{"size", "32"}})).cycles, uint64_t{1} << 31);
+  EXPECT_EQ(model.run(kernel_of("vecadd", {{"size", "32"}})).counters.merge.acknowledged, 1U);
+  EXPECT_GT(model.sim()->now_ps / 10, uint64_t{1} << 31);
 }
 
 TEST(Issue, WarpsShareTheirSchedulersAndUnits) {
