@@ -30,6 +30,7 @@ static bool add_kernel(lab_report *report, const lab_report_format *format,
   sl_ncu_view_add(&view, kernel);
   sl_ncu_view_add(&report->total, kernel);
   sl_counters_add(&report->sum, &kernel->counters);
+  report->flushed_sectors += kernel->flushed_sectors;
   report->kernels++;
   return format->kernel(report, kernel, &view, error);
 }

@@ -109,6 +109,7 @@ static bool print_kernel(const lab_report *report, const sl_kernel_result *kerne
            ? json_null()
            : json_pack("{sfsf}", "l2", lab_gbs(lab_l2_sectors(view), view->seconds), "dram",
                        lab_gbs(view->dram_reads + view->dram_writes, view->seconds))},
+      {"flushed_sectors", integer(kernel->flushed_sectors)},
       {"slice_sectors", array_of(kernel->counters.slice_sectors, config->slices)},
       {"channel_sectors", array_of(kernel->counters.channel_sectors, sl_config_channels(config))},
       {"ncu", metrics_of(view)},

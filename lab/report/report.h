@@ -12,6 +12,7 @@ typedef struct lab_report {
   uint64_t kernels;                   // printed so far
   sl_ncu_view total;                  // of those
   sl_counters sum;
+  uint64_t flushed_sectors;
 } lab_report;
 
 // `begin` comes before the first kernel, and `end` after the last, even if the run has failed.

@@ -35,7 +35,7 @@ static void print_level(const char *name, sl_ncu_lookups reads, sl_ncu_lookups w
   print_lookups(writes);
 }
 
-static void print_view(const lab_model *model, const sl_ncu_view *view) {
+static void print_view(const lab_model *model, const sl_ncu_view *view, uint64_t flushed_sectors) {
   printf("  %-10s %13s %7s %13s %7s\n", "sectors", "read", "hits", "written", "hits");
   print_level("L1", view->l1_loads[SL_SPACE_GLOBAL], view->l1_stores[SL_SPACE_GLOBAL]);
   if (view->l1_loads[SL_SPACE_LOCAL].sectors || view->l1_stores[SL_SPACE_LOCAL].sectors) {
@@ -57,6 +57,9 @@ static void print_view(const lab_model *model, const sl_ncu_view *view) {
     printf(" %7s   %.0f of %.0f GB/s", "",
            lab_gbs(view->dram_reads + view->dram_writes, view->seconds),
            sl_config_peak_dram_gbs(&model->config));
+  if (flushed_sectors)
+    printf("\n  %-10s %13s %7s %13s %7s   from L2 to DRAM between kernels", "flushed", "", "",
+           lab_grouped(flushed_sectors).text, "");
   printf("\n  %s warp instructions", lab_grouped(view->instructions).text);
   if (!model->fast)
     printf(" in %s cycles (%.1f us)", lab_grouped(view->cycles).text, view->seconds * 1e6);
@@ -71,7 +74,7 @@ static bool print_kernel(const lab_report *report, const sl_kernel_result *kerne
   printf("\nkernel %" PRIu64 ": %s, %s block%s of %u thread%s\n", kernel->launch.id,
          lab_shortened(kernel->launch.name, 44).text, lab_grouped(blocks).text,
          blocks == 1 ? "" : "s", threads, threads == 1 ? "" : "s");
-  print_view(report->simulation->model, view);
+  print_view(report->simulation->model, view, kernel->flushed_sectors);
   if (report->explanation)
     lab_print_explanation(report, kernel);
   return true;
@@ -100,7 +103,7 @@ static bool end(const lab_report *report, const sl_error *outcome, sl_error *err
   if (report->kernels > 1) {
     printf("\n%s %" PRIu64 " kernels\n", outcome->status == SL_OK ? "all" : "the first",
            report->kernels);
-    print_view(simulation->model, &report->total);
+    print_view(simulation->model, &report->total, report->flushed_sectors);
   }
   print_cosim(simulation);
   if (simulation->model->check_data && outcome->status == SL_OK)
