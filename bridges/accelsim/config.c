@@ -50,6 +50,8 @@ static void import_clocks(sl_import *in) {
 
 static void import_sms(sl_import *in) {
   uint64_t cores = sl_import_whole(in, "-gpgpu_n_cores_per_cluster", "3", 1, SL_MAX_SMS);
+  if (cores > 1)
+    sl_import_warn(in, "each SM has its own crossbar port, where a cluster's SMs would share one");
   sl_import_set_whole(in, "sm.count",
                       cores * sl_import_whole(in, "-gpgpu_n_clusters", "10", 1, SL_MAX_SMS));
   uint64_t minor = sl_import_whole(in, "-gpgpu_compute_capability_minor", "0", 0, 9);
@@ -125,7 +127,8 @@ static void import_crossbar(sl_import *in) {
   sl_import_set_whole(in, "crossbar.request_bytes_per_cycle", SL_SECTOR_BYTES / flits);
   sl_import_set_whole(in, "crossbar.response_bytes_per_cycle", SL_SECTOR_BYTES / flits);
   if (sl_import_whole(in, "-network_mode", "1", 1, LOCAL_CROSSBAR) == LOCAL_CROSSBAR)
-    sl_import_set(in, "crossbar.queue_depth", sl_import_text(in, "-icnt_in_buffer_limit", "64"));
+    sl_import_set_depth(in, "crossbar.queue_depth",
+                        sl_import_text(in, "-icnt_in_buffer_limit", "64"));
   else
     sl_import_warn(in, "a plain crossbar stands in for the BookSim network");
 }
@@ -136,6 +139,46 @@ static void import_host(sl_import *in) {
   in->notes->warm_caches = !sl_import_flag(in, "-gpgpu_flush_l2_cache", "0");
   sl_import_set(in, "memory.copy",
                 sl_import_flag(in, "-gpgpu_perf_sim_memcpy", "1") ? "fill" : "ignore");
+}
+
+// Options that change the memory path in ways that the model lacks, unless their value is in the
+// harmless range.
+static void warn_of_unmodelled(sl_import *in) {
+  static const struct {
+    const char *name;
+    uint64_t harmless_min, harmless_max;
+    const char *difference;
+  } options[] = {
+      {"-gpgpu_n_chiplet_partition", 0, 1,
+       "L2 is one partition, so no line is held in two chiplets and no request crosses between "
+       "them"},
+      {"-gpgpu_lrc_enabled", 0, 0,
+       "there is no L2 request coalescer, so reads of one sector by several SMs all reach L2"},
+      {"-gpgpu_simple_dram_model", 0, 0,
+       "DRAM has banks, rows and the timings of -gpgpu_dram_timing_opt, not a fixed latency and "
+       "bandwidth"},
+      {"-gpgpu_perfect_mem", 0, 0, "memory is not perfect: L2 and DRAM take their time"},
+      {"-l2_ideal", 0, 0, "L2 is not ideal: it can miss"},
+      {"-dram_elimnate_rw_turnaround", 0, 0, "DRAM still waits between reads and writes"},
+      {"-gpgpu_perfect_inst_const_cache", 1, 1,
+       "instructions and constants cause no traffic to L2"},
+      {"-gpgpu_coalesce_arch", 40, UINT64_MAX,
+       "accesses are coalesced into 32-byte sectors, as on Maxwell and later"},
+      {"-gpgpu_shmem_warp_parts", 1, 1, "a warp's accesses are not split into that many parts"},
+      {"-gpgpu_shmem_num_banks", 32, 32, "shared memory has 32 banks"},
+      {"-gpgpu_l1_banks_hashing_function", 0, 0, "L1's banks only set its data rate"},
+      {"-gpgpu_mem_unit_ports", 1, 1, "an SM has one load-store port"},
+      {"-icnt_subnets", 2, 2, "requests and responses have one network each"},
+  };
+  for (size_t i = 0; i < SL_COUNT(options); i++) {
+    if (!sl_import_has(in, options[i].name))
+      continue;
+    uint64_t value = 1; // of a flag without a value
+    const char *text = sl_import_text(in, options[i].name, "");
+    if ((*text && !sl_parse_u64(text, &value)) || value < options[i].harmless_min ||
+        value > options[i].harmless_max)
+      sl_import_warn(in, "not modelled; %s", options[i].difference);
+  }
 }
 
 static void list_ignored(const sl_import *in, sl_gpgpusim_notes *notes) {
@@ -174,6 +217,7 @@ static bool import(sl_import *in) {
   import_crossbar(in);
   sl_import_dram(in);
   import_host(in);
+  warn_of_unmodelled(in);
   list_ignored(in, in->notes);
   return !in->failed;
 }

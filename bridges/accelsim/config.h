@@ -6,15 +6,16 @@
 
 #include "models/config/config.h"
 
-enum { SL_IMPORT_MAX_WARNINGS = 8 };
+// More than any file can cause: each warning comes from one of a fixed set of options.
+enum { SL_IMPORT_MAX_WARNINGS = 56 };
 
 // What a gpgpusim.config says besides the GPU, and what its user should be told.
 typedef struct sl_gpgpusim_notes {
   bool warm_caches; // L2 keeps its contents between kernels
   size_t ignored_count;
-  char ignored[8192]; // the names of those options, in the file's order, as far as they fit
-  size_t warning_count;
-  char warnings[SL_IMPORT_MAX_WARNINGS][512]; // of values that the model can only come close to
+  char ignored[8192];   // the names of those options, in the file's order, as far as they fit
+  size_t warning_count; // of missing options, and values that the model can only come close to
+  char warnings[SL_IMPORT_MAX_WARNINGS][1024];
 } sl_gpgpusim_notes;
 
 // Whether the first word that is not a comment is an option. The text is left unread.

@@ -57,6 +57,10 @@ static void set_field(cache_string *cache, const char *name, enum field field) {
   sl_import_set(cache->in, key_of(cache, name).text, cache->fields.text[field]);
 }
 
+static void set_depth(cache_string *cache, const char *name, enum field field) {
+  sl_import_set_depth(cache->in, key_of(cache, name).text, cache->fields.text[field]);
+}
+
 static void set_masks(cache_string *cache, const sl_number_list *masks) {
   sl_import_set(cache->in, key_of(cache, "set_map").text, "masks");
   sl_import_set_list(cache->in, key_of(cache, "set_masks").text, masks);
@@ -121,8 +125,8 @@ static bool import_string(cache_string *cache, const char *option, const char *i
   set_choice(cache, "write_miss", WRALLOC, "write allocation", "NWFL");
   import_set_map(cache);
   choose(cache, MSHR, "MSHR type", "AS");
-  set_field(cache, "mshrs", ENTRIES);
-  set_field(cache, "mshr_requests", MERGE);
+  set_depth(cache, "mshrs", ENTRIES);
+  set_depth(cache, "mshr_requests", MERGE);
   return true;
 }
 
@@ -144,14 +148,16 @@ static void import_shared_memory(sl_import *in, const cache_string *l1) {
 
 static void import_l1(sl_import *in, cache_string *l1) {
   if (import_string(l1, "-gpgpu_cache:dl1", "none")) {
-    set_field(l1, "queue_depth", MISS_QUEUE);
+    set_depth(l1, "queue_depth", MISS_QUEUE);
     uint64_t banks = sl_import_whole(in, "-gpgpu_l1_banks", "1", 1, UINT32_MAX);
     sl_import_set_whole(in, "l1.bytes_per_cycle",
                         sl_min(banks * l1->request_bytes, SL_MAX_LINE_BYTES));
   }
-  enum { LEAST_LATENCY = 3 };
+  enum { MIN_LATENCY = 3 };
   uint32_t latency = sl_import_whole(in, "-gpgpu_l1_latency", "1", 0, UINT32_MAX);
-  sl_import_set_whole(in, "l1.latency_cycles", sl_max(latency, LEAST_LATENCY));
+  sl_import_set_whole(in, "l1.latency_cycles", sl_max(latency, MIN_LATENCY));
+  if (latency < MIN_LATENCY && in->current.line)
+    sl_import_warn(in, "a hit takes %d cycles, the model's minimum", MIN_LATENCY);
   sl_import_set(in, "l1.bypass_global",
                 sl_import_flag(in, "-gpgpu_gmem_skip_L1D", "0") ? "yes" : "no");
   import_shared_memory(in, l1);
@@ -168,7 +174,7 @@ static void import_l2(sl_import *in, cache_string *l2, uint32_t l1_line_bytes) {
                         bytes ? sl_min(bytes, l2->request_bytes) : l2->request_bytes);
     if (sl_import_flag(in, "-gpgpu_cache:dl2_texture_only", "1")) {
       sl_import_set(in, "l2.kind", "none");
-      sl_import_warn(in, "loads and stores go round L2 unless this is 0");
+      sl_import_warn(in, "loads and stores bypass L2 unless this is 0");
     }
   }
   uint32_t core_cycles = sl_import_whole(in, "-gpgpu_l2_rop_latency", "85", 0, UINT32_MAX);
@@ -177,7 +183,7 @@ static void import_l2(sl_import *in, cache_string *l2, uint32_t l1_line_bytes) {
   sl_import_fields depths;
   sl_import_text(in, "-gpgpu_dram_partition_queues", "8:8:8:8");
   sl_import_cut(in, &depths);
-  sl_import_set(in, "l2.queue_depth", depths.text[0]);
+  sl_import_set_depth(in, "l2.queue_depth", depths.text[0]);
 }
 
 void sl_import_caches(sl_import *in) {

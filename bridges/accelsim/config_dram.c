@@ -87,11 +87,13 @@ static void import_address_map(sl_import *in, uint32_t slices_each) {
 }
 
 static void import_hashes(sl_import *in) {
-  enum { PLAIN, XOR, IPOLY, CUSTOM, RANDOM, ALSO_PLAIN };
-  static const char *const hashes[] = {"none", "xor", "ipoly", "", "random", "none"};
-  uint32_t hash = sl_import_whole(in, "-gpgpu_memory_partition_indexing", "0", PLAIN, ALSO_PLAIN);
+  enum { PLAIN, XOR, IPOLY, CUSTOM, RANDOM, ALSO_PLAIN, IPOLY_MODULO };
+  static const char *const hashes[] = {"none",   "xor",  "ipoly",       "",
+                                       "random", "none", "ipoly-modulo"};
+  uint32_t hash = sl_import_whole(in, "-gpgpu_memory_partition_indexing", "0", PLAIN, IPOLY_MODULO);
   if (hash == CUSTOM)
-    sl_import_fail(in, "GPGPU-Sim has no hash 3; take 0, 1 (xor), 2 (IPOLY) or 4 (random)");
+    sl_import_fail(
+        in, "GPGPU-Sim has no hash 3; take 0, 1 (xor), 2 (IPOLY), 4 (random) or 6 (IPOLY-modulo)");
   if (hash == XOR && !sl_is_power_of_two(in->config->dram.controllers))
     sl_import_fail(in, "1 (xor) needs a power of two of channels, not %u",
                    in->config->dram.controllers);
@@ -182,21 +184,24 @@ static void import_timing(sl_import *in) {
 }
 
 static void import_scheduler(sl_import *in) {
-  enum { DEEPEST = 1024, NO_LIMIT = 1000000 };
+  enum { MAX_DEPTH = 1024, NO_LIMIT = 1000000 };
   char nanoseconds[32];
   uint32_t core_cycles = sl_import_whole(in, "-dram_latency", "30", 0, UINT32_MAX);
   snprintf(nanoseconds, sizeof nanoseconds, "%.3f", core_cycles * 1e3 / in->config->clock.sm_mhz);
   sl_import_set(in, "dram.latency_ns", nanoseconds);
   sl_import_set_whole(in, "dram.row_hit_limit",
                       sl_import_whole(in, "-gpgpu_dram_scheduler", "1", 0, 1) ? NO_LIMIT : 0);
-  uint32_t depth = sl_import_whole(in, "-gpgpu_frfcfs_dram_sched_queue_size", "0", 0, DEEPEST);
-  sl_import_set_whole(in, "dram.queue_depth", depth ? depth : DEEPEST);
+  const char *depth = sl_import_text(in, "-gpgpu_frfcfs_dram_sched_queue_size", "0");
+  if (!strcmp(depth, "0")) // unlimited
+    sl_import_set_whole(in, "dram.queue_depth", MAX_DEPTH);
+  else
+    sl_import_set_depth(in, "dram.queue_depth", depth);
   if (!sl_import_flag(in, "-dram_seperate_write_queue_enable", "0"))
     return;
   sl_import_fields marks;
   sl_import_text(in, "-dram_write_queue_size", "32:28:16");
   sl_import_cut(in, &marks);
-  uint32_t size = sl_import_number(in, marks.text[0], "the size", 1, DEEPEST);
+  uint32_t size = sl_import_number(in, marks.text[0], "the size", 1, UINT16_MAX);
   uint32_t high = sl_import_number(in, marks.text[1], "the high mark", 1, size);
   uint32_t low = sl_import_number(in, marks.text[2], "the low mark", 0, high - 1);
   sl_import_set_whole(in, "dram.write_high_percent", sl_divide_up(100 * (uint64_t)high, size));

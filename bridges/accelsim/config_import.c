@@ -1,5 +1,8 @@
 #include "bridges/accelsim/config_import.h"
 
+#include "tlm/bits.h"
+
+#include <assert.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -49,7 +52,7 @@ static void add_to_value(splitter *split, const char *word) {
     split->open = NULL;
 }
 
-static bool take_word(splitter *split, const char *word) {
+static bool add_word(splitter *split, const char *word) {
   sl_import *in = split->in;
   uint64_t line = split->text->line;
   if (!is_option_name(word)) {
@@ -79,7 +82,7 @@ bool sl_import_split(sl_import *in, sl_text *text) {
     for (char *gap = line; (gap = strstr(gap, NO_BREAK_SPACE));)
       gap[0] = gap[1] = ' ';
     for (char *word = strtok_r(line, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest))
-      if (!take_word(&split, word))
+      if (!add_word(&split, word))
         return false;
   }
   return !split.in_quotes || sl_fail_at(in->error, in->file, split.open->line,
@@ -90,6 +93,43 @@ bool sl_import_has(sl_import *in, const char *name) {
   return find(in, name);
 }
 
+// If the file's path is too long to fit, its start is cut off.
+static void add_warning(sl_import *in, const sl_error *warning) {
+  assert(in->notes->warning_count < SL_IMPORT_MAX_WARNINGS);
+  size_t size = strlen(warning->message) + 1, kept = sl_min(size, sizeof *in->notes->warnings);
+  memcpy(in->notes->warnings[in->notes->warning_count++], warning->message + size - kept, kept);
+}
+
+// GPGPU-Sim's defaults for these options describe no real GPU, so leaving one out is a mistake.
+static void warn_if_essential(sl_import *in, const char *name, const char *initial) {
+  static const char *const essentials[][2] = {
+      {"-gpgpu_clock_domains", "clock rate"},
+      {"-gpgpu_n_clusters", "number of SM clusters"},
+      {"-gpgpu_n_cores_per_cluster", "number of SMs in a cluster"},
+      {"-gpgpu_shader_core_pipeline", "number of threads in an SM"},
+      {"-gpgpu_shader_registers", "number of registers"},
+      {"-gpgpu_num_sched_per_core", "number of warp schedulers"},
+      {"-gpgpu_shmem_size", "shared memory size"},
+      {"-gpgpu_smem_latency", "shared memory latency"},
+      {"-gpgpu_cache:dl1", "L1 cache"},
+      {"-gpgpu_l1_latency", "L1 latency"},
+      {"-gpgpu_cache:dl2", "L2 cache"},
+      {"-gpgpu_l2_rop_latency", "L2 latency"},
+      {"-gpgpu_n_mem", "number of DRAM channels"},
+      {"-gpgpu_dram_buswidth", "DRAM bus width"},
+      {"-gpgpu_dram_timing_opt", "DRAM timing"},
+      {"-dram_latency", "DRAM latency"},
+  };
+  for (size_t i = 0; i < SL_COUNT(essentials); i++) {
+    if (strcmp(essentials[i][0], name) != 0)
+      continue;
+    sl_error warning;
+    sl_error_set_at(&warning, in->file, 0, "no %s was given, so GPGPU-Sim's default is used: %s %s",
+                    essentials[i][1], name, initial);
+    add_warning(in, &warning);
+  }
+}
+
 const char *sl_import_text(sl_import *in, const char *name, const char *initial) {
   sl_import_option *option = find(in, name);
   if (option) {
@@ -98,24 +138,25 @@ const char *sl_import_text(sl_import *in, const char *name, const char *initial)
   } else {
     in->current = (sl_import_option){.name = name};
     snprintf(in->current.value, sizeof in->current.value, "%s", initial);
+    warn_if_essential(in, name, initial);
   }
   if (in->current.too_long)
     sl_import_fail(in, "the limit for a value is %d bytes", SL_IMPORT_VALUE_BYTES - 1);
   return in->current.value;
 }
 
-uint32_t sl_import_number(sl_import *in, const char *text, const char *what, uint32_t least,
-                          uint32_t most) {
+uint32_t sl_import_number(sl_import *in, const char *text, const char *what, uint32_t min,
+                          uint32_t max) {
   uint64_t number = 0;
-  if (sl_parse_u64(text, &number) && number >= least && number <= most)
+  if (sl_parse_u64(text, &number) && number >= min && number <= max)
     return (uint32_t)number;
-  sl_import_fail(in, "%s must be a whole number from %u to %u, not '%s'", what, least, most, text);
-  return least;
+  sl_import_fail(in, "%s must be a whole number from %u to %u, not '%s'", what, min, max, text);
+  return min;
 }
 
-uint32_t sl_import_whole(sl_import *in, const char *name, const char *initial, uint32_t least,
-                         uint32_t most) {
-  return sl_import_number(in, sl_import_text(in, name, initial), "the value", least, most);
+uint32_t sl_import_whole(sl_import *in, const char *name, const char *initial, uint32_t min,
+                         uint32_t max) {
+  return sl_import_number(in, sl_import_text(in, name, initial), "the value", min, max);
 }
 
 // A flag without a value is on.
@@ -171,6 +212,17 @@ void sl_import_set_whole(sl_import *in, const char *key, uint64_t value) {
   sl_import_set_list(in, key, &(sl_number_list){1, {value}});
 }
 
+void sl_import_set_depth(sl_import *in, const char *key, const char *value) {
+  sl_error unused;
+  uint64_t depth = 0, max = sl_param_find(sl_config_keys, key, &unused)->max;
+  if (!sl_parse_u64(value, &depth) || depth <= max) {
+    sl_import_set(in, key, value);
+    return;
+  }
+  sl_import_set_whole(in, key, max);
+  sl_import_warn(in, "%s is %" PRIu64 ", the model's maximum, and not %" PRIu64, key, max, depth);
+}
+
 void sl_import_set_list(sl_import *in, const char *key, const sl_number_list *list) {
   static const sl_param any_list = {.type = SL_PARAM_LIST};
   char text[SL_PARAM_PRINT_BYTES];
@@ -196,14 +248,10 @@ void sl_import_fail(sl_import *in, const char *format, ...) {
 }
 
 void sl_import_warn(sl_import *in, const char *format, ...) {
-  sl_gpgpusim_notes *notes = in->notes;
-  if (notes->warning_count == SL_IMPORT_MAX_WARNINGS)
-    return;
   sl_error warning;
   va_list arguments;
   va_start(arguments, format);
   describe(in, &warning, format, arguments);
   va_end(arguments);
-  snprintf(notes->warnings[notes->warning_count++], sizeof *notes->warnings, "%.*s",
-           (int)sizeof *notes->warnings - 1, warning.message);
+  add_warning(in, &warning);
 }

@@ -1,6 +1,6 @@
-// An import under way: a file's options, and the means to turn them into keys.
+// The state of an import: a file's options, and functions that turn them into config keys.
 //
-// Reading an option makes it the current one. Keys, failures and warnings are then put down to it.
+// Reading an option makes it the current one. Keys, failures and warnings name it as their source.
 // The first failure is kept, and after it reading gives values that are safe to compute with, so
 // callers need not check each step.
 #pragma once
@@ -34,8 +34,8 @@ bool sl_import_has(sl_import *in, const char *name);
 
 // These read an option, or take `initial` if the file does not have it.
 const char *sl_import_text(sl_import *in, const char *name, const char *initial);
-uint32_t sl_import_whole(sl_import *in, const char *name, const char *initial, uint32_t least,
-                         uint32_t most);
+uint32_t sl_import_whole(sl_import *in, const char *name, const char *initial, uint32_t min,
+                         uint32_t max);
 bool sl_import_flag(sl_import *in, const char *name, const char *initial);
 
 // The current value, cut at colons, commas and semicolons. Fields past the last are empty.
@@ -47,11 +47,13 @@ typedef struct sl_import_fields {
 void sl_import_cut(sl_import *in, sl_import_fields *fields);
 
 // A number within the current value. `what` names it in a failure.
-uint32_t sl_import_number(sl_import *in, const char *text, const char *what, uint32_t least,
-                          uint32_t most);
+uint32_t sl_import_number(sl_import *in, const char *text, const char *what, uint32_t min,
+                          uint32_t max);
 
 void sl_import_set(sl_import *in, const char *key, const char *value);
 void sl_import_set_whole(sl_import *in, const char *key, uint64_t value);
+// For the size of a queue or table. One above the key's maximum is lowered to it, with a warning.
+void sl_import_set_depth(sl_import *in, const char *key, const char *value);
 void sl_import_set_list(sl_import *in, const char *key, const sl_number_list *list);
 void sl_import_fail(sl_import *in, const char *format, ...) SL_PRINTF(2);
 void sl_import_warn(sl_import *in, const char *format, ...) SL_PRINTF(2);

@@ -36,7 +36,13 @@ enum sl_copy_policy { SL_COPY_FILLS, SL_COPY_INVALIDATES, SL_COPY_IS_IGNORED };
 enum sl_placement { SL_PLACE_LINEAR, SL_PLACE_RANDOM };
 enum sl_row_policy { SL_ROWS_OPEN, SL_ROWS_CLOSED };
 enum sl_refresh { SL_REFRESH_OFF, SL_REFRESH_CHANNEL, SL_REFRESH_BANK };
-enum sl_index_hash { SL_INDEX_PLAIN, SL_INDEX_XOR, SL_INDEX_IPOLY, SL_INDEX_RANDOM };
+enum sl_index_hash {
+  SL_INDEX_PLAIN,
+  SL_INDEX_XOR,
+  SL_INDEX_IPOLY,
+  SL_INDEX_RANDOM,
+  SL_INDEX_IPOLY_MODULO
+};
 
 typedef struct sl_cache_config {
   uint32_t kind, sets, ways;

@@ -17,7 +17,7 @@ static const char *const placements[] = {"linear", "random", NULL};
 static const char *const policies[] = {"round-robin", "fixed", "oldest", NULL};
 static const char *const rows[] = {"open", "closed", NULL};
 static const char *const refreshes[] = {"off", "channel", "bank", NULL};
-static const char *const slice_hashes[] = {"none", "xor", "ipoly", "random", NULL};
+static const char *const slice_hashes[] = {"none", "xor", "ipoly", "random", "ipoly-modulo", NULL};
 static const char *const bank_hashes[] = {"none", "xor", "ipoly", NULL};
 
 // clang-format off

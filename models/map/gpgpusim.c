@@ -1,7 +1,8 @@
 // GPGPU-Sim's address map, for configs that were written for it. Its channels are our controllers.
 //
 // Its IPOLY slice hash has a power of two of values and is then reduced modulo the slice count,
-// which loads some slices twice. That is kept here, so that results can be compared.
+// which loads some slices twice. That is kept here, so that results can be compared. IPOLY-modulo
+// is even: it writes the slice count as 2^k times an odd number, and hashes only the 2^k part.
 #include "models/map/map.h"
 
 // The address with the channel divided out.
@@ -32,19 +33,29 @@ uint32_t sl_gpgpusim_doubled_slices(const sl_config *config) {
   return (1U << sl_index_bits(config->slices)) - config->slices;
 }
 
+unsigned sl_gpgpusim_slice_hash_bits(const sl_config *config) {
+  return config->gpgpusim.slice_hash == SL_INDEX_IPOLY_MODULO ? sl_lowest_bit(config->slices)
+                                                              : sl_index_bits(config->slices);
+}
+
 uint32_t sl_gpgpusim_slice(const void *map, uint64_t address) {
   const sl_config *config = ((const sl_map *)map)->config;
-  uint64_t channels = config->dram.controllers, each = config->slices / channels;
+  uint64_t channels = config->dram.controllers, per_channel = config->slices / channels;
   uint64_t stripe = address >> config->gpgpusim.channel_shift, channel = stripe % channels;
-  uint64_t within = gather(within_channel(config, address), &config->gpgpusim.bank_bits) % each;
+  uint64_t within =
+      gather(within_channel(config, address), &config->gpgpusim.bank_bits) % per_channel;
   uint64_t high = stripe / (sl_is_power_of_two(channels) ? config->slices : channels);
-  uint64_t slice = channel * each + within;
+  uint64_t slice = channel * per_channel + within;
+  unsigned bits = sl_gpgpusim_slice_hash_bits(config);
+  uint64_t odd = config->slices >> sl_lowest_bit(config->slices);
   if (config->gpgpusim.slice_hash == SL_INDEX_XOR)
-    slice = (channel ^ high % channels) * each + within;
+    slice = (channel ^ high % channels) * per_channel + within;
   else if (config->gpgpusim.slice_hash == SL_INDEX_IPOLY)
-    slice = sl_map_hash(map, high << sl_index_bits(config->slices) | slice);
+    slice = sl_map_hash(map, high << bits | slice);
+  else if (config->gpgpusim.slice_hash == SL_INDEX_IPOLY_MODULO)
+    slice = sl_map_hash(map, high << bits | slice / odd) * odd + slice % odd;
   else if (config->gpgpusim.slice_hash == SL_INDEX_RANDOM)
-    slice = sl_mix(stripe * each + within);
+    slice = sl_mix(stripe * per_channel + within);
   return (uint32_t)(slice % config->slices);
 }
 

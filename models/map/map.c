@@ -67,7 +67,7 @@ static void init_l2_slice(sl_map *map, const sl_config *config, unsigned line_sh
     map->native = sl_rtx4090_slice;
   if (config->slice_map.kind == SL_MAP_GPGPUSIM) {
     map->native = sl_gpgpusim_slice;
-    sl_gpgpusim_ipoly_masks(map->masks, sl_index_bits(config->slices), 0);
+    sl_gpgpusim_ipoly_masks(map->masks, sl_gpgpusim_slice_hash_bits(config), 0);
   }
 }
 
@@ -122,6 +122,31 @@ void sl_map_init(sl_map *map, const sl_config *config, sl_block_role role) {
     init_dram(map, config);
   }
   build_tables(map);
+}
+
+uint64_t sl_mask_bits_inside_line(const uint64_t *masks, unsigned count, uint64_t line_bytes) {
+  uint64_t bits = 0;
+  for (unsigned i = 0; i < count; i++)
+    bits |= masks[i] & (line_bytes - 1);
+  return bits;
+}
+
+void sl_warn_of_masks(const sl_config *config, sl_warnings *warnings) {
+  const sl_map_config *maps[] = {&config->l1.set_map, &config->slice_map, &config->l2.set_map,
+                                 &config->dram.map};
+  for (size_t i = 0; i < SL_COUNT(maps); i++) {
+    // The DRAM map is given a quotient. Its low bits are constant only if the divisor is 2^k.
+    uint32_t divisor = maps[i] == &config->dram.map ? config->dram.controllers : 1;
+    uint64_t step =
+        sl_is_power_of_two(divisor) ? sl_max(config->memory.line_bytes / divisor, 1) : 1;
+    uint64_t bits = sl_mask_bits_inside_line(maps[i]->masks.values, maps[i]->masks.count, step);
+    if (maps[i]->kind == SL_MAP_MASKS && bits)
+      sl_warn(warnings, SL_WARNING,
+              "%s: bit %u lies inside a line of %u bytes; a map places whole lines, so it reads "
+              "that bit as 0",
+              sl_config_key_at(config, &maps[i]->masks)->key, sl_lowest_bit(bits),
+              config->memory.line_bytes);
+  }
 }
 
 uint64_t sl_dram_map_input(const sl_config *config, uint64_t address) {

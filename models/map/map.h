@@ -6,6 +6,7 @@
 
 #include "models/blocks/set_hash.h"
 #include "models/config/config.h"
+#include "tlm/util/warnings.h"
 
 typedef struct sl_map sl_map;
 
@@ -46,6 +47,12 @@ static inline uint32_t sl_map_index(const sl_map *map, uint64_t address) {
   return map->native ? map->native(map, address) : sl_map_reduce(map, sl_map_hash(map, address));
 }
 
+// The bits of the masks that are below the line size. A map sees them as 0.
+uint64_t sl_mask_bits_inside_line(const uint64_t *masks, unsigned count, uint64_t line_bytes);
+
+// Warns of each map of a valid config whose masks have such a bit.
+void sl_warn_of_masks(const sl_config *config, sl_warnings *warnings);
+
 // What the DRAM map is given for a physical address.
 uint64_t sl_dram_map_input(const sl_config *config, uint64_t address);
 
@@ -58,6 +65,9 @@ uint64_t sl_polynomial_remainder(uint64_t value, uint64_t polynomial);
 
 // Fills zeroed masks with GPGPU-Sim's IPOLY hash of `bits` bits, of the address from `shift` up.
 void sl_gpgpusim_ipoly_masks(uint64_t masks[SL_HASH_BITS], unsigned bits, unsigned shift);
+
+// The width of the IPOLY hash within GPGPU-Sim's slice map.
+unsigned sl_gpgpusim_slice_hash_bits(const sl_config *config);
 
 // How many slices, from the first, get twice the others' share under GPGPU-Sim's slice hash.
 uint32_t sl_gpgpusim_doubled_slices(const sl_config *config);

@@ -21,7 +21,7 @@ using Values = std::map<std::string, std::string>;
 
 // Written for these tests, with the shape of an RTX 3060. Later options replace earlier ones.
 const std::string AMPERE = R"(# a comment
--gpgpu_n_clusters 15 -gpgpu_n_cores_per_cluster 2
+-gpgpu_n_clusters 30 -gpgpu_n_cores_per_cluster 1
 -gpgpu_n_mem 12
 -gpgpu_n_sub_partition_per_mchannel 2
 -gpgpu_clock_domains 1000:1000:1000:3000.5
@@ -33,6 +33,11 @@ const std::string AMPERE = R"(# a comment
 -network_mode 2
 -gpgpu_mem_addr_mapping dramid@8;00000000.00000000.00000000.00000000.0000RRRR.RRRRRRRR.RBBBCCCC.BCCSSSSS
 )";
+// AMPERE leaves these out, and is warned of each.
+const std::string ESSENTIALS =
+    "-gpgpu_shader_core_pipeline 1536:32 -gpgpu_num_sched_per_core 4 -gpgpu_shmem_size 65536 "
+    "-gpgpu_smem_latency 20 -gpgpu_l1_latency 30 -gpgpu_l2_rop_latency 180 -dram_latency 250 "
+    "-gpgpu_dram_buswidth 4 -gpgpu_dram_timing_opt 16:2:6:15:30:13:43:14:4:5:12:4 ";
 const std::string NEXT_LINE = "13";
 const std::string IPOLY = "-gpgpu_memory_partition_indexing 2\n";
 const std::string HIGH_ZEROS = std::string(40, '0');
@@ -143,6 +148,11 @@ TEST(GpgpusimConfig, OptionsBecomeKeys) {
        {{"sm.double_cycles", "8"}, {"sm.double_issue_cycles", "3"}, {"sm.slow_cycles", "21"}}},
       {"-gpgpu_n_mem 4 -gpgpu_mem_addr_mapping " + HIGH_ZEROS + "RRRRRRRRRBBCCDDCBCCSSSSS",
        {{"gpgpusim.channel_shift", "9"}, {"gpgpusim.bank_bits", "7, 11, 12"}}},
+      {"-gpgpu_n_clusters 74 -gpgpu_n_cores_per_cluster 2 -gpgpu_memory_partition_indexing 6 "
+       "-gpgpu_cache:dl2 S:128:128:16,L:B:m:L:X,A:192:1024,32:0,32",
+       {{"sm.count", "148"},
+        {"gpgpusim.slice_hash", "ipoly-modulo"},
+        {"l2.mshr_requests", "1024"}}},
   };
   for (const auto &[options, expected] : cases) {
     Outcome shown = with_config(AMPERE + options, {"gpus"});
@@ -162,7 +172,7 @@ TEST(GpgpusimConfig, RefusesWithLineAndCause) {
       {"-gpgpu_n_mem 0", "from 1 to 256"},
       {"-gpgpu_n_mem 1 2", "expected an option"},
       {"-gpgpu_n_mem " + std::string(300, '1'), "the limit for a value"},
-      {"-gpgpu_n_clusters 100", "sm.count cannot be '200'"},
+      {"-gpgpu_n_clusters 100 -gpgpu_n_cores_per_cluster 3", "sm.count cannot be '300'"},
       {"-gpgpu_n_sub_partition_per_mchannel 3", "l2.slices cannot be '36'"},
       {"-gpgpu_clock_domains 1:2", "core:crossbar:L2:DRAM"},
       {"-gpgpu_clock_domains 0:1:1:1", "clock.sm_mhz cannot be '0'"},
@@ -199,15 +209,51 @@ TEST(GpgpusimConfig, RefusesWithLineAndCause) {
 }
 
 TEST(GpgpusimConfig, TellsOnceWhatItIgnoresOrChanges) {
-  EXPECT_EQ(with_config(AMPERE, {"run", "vecadd"}).err, "");
+  EXPECT_EQ(with_config(AMPERE + ESSENTIALS, {"run", "vecadd"}).err, "");
   std::string more = "-power_simulation_enabled 0 -trace_sampling_core -1 -trace_sampling_core 2 "
                      "-gpgpu_flush_l1_cache 0 ";
-  Strings said = split(with_config(AMPERE + more + IPOLY, {"run", "vecadd"}).err, '\n');
+  Strings said =
+      split(with_config(AMPERE + ESSENTIALS + more + IPOLY, {"run", "vecadd"}).err, '\n');
   ASSERT_EQ(said.size(), 3);
   EXPECT_TRUE(said[0].ends_with("2 options: -power_simulation_enabled -trace_sampling_core"));
   EXPECT_THAT(said[1], HasSubstr(":" + NEXT_LINE + ": -gpgpu_flush_l1_cache"));
   EXPECT_THAT(said[2], HasSubstr("8 of the 24 slices get twice the load"));
-  EXPECT_EQ(with_config(AMPERE + IPOLY, {"run", "vecadd", "--set", "l2.slice_map=ipoly"}).err, "");
+  EXPECT_EQ(
+      with_config(AMPERE + ESSENTIALS + IPOLY, {"run", "vecadd", "--set", "l2.slice_map=ipoly"})
+          .err,
+      "");
+}
+
+TEST(GpgpusimConfig, WarnsOfEachOptionThatChangesTheMemoryPath) {
+  const std::pair<std::string, std::string> cases[] = {
+      {"-gpgpu_n_chiplet_partition 2", "L2 is one partition"},
+      {"-gpgpu_lrc_enabled", "no L2 request coalescer"},
+      {"-gpgpu_simple_dram_model 1", "not a fixed latency"},
+      {"-gpgpu_perfect_mem 1", "not perfect"},
+      {"-l2_ideal 1", "it can miss"},
+      {"-gpgpu_coalesce_arch 13", "32-byte sectors"},
+      {"-gpgpu_n_cores_per_cluster 2", "its own crossbar port"},
+      {"-gpgpu_l1_latency 1", "takes 3 cycles"},
+      {"-gpgpu_frfcfs_dram_sched_queue_size 5000", "dram.queue_depth is 1024"},
+      {"-icnt_in_buffer_limit 100000", "the model's maximum"}};
+  std::string all;
+  for (const auto &[option, difference] : cases)
+    all += option + " ";
+  std::string said = with_config(AMPERE + ESSENTIALS + all, {"gpus"}).err;
+  EXPECT_EQ(split(said, '\n').size(), std::size(cases)) << said;
+  for (const auto &[option, difference] : cases)
+    EXPECT_THAT(said, testing::ContainsRegex(split(option, ' ')[0] + ": [^\n]*" + difference));
+  std::string harmless = "-gpgpu_n_chiplet_partition 1 -gpgpu_lrc_enabled 0 -l2_ideal 0";
+  EXPECT_EQ(with_config(AMPERE + ESSENTIALS + harmless, {"gpus"}).err, "");
+}
+
+TEST(GpgpusimConfig, SaysWhichEssentialOptionsAreMissing) {
+  EXPECT_THAT(with_config(AMPERE, {"gpus"}).err, HasSubstr("no L1 latency was given"));
+  EXPECT_THAT(with_config(AMPERE + "-gpgpu_l1_latency 30", {"gpus"}).err,
+              Not(HasSubstr("L1 latency")));
+  std::string said = with_config("-gpgpu_n_mem 8", {"gpus"}).err;
+  for (std::string what : {"clock rate", "L1 cache", "L2 cache", "L2 latency", "DRAM latency"})
+    EXPECT_THAT(said, HasSubstr("no " + what + " was given"));
 }
 
 TEST(GpgpusimConfig, BringsItsFlushAndCopySettings) {
@@ -312,6 +358,22 @@ TEST(GpgpusimMap, FollowsTheFormulasForEightChannels) {
     ASSERT_EQ(xored.index(SL_ROLE_L1_SET, a), (n % 32 ^ fermi) | (a >> 12 & 1) << 5);
     ASSERT_EQ(hashed.index(SL_ROLE_L2_SLICE, a), ipoly(high, 2 * channel + within, 16));
     ASSERT_EQ(hashed.index(SL_ROLE_L1_SET, a), ipoly(n / 16, n % 16, 16));
+  }
+}
+
+TEST(GpgpusimMap, IpolyModuloHashesThePowerOfTwoAndLoadsSlicesEvenly) {
+  for (auto [channels, size] : {std::pair{40U, 16U}, {48, 32}, {32, 64}}) { // H100, H200, and 2^k
+    Maps maps("-gpgpu_memory_partition_indexing 6 -gpgpu_n_mem " + std::to_string(channels));
+    uint64_t slices = uint64_t{2} * channels, odd = slices / size;
+    for (uint64_t a : random_lines()) {
+      uint64_t u = 2 * ((a >> 8) % channels) + (a >> 7 & 1);
+      uint64_t high = (a >> 8) / (odd == 1 ? slices : channels);
+      ASSERT_EQ(maps.index(SL_ROLE_L2_SLICE, a), ipoly(high, u / odd, size) * odd + u % odd);
+    }
+    std::vector<unsigned> load(slices);
+    for (uint64_t line = 0; line < 100 * slices; line++)
+      load.at(maps.index(SL_ROLE_L2_SLICE, 128 * line))++;
+    EXPECT_THAT(load, testing::Each(100));
   }
 }
 
