@@ -2,6 +2,7 @@
 #include "tlm/util/output_file.h"
 
 #include "tlm/arena.h"
+#include "tlm/bits.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -41,53 +42,59 @@ void sl_output_rules_free(sl_output_rules *rules) {
   *rules = (sl_output_rules){0};
 }
 
-typedef struct contents {
-  char *bytes; // NULL if the file is empty or cannot be read
-  size_t size;
-} contents;
-
-static contents map_file(const char *path) {
-  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-  if (descriptor < 0)
-    return (contents){0};
-  size_t size = (size_t)lseek(descriptor, 0, SEEK_END);
-  void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-  close(descriptor);
-  return bytes == MAP_FAILED ? (contents){0} : (contents){bytes, size};
-}
-
-// Returns the seal's length, which depends only on the kind.
-static size_t make_seal(char seal[SEAL_BYTES], const sl_file_kind *kind, contents sealed) {
+// Makes the seal for a file's first `size` bytes. Returns its length, which depends only on the
+// kind, or 0 if the file cannot be read.
+static size_t make_seal(char seal[SEAL_BYTES], const sl_file_kind *kind, int descriptor,
+                        size_t size) {
+  void *bytes = size ? mmap(NULL, size, PROT_READ, MAP_PRIVATE, descriptor, 0) : NULL;
+  if (bytes == MAP_FAILED)
+    return 0;
+  uint64_t hash = XXH3_64bits(bytes, size);
+  if (bytes)
+    munmap(bytes, size);
   return (size_t)snprintf(seal, SEAL_BYTES, "%sWritten by sectorlab; checksum %016" PRIx64 "%s\n",
-                          kind->comment_open, (uint64_t)XXH3_64bits(sealed.bytes, sealed.size),
-                          kind->comment_close);
+                          kind->comment_open, hash, kind->comment_close);
 }
 
-static bool has_seal(contents file, const sl_file_kind *kind) {
+static bool span_has_text(int descriptor, size_t offset, const char *text) {
+  char span[MARK_SPAN_BYTES];
+  ssize_t size = pread(descriptor, span, sizeof span, (off_t)offset);
+  return size > 0 && memmem(span, (size_t)size, text, strlen(text));
+}
+
+static bool has_seal(int descriptor, size_t size, const sl_file_kind *kind) {
   char seal[SEAL_BYTES];
-  size_t length = make_seal(seal, kind, (contents){0});
-  if (file.size < length)
-    return false;
-  make_seal(seal, kind, (contents){file.bytes, file.size - length});
-  return !memcmp(file.bytes + file.size - length, seal, length);
+  size_t length = make_seal(seal, kind, descriptor, 0);
+  return size >= length && make_seal(seal, kind, descriptor, size - length) &&
+         span_has_text(descriptor, size - length, seal);
 }
 
-static bool has_mark(contents file, const char *mark) {
-  size_t span = file.size < MARK_SPAN_BYTES ? file.size : MARK_SPAN_BYTES;
-  return mark && (memmem(file.bytes, span, mark, strlen(mark)) ||
-                  memmem(file.bytes + file.size - span, span, mark, strlen(mark)));
+static bool has_mark(int descriptor, size_t size, const char *mark) {
+  return mark && (span_has_text(descriptor, 0, mark) ||
+                  span_has_text(descriptor, size - sl_min(size, MARK_SPAN_BYTES), mark));
 }
 
-static bool is_ours_to_replace(const sl_output *output) {
+static bool is_ours_to_replace(const sl_output *output, size_t size) {
   const sl_file_kind *kind = output->kind;
-  contents file = map_file(output->name);
-  if (!file.bytes)
+  int descriptor = open(output->name, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0)
     return false;
   bool needs_seal = kind->comment_open && output->is_unnamed;
-  bool is_ours =
-      (!needs_seal && has_mark(file, kind->mark)) || (kind->comment_open && has_seal(file, kind));
-  munmap(file.bytes, file.size);
+  bool is_ours = (!needs_seal && has_mark(descriptor, size, kind->mark)) ||
+                 (kind->comment_open && has_seal(descriptor, size, kind));
+  close(descriptor);
   return is_ours;
+}
+
+// The descriptor of standard output or standard error if it leads to that file, or else 0. To
+// replace such a file, which /dev/stdout may name, would lose all that is printed to it.
+static int standard_descriptor(const struct stat *file) {
+  struct stat status;
+  for (int descriptor = STDOUT_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+    if (!fstat(descriptor, &status) && status.st_dev == file->st_dev &&
+        status.st_ino == file->st_ino)
+      return descriptor;
+  return 0;
 }
 
 bool sl_output_is_allowed(const sl_output *output, const sl_output_rules *rules, sl_error *error) {
@@ -103,7 +110,8 @@ bool sl_output_is_allowed(const sl_output *output, const sl_output_rules *rules,
     if (rules->inputs[i].device == old.st_dev && rules->inputs[i].inode == old.st_ino)
       return sl_fail_at(error, output->name, 0,
                         "this is an input, so the results need another name");
-  return !S_ISREG(old.st_mode) || !old.st_size || rules->force || is_ours_to_replace(output) ||
+  return !S_ISREG(old.st_mode) || !old.st_size || rules->force || standard_descriptor(&old) ||
+         is_ours_to_replace(output, (size_t)old.st_size) ||
          sl_fail_at(error, output->name, 0,
                     "this file exists, and may hold your work; move it, choose another name, or "
                     "replace it with --force");
@@ -131,21 +139,43 @@ static bool follow_links(char path[PATH_MAX]) {
   return false;
 }
 
+static void note_draft(const sl_output_file *file, bool exists) {
+  int cause = errno;
+  if (file->rules.on_draft)
+    file->rules.on_draft(file->draft, exists);
+  errno = cause;
+}
+
 // The draft lies beside the final file, since a rename cannot leave its file system.
 static bool open_draft(sl_output_file *file) {
   for (int number = 0; number < MAX_DRAFTS; number++) {
     snprintf(file->draft, sizeof file->draft, "%.*s.sectorlab-%d-%d", folder_length(file->path),
              file->path, (int)getpid(), number);
-    file->stream = fopen(file->draft, "wxe");
-    if (file->stream || errno != EEXIST)
+    note_draft(file, true);
+    if ((file->stream = fopen(file->draft, "w+xe")))
+      return true;
+    note_draft(file, false);
+    if (errno != EEXIST)
       break;
   }
-  return file->stream;
+  return false;
+}
+
+static FILE *open_directly(const char *name, const struct stat *status) {
+  int standard = standard_descriptor(status);
+  if (!standard)
+    return fopen(name, "we");
+  int copy = fcntl(standard, F_DUPFD_CLOEXEC, 0); // shares the position in the file
+  FILE *stream = copy < 0 ? NULL : fdopen(copy, "w");
+  if (copy >= 0 && !stream)
+    close(copy);
+  return stream;
 }
 
 bool sl_output_open(sl_output_file *file, const sl_output *output, const sl_output_rules *rules,
                     sl_error *error) {
-  *file = (sl_output_file){.output = *output};
+  *file = (sl_output_file){.output = *output,
+                           .rules = {.force = rules->force, .on_draft = rules->on_draft}};
   const char *name = output->name;
   if (!sl_output_is_allowed(output, rules, error))
     return false;
@@ -154,12 +184,14 @@ bool sl_output_open(sl_output_file *file, const sl_output *output, const sl_outp
   if (!exists && errno != ENOENT)
     return fail_to_write(name, errno, error);
   snprintf(file->path, sizeof file->path, "%s", name);
-  if (exists && !S_ISREG(old.st_mode))
-    return (file->stream = fopen(name, "we")) || fail_to_write(name, errno, error);
+  if (exists && (!S_ISREG(old.st_mode) || standard_descriptor(&old)))
+    return (file->stream = open_directly(name, &old)) || fail_to_write(name, errno, error);
   if ((exists && access(name, W_OK) != 0) || !follow_links(file->path) || !open_draft(file))
     return fail_to_write(name, errno, error);
-  if (exists)
-    (void)fchmod(fileno(file->stream), old.st_mode & 0777); // some file systems have no modes
+  if (exists) { // as far as the file system and the user's groups allow
+    (void)!fchown(fileno(file->stream), (uid_t)-1, old.st_gid);
+    (void)fchmod(fileno(file->stream), old.st_mode & 0777);
+  }
   return true;
 }
 
@@ -167,36 +199,47 @@ static bool flush(FILE *stream) {
   return !fflush(stream) && !ferror(stream);
 }
 
-static bool append_seal(sl_output_file *file) {
-  contents draft = map_file(file->draft);
-  if (!draft.bytes)
-    return false;
+// Seals the draft, and waits until it is on the disk.
+static bool finish_draft(sl_output_file *file) {
+  const sl_file_kind *kind = file->output.kind;
+  int descriptor = fileno(file->stream);
   char seal[SEAL_BYTES];
-  make_seal(seal, file->output.kind, draft);
-  munmap(draft.bytes, draft.size);
-  fputs(seal, file->stream);
-  return flush(file->stream);
+  if (kind->comment_open && (fseeko(file->stream, 0, SEEK_END) ||
+                             !make_seal(seal, kind, descriptor, (size_t)ftello(file->stream)) ||
+                             fputs(seal, file->stream) < 0))
+    return false;
+  return flush(file->stream) && (!fsync(descriptor) || errno == EINVAL);
 }
 
 bool sl_output_commit(sl_output_file *file, sl_error *error) {
-  bool is_draft = *file->draft, ok = flush(file->stream);
-  if (ok && is_draft)
-    ok = (!file->output.kind->comment_open || append_seal(file)) &&
-         (!fsync(fileno(file->stream)) || errno == EINVAL);
-  int cause = errno;
-  if (fclose(file->stream) || (ok && is_draft && rename(file->draft, file->path))) {
-    ok = false;
-    cause = errno;
+  const char *name = file->output.name;
+  bool is_draft = *file->draft;
+  if (!flush(file->stream) || (is_draft && !finish_draft(file))) {
+    fail_to_write(name, errno, error);
+    sl_output_discard(file);
+    return false;
   }
-  if (!ok && is_draft)
+  bool ok = !fclose(file->stream) || fail_to_write(name, errno, error);
+  file->stream = NULL;
+  if (!is_draft)
+    return ok;
+  ok = ok && sl_output_is_allowed(&file->output, &file->rules, error) &&
+       (!rename(file->draft, file->path) || fail_to_write(name, errno, error));
+  if (!ok)
     unlink(file->draft);
-  return ok || fail_to_write(file->output.name, cause, error);
+  note_draft(file, false);
+  return ok;
 }
 
 void sl_output_discard(sl_output_file *file) {
+  if (!file->stream)
+    return;
   fclose(file->stream);
-  if (*file->draft)
+  file->stream = NULL;
+  if (*file->draft) {
     unlink(file->draft);
+    note_draft(file, false);
+  }
 }
 
 bool sl_output_check(const sl_output *output, const sl_output_rules *rules, sl_error *error) {

@@ -7,7 +7,8 @@
 // - whole or not at all: the bytes go to a draft, which takes the name when it is complete.
 //
 // A file shows that it is ours and unedited by its seal: a last comment line with a hash of the
-// bytes before it. A device or a pipe is written directly.
+// bytes before it. A device, a pipe, and the file behind standard output or standard error are
+// written directly.
 //
 //   if (!sl_output_open(&file, &(sl_output){path, &sl_html_file}, rules, error))
 //     return false;
@@ -47,6 +48,9 @@ typedef struct sl_output_rules {
     ino_t inode;
   } * inputs;
   size_t input_count, input_capacity;
+  // Told before a draft is made and after it is gone, so that a program that ends abruptly can
+  // remove its drafts. May be NULL.
+  void (*on_draft)(const char *path, bool exists);
 } sl_output_rules;
 
 // Notes a file that is read, under whichever name. One that does not exist is passed over.
@@ -55,9 +59,10 @@ void sl_output_rules_free(sl_output_rules *rules);
 
 typedef struct sl_output_file {
   sl_output output;
-  FILE *stream;
+  sl_output_rules rules;     // without the inputs
+  FILE *stream;              // NULL after a commit or a discard
   char path[PATH_MAX];       // where the links lead
-  char draft[PATH_MAX + 32]; // empty if the stream is a device or a pipe
+  char draft[PATH_MAX + 32]; // empty if the file is written directly
 } sl_output_file;
 
 // Whether the rule lets the file be written. It touches nothing.
@@ -70,6 +75,9 @@ bool sl_output_check(const sl_output *output, const sl_output_rules *rules, sl_e
 bool sl_output_open(sl_output_file *file, const sl_output *output, const sl_output_rules *rules,
                     sl_error *error);
 
-// Fails if any write has failed, and then leaves an older file as it was.
+// Fails if any write has failed, or if the user has saved a file of that name meanwhile, and then
+// leaves the older file as it was.
 bool sl_output_commit(sl_output_file *file, sl_error *error);
+
+// Does nothing to a file that is not open.
 void sl_output_discard(sl_output_file *file);
