@@ -12,7 +12,7 @@ if(SECTORLAB_SANITIZE)
   return() # a plain program cannot load a sanitized library
 endif()
 foreach(name Package.library Package.examples Package.manual Package.completion Package.c_only
-             SlowPackage.clone SlowPackage.libfst)
+             Package.fetch SlowPackage.clone SlowPackage.libfst)
   string(REGEX REPLACE ".*\\." "" check ${name})
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${check} ${PROJECT_BINARY_DIR})
   set_tests_properties(${name} PROPERTIES TIMEOUT 1800 SKIP_RETURN_CODE 77)
