@@ -5,8 +5,8 @@
 #include "lab/cli/signals.h"
 #include "lab/commands.h"
 #include "tlm/bits.h"
-#include "tlm/last_resort.h"
 #include "tlm/text.h"
+#include "waves/waves.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -67,16 +67,21 @@ static bool dispatch(const char *word, char **rest, sl_error *error) {
   return sl_fail(error, SL_BAD_INPUT, "unknown command '%s'; see sectorlab --help", word);
 }
 
-void sl_last_resort(void) {
+// libfst does not check its allocations, and Verilator's models do not survive an exception while
+// they are made. A lack of memory in either cannot become an error value.
+static void exit_without_memory(void) {
+  lab_remove_drafts();
   lab_say("error", "out of memory");
   _exit(EXIT_BAD_INPUT);
 }
 
 static void prepare_for_failures(void) {
   signal(SIGXFSZ, SIG_IGN); // a file that is too large is then a write that fails
+  lab_guard_drafts();
   lab_json_start();
+  sl_waves_on_no_memory(exit_without_memory);
 #ifndef SL_WITHOUT_VERILATOR
-  sl_install_new_handler();
+  sl_install_new_handler(exit_without_memory);
 #endif
 }
 

@@ -1,6 +1,7 @@
 #include "waves/fst_file.h"
 
 #include "waves/hierarchy.h"
+#include "waves/waves.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,6 +10,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
+#include <unistd.h>
 
 enum {
   MAX_SECTION_BYTES = 16 << 20,
@@ -17,6 +19,12 @@ enum {
   SIGNAL_OVERHEAD_BYTES = 64, // and a signal beside its path and its initial value
   BLOCK_HEADER_BYTES = 9,     // a tag, then a big-endian length that counts itself
 };
+
+extern void (*sl_fst_no_memory_handler)(void); // in libfst_memory.h
+
+void sl_waves_on_no_memory(void (*handler)(void)) {
+  sl_fst_no_memory_handler = handler;
+}
 
 static uint64_t free_bytes(const char *path) {
   struct statvfs disk;
@@ -68,19 +76,50 @@ static bool report(const sl_fst_file *file, sl_error *error) {
   return file->error.status == SL_OK;
 }
 
+// libfst keeps the hierarchy in DRAFT.hier until the end. Once that file is open it needs no name,
+// and without one it cannot be left behind.
+static void *create_writer(const sl_output_file *output) {
+  char hierarchy[sizeof output->draft + sizeof ".hier"];
+  snprintf(hierarchy, sizeof hierarchy, "%s.hier", output->draft);
+  if (output->rules.on_draft)
+    output->rules.on_draft(hierarchy, true);
+  void *writer = fstWriterCreate(output->draft, 1);
+  int cause = errno;
+  unlink(hierarchy);
+  if (output->rules.on_draft)
+    output->rules.on_draft(hierarchy, false);
+  errno = cause;
+  return writer;
+}
+
+// libfst has put a new file in the draft's place. Gives it the draft's group, mode and descriptor.
+static bool adopt_draft(const sl_output_file *output) {
+  int old = fileno(output->stream), descriptor = open(output->draft, O_WRONLY | O_CLOEXEC);
+  if (descriptor < 0)
+    return false;
+  struct stat status;
+  if (!fstat(old, &status)) {
+    (void)!fchown(descriptor, (uid_t)-1, status.st_gid);
+    (void)fchmod(descriptor, status.st_mode & 0777);
+  }
+  bool adopted = dup2(descriptor, old) >= 0 && !fcntl(old, F_SETFD, FD_CLOEXEC);
+  close(descriptor);
+  return adopted;
+}
+
 bool sl_fst_open(sl_fst_file *file, const sl_output_file *output, sl_error *error) {
-  file->name = output->name;
-  file->path = output->path;
+  file->name = output->output.name;
+  file->path = output->draft;
   if (!plan_section(file))
     return report(file, error);
-  file->writer = fstWriterCreate(file->path, 1);
-  if (!file->writer)
+  file->writer = create_writer(output);
+  if (!file->writer || !adopt_draft(output))
     return sl_fail(error, SL_SYSTEM, "%s: cannot make temporary files beside it and in %s: %s",
                    file->name, P_tmpdir, strerror(errno));
   fstWriterSetTimescale(file->writer, -12);
   fstWriterSetPackType(file->writer, FST_WR_PT_FASTLZ); // quicker than zlib; LZ4 maps one more file
-  fstWriterSetVersion(file->writer, "sectorlab");
-  fstWriterSetDate(file->writer, ""); // equal runs give equal files
+  fstWriterSetVersion(file->writer, "sectorlab"); // with the timescale, the mark of our waveforms
+  fstWriterSetDate(file->writer, "");             // equal runs give equal files
   return true;
 }
 

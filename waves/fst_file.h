@@ -1,19 +1,19 @@
 // libfst's writer, made safe to leave in a user's hands.
 //
 // libfst deletes whatever has the file's name, ignores failed writes, and maps its temporary files
-// even if it could not write them, which ends in SIGBUS. So only regular files are replaced; the
+// even if it could not write them, which ends in SIGBUS. So it only gets a draft's name; the
 // room on the disk is measured before each section, and the recording stops while there is still
 // enough to finish the file; and the finished file is checked. libfst also exits if it cannot
 // grow its buffer, which sections far smaller than that buffer avoid.
 #pragma once
 
-#include "waves/output_file.h"
+#include "tlm/util/output_file.h"
 #include "waves/signal.h"
 
 typedef struct sl_fst_file {
   void *writer;
   const char *name; // as the user gave it
-  const char *path; // absolute
+  const char *path; // of the draft
   char *digits;     // for the widest signal
   uint64_t time_ps;
   bool has_time;
@@ -23,6 +23,7 @@ typedef struct sl_fst_file {
   bool is_damaged; // known once it is closed
 } sl_fst_file;
 
+// Has libfst write the draft of an open output file.
 bool sl_fst_open(sl_fst_file *file, const sl_output_file *output, sl_error *error);
 
 // Writes the hierarchy of a list of signals, and gives each its handle.

@@ -1,15 +1,17 @@
 // Included before each of libfst's sources, to check the allocations that they do not.
 #pragma once
 
-#include "../tlm/last_resort.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
+// Set by sl_waves_on_no_memory. It is global since libfst's allocations carry no context, and weak
+// so that libfst's sources share one definition.
+__attribute__((weak)) void (*sl_fst_no_memory_handler)(void);
+
 static inline void sl_fst_need(int has_memory) {
-  if (!has_memory && sl_last_resort)
-    sl_last_resort();
+  if (!has_memory && sl_fst_no_memory_handler)
+    sl_fst_no_memory_handler();
   if (!has_memory)
     abort();
 }

@@ -9,10 +9,12 @@
 struct sl_waves {
   sl_arena arena;
   sl_waves_options options;
-  sl_output_file fst_output, save_output;
-  bool *scope_matched; // for each glob
-  sl_dump dump;        // once changes flow, only after sl_writer_catch_up
-  char apart[64];      // keeps what the two threads write in different cache lines
+  sl_output_file fst_output;
+  sl_output save_output;
+  const char *absolute_stem; // of both files' paths
+  bool *scope_matched;       // for each glob
+  sl_dump dump;              // once changes flow, only after sl_writer_catch_up
+  char apart[64];            // keeps what the two threads write in different cache lines
   sl_writer writer;
   sl_sim *sim; // NULL until the start
   sl_signal *last_signal;

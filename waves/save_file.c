@@ -2,7 +2,6 @@
 
 #include "tlm/sim.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <math.h>
@@ -246,18 +245,11 @@ static void write_view(const writer *out) {
   fprintf(out->file, "\n[signals_width] %d\n[sst_expanded] 0\n", NAMES_WIDTH);
 }
 
-bool sl_write_save_file(const sl_output_file *output, const char *fst_path, const sl_dump *dump,
-                        const sl_view *view, sl_error *error) {
-  writer out = {.file = fopen(output->path, "w"), .signals = dump->signals, .view = view};
-  if (out.file) {
-    // From the two paths GTKWave finds the dump even after both files have been moved.
-    fprintf(out.file, "[*] Written by sectorlab\n[dumpfile] \"%s\"\n[savefile] \"%s\"\n", fst_path,
-            output->final_path);
-    write_view(&out);
-    write_signals(&out);
-    bool is_written = !ferror(out.file);
-    if (fclose(out.file) == 0 && is_written)
-      return true;
-  }
-  return sl_fail(error, SL_SYSTEM, "%s: cannot write: %s", output->name, strerror(errno));
+void sl_write_save_file(FILE *file, const char *absolute_stem, const sl_dump *dump,
+                        const sl_view *view) {
+  writer out = {.file = file, .signals = dump->signals, .view = view};
+  // From the two paths GTKWave finds the dump even after both files have been moved.
+  fprintf(file, "[dumpfile] \"%s.fst\"\n[savefile] \"%s.gtkw\"\n", absolute_stem, absolute_stem);
+  write_view(&out);
+  write_signals(&out);
 }

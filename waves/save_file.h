@@ -10,6 +10,6 @@ typedef struct sl_view {
   bool shows_request;
 } sl_view;
 
-// `fst_path` is absolute.
-bool sl_write_save_file(const sl_output_file *output, const char *fst_path, const sl_dump *dump,
-                        const sl_view *view, sl_error *error);
+// `absolute_stem` is the path of both the waveform and the save file, without their suffixes.
+void sl_write_save_file(FILE *file, const char *absolute_stem, const sl_dump *dump,
+                        const sl_view *view);

@@ -4,14 +4,20 @@
 #include "waves/recorder.h"
 #include "waves/save_file.h"
 
+#include <errno.h>
 #include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define SUFFIX ".fst"
+
+// In an FST header the writer's name follows the timescale, which for us is -12.
+static const sl_file_kind waveform_kind = {"\364sectorlab", NULL, NULL};
+static const sl_file_kind save_file_kind = {NULL, "[*] ", ""};
 
 static bool check_options(const sl_waves_options *options, sl_error *error) {
   assert(options->period_ps > 0 && (options->trigger != SL_TRIGGER_KERNEL || options->kernel));
@@ -39,6 +45,53 @@ static void copy_options(sl_waves *waves, const sl_waves_options *options) {
   waves->options.scopes = scopes;
   waves->options.path = sl_arena_format(arena, "%s", options->path);
   waves->options.kernel = sl_arena_format(arena, "%s", options->kernel ? options->kernel : "");
+  static const sl_output_rules default_rules;
+  waves->options.rules = options->rules ? options->rules : &default_rules;
+}
+
+// The save file names both files by absolute paths. Only their folder is resolved, so that a
+// waveform that is a symbolic link is still found beside its save file.
+static bool name_files(sl_waves *waves, sl_error *error) {
+  sl_arena *arena = &waves->arena;
+  const char *name = waves->options.path, *slash = strrchr(name, '/');
+  const char *base = slash ? slash + 1 : name, *suffix = strrchr(base, '.');
+  char folder[PATH_MAX];
+  if (!realpath(sl_arena_format(arena, "%.*s.", (int)(base - name), name), folder))
+    return arena->failed
+               ? sl_fail_memory(error)
+               : sl_fail_at(error, name, 0, "cannot write a waveform: %s", strerror(errno));
+  waves->absolute_stem = sl_arena_format(arena, "%s/%.*s", folder, (int)(suffix - base), base);
+  waves->save_output = (sl_output){sl_arena_format(arena, "%.*s.gtkw", (int)(suffix - name), name),
+                                   &save_file_kind, true};
+  if (strpbrk(waves->absolute_stem, "\r\n")) // the save file is read line by line
+    return sl_fail_at(error, name, 0, "cannot write a waveform: its path has a line break");
+  return !arena->failed || sl_fail_memory(error);
+}
+
+// Notes it if the user's own save file is in the way.
+static bool keeps_users_save_file(const sl_waves *waves) {
+  if (sl_output_is_allowed(&waves->save_output, waves->options.rules, &(sl_error){0}))
+    return false;
+  if (waves->options.warnings)
+    sl_warn(waves->options.warnings, SL_NOTE,
+            "%s is kept, since it may hold your own layout; --force replaces it",
+            waves->save_output.name);
+  return true;
+}
+
+static bool open_files(sl_waves *waves, sl_error *error) {
+  const sl_waves_options *options = &waves->options;
+  struct stat old;
+  bool is_regular = stat(options->path, &old) != 0 || S_ISREG(old.st_mode);
+  sl_output waveform = {options->path, &waveform_kind, options->is_unnamed};
+  if (is_regular && !sl_output_open(&waves->fst_output, &waveform, options->rules, error))
+    return false;
+  if (!*waves->fst_output.draft) // libfst seeks, so it cannot write to a device or a pipe
+    return sl_fail_at(error, options->path, 0,
+                      "cannot write a waveform: this is not a regular file of its own");
+  return sl_fst_open(&waves->dump.file, &waves->fst_output, error) &&
+         (keeps_users_save_file(waves) ||
+          sl_output_check(&waves->save_output, options->rules, error));
 }
 
 static bool create(sl_waves *waves, const sl_waves_options *options, sl_error *error) {
@@ -54,25 +107,11 @@ static bool create(sl_waves *waves, const sl_waves_options *options, sl_error *e
   waves->writer.dump = &waves->dump;
   waves->dump.period_ps = options->period_ps;
   waves->trigger_ps = SL_NEVER;
-  if (waves->arena.failed)
-    return sl_fail_memory(error);
-  bool as_drafts = options->whole_or_nothing || options->spares_older_files;
-  sl_arena *arena = &waves->arena;
-  const char *name = waves->options.path;
-  const char *save_name =
-      sl_arena_format(arena, "%.*s.gtkw", (int)(strlen(name) - strlen(SUFFIX)), name);
-  return sl_output_create(&waves->fst_output, name, as_drafts, arena, error) &&
-         sl_fst_open(&waves->dump.file, &waves->fst_output, error) &&
-         sl_output_create(&waves->save_output, save_name, as_drafts, arena, error);
-}
-
-// Leaves no file that would not open.
-static void remove_files(const sl_waves *waves) {
-  sl_output_remove(&waves->fst_output);
-  sl_output_remove(&waves->save_output);
+  return name_files(waves, error) && open_files(waves, error);
 }
 
 static void destroy(sl_waves *waves) {
+  sl_output_discard(&waves->fst_output);
   sl_history_free(&waves->history);
   sl_arena_free(&waves->arena);
   free(waves);
@@ -90,7 +129,6 @@ sl_waves *sl_waves_open(const sl_waves_options *options, sl_error *error) {
     return waves;
   if (waves->dump.file.writer)
     sl_fst_close(&waves->dump.file, &(sl_error){0});
-  remove_files(waves);
   destroy(waves);
   return NULL;
 }
@@ -203,23 +241,25 @@ static sl_view choose_view(sl_waves *waves, const char *failure, uint64_t end_ps
   return view;
 }
 
-// Publishes the drafts if they are good, and removes them if not.
-static bool settle_drafts(const sl_waves *waves, bool are_good, sl_error *error) {
-  if (are_good && sl_output_publish(&waves->fst_output, error) &&
-      sl_output_publish(&waves->save_output, error))
-    return true;
-  remove_files(waves);
-  return !are_good;
-}
-
 // A recording that a write has cut short is better than none, but does not replace a whole one.
 static bool is_worth_keeping(const sl_waves *waves, bool is_whole, sl_error *error) {
-  if (is_whole || !waves->sim)
-    return waves->sim;
-  if (!waves->dump.file.is_damaged && access(waves->fst_output.final_path, F_OK) != 0)
+  if (!waves->sim || is_whole || waves->options.whole_or_nothing)
+    return waves->sim && is_whole;
+  if (!waves->dump.file.is_damaged && access(waves->options.path, F_OK) != 0)
     return true;
   sl_error_append(error, "; it is dropped, and any older one is kept");
   return false;
+}
+
+// The user may have saved a layout during the run, so the rule is asked again.
+static bool write_save_file(const sl_waves *waves, const sl_view *view, sl_error *error) {
+  sl_output_file file;
+  if (keeps_users_save_file(waves))
+    return true;
+  if (!sl_output_open(&file, &waves->save_output, waves->options.rules, error))
+    return false;
+  sl_write_save_file(file.stream, waves->absolute_stem, &waves->dump, view);
+  return sl_output_commit(&file, error);
 }
 
 bool sl_waves_close(sl_waves *waves, const sl_error *outcome, sl_waves_summary *summary,
@@ -247,17 +287,11 @@ bool sl_waves_close(sl_waves *waves, const sl_error *outcome, sl_waves_summary *
   if (has_signals)
     sl_dump_end(dump, end_ps);
   sl_view view = choose_view(waves, failed ? outcome->message : NULL, end_ps);
-  bool saved = has_signals && sl_write_save_file(&waves->save_output, waves->fst_output.final_path,
-                                                 dump, &view, &own);
-  bool closed = sl_fst_close(&dump->file, &own);
-  if (waves->options.whole_or_nothing)
-    saved = settle_drafts(waves, saved && closed && waves->sim, &own) && saved;
-  else if (waves->options.spares_older_files)
-    saved = settle_drafts(waves, is_worth_keeping(waves, saved && closed, &own), &own) && saved;
-  else if (!has_signals)
-    remove_files(waves);
-  if (!saved || !closed)
+  bool ok = sl_fst_close(&dump->file, &own);
+  if (is_worth_keeping(waves, ok, &own))
+    ok = sl_output_commit(&waves->fst_output, &own) && write_save_file(waves, &view, &own) && ok;
+  if (!ok)
     *error = own;
   destroy(waves);
-  return saved && closed;
+  return ok;
 }

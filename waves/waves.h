@@ -14,6 +14,8 @@
 
 #include "tlm/pins.h"
 #include "tlm/sim.h"
+#include "tlm/util/output_file.h"
+#include "tlm/util/warnings.h"
 
 typedef struct sl_waves sl_waves;
 typedef struct sl_signal sl_signal;
@@ -32,10 +34,15 @@ typedef struct sl_waves_options {
   const char *path;   // ends with ".fst"; the save file has ".gtkw" in its place
   uint64_t period_ps; // of the clock that counts the cycles here
 
-  // Both files take their names only when they are whole, and leave older ones alone until then.
+  // What the two files may replace; borrowed. NULL is as all zeros. A waveform that may not be
+  // written is an error. A save file that may not be replaced is kept, with a note in `warnings`.
+  const sl_output_rules *rules;
+  sl_warnings *warnings; // borrowed, or NULL
+  bool is_unnamed;       // we chose `path`, and not the user
+
+  // A recording that a failed write has cut short is dropped. Otherwise it is kept, unless it would
+  // replace an older file.
   bool whole_or_nothing;
-  // The same, but once the run has started, whatever was written takes the names.
-  bool spares_older_files;
 
   // Changes are formatted and written by a second thread. Not for a process that goes on to fork.
   bool uses_thread;
@@ -68,7 +75,11 @@ typedef struct sl_waves_summary {
 // Whether the glob matches a dotted path or a scope above it. The path is cut and put back.
 bool sl_waves_glob_covers(const char *glob, char *path);
 
-// Creates the file, or returns NULL.
+// Sets, for the whole process, what is called if an allocation fails inside libfst, which cannot
+// report that. The handler must not return. Without one, the process aborts.
+void sl_waves_on_no_memory(void (*handler)(void));
+
+// Starts a draft of the waveform, or returns NULL. The files take their names in sl_waves_close.
 sl_waves *sl_waves_open(const sl_waves_options *options, sl_error *error);
 
 // Returns a block that owns `inner` and records its ports as SCOPE.SIDE.PORT at every evaluation.

@@ -1,10 +1,15 @@
 // Takes the place of fst_file.c in a build without libfst. No file opens, so nothing is written.
 #include "waves/fst_file.h"
+#include "waves/waves.h"
 
 static bool refuse(sl_error *error) {
   return sl_fail(error, SL_BAD_INPUT,
-                 "this build has left out waveforms; build with Verilator, or with "
-                 "-DSECTORLAB_LIBFST_DIR=FOLDER");
+                 "this build has left out waveforms, for lack of libfst; configure it again with "
+                 "git and a network, or with -DSECTORLAB_LIBFST_DIR=FOLDER");
+}
+
+void sl_waves_on_no_memory(void (*handler)(void)) {
+  (void)handler;
 }
 
 bool sl_fst_open(sl_fst_file *file, const sl_output_file *output, sl_error *error) {

@@ -1,12 +1,66 @@
 #include "lab/cli/signals.h"
 
+#include "lab/cli/outcome.h"
+#include "tlm/bits.h"
+
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
+#include <unistd.h>
+
+enum { ECHO_MS = 500, CLOCK_WRAP_MS = 1 << 30, MAX_OPEN_DRAFTS = 16 };
 
 static volatile sig_atomic_t caught, caught_at_ms;
 
-enum { ECHO_MS = 500, CLOCK_WRAP_MS = 1 << 30 };
+// A slot belongs to the process that filled it, so a forked worker spares its parent's drafts.
+static struct draft {
+  atomic_int owner; // a process id, or 0
+  char path[PATH_MAX];
+} drafts[MAX_OPEN_DRAFTS];
+
+static void note_draft(const char *path, bool exists) {
+  pid_t self = getpid();
+  for (struct draft *slot = drafts; slot < drafts + MAX_OPEN_DRAFTS; slot++) {
+    if (exists && slot->owner != self) {
+      snprintf(slot->path, sizeof slot->path, "%s", path);
+      slot->owner = self;
+      return;
+    }
+    if (!exists && slot->owner == self && !strcmp(slot->path, path)) {
+      slot->owner = 0;
+      return;
+    }
+  }
+}
+
+void lab_remove_drafts(void) {
+  for (size_t i = 0; i < MAX_OPEN_DRAFTS; i++)
+    if (drafts[i].owner == getpid())
+      unlink(drafts[i].path);
+}
+
+static void die(int number) {
+  lab_remove_drafts();
+  signal(number, SIG_DFL);
+  raise(number);
+}
+
+static void handle_unless_ignored(int number, const struct sigaction *action) {
+  struct sigaction before;
+  if (!sigaction(number, NULL, &before) && before.sa_handler != SIG_IGN)
+    sigaction(number, action, NULL);
+}
+
+void lab_guard_drafts(void) {
+  static const int fatal[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGABRT, SIGPIPE,
+                              SIGALRM, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU};
+  for (size_t i = 0; i < SL_COUNT(fatal); i++)
+    handle_unless_ignored(fatal[i], &(struct sigaction){.sa_handler = die});
+  lab_output_rules.on_draft = note_draft;
+  atexit(lab_remove_drafts);
+}
 
 static void note(int number) {
   struct timespec now;
@@ -16,8 +70,7 @@ static void note(int number) {
     caught = number;
     caught_at_ms = now_ms;
   } else if (number == SIGINT && abs(now_ms - caught_at_ms) > ECHO_MS) {
-    signal(SIGINT, SIG_DFL);
-    raise(SIGINT);
+    die(SIGINT);
   }
 }
 
@@ -26,6 +79,7 @@ void lab_catch_signals(void) {
   sigaction(SIGINT, &always, NULL);
   sigaction(SIGTERM, &always, NULL);
   sigaction(SIGPIPE, &always, NULL);
+  handle_unless_ignored(SIGHUP, &always);
 }
 
 bool lab_stop_requested(void) {
@@ -33,8 +87,6 @@ bool lab_stop_requested(void) {
 }
 
 void lab_die_of_signal(void) {
-  if (!caught)
-    return;
-  signal(caught, SIG_DFL);
-  raise(caught);
+  if (caught)
+    die(caught);
 }

@@ -1,12 +1,13 @@
 #include "lab/simulation/wave_options.h"
 
+#include "lab/cli/outcome.h"
 #include "tlm/text.h"
 
 #include <string.h>
 
 enum { DEFAULT_TRIGGER_CYCLES = 1000 };
 
-#define MOST_CYCLES (UINT64_C(1) << 42) // still fits a time in picoseconds
+#define MAX_CYCLES (UINT64_C(1) << 42) // still fits a time in picoseconds
 
 static lab_wave_options *refine(void *target) {
   ((lab_wave_options *)target)->refined = true;
@@ -14,7 +15,7 @@ static lab_wave_options *refine(void *target) {
 }
 
 // Reads FIRST:LAST, of which either may be left out and keep its value.
-static bool take_range(const char *text, uint64_t most, uint64_t *first, uint64_t *last,
+static bool take_range(const char *text, uint64_t max, uint64_t *first, uint64_t *last,
                        sl_error *error) {
   char head[32] = "";
   size_t length = strcspn(text, ":");
@@ -23,13 +24,13 @@ static bool take_range(const char *text, uint64_t most, uint64_t *first, uint64_
                    text);
   memcpy(head, text, length);
   const char *tail = text + length + 1;
-  return (!*head || lab_take_number(head, 0, most, first, error)) &&
-         (!*tail || lab_take_number(tail, *first + 1, most, last, error));
+  return (!*head || lab_take_number(head, 0, max, first, error)) &&
+         (!*tail || lab_take_number(tail, *first + 1, max, last, error));
 }
 
 static bool take_window(void *target, const char *value, sl_error *error) {
   sl_waves_options *waves = &refine(target)->waves;
-  return take_range(value, MOST_CYCLES, &waves->from_cycle, &waves->to_cycle, error);
+  return take_range(value, MAX_CYCLES, &waves->from_cycle, &waves->to_cycle, error);
 }
 
 static bool add_glob(lab_globs *list, const char *glob, sl_error *error) {
@@ -80,13 +81,13 @@ static bool take_trigger(void *target, const char *value, sl_error *error) {
 static bool take_before(void *target, const char *value, sl_error *error) {
   lab_wave_options *options = refine(target);
   options->has_before = true;
-  return lab_take_number(value, 0, MOST_CYCLES, &options->waves.before_cycles, error);
+  return lab_take_number(value, 0, MAX_CYCLES, &options->waves.before_cycles, error);
 }
 
 static bool take_after(void *target, const char *value, sl_error *error) {
   lab_wave_options *options = refine(target);
   options->has_after = true;
-  return lab_take_number(value, 0, MOST_CYCLES, &options->waves.after_cycles, error);
+  return lab_take_number(value, 0, MAX_CYCLES, &options->waves.after_cycles, error);
 }
 
 static bool take_follow(void *target, const char *value, sl_error *error) {
@@ -118,7 +119,8 @@ bool lab_waves_resolve(const lab_wave_options *options, uint64_t period_ps, sl_w
     return sl_fail(error, SL_BAD_INPUT, "the --waves-... options need --waves FILE.fst");
   if (waves->trigger == SL_TRIGGER_NONE && (options->has_before || options->has_after))
     return sl_fail(error, SL_BAD_INPUT, "--waves-before and --waves-after need --waves-trigger");
-  waves->spares_older_files = true; // a run that cannot start leaves the last waveform alone
+  waves->rules = &lab_output_rules;
+  waves->warnings = &lab_warnings;
   waves->period_ps = period_ps;
   waves->scopes = options->scopes.globs;
   waves->scope_count = options->scopes.count;

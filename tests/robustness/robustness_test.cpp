@@ -111,6 +111,7 @@ void EveryJob::fail_allocations(const string &variable) {
     } else {
       EXPECT_EQ(outcome.status, 2) << outcome.err;
       EXPECT_THAT(outcome.err, HasSubstr("memory"));
+      EXPECT_THAT(names_of(desk.outputs()), Not(testing::Contains(HasSubstr(".sectorlab-"))));
     }
   } while (fs::remove(note));
   EXPECT_GT(number, 1U);
@@ -251,7 +252,8 @@ TEST(Waves, APathWithALineBreakIsRefused) {
 TEST(Waves, OneThatIsCutShortReplacesNoOlderOne) {
   Desk desk;
   desk.write("x.fst", "older");
-  const string line = "run transpose_naive --waves @.fst", limited = "ulimit -f 1500; exec \"$@\"";
+  const string line = "run transpose_naive --force --waves @.fst",
+               limited = "ulimit -f 1500; exec \"$@\"";
   EXPECT_THAT(desk.run(line, limited).err, HasSubstr("any older one is kept"));
   EXPECT_TRUE(desk.outputs() == (Files{{"@.fst", "older"}}));
   desk.remove_outputs();

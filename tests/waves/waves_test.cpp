@@ -395,6 +395,8 @@ TEST_F(WideSignal, WholeOrNothingSparesOlderFilesUntilTheEnd) {
   auto files = [&] {
     return std::distance(std::filesystem::directory_iterator(scratch.path()), {});
   };
+  sl_output_rules forced{.force = true};
+  options.rules = &forced;
   scratch.write("x.fst", "older");
   drive(100, scramble);
   {
@@ -428,7 +430,7 @@ TEST_F(Waves, MistakesAreFoundBeforeTheRun) {
   } cases[] = {
       {"missing/x.fst", {}, "missing/x.fst: cannot write a waveform: No such file"},
       {"folder.fst", {}, "not a regular file"},
-      {"taken.fst", {}, "taken.gtkw: cannot write a waveform"},
+      {"taken.fst", {}, "taken.gtkw: cannot write it"},
       {"x.vcd", {}, "must end with .fst"},
       {"x.fst", {.from_cycle = 5, .to_cycle = 5}, "from cycle 5 to cycle 5 is empty"},
       {"x.fst", {.trigger = SL_TRIGGER_ADDRESS, .first_address = 1}, "from 0x1 to 0x0 is empty"},
