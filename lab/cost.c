@@ -1,5 +1,6 @@
 // sectorlab cost: cells, flip-flops and logic depth of a block, ours beside the user's.
 #include "bridges/yosys/cost.h"
+#include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
 #include "lab/commands.h"
@@ -90,12 +91,11 @@ static bool compare(comparison *result, const sl_config *config, sl_block_role r
                    "our set_hash cannot express %s of %s; give a module for it with --rtl",
                    result->block, config->name);
 
-  const sl_rtl_options options = {.print = lab_print_for_rtl};
   bool done = true;
   for (int side = YOURS; done && side >= OURS; side--) { // a mistake should show at once
     lab_status("synthesising %s, %s", result->block, side_names[side]);
     done = !result->has[side] || sl_cost_measure(&result->harness, side == YOURS ? source : NULL,
-                                                 &options, &result->costs[side], error);
+                                                 &result->costs[side], &lab_warnings, error);
     lab_clear_status();
     if (lab_stop_requested())
       return sl_fail(error, SL_INTERRUPTED, "interrupted");
@@ -201,8 +201,9 @@ static bool report(const comparison *results, size_t count, const char *gpu, lab
   for (size_t i = 0; i < count; i++)
     json_array_append_new(blocks, as_json(&results[i]));
   return lab_json_write(stdout,
-                        json_pack("{sisososo}", "format", 1, "gpu", lab_json_text(gpu), "tool",
-                                  lab_json_text(tool), "blocks", blocks),
+                        json_pack("{sisosososo}", "format", 1, "gpu", lab_json_text(gpu), "tool",
+                                  lab_json_text(tool), "blocks", blocks, "warnings",
+                                  lab_json_warnings(&lab_warnings)),
                         true, error);
 }
 

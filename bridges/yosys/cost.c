@@ -19,14 +19,17 @@ static const char to_words[] =
     "wreduce; memory -nomap; opt -fast; "
     "memory_map r:WIDTH<=64 r:SIZE<=256 %i r:RD_PORTS>2 %u; opt -fast -fine; wreduce; opt_clean";
 
+// The ABC script is that of `abc -fast`, an option which Yosys has dropped.
 static const char to_gates[] =
     "techmap; opt_expr -mux_undef; opt_merge; opt_dff; opt_clean; dffunmap; "
-    "abc -fast -g AND,NAND,OR,NOR,XOR,XNOR,ANDNOT,ORNOT,MUX; opt_clean; memory_unpack";
+    "abc -script +strash;dretime;map -g AND,NAND,OR,NOR,XOR,XNOR,ANDNOT,ORNOT,MUX; "
+    "opt_clean; memory_unpack";
 
 typedef struct job {
   sl_workspace workspace;
   const char *name; // of the first file
   const char *block;
+  sl_warnings *warnings;
 } job;
 
 static bool find_tool(sl_arena *arena, sl_cost *cost, sl_error *error) {
@@ -50,7 +53,7 @@ static const char *run(const job *self, const char *commands, sl_error *error) {
     return NULL;
   if (result.succeeded)
     return result.output;
-  // The error comes last, so warnings give way to it.
+  // The error comes last, so a long output is cut from its start.
   const char *shown = result.output;
   while (strlen(shown) > sizeof error->message / 2 && strchr(shown, '\n'))
     shown = strchr(shown, '\n') + 1;
@@ -62,8 +65,8 @@ static const char *run(const job *self, const char *commands, sl_error *error) {
 static const char *find_top(const job *self, sl_error *error) {
   const sl_workspace *workspace = &self->workspace;
   const char *commands =
-      sl_arena_format(workspace->arena, "read_verilog -sv %s; tee -q -o %s/tops ls * * %%M %%d",
-                      workspace->sources, workspace->folder);
+      sl_arena_format(workspace->arena, "read_verilog -sv %s %s; tee -q -o %s/tops ls * * %%M %%d",
+                      workspace->includes, workspace->sources, workspace->folder);
   char *list = run(self, commands, error) ? sl_workspace_read(workspace, "tops", error) : NULL;
   if (!list)
     return NULL;
@@ -82,7 +85,18 @@ static const char *find_top(const job *self, sl_error *error) {
   return NULL;
 }
 
-static bool read_counts(const char *text, sl_cost *cost) {
+// Each warning starts a line, and its further lines are indented.
+static void add_warnings(const job *self, const char *output) {
+  for (const char *start = output, *end = output; *end; start = end + 1) {
+    end = start + strcspn(start, "\n");
+    while (*end && (end[1] == ' ' || end[1] == '\t'))
+      end += 1 + strcspn(end + 1, "\n");
+    if (end > start)
+      sl_warn(self->warnings, SL_WARNING, "Yosys: %.*s", (int)(end - start), start);
+  }
+}
+
+static bool read_counts(const job *self, const char *text, sl_cost *cost) {
   json_t *all = json_loads(text, JSON_DISABLE_EOF_CHECK, NULL), *types = NULL, *count = NULL;
   json_int_t memory_bits = 0;
   bool found = !json_unpack(all, "{s{sIso}}", "design", "num_memory_bits", &memory_bits,
@@ -90,23 +104,29 @@ static bool read_counts(const char *text, sl_cost *cost) {
   cost->memory_bits = (uint64_t)memory_bits;
   const char *type = NULL;
   json_object_foreach(types, type, count) {
-    if (strstr(type, "DFF") || strstr(type, "LATCH"))
+    bool is_gate = !strncmp(type, "$_", 2);
+    if (is_gate && (strstr(type, "DFF") || strstr(type, "LATCH")))
       cost->flip_flops += (uint64_t)json_integer_value(count);
-    else if (!strncmp(type, "$_", 2))
+    else if (is_gate)
       cost->cells += (uint64_t)json_integer_value(count);
+    else if (strncmp(type, "$mem", 4) != 0 && strcmp(type, "$scopeinfo") != 0 &&
+             strcmp(type, "$print") != 0)
+      sl_warn(self->warnings, SL_WARNING,
+              "%s: the figures leave out %s, for which Yosys has no gates", self->name, type);
   }
   json_decref(all);
   return found;
 }
 
-static bool read_cost(const sl_workspace *workspace, sl_cost *cost, sl_error *error) {
+static bool read_cost(const job *self, sl_cost *cost, sl_error *error) {
+  const sl_workspace *workspace = &self->workspace;
   const char *counts = sl_workspace_read(workspace, "counts", error);
   const char *path = counts ? sl_workspace_read(workspace, "path", error) : NULL;
   if (!path)
     return false;
   const char *length = strstr(path, "(length=");
   errno = 0; // jansson takes a lack of memory for a mistake in the text
-  if (!length || !read_counts(counts, cost))
+  if (!length || !read_counts(self, counts, cost))
     return errno == ENOMEM
                ? sl_fail_memory(error)
                : sl_fail(error, SL_SYSTEM, "cannot understand the report of %s", cost->tool);
@@ -116,7 +136,7 @@ static bool read_cost(const sl_workspace *workspace, sl_cost *cost, sl_error *er
 }
 
 static bool measure(job *self, const sl_harness *harness, const sl_rtl_source *source,
-                    const sl_rtl_options *options, sl_cost *cost, sl_error *error) {
+                    sl_cost *cost, sl_error *error) {
   sl_workspace *workspace = &self->workspace;
   const char *ours = sl_embedded_find(sl_verilator_files, self->block)->bytes;
   if (source ? !sl_workspace_add_source(workspace, source, error)
@@ -133,25 +153,26 @@ static bool measure(job *self, const sl_harness *harness, const sl_rtl_source *s
   const char *rule = sl_workspace_write(workspace, division->file_name, division->bytes, error);
   if (!rule)
     return false;
-  const char *commands = sl_arena_format(
-      workspace->arena,
-      "read_verilog -sv -defer %s; %s; techmap -map %s; %s; "
-      "tee -q -o %s/counts stat -json -top " SL_HARNESS_MODULE "; tee -q -o %s/path ltp -noff",
-      workspace->sources, to_words, rule, to_gates, workspace->folder, workspace->folder);
-  const char *warnings = run(self, commands, error);
-  if (warnings && *warnings && options->print)
-    options->print(options->print_context, sl_arena_format(workspace->arena, "%s\n", warnings));
-  return warnings && read_cost(workspace, cost, error);
+  const char *commands = sl_arena_format(workspace->arena,
+                                         "read_verilog -sv -defer %s %s; %s; techmap -map %s; %s; "
+                                         "tee -q -o %s/counts stat -json -top " SL_HARNESS_MODULE
+                                         "; tee -q -o %s/path ltp -noff",
+                                         workspace->includes, workspace->sources, to_words, rule,
+                                         to_gates, workspace->folder, workspace->folder);
+  const char *output = run(self, commands, error);
+  if (output)
+    add_warnings(self, output);
+  return output && read_cost(self, cost, error);
 }
 
-bool sl_cost_measure(const sl_harness *harness, const sl_rtl_source *source,
-                     const sl_rtl_options *options, sl_cost *cost, sl_error *error) {
+bool sl_cost_measure(const sl_harness *harness, const sl_rtl_source *source, sl_cost *cost,
+                     sl_warnings *warnings, sl_error *error) {
   sl_arena arena = {0};
-  job self = {.block = sl_block_kind_name(harness->shape.kind)};
+  job self = {.block = sl_block_kind_name(harness->shape.kind), .warnings = warnings};
   self.name = source ? source->files[0] : sl_arena_format(&arena, "rtl/%s.sv", self.block);
   *cost = (sl_cost){0};
   bool done = find_tool(&arena, cost, error) && sl_workspace_open(&self.workspace, &arena, error) &&
-              measure(&self, harness, source, options, cost, error);
+              measure(&self, harness, source, cost, error);
   sl_workspace_close(&self.workspace);
   if (arena.failed)
     done = sl_fail_memory(error);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "bridges/yosys/harness.h"
+#include "tlm/util/warnings.h"
 
 typedef struct sl_cost {
   uint64_t cells;       // inverters, two-input gates and two-way multiplexers
@@ -13,7 +14,7 @@ typedef struct sl_cost {
   char tool[64];        // Yosys's name and version
 } sl_cost;
 
-// Synthesises the user's module, or ours if `source` is NULL. Yosys's warnings go to the options'
-// `print`; of its errors the message is made.
-bool sl_cost_measure(const sl_harness *harness, const sl_rtl_source *source,
-                     const sl_rtl_options *options, sl_cost *cost, sl_error *error);
+// Synthesises the user's module, or ours if `source` is NULL. Yosys's warnings are added to
+// `warnings`, and its errors make the message.
+bool sl_cost_measure(const sl_harness *harness, const sl_rtl_source *source, sl_cost *cost,
+                     sl_warnings *warnings, sl_error *error);

@@ -5,6 +5,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,7 +24,7 @@ static bool cannot_write(const char *path, sl_error *error) {
 }
 
 bool sl_workspace_open(sl_workspace *workspace, sl_arena *arena, sl_error *error) {
-  *workspace = (sl_workspace){arena, NULL, {.arena = arena}, {.arena = arena}, ""};
+  *workspace = (sl_workspace){arena, NULL, {.arena = arena}, {.arena = arena}, "", ""};
   const char *parent = getenv("TMPDIR");
   parent = parent && *parent ? parent : "/tmp";
   // Yosys keeps files of its own there, and names them to ABC through a shell.
@@ -40,7 +41,6 @@ void sl_workspace_close(sl_workspace *workspace) {
     sl_folder_remove(workspace->arena, workspace->folder);
 }
 
-// No alias is the start of another, since the number comes first.
 static const char *new_alias(sl_workspace *workspace, const char *original, const char *suffix) {
   const char *alias = sl_arena_format(workspace->arena, "%s/%zu%s", workspace->folder,
                                       workspace->aliases.count, suffix);
@@ -49,23 +49,29 @@ static const char *new_alias(sl_workspace *workspace, const char *original, cons
   return alias;
 }
 
-static bool add_include_folder(sl_workspace *workspace, const char *folder, sl_error *error) {
-  char *whole = realpath(*folder ? folder : ".", NULL);
-  if (!whole)
-    return sl_fail_at(error, folder, 0, "cannot read it: %s", strerror(errno));
-  const char *alias = new_alias(workspace, folder, ".include");
-  bool linked = symlink(whole, alias) == 0 || cannot_write(workspace->folder, error);
-  free(whole);
-  workspace->sources = sl_arena_format(workspace->arena, "-I%s %s", alias, workspace->sources);
-  return linked;
+// Returns the link to the folder, or NULL.
+static const char *add_include_folder(sl_workspace *workspace, const char *folder,
+                                      sl_error *error) {
+  char whole[PATH_MAX];
+  if (!realpath(*folder ? folder : ".", whole)) {
+    sl_error_set_at(error, folder, 0, "cannot read it: %s", strerror(errno));
+    return NULL;
+  }
+  const char *link = new_alias(workspace, folder, ".include");
+  workspace->includes = sl_arena_format(workspace->arena, "%s -I%s", workspace->includes, link);
+  return symlink(whole, link) == 0 || cannot_write(workspace->folder, error) ? link : NULL;
 }
 
-// Copies line by line, which leaves out what Yosys stumbles over, such as a byte-order mark.
-static bool add_lines(sl_workspace *workspace, sl_text *text, sl_error *error) {
+// Copies line by line, which leaves out what Yosys stumbles over, such as a byte-order mark. A
+// `line directive places the copy in `folder`, since $readmemh looks beside the source file.
+static bool add_lines(sl_workspace *workspace, sl_text *text, const char *folder, sl_error *error) {
   const char *alias = new_alias(workspace, text->name, ".sv");
+  const char *placed = sl_arena_format(workspace->arena, "%s%s", folder, strrchr(alias, '/'));
+  sl_words_add(&workspace->aliases, placed);
+  sl_words_add(&workspace->originals, text->name);
   workspace->sources = sl_arena_format(workspace->arena, "%s %s", workspace->sources, alias);
   FILE *file = fopen(alias, "w");
-  bool written = file;
+  bool written = file && fprintf(file, "`line 1 \"%s\" 0\n", placed) >= 0;
   for (const char *line; written && (line = sl_text_line(text));)
     written = fprintf(file, "%s\n", line) >= 0;
   written = (file && fclose(file) == 0 && written) || cannot_write(workspace->folder, error);
@@ -77,44 +83,47 @@ bool sl_workspace_add_text(sl_workspace *workspace, const char *name, const char
                            sl_error *error) {
   sl_text lines;
   return sl_text_from_memory(&lines, name, text, strlen(text), error) &&
-         add_lines(workspace, &lines, error);
+         add_lines(workspace, &lines, workspace->folder, error);
 }
 
 bool sl_workspace_add_source(sl_workspace *workspace, const sl_rtl_source *source,
                              sl_error *error) {
-  // Each folder goes in front of the last, so that the files' own are searched first.
-  sl_words folders = {.arena = workspace->arena};
   for (const char *const *file = source->files; *file; file++) {
     sl_text lines;
-    if (!sl_text_open(&lines, *file, error) || !add_lines(workspace, &lines, error))
+    if (!sl_text_open(&lines, *file, error))
       return false;
     const char *slash = strrchr(*file, '/');
     int length = slash == *file ? 1 : slash ? (int)(slash - *file) : 0;
-    sl_words_add(&folders, slash ? sl_arena_format(workspace->arena, "%.*s", length, *file) : ".");
+    const char *folder = add_include_folder(
+        workspace, slash ? sl_arena_format(workspace->arena, "%.*s", length, *file) : ".", error);
+    if (!folder)
+      sl_text_close(&lines);
+    if (!folder || !add_lines(workspace, &lines, folder, error))
+      return false;
   }
-  sl_words_add_list(&folders, source->include_folders);
-  while (folders.count)
-    if (!add_include_folder(workspace, folders.items[--folders.count], error))
+  for (const char *const *folder = source->include_folders; folder && *folder; folder++)
+    if (!add_include_folder(workspace, *folder, error))
       return false;
   return true;
 }
 
-// Writes the text with the user's paths in it, if `to` is set, and returns its length.
+// Writes the text with the user's paths in it, if `to` is set, and returns its length. Of two
+// aliases that match, the later is the longer.
 static size_t translate(const sl_workspace *workspace, const char *text, char *to) {
   size_t size = 0;
   while (*text) {
     const char *piece = text;
-    size_t taken = 1, given = 1;
+    size_t alias_length = 1, piece_length = 1;
     for (size_t i = 0; i < workspace->aliases.count; i++)
       if (!strncmp(text, workspace->aliases.items[i], strlen(workspace->aliases.items[i]))) {
         piece = workspace->originals.items[i];
-        taken = strlen(workspace->aliases.items[i]);
-        given = strlen(piece);
+        alias_length = strlen(workspace->aliases.items[i]);
+        piece_length = strlen(piece);
       }
     if (to)
-      memcpy(to + size, piece, given);
-    size += given;
-    text += taken;
+      memcpy(to + size, piece, piece_length);
+    size += piece_length;
+    text += alias_length;
   }
   return size;
 }

@@ -11,8 +11,8 @@
 typedef struct sl_workspace {
   sl_arena *arena;
   const char *folder;
-  sl_words aliases, originals; // the plain paths, and what each stands for
-  const char *sources;         // the arguments for `read_verilog`
+  sl_words aliases, originals;    // the plain paths, and what each stands for
+  const char *includes, *sources; // the arguments for `read_verilog`
 } sl_workspace;
 
 bool sl_workspace_open(sl_workspace *workspace, sl_arena *arena, sl_error *error);

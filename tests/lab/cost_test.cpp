@@ -40,6 +40,27 @@ TEST(Cost, CountsAParityTreeWhateverItsFilesAreCalled) {
   EXPECT_THAT(figures(block["ours"]), testing::Each(0)) << "a linear map is only wires";
 }
 
+TEST(Cost, ReadsATableBesideTheModule) {
+  Scratch scratch;
+  scratch.write("my rtl/table.hex", "0\n1\n1\n0\n");
+  std::string file = scratch.write("my rtl/lut.sv", hash_module(R"(logic lut[0:3];
+    initial $readmemh("table.hex", lut);
+    assign index_o = lut[address_i[8:7]];)"));
+  Json report = sectorlab_json({"cost", "hash.l1-set", "--rtl", file});
+  EXPECT_GT(report["blocks"][0]["yours"]["cells"].integer(), 0);
+  EXPECT_EQ(report["warnings"].dump(), "[]");
+}
+
+TEST(Cost, CarriesYosysWarningsAndNamesWhatItCannotCount) {
+  Scratch scratch;
+  std::string file = scratch.write(
+      "h.sv", "(* blackbox *) module macro(input a, output b); endmodule\n" +
+                  hash_module("wire loose; macro m(address_i[0] & loose, index_o[0]);"));
+  std::string warnings = sectorlab_json({"cost", "hash.l1-set", "--rtl", file})["warnings"].dump();
+  EXPECT_THAT(warnings, ContainsRegex("Yosys: [^\"]*loose is used but has no driver"));
+  EXPECT_THAT(warnings, HasSubstr("the figures leave out macro"));
+}
+
 TEST(Cost, TiesTheSettingsUnlessTheyAreFreed) {
   Words command = {"cost", "arbiter", "--set", "sm.count=6", "--set", "arbiter.busy_cycles=3"};
   Json tied = sectorlab_json(command)["blocks"][0];
