@@ -211,9 +211,9 @@ TEST(DramChannel, ChannelsAndControllersAddTheirBandwidth) {
 TEST(DramChannel, ASweepOpensEachRowOnceAndGoesRoundTheBanks) {
   for (int banks : {4, 16})
     for (int row_bytes : {512, 2048}) {
-      std::vector<int> expected;
-      for (int row = 0; row < 128 * 512 / row_bytes; row++)
-        expected.push_back(row % banks);
+      std::vector<int> expected(128 * 512 / row_bytes);
+      for (size_t row = 0; row < expected.size(); row++)
+        expected[row] = int(row % banks);
       Result result = dram(set("dram.banks", banks) + set("dram.row_bytes", row_bytes),
                            times(128, "load a[512 * i]\nfence block\n"));
       EXPECT_EQ(result.each(SL_ACTIVATE, &Command::bank), expected);
