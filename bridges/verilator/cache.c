@@ -8,10 +8,12 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 extern const sl_embedded sl_verilator_files[];
 
@@ -30,9 +32,7 @@ typedef struct request {
 } request;
 
 static uint64_t hash_bytes(uint64_t hash, const char *bytes, size_t size) {
-  for (size_t i = 0; i < size; i++)
-    hash = sl_mix(hash ^ (unsigned char)bytes[i]);
-  return sl_mix(hash ^ size);
+  return XXH3_64bits_withSeed(bytes, size, hash);
 }
 
 static uint64_t hash_text(uint64_t hash, const char *text) {
@@ -149,15 +149,19 @@ static bool find_key(const cache *self, request *wanted, sl_error *error) {
   if (!check_paths(source->files, error) || !check_paths(source->include_folders, error))
     return false;
 
-  wanted->key = hash_words(hash_text(self->tools.shows_signals, block),
-                           sl_verilator_arguments(self->arena, wanted->shape, source));
+  // With include folders, Verilator is given paths that start with the working directory.
+  char here[PATH_MAX];
+  bool searched = source->include_folders && *source->include_folders && getcwd(here, sizeof here);
+  wanted->key =
+      hash_words(hash_text(hash_text(self->tools.shows_signals, block), searched ? here : ""),
+                 sl_verilator_arguments(self->arena, wanted->shape, source));
   for (const char *const *file = source->files; *file; file++) {
     size_t size;
     const char *bytes = sl_file_read(self->arena, *file, &size);
     if (!bytes)
       return sl_fail_at(error, *file, 0, "cannot read it: %s",
                         errno == ESPIPE ? "not a regular file" : strerror(errno));
-    wanted->key = hash_bytes(wanted->key, bytes, size);
+    wanted->key = hash_bytes(hash_text(wanted->key, *file), bytes, size);
   }
   return true;
 }
@@ -215,8 +219,7 @@ static const sl_module *build(const cache *self, const request *wanted, const ch
     return NULL;
   // Now, since the user may well edit a file while the compiler runs.
   const char *path = module_path(self, wanted, verilated.inputs);
-  say(self, verilated.warnings, "");
-  if (!sl_compile_module(&self->tools, wanted->shape->kind, work, error) ||
+  if (!sl_compile_module(&self->tools, wanted->shape->kind, &verilated, error) ||
       !sl_file_move(sl_arena_format(self->arena, "%s/module.so", work), path, error) ||
       !record_inputs(self, wanted, &verilated, error))
     return NULL;

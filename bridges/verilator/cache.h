@@ -1,7 +1,7 @@
 // Modules that are built at run time, and the folder that keeps them:
 //
 //   TOOLS/runtime/         our embedded files, and Verilator's library compiled once
-//   TOOLS/REQUEST.inputs   the files that Verilator last read for a request, one a line
+//   TOOLS/REQUEST.inputs   the files that the last build of a request read, one a line
 //   TOOLS/CONTENT.so       a module
 //
 // Each capital word is a hash. TOOLS covers both tools' versions and the embedded files; REQUEST

@@ -1,6 +1,8 @@
 #include "bridges/verilator/compile.h"
 
 #include "bridges/verilator/ports.h"
+#include "bridges/verilator/sources.h"
+#include "bridges/verilator/unit.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -10,12 +12,7 @@
 
 // Not `verilator`: that is a Perl script, which hands its arguments to a shell.
 #define VERILATOR "verilator_bin"
-#define MODEL "Vmodule"
-
-// Verilator writes every procedural loop with `while`. Its own headers come first and stay as they
-// are.
-#define WATCHED_LOOPS                                                                              \
-  "#include <verilated.h>\n#define while(...) while ((__VA_ARGS__) && sl_hooks::turn())\n"
+#define CXX_STANDARD "-std=c++17"
 
 // Runs a command that only a broken installation makes fail, and returns its output or NULL.
 static const char *run(const sl_words *command, sl_error *error) {
@@ -62,8 +59,8 @@ bool sl_toolchain_find(sl_toolchain *tools, sl_arena *arena, sl_error *error) {
       .versions = sl_arena_format(arena, "%s\n%s", answers[1], answers[2]),
       .compiler = compiler_program(arena),
   };
-  sl_words_add_all(&tools->compiler, "-std=c++17", "-O1", "-w", "-fPIC", "-pthread",
-                   "-fvisibility=hidden", sl_arena_format(arena, "-I%s/include", answers[0]),
+  sl_words_add_all(&tools->compiler, "-O1", "-w", "-fPIC", "-pthread", "-fvisibility=hidden",
+                   sl_arena_format(arena, "-I%s/include", answers[0]),
                    sl_arena_format(arena, "-I%s/include/vltstd", answers[0]));
   return true;
 }
@@ -72,8 +69,8 @@ bool sl_compile_runtime(const sl_toolchain *tools, const char *folder, sl_error 
   sl_arena *arena = tools->arena;
   sl_words command = {.arena = arena};
   sl_words_add_list(&command, tools->compiler.items);
-  sl_words_add_all(&command, "-c", sl_arena_format(arena, "%s/runtime.cpp", folder), "-o",
-                   sl_arena_format(arena, "%s/runtime.o", folder));
+  sl_words_add_all(&command, CXX_STANDARD, "-c", sl_arena_format(arena, "%s/runtime.cpp", folder),
+                   "-o", sl_arena_format(arena, "%s/runtime.o", folder));
   return run(&command, error) != NULL;
 }
 
@@ -91,17 +88,15 @@ sl_words sl_verilator_arguments(sl_arena *arena, const sl_block_shape *shape,
     sl_words_add(&words, sl_arena_format(arena, "-I%s", **folder ? *folder : "."));
   if (source->top)
     sl_words_add_all(&words, "--top-module", source->top);
-  // A relative path would be looked for in the include folders first, or be taken for an option.
-  char here[PATH_MAX];
-  bool searched = source->include_folders && *source->include_folders;
-  const char *base = searched && getcwd(here, sizeof here) ? here : ".";
-  for (const char *const *file = source->files; *file; file++)
-    sl_words_add(&words, **file == '/' ? *file : sl_arena_format(arena, "%s/%s", base, *file));
   return words;
 }
 
+static bool is_in(const char *path, const char *folder) {
+  return !strncmp(path, folder, strlen(folder)) && path[strlen(folder)] == '/';
+}
+
 // Verilator's list has a line for each source, which starts with S and ends with a quoted path.
-static void list_inputs(char *list, sl_words *inputs) {
+static void list_inputs(const sl_toolchain *tools, char *list, sl_words *inputs) {
   char *rest = NULL;
   for (char *line = strtok_r(list, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {
     char *end = strrchr(line, '"');
@@ -109,17 +104,17 @@ static void list_inputs(char *list, sl_words *inputs) {
       continue;
     *end = '\0';
     const char *start = strrchr(line, '"');
-    if (start && !strstr(start, VERILATOR))
+    if (start && !strstr(start, VERILATOR) && !strstr(start, "/runtime/options.f") &&
+        !is_in(start + 1, tools->verilator_root))
       sl_words_add(inputs, start + 1);
   }
 }
 
-static char *read_product(sl_arena *arena, const char *folder, const char *name, sl_error *error) {
+char *sl_product_read(sl_arena *arena, const char *folder, const char *name, sl_error *error) {
   size_t size;
   char *text = sl_file_read(arena, sl_arena_format(arena, "%s/%s", folder, name), &size);
   if (!text)
-    sl_error_set(error, SL_SYSTEM, "cannot read Verilator's %s/%s: %s", folder, name,
-                 strerror(errno));
+    sl_error_set(error, SL_SYSTEM, "cannot read %s/%s: %s", folder, name, strerror(errno));
   return text;
 }
 
@@ -128,22 +123,113 @@ static bool suspects_endless_loop(const char *output) {
   return strstr(output, "%Warning-INFINITELOOP") || strstr(output, "%Warning-CMPCONST");
 }
 
+// Runs Verilator with the options so far and these files.
+static bool run_verilator(sl_words options, const sl_rtl_source *source, const char *const *files,
+                          sl_tool_result *outcome, sl_error *error) {
+  sl_words command = {.arena = options.arena};
+  sl_words_add_list(&command, options.items);
+  // A relative path would be looked for in the include folders first, or be taken for an option.
+  char here[PATH_MAX];
+  bool searched = source->include_folders && *source->include_folders;
+  const char *base = searched && getcwd(here, sizeof here) ? here : ".";
+  for (; files && *files; files++)
+    if (!sl_is_dpi_source(*files))
+      sl_words_add(&command,
+                   **files == '/' ? *files : sl_arena_format(options.arena, "%s/%s", base, *files));
+  return sl_tool_run(&command, outcome, error);
+}
+
+// Adds the files of a rule for make, as the compiler writes it, but for the tools' own.
+static void list_prerequisites(const sl_toolchain *tools, char *rule, sl_verilated *result) {
+  for (char *at = rule + strcspn(rule, " "); *(at += strspn(at, " \n"));) {
+    char *path = at, *end = at;
+    for (; *at && *at != ' ' && *at != '\n'; at++) {
+      at += *at == '\\' && at[1];
+      *end++ = *at;
+    }
+    at += *at != '\0';
+    *end = '\0';
+    path += *path == '\n';
+    if (*path && !is_in(path, tools->verilator_root) && !strstr(path, SL_MODEL_CLASS "__"))
+      sl_words_add(&result->inputs, path);
+  }
+}
+
+static bool compile_dpi_source(const sl_toolchain *tools, const sl_rtl_source *source,
+                               const char *file, sl_verilated *result, sl_error *error) {
+  sl_arena *arena = tools->arena;
+  const char *object = sl_arena_format(arena, "%s/dpi%zu.o", result->folder, result->objects.count);
+  sl_words_add(&result->objects, object);
+  sl_words command = {.arena = arena};
+  sl_words_add_list(&command, tools->compiler.items);
+  for (const char *const *folder = source->include_folders; folder && *folder; folder++)
+    sl_words_add_all(&command, "-I", **folder ? *folder : ".");
+  sl_words_add_all(&command, strcmp(strrchr(file, '.'), ".c") ? CXX_STANDARD : "-xc", "-I",
+                   result->folder, "-MMD", "-MT", "object", "-MF",
+                   sl_arena_format(arena, "%s/dpi.d", result->folder), "-o", object, "-c",
+                   sl_arena_format(arena, "%s%s", *file == '/' ? "" : "./", file));
+  sl_tool_result outcome;
+  if (!sl_tool_run(&command, &outcome, error))
+    return false;
+  if (!outcome.succeeded)
+    return sl_fail_at(error, file, 0, "this does not compile:\n%s", outcome.output);
+  char *rule = sl_product_read(arena, result->folder, "dpi.d", error);
+  if (rule)
+    list_prerequisites(tools, rule, result);
+  return rule;
+}
+
+// Takes up what Verilator has made.
+static bool finish(const sl_toolchain *tools, const sl_block_shape *shape,
+                   const sl_rtl_source *source, sl_verilated *result, sl_error *error) {
+  sl_arena *arena = tools->arena;
+  const char *header = sl_product_read(arena, result->folder, SL_MODEL_CLASS ".h", error);
+  char *list = header
+                   ? sl_product_read(arena, result->folder, SL_MODEL_CLASS "__verFiles.dat", error)
+                   : NULL;
+  if (!list || !sl_ports_check(header, shape, source->files[0], error))
+    return false;
+  result->inputs = result->folders = result->objects = (sl_words){.arena = arena};
+  list_inputs(tools, list, &result->inputs);
+  result->has_impure_imports = sl_has_impure_imports(result->inputs);
+  sl_words paths = {.arena = arena};
+  sl_words_add_list(&paths, source->files);
+  sl_words_add_list(&paths, result->inputs.items);
+  for (size_t i = 0; i < paths.count; i++) {
+    const char *path = paths.items[i], *slash = strrchr(path, '/');
+    if (slash)
+      sl_words_add(&result->folders, sl_arena_format(arena, "%.*s", (int)(slash - path), path));
+  }
+  sl_words_add_list(&result->folders, source->include_folders);
+  for (const char *const *file = source->files; *file; file++)
+    if (sl_is_dpi_source(*file) && !compile_dpi_source(tools, source, *file, result, error))
+      return false;
+  return true;
+}
+
 bool sl_verilate(const sl_toolchain *tools, const sl_block_shape *shape,
                  const sl_rtl_source *source, sl_verilated *result, sl_error *error) {
   sl_arena *arena = tools->arena;
   sl_words command = {.arena = arena};
   sl_words_add_all(&command, VERILATOR, "-f",
                    sl_arena_format(arena, "%s/options.f", tools->runtime), "--Mdir", result->folder,
-                   "--prefix", MODEL);
+                   "--prefix", SL_MODEL_CLASS, "--x-initial", "unique", "--x-assign", "unique",
+                   "-Wwarn-UNDRIVEN");
   if (tools->shows_signals)
     sl_words_add(&command, "--public-flat-rw");
   sl_words_add_list(&command, sl_verilator_arguments(arena, shape, source).items);
+  const char *const *files = source->files;
   sl_tool_result outcome;
-  if (!sl_tool_run(&command, &outcome, error))
+  if (!run_verilator(command, source, files, &outcome, error))
     return false;
+  if (!outcome.succeeded && files[1]) { // the user's order comes first, since macros depend on it
+    files = sl_packages_first(arena, files).items;
+    if (!run_verilator(command, source, files, &outcome, error))
+      return false;
+  }
   if (outcome.succeeded && !tools->shows_signals && suspects_endless_loop(outcome.output)) {
     sl_words_add(&command, "--public-flat-rw"); // keeps every variable
-    if (!sl_tool_run(&command, &outcome, error))
+    if (!run_verilator(command, source, files, &outcome, error))
       return false;
   }
   if (!outcome.succeeded) {
@@ -159,41 +245,31 @@ bool sl_verilate(const sl_toolchain *tools, const sl_block_shape *shape,
                                                      : "the parameter REQUESTERS");
     return false;
   }
-
-  const char *header = read_product(arena, result->folder, MODEL ".h", error);
-  char *list = header ? read_product(arena, result->folder, MODEL "__verFiles.dat", error) : NULL;
-  if (!list)
-    return false;
   result->warnings = strstr(outcome.output, "%Warning") ? outcome.output : "";
-  result->inputs = (sl_words){.arena = arena};
-  list_inputs(list, &result->inputs);
-  return sl_ports_check(header, shape, source->files[0], error);
+  return finish(tools, shape, source, result, error);
 }
 
-bool sl_compile_module(const sl_toolchain *tools, sl_block_kind kind, const char *folder,
+bool sl_compile_module(const sl_toolchain *tools, sl_block_kind kind, const sl_verilated *verilated,
                        sl_error *error) {
   sl_arena *arena = tools->arena;
-  // One translation unit, so that Verilator's headers are read once.
-  sl_words parts = {.arena = arena};
-  sl_folder_list(folder, ".cpp", &parts);
-  const char *text =
-      sl_arena_format(arena,
-                      "#define SL_MODEL " MODEL "\n#define SL_SHIM " SL_LOADED_SHIM
-                      "\n#define SL_BLOCK_%s\n#include \"hooks.hpp\"\n" WATCHED_LOOPS,
-                      sl_block_kind_name(kind));
-  for (size_t i = 0; i < parts.count; i++)
-    text = sl_arena_format(arena, "%s#include \"%s\"\n", text, parts.items[i]);
-  text = sl_arena_format(arena, "%s#undef while\n#include \"module.hpp\"\n", text);
-  const char *unit = sl_arena_format(arena, "%s/module.cpp", folder);
-  if (!sl_file_write(unit, text, strlen(text), error))
+  const char *unit = sl_arena_format(arena, "%s/module.cpp", verilated->folder);
+  if (!sl_unit_write(arena, kind, verilated, unit, error))
     return false;
-
   sl_words command = {.arena = arena};
   sl_words_add_list(&command, tools->compiler.items);
   if (tools->shows_signals)
     sl_words_add(&command, "-DSL_SIGNALS");
-  sl_words_add_all(&command, "-shared", "-Wl,--no-undefined", "-I", tools->runtime, unit,
-                   sl_arena_format(arena, "%s/runtime.o", tools->runtime), "-o",
-                   sl_arena_format(arena, "%s/module.so", folder));
-  return run(&command, error) != NULL;
+  sl_words_add_all(&command, CXX_STANDARD, "-shared", "-Wl,--no-undefined", "-I", tools->runtime,
+                   unit, sl_arena_format(arena, "%s/runtime.o", tools->runtime), "-o",
+                   sl_arena_format(arena, "%s/module.so", verilated->folder));
+  sl_words_add_list(&command, verilated->objects.items);
+  if (run(&command, error))
+    return true;
+  const char *missing = strstr(error->message, "undefined reference to ");
+  if (missing)
+    missing = sl_arena_format(arena, "%.*s", (int)strcspn(missing, "\n"), missing);
+  return missing && sl_fail(error, SL_BAD_INPUT,
+                            "%s: give the C or C++ source of a DPI function with --rtl as well; "
+                            "in C++ it must be extern \"C\"",
+                            missing);
 }

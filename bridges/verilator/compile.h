@@ -6,6 +6,8 @@
 
 // The name of the sl_shim that a shared object exports.
 #define SL_LOADED_SHIM "sl_loaded_shim"
+// And of the class that Verilator makes.
+#define SL_MODEL_CLASS "Vmodule"
 
 typedef struct sl_toolchain {
   sl_arena *arena;
@@ -22,20 +24,26 @@ bool sl_toolchain_find(sl_toolchain *tools, sl_arena *arena, sl_error *error);
 // Compiles runtime.cpp in `folder` to runtime.o there.
 bool sl_compile_runtime(const sl_toolchain *tools, const char *folder, sl_error *error);
 
-// Verilator's arguments for a module, but for those that every module has.
+// Verilator's arguments for a module, but for its files and those that every module has.
 sl_words sl_verilator_arguments(sl_arena *arena, const sl_block_shape *shape,
                                 const sl_rtl_source *source);
 
 typedef struct sl_verilated {
   const char *folder; // set by the caller; the C++ goes there
   const char *warnings;
-  sl_words inputs; // every file that Verilator read, the included ones too
+  sl_words inputs;  // every file that Verilator or the compiler read, the included ones too
+  sl_words folders; // of those, and the include folders
+  sl_words objects; // of the DPI sources
+  bool has_impure_imports;
 } sl_verilated;
 
-// Runs Verilator and checks the ports.
+// Runs Verilator, checks the ports, and compiles the DPI sources.
 bool sl_verilate(const sl_toolchain *tools, const sl_block_shape *shape,
                  const sl_rtl_source *source, sl_verilated *result, sl_error *error);
 
-// Compiles the C++ that Verilator left in `folder` to module.so there.
-bool sl_compile_module(const sl_toolchain *tools, sl_block_kind kind, const char *folder,
+// Compiles the C++ that Verilator left in its folder to module.so there.
+bool sl_compile_module(const sl_toolchain *tools, sl_block_kind kind, const sl_verilated *verilated,
                        sl_error *error);
+
+// The text of a file that a tool has written, or NULL.
+char *sl_product_read(sl_arena *arena, const char *folder, const char *name, sl_error *error);

@@ -1,5 +1,6 @@
 #include "bridges/verilator/cosim.h"
 
+#include "bridges/verilator/unknowns.h"
 #include "models/blocks/contract.h"
 #include "models/blocks/lockstep.h"
 
@@ -76,13 +77,17 @@ static bool make(void *context, const sl_block_site *site, sl_block **block, sl_
   const sl_module *module = module_for(cosim, site, error);
   if (!module)
     return false;
-  if (site->native_map && !role->instances && config->rtl.print)
-    config->rtl.print(config->rtl.print_context,
-                      "sectorlab: note: this map has no masks, so the module gets 0 on masks_i and "
-                      "must hold the whole function\n");
+  if (site->native_map && config->rtl.warnings)
+    sl_warn(
+        config->rtl.warnings, SL_NOTE,
+        "this map has no masks, so the module gets 0 on masks_i and must hold the whole function");
   bool both = choice->mode == SL_COSIM_LOCKSTEP;
   sl_block *c = both ? watched(config, site, "c", sl_reference_create(site)) : NULL;
   sl_block *rtl = watched(config, site, "rtl", sl_module_instance(module, site, &config->rtl));
+  sl_unknowns_check check = {config->thorough == SL_EVERY_INSTANCE || !role->instances, both};
+  if (choice->source && config->thorough != SL_NO_CHECK_AT_ALL &&
+      !module->origin.has_impure_imports)
+    rtl = sl_unknowns_create(module, site, &config->rtl, check, rtl);
   *block = both ? sl_lockstep_create(site, c, rtl, &role->tally) : sl_contract_create(site, rtl);
   role->recordings.bytes =
       config->recording_bytes / (site->shape.kind == SL_SET_HASH ? HASH_RECORDING_SHARE : 1);

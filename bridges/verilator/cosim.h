@@ -18,6 +18,10 @@ typedef enum sl_cosim_mode {
   SL_COSIM_MODES,
 } sl_cosim_mode;
 
+// Which instances of a user's module get the thorough check of unknowns.h; the others get the
+// plain.
+typedef enum sl_thorough { SL_FIRST_OF_ROLE, SL_EVERY_INSTANCE, SL_NO_CHECK_AT_ALL } sl_thorough;
+
 typedef struct sl_cosim_choice {
   sl_cosim_mode mode;
   const sl_rtl_source *source; // the user's module, or NULL for ours
@@ -28,6 +32,7 @@ typedef struct sl_cosim_choice {
 typedef struct sl_cosim_config {
   sl_cosim_choice roles[SL_ROLES];
   sl_rtl_options rtl;
+  sl_thorough thorough;
   // If set, this may wrap each side ("c" or "rtl") of each block that the factory makes. It takes
   // over `inner` and returns what stands in for it: `inner` itself will do. If it has no memory,
   // it destroys `inner` and returns NULL. `*site` lasts only for the call.

@@ -1,13 +1,17 @@
 #include "bridges/verilator/module.h"
 
 #include "bridges/verilator/cache.h"
+#include "models/blocks/any_pins.h"
 
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #ifdef SL_WITHOUT_VERILATOR
-const sl_module *sl_module_load(const sl_block_shape *shape, const sl_rtl_source *source,
-                                const sl_rtl_options *options, sl_error *error) {
+static const sl_module *load(const sl_block_shape *shape, const sl_rtl_source *source,
+                             const sl_rtl_options *options, sl_error *error) {
   (void)shape, (void)source, (void)options;
   sl_error_set(error, SL_BAD_INPUT,
                "this build has left out Verilog; build with -DSECTORLAB_VERILATOR=ON");
@@ -25,8 +29,8 @@ static const sl_module *built_in(const sl_block_shape *shape) {
                                                                         : NULL;
 }
 
-const sl_module *sl_module_load(const sl_block_shape *shape, const sl_rtl_source *source,
-                                const sl_rtl_options *options, sl_error *error) {
+static const sl_module *load(const sl_block_shape *shape, const sl_rtl_source *source,
+                             const sl_rtl_options *options, sl_error *error) {
   const sl_module *module = source || options->shows_signals ? NULL : built_in(shape);
   return module ? module : sl_cache_load(shape, source, options, error);
 }
@@ -39,6 +43,9 @@ typedef struct instance {
   const sl_shim *shim;
   sl_block_site site;
   sl_rtl_options options;
+  sl_power_on *power_on; // NULL unless it is a shadow
+  uint64_t draws;        // of unknown values
+  char *found_path;      // of the last data file
   bool is_finishing;
   bool was_stopped; // in the call under way, by the watchdog
   sl_error stop;    // and why
@@ -59,6 +66,33 @@ static bool ask_watchdog(sl_block *block, uint64_t turns) {
   return !self->was_stopped;
 }
 
+static uint64_t draw_unknown(sl_block *block, uint32_t site, const char *cause) {
+  instance *self = (instance *)block;
+  sl_power_on *power_on = self->power_on;
+  self->draws++;
+  if (!power_on || site >= power_on->sites)
+    return 0;
+  if (site + 1 == power_on->sites)
+    power_on->last_cause = cause;
+  uint64_t pair = power_on->pattern / 2, bits = pair ? sl_mix(pair << 32 | self->draws) : 0;
+  return power_on->pattern % 2 ? ~bits : bits;
+}
+
+static const char *find_file(sl_block *block, const char *name) {
+  instance *self = (instance *)block;
+  const char *const *folder = self->shim->origin.folders, *path = name;
+  if (!self->found_path)
+    self->found_path = malloc(PATH_MAX);
+  for (; access(path, F_OK) != 0; path = self->found_path) {
+    if (*name == '/' || !self->found_path || !folder || !*folder)
+      return name;
+    snprintf(self->found_path, PATH_MAX, "%s/%s", *folder++, name);
+  }
+  if (self->options.note_file)
+    self->options.note_file(self->options.note_file_context, path);
+  return path;
+}
+
 // A module's last words are the ones that say why it stopped.
 static void append_last_lines(sl_error *error, const char *printed) {
   enum { MOST_LINES = 8 };
@@ -77,6 +111,8 @@ static bool take_report(sl_block *block, sl_shim_report report, sl_error *error)
     pass_on(self, report.printed);
     return true;
   }
+  if (report.is_bad_input)
+    return sl_fail(error, SL_BAD_INPUT, "%s", report.failure);
   bool by_watchdog = self->was_stopped;
   self->was_stopped = false;
   if (by_watchdog && self->stop.status != SL_CHECK_FAILED) {
@@ -96,6 +132,7 @@ static void destroy(sl_block *block) {
   self->is_finishing = true;
   self->shim->finish(block, &too_late);
   self->shim->destroy(self->verilated);
+  free(self->found_path);
   free(self);
 }
 
@@ -109,8 +146,8 @@ static void find_offsets(const sl_shim *shim, const sl_block_shape *shape, uint3
   assert(found == count && !shim->port_names[count]);
 }
 
-sl_block *sl_module_instance(const sl_module *module, const sl_block_site *site,
-                             const sl_rtl_options *options) {
+static sl_block *create(const sl_module *module, const sl_block_site *site,
+                        const sl_rtl_options *options, sl_power_on *power_on) {
   static const uint64_t no_cycle = 0;
   instance *self = malloc(sizeof *self);
   if (!self)
@@ -121,14 +158,94 @@ sl_block *sl_module_instance(const sl_module *module, const sl_block_site *site,
                      .ops = {module->evaluate, module->tick, destroy, NULL},
                      .shim = module,
                      .site = *site,
-                     .options = *options};
-  sl_shim_host host = {&self->block, site->clock ? &site->clock->cycle : &no_cycle, take_report,
-                       ask_watchdog};
+                     .options = *options,
+                     .power_on = power_on};
+  if (power_on)
+    self->options.print = NULL;
+  sl_shim_host host = {&self->block,    site->clock ? &site->clock->cycle : &no_cycle,
+                       take_report,     ask_watchdog,
+                       draw_unknown,    find_file,
+                       power_on != NULL};
   self->verilated = module->create(site->name, offsets, host);
   if (self->verilated)
     return &self->block;
   free(self);
   return NULL;
+}
+
+sl_block *sl_module_shadow(const sl_module *module, const sl_block_site *site,
+                           const sl_rtl_options *options, sl_power_on *power_on) {
+  sl_rtl_options unnoted = *options;
+  unnoted.note_file = NULL;
+  return create(module, site, &unnoted, power_on);
+}
+
+sl_block *sl_module_instance(const sl_module *module, const sl_block_site *site,
+                             const sl_rtl_options *options) {
+  return sl_module_shadow(module, site, options, NULL);
+}
+
+static bool count_down(void *questions_left, bool first, sl_error *error) {
+  (void)first;
+  return --*(unsigned *)questions_left || sl_fail(error, SL_CHECK_FAILED, "a loop seems endless");
+}
+
+// Only Verilator's code knows the names of data files, so a shadow starts up and shows them. If it
+// fails, so will the first instance, which then reports why.
+static bool note_data_files(const sl_module *module, const sl_block_shape *shape,
+                            sl_rtl_options options, sl_error *error) {
+  unsigned questions_left = 1 << 16;
+  options.watchdog = count_down;
+  options.watchdog_context = &questions_left;
+  sl_power_on zeros = {0};
+  sl_block *shadow =
+      create(module, &(sl_block_site){.shape = *shape, .name = "probe"}, &options, &zeros);
+  if (!shadow)
+    return sl_fail_memory(error);
+  sl_any_pins pins;
+  memset(&pins, 0, sizeof pins);
+  sl_error later;
+  sl_block_evaluate(shadow, &pins, &later);
+  sl_block_destroy(shadow);
+  return true;
+}
+
+const sl_module *sl_module_load(const sl_block_shape *shape, const sl_rtl_source *source,
+                                const sl_rtl_options *options, sl_error *error) {
+  const sl_module *module = load(shape, source, options, error);
+  if (!module || !source)
+    return module;
+  const sl_shim_origin *origin = &module->origin;
+  for (const char *at = origin->warnings; options->warnings && (at = strstr(at, "%Warning")); at++)
+    sl_warn(options->warnings, SL_WARNING, "%.*s", (int)strcspn(at, "\n"), at);
+  if (options->warnings && origin->has_impure_imports)
+    sl_warn(
+        options->warnings, SL_WARNING,
+        "%s is not checked for unreset state, an X or undriven signals: that runs copies of it, "
+        "and it imports a DPI function that is not declared `pure`",
+        source->files[0]);
+  if (!options->note_file)
+    return module;
+  for (const char *const *file = origin->files; *file; file++)
+    options->note_file(options->note_file_context, *file);
+  return !origin->reads_files || note_data_files(module, shape, *options, error) ? module : NULL;
+}
+
+static void add_file(void *context, const char *path) {
+  sl_words *files = context;
+  for (size_t i = 0; i < files->count; i++)
+    if (!strcmp(files->items[i], path))
+      return;
+  sl_words_add(files, sl_arena_format(files->arena, "%s", path));
+}
+
+bool sl_module_files(const sl_block_shape *shape, const sl_rtl_source *source,
+                     const sl_rtl_options *options, sl_words *files, sl_error *error) {
+  sl_rtl_options listing = *options;
+  listing.note_file = add_file;
+  listing.note_file_context = files;
+  return sl_module_load(shape, source, &listing, error) &&
+         (!files->arena->failed || sl_fail_memory(error));
 }
 
 size_t sl_module_signals(sl_block *block, const sl_shim_signal **signals) {

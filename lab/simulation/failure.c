@@ -39,7 +39,9 @@ static bool shrink(const lab_subject *subject, sl_tape *tape, const sl_error *fa
   trials self = {.wanted = failure};
   sl_error ignored;
   lab_status("shrinking the failure");
-  bool fails = lab_bench_open(&self.bench, subject, (lab_bench_options){.quiet = true}, &ignored);
+  bool is_unknown = strstr(failure->message, SL_IS_UNKNOWN) || strstr(failure->message, "power-on");
+  lab_bench_options options = {.quiet = true, .skips_unknowns = !is_unknown};
+  bool fails = lab_bench_open(&self.bench, subject, options, &ignored);
   if (strstr(failure->message, LAB_ENDLESS_LOOP))
     self.bench.watchdog.limit_questions = QUESTIONS_OF_A_TRIAL;
   bool fixed_settings = tape->shape.kind == SL_SET_HASH && !subject->options->any_hash_settings;

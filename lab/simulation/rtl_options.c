@@ -1,5 +1,6 @@
 #include "lab/simulation/rtl_options.h"
 
+#include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "tlm/text.h"
 
@@ -139,6 +140,8 @@ const lab_option lab_module_options[] = {
 bool lab_rtl_source_of(const lab_rtl_role *role, const char *block, sl_rtl_source *source,
                        sl_error *error) {
   *source = (sl_rtl_source){role->files, role->include_folders, role->parameters, role->top};
+  for (const char *const *file = role->files; *file; file++)
+    lab_note_input(*file);
   return role->files[0] || !(role->top || role->include_folders[0] || role->parameters[0]) ||
          sl_fail(error, SL_BAD_INPUT,
                  "--rtl-top, --rtl-include and --rtl-param need --rtl %s%sFILE", block,
@@ -151,20 +154,29 @@ void lab_print_for_rtl(void *context, const char *text) {
   fputs(text, stderr);
 }
 
+static void note_file(void *context, const char *path) {
+  (void)context;
+  lab_note_input(path);
+}
+
+const sl_rtl_options lab_rtl_reporting = {
+    .print = lab_print_for_rtl, .warnings = &lab_warnings, .note_file = note_file};
+
 void lab_rtl_note_overrides(const lab_rtl_options *options) {
   for (unsigned number = 0; number < SL_ROLES; number++) {
     const lab_rtl_role *role = &options->roles[number];
     bool asks_for_c = role->has_mode ? role->mode == SL_COSIM_C
                                      : options->has_mode && options->mode == SL_COSIM_C;
     if (asks_for_c && role->files[0])
-      lab_say("note", "%s runs as %s in spite of --cosim c; to run it in C, leave out its --rtl",
+      sl_warn(&lab_warnings, SL_NOTE,
+              "%s runs as %s in spite of --cosim c; to run it in C, leave out its --rtl",
               sl_block_role_name((sl_block_role)number), role->files[0]);
   }
 }
 
 bool lab_rtl_resolve(const lab_rtl_options *options, sl_rtl_source sources[SL_ROLES],
                      sl_cosim_config *config, sl_error *error) {
-  config->rtl = (sl_rtl_options){.print = lab_print_for_rtl};
+  config->rtl = lab_rtl_reporting;
   for (unsigned number = 0; number < SL_ROLES; number++) {
     const lab_rtl_role *role = &options->roles[number];
     bool is_users = role->files[0];
@@ -177,5 +189,26 @@ bool lab_rtl_resolve(const lab_rtl_options *options, sl_rtl_source sources[SL_RO
         (sl_cosim_choice){is_users && mode == SL_COSIM_C ? SL_COSIM_RTL : mode,
                           is_users ? &sources[number] : NULL, role->is_any_hash};
   }
+  return true;
+}
+
+bool lab_rtl_files(const lab_rtl_options *options, const sl_config *config, sl_words *files,
+                   sl_error *error) {
+  sl_rtl_source sources[SL_ROLES];
+  sl_cosim_config cosim = {0};
+  if (!lab_rtl_resolve(options, sources, &cosim, error))
+    return false;
+  cosim.rtl.warnings = NULL; // they belong to the runs, whose sizes may be others
+  for (sl_block_role role = 0; role < SL_ROLES; role++) {
+    sl_block_shape shape = {.kind = sl_block_kind_of(role),
+                            .entries = (uint32_t)sl_max(config->merge.entries, 1),
+                            .entry_bytes = config->merge.entry_bytes,
+                            .requesters = config->sm.count};
+    if (cosim.roles[role].source &&
+        !sl_module_files(&shape, &sources[role], &cosim.rtl, files, error))
+      return false;
+  }
+  for (size_t i = 0; i < files->count; i++)
+    lab_note_input(files->items[i]);
   return true;
 }

@@ -3,6 +3,7 @@
 
 #include "bridges/verilator/cosim.h"
 #include "lab/cli/arguments.h"
+#include "models/config/config.h"
 
 enum { LAB_MAX_RTL_WORDS = 32 };
 
@@ -54,6 +55,10 @@ bool lab_rtl_source_of(const lab_rtl_role *role, const char *block, sl_rtl_sourc
 // The `print` of sl_rtl_options that writes to standard error.
 void lab_print_for_rtl(void *context, const char *text);
 
+// Options with that `print`, by which a module's warnings go to lab_warnings and its files are
+// noted as inputs.
+extern const sl_rtl_options lab_rtl_reporting;
+
 // The roles that a BLOCK names, as a mask; 0 on failure.
 unsigned lab_roles_named(const char *block, sl_error *error);
 
@@ -63,3 +68,7 @@ void lab_rtl_note_overrides(const lab_rtl_options *options);
 // Fills in the config's roles, which then point into `sources` and `options`.
 bool lab_rtl_resolve(const lab_rtl_options *options, sl_rtl_source sources[SL_ROLES],
                      sl_cosim_config *config, sl_error *error);
+
+// sl_module_files for all the user's modules, at the sizes of that GPU. It notes them as inputs.
+bool lab_rtl_files(const lab_rtl_options *options, const sl_config *config, sl_words *files,
+                   sl_error *error);

@@ -269,6 +269,8 @@ bool sl_same_failure(const char *a, const char *b) {
     // In a module's own message the numbers tell one $fatal or assertion from another.
     if (!strncmp(a, "the module stopped", strlen("the module stopped")))
       return strncmp(a, b, strcspn(a, "\n")) == 0;
+    if (!strncmp(a, SL_IS_UNKNOWN, strlen(SL_IS_UNKNOWN))) // only a short tape shows the cause
+      return !strncmp(b, SL_IS_UNKNOWN, strlen(SL_IS_UNKNOWN));
     a = after_number(a);
     b = after_number(b);
     if (*a != *b || !*a)

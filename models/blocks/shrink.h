@@ -18,6 +18,9 @@ typedef struct sl_judge {
 // Returns false, and leaves the tape alone, if that does not fail either.
 bool sl_shrink(sl_tape *tape, const sl_judge *judge);
 
+// What follows the port's name in the message about an output that is neither 0 nor 1.
+#define SL_IS_UNKNOWN " is unknown"
+
 // Whether two messages of sl_site_error tell of one kind of failure: they may differ in their
 // cycle, their instance and any number.
 bool sl_same_failure(const char *a, const char *b);

@@ -9,6 +9,7 @@
 #define VL_USER_FINISH
 #define VL_USER_STOP
 #define VL_USER_FATAL
+#define VL_USER_WARN
 #define VL_TIME_CONTEXT
 #define VL_PRINTF sl_hooks::print
 #define VL_VPRINTF sl_hooks::print_list
@@ -18,6 +19,7 @@ namespace sl_hooks {
 // Thrown wherever Verilator would have exited or aborted.
 struct Stop {
   std::string cause;
+  bool is_bad_input = false;
 };
 
 // What a call into a module uses and leaves behind. Each instance has one.
@@ -26,6 +28,18 @@ struct Call {
   bool has_news = false; // it has printed or stopped
   sl_shim_host host = {};
   std::string printed, failure;
+  bool is_bad_input = false; // the failure
+  bool is_before_reset = false, ignores_stops = false;
+  bool reads_table = false; // it is in $readmemh or $readmemb
+  std::string table;        // and reads this
+  uint64_t random_state = 0;
+
+  uint64_t random() { // SplitMix64
+    uint64_t bits = random_state += 0x9e3779b97f4a7c15;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111eb;
+    return bits ^ bits >> 31;
+  }
 };
 
 // That of the instance that this thread is in, or else null.
@@ -33,7 +47,7 @@ inline thread_local Call *call = nullptr;
 
 void ask_watchdog();
 
-// compile.c puts this into the condition of every loop. So an endless one ends by an exception like
+// user.hpp puts this into the condition of every loop. So an endless one ends by an exception like
 // any other stop, and not by a signal that may come in the middle of malloc.
 inline bool turn() {
   if (call && ++call->turns % SL_SHIM_TURNS_UNWATCHED == 0)

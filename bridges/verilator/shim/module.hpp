@@ -5,6 +5,7 @@
 //   SL_BLOCK_x  defined for the block x whose ports the module has
 //   SL_SIGNALS  defined if it was built to show its signals
 //   SL_BUILT_IN defined if it is linked into the program
+//   SL_ORIGIN   its sl_shim_origin, if it is not
 #include "hooks.hpp"
 #include "shim.h"
 
@@ -44,6 +45,8 @@
 // Taking the module's code into its callers saves a few calls, but takes long to compile.
 #ifdef SL_BUILT_IN
 #define SL_HOT [[gnu::flatten]]
+#define SL_ORIGIN                                                                                  \
+  {}
 #else
 #define SL_HOT
 #endif
@@ -69,7 +72,11 @@ public:
     call_.host = host;
     context_.threads(1); // or each context starts a thread
     Verilated::threadContextp(&context_);
+    call_.ignores_stops = host.is_shadow;
+    context_.randReset(host.unknown(host.block, 0, "an X from a data file reaches it") & 1);
+    sl_hooks::call = &call_;
     model_.emplace(&context_, name);
+    sl_hooks::call = nullptr;
     ports_ = model_->rootp;
 #ifdef SL_SIGNALS
     list_.find(context_, name, port_names);
@@ -91,6 +98,7 @@ public:
     try {
       action();
     } catch (const sl_hooks::Stop &stop) {
+      call_.is_bad_input = stop.is_bad_input;
       fail(stop.cause.c_str());
     } catch (const std::exception &exception) {
       fail(exception.what());
@@ -154,8 +162,8 @@ private:
 
   [[gnu::cold, gnu::noinline]] bool report(sl_error *error) const {
     auto text = [](const std::string &said) { return said.empty() ? nullptr : said.c_str(); };
-    return call_.host.take_report(call_.host.block, {text(call_.printed), text(call_.failure)},
-                                  error);
+    return call_.host.take_report(
+        call_.host.block, {text(call_.printed), text(call_.failure), call_.is_bad_input}, error);
   }
 
 #ifdef SL_CLOCKED
@@ -167,8 +175,19 @@ private:
   // This waits for the first evaluation, so that a module sees its settings during the reset.
   [[gnu::cold, gnu::noinline]] void reset() {
     auto level = model_->rst_ni;
+    call_.is_before_reset = true;
+    model_->rst_ni = 0;
+    lower_clock();
+    // An asynchronous reset of a register whose clock is gated needs a falling edge.
+    size_t printed = call_.printed.size();
+    call_.ignores_stops = true;
+    model_->rst_ni = 1;
+    model_->eval();
+    call_.printed.resize(printed);
+    call_.ignores_stops = call_.host.is_shadow;
     model_->rst_ni = 0;
     tick();
+    call_.is_before_reset = false;
     model_->rst_ni = level;
   }
 #endif
@@ -200,6 +219,7 @@ sl_shim_instance *create(const char *name, const uint32_t *offsets, sl_shim_host
   try {
     return reinterpret_cast<sl_shim_instance *>(new Instance(name, offsets, host));
   } catch (...) {
+    sl_hooks::call = nullptr;
     return nullptr;
   }
 }
@@ -230,4 +250,4 @@ void destroy(sl_shim_instance *instance) {
 } // namespace
 
 extern "C" __attribute__((visibility("default")))
-const sl_shim SL_SHIM = {port_names, create, evaluate, tick, finish, signals, destroy};
+const sl_shim SL_SHIM = {port_names, create, evaluate, tick, finish, signals, destroy, SL_ORIGIN};

@@ -18,6 +18,7 @@ enum { SL_SHIM_INSTANCE_OFFSET = sizeof(void *) };
 typedef struct sl_shim_report {
   const char *printed; // by $display and the like, or NULL
   const char *failure; // why the module has stopped for good, or NULL
+  bool is_bad_input;   // the cause is a data file that is missing or malformed
 } sl_shim_report;
 
 // What an instance needs from the C side.
@@ -29,6 +30,13 @@ typedef struct sl_shim_host {
   // Asked now and then while a call stays in a module's loops, with the turns that they have made
   // in that call. False stops the module for good. Only modules that are built at run time ask.
   bool (*watchdog)(struct sl_block *block, uint64_t turns);
+  // Bits for a power-on value or an X. `site` numbers the place in the code that asks, and `cause`
+  // is what to tell the user if that value reaches an output.
+  uint64_t (*unknown)(struct sl_block *block, uint32_t site, const char *cause);
+  // The path of a file that the module wants to read. It lasts until the next call.
+  const char *(*find_file)(struct sl_block *block, const char *name);
+  // A shadow writes no file, runs no command, and goes on after $stop, $finish and assertions.
+  bool is_shadow;
 } sl_shim_host;
 
 enum { SL_SHIM_TURNS_UNWATCHED = 1 << 12 }; // between two questions
@@ -41,6 +49,15 @@ typedef struct sl_shim_signal {
 } sl_shim_signal;
 
 enum { SL_SHIM_MOST_ELEMENTS = 1024 }; // a larger array is left out
+
+// What is known of a module that was built at run time. The lists end with NULL.
+typedef struct sl_shim_origin {
+  const char *const *files;   // that it was built from
+  const char *const *folders; // where its data files may be, besides the working directory
+  uint32_t sites;             // that ask for unknown values
+  bool reads_files, has_impure_imports;
+  const char *warnings; // Verilator's
+} sl_shim_origin;
 
 typedef struct sl_shim {
   // The ports but for the clock, ending with NULL.
@@ -57,4 +74,5 @@ typedef struct sl_shim {
   // How many signals there are besides the ports: none, unless the module was built to show them.
   size_t (*signals)(sl_shim_instance *instance, const sl_shim_signal **signals);
   void (*destroy)(sl_shim_instance *instance);
+  sl_shim_origin origin; // all zeros if it is built in
 } sl_shim;

@@ -1,0 +1,129 @@
+#include "bridges/verilator/unit.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define NAME_LETTERS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
+#define LEVEL "__DOT__" // between the levels of a name in Verilator's code
+
+typedef struct unit {
+  sl_arena *arena;
+  FILE *to;
+  const char *warnings;
+  unsigned sites; // of unknown values so far
+  bool reads_files;
+} unit;
+
+static void write_string(FILE *to, const char *text) {
+  fputc('"', to);
+  for (; *text; text++)
+    fprintf(to, isalnum((unsigned char)*text) ? "%c" : "\\%03o", (unsigned char)*text);
+  fputc('"', to);
+}
+
+static void write_list(FILE *to, const char *name, sl_words words) {
+  fprintf(to, "static const char *const %s[] = {", name);
+  for (size_t i = 0; i < words.count; i++) {
+    write_string(to, words.items[i]);
+    fputs(", ", to);
+  }
+  fputs("nullptr};\n", to);
+}
+
+// Turns top__DOT__lane__BRA__2__KET____DOT__q into lane[2].q.
+static const char *verilog_name(sl_arena *arena, const char *name) {
+  static const char *const codes[][2] = {
+      {LEVEL, "."}, {"__BRA__", "["}, {"__KET__", "]"}, {"__PVT__", ""}, {"__05F", "_"}};
+  const char *below_top = strstr(name, LEVEL);
+  if (below_top && strncmp(name, "__PVT__", strlen("__PVT__")) != 0)
+    name = below_top + strlen(LEVEL);
+  for (size_t i = 0; i < SL_COUNT(codes); i++)
+    for (const char *code; (code = strstr(name, codes[i][0]));)
+      name = sl_arena_format(arena, "%.*s%s%s", (int)(code - name), name, codes[i][1],
+                             code + strlen(codes[i][0]));
+  return name;
+}
+
+// What to tell the user if the value that a line of C++ makes up turns out to matter.
+static const char *cause_of(const unit *self, const char *line) {
+  const char *member = strstr(line, "vlSelf");
+  if (!member || strstr(line, "__Vxrand") || strstr(line, "_ASSIGN_"))
+    return "an X reaches it, from an 'x in the source or an index that is out of range";
+  member += strcspn(member, ">.");
+  member += *member != '\0';
+  const char *name = verilog_name(
+      self->arena, sl_arena_format(self->arena, "%.*s", (int)strspn(member, NAME_LETTERS), member));
+  const char *leaf = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+  const char *undriven =
+      strstr(self->warnings, sl_arena_format(self->arena, "not driven: '%s'", leaf));
+  if (!undriven)
+    return sl_arena_format(
+        self->arena, "it depends on the power-on state of %s, which nothing has reset or driven",
+        name);
+  const char *bits = undriven + strlen("not driven: ''") + strlen(leaf);
+  return sl_arena_format(self->arena, "%s%.*s is not driven", name, (int)strcspn(bits, "\n"), bits);
+}
+
+// The calls are VL_RAND_RESET_I(bits) and so on; later versions have VL_SCOPED_RAND_RESET_I.
+static void write_line(unit *self, const char *line) {
+  const char *rest = line;
+  for (const char *call; (call = strstr(rest, "_RAND_RESET_"));) {
+    const char *end = call + strspn(call, NAME_LETTERS);
+    while (call > rest && strchr(NAME_LETTERS, call[-1]))
+      call--;
+    bool is_call = !strncmp(call, "VL_", strlen("VL_")) && *end == '(';
+    fwrite(rest, 1, (size_t)((is_call ? call : end) - rest), self->to);
+    rest = end + is_call;
+    if (!is_call)
+      continue;
+    fprintf(self->to, "%s(%u, ",
+            end[-1] == 'W'   ? "sl_hooks::unknown_wide"
+            : end[-1] == 'I' ? "(IData)sl_hooks::unknown"
+                             : "sl_hooks::unknown",
+            ++self->sites);
+    write_string(self->to, cause_of(self, line));
+    fputs(", ", self->to);
+  }
+  fprintf(self->to, "%s\n", rest);
+}
+
+static bool write_parts(unit *self, const char *folder, sl_error *error) {
+  sl_words parts = {.arena = self->arena};
+  sl_folder_list(folder, ".cpp", &parts);
+  for (size_t i = 0; i < parts.count; i++) {
+    char *code = sl_product_read(self->arena, folder, parts.items[i], error), *rest = NULL;
+    if (!code)
+      return false;
+    self->reads_files |= strstr(code, "VL_READMEM") || strstr(code, "VL_FOPEN");
+    for (char *line = strtok_r(code, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+      write_line(self, line);
+  }
+  return true;
+}
+
+bool sl_unit_write(sl_arena *arena, sl_block_kind kind, const sl_verilated *verilated,
+                   const char *path, sl_error *error) {
+  char *text = NULL;
+  size_t size = 0;
+  unit self = {arena, open_memstream(&text, &size), verilated->warnings, 0, false};
+  if (!self.to)
+    return sl_fail_memory(error);
+  fprintf(self.to,
+          "#define SL_MODEL " SL_MODEL_CLASS "\n#define SL_SHIM " SL_LOADED_SHIM
+          "\n#define SL_BLOCK_%s\n#include \"user.hpp\"\n",
+          sl_block_kind_name(kind));
+  bool ok = write_parts(&self, verilated->folder, error);
+  write_list(self.to, "sl_files", verilated->inputs);
+  write_list(self.to, "sl_folders", verilated->folders);
+  fprintf(self.to, "#define SL_ORIGIN {sl_files, sl_folders, %u, %d, %d, ", self.sites + 1,
+          self.reads_files, verilated->has_impure_imports);
+  write_string(self.to, verilated->warnings);
+  fputs("}\n#undef while\n#include \"module.hpp\"\n", self.to);
+  bool is_whole = !ferror(self.to);
+  is_whole = fclose(self.to) == 0 && is_whole && text;
+  ok = ok && (is_whole ? sl_file_write(path, text, size, error) : sl_fail_memory(error));
+  free(text);
+  return ok;
+}

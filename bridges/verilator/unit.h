@@ -1,0 +1,9 @@
+// Joins the C++ that Verilator wrote and our shim into one translation unit, so that Verilator's
+// headers are read once.
+#pragma once
+
+#include "bridges/verilator/compile.h"
+
+// Writes the unit to `path`. Each power-on value and each X in it comes from sl_shim_host.unknown.
+bool sl_unit_write(sl_arena *arena, sl_block_kind kind, const sl_verilated *verilated,
+                   const char *path, sl_error *error);

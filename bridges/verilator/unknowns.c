@@ -1,0 +1,182 @@
+#include "bridges/verilator/unknowns.h"
+
+#include "models/blocks/shrink.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+  MAX_SHADOWS = 15,         // all ones, and seven random patterns each with its complement
+  THOROUGH_STEPS = 2048,    // the evaluations that the random ones last
+  PLAIN_HISTORY_STEPS = 256 // a block that is not thorough keeps only these
+};
+
+typedef struct unknowns {
+  sl_block block;
+  sl_block *inner;
+  const sl_module *module;
+  sl_block_site site;
+  sl_rtl_options options;
+  sl_unknowns_check check;
+  sl_tape history; // the first evaluations, to find the cause by
+  uint64_t steps;  // evaluations so far
+  unsigned shadow_count;
+  sl_block *shadows[MAX_SHADOWS];
+  sl_power_on power_on[MAX_SHADOWS];
+} unknowns;
+
+// Clears the outputs that mean nothing, going by the others.
+static void clear_free_outputs(sl_block_kind kind, sl_any_pins *pins) {
+  if (kind == SL_BANK_ARBITER && !pins->arbiter.grant_valid_o)
+    pins->arbiter.grant_index_o = pins->arbiter.penalty_cycles_o = 0;
+  if (kind != SL_MERGE_BUFFER)
+    return;
+  sl_merge_pins *merge = &pins->merge;
+  merge->in_ready_o &= merge->in_valid_i;
+  merge->in_merged_o &= merge->in_ready_o;
+  merge->load_blocked_o &= merge->load_valid_i;
+  if (!merge->out_valid_o) {
+    merge->out_address_o = merge->out_stores_o = 0;
+    merge->out_mask_o = (sl_byte_mask){0};
+  }
+  uint8_t data[SL_MAX_LINE_BYTES] = {0};
+  sl_copy_masked(data, merge->out_data_o, merge->out_mask_o);
+  memcpy(merge->out_data_o, data, sizeof data);
+}
+
+// Evaluates a shadow with the inputs on `pins`. `*port` gets a name only if an output differs.
+static bool compare(const unknowns *self, sl_block *shadow, const void *pins, sl_port *port,
+                    sl_error *error) {
+  sl_block_kind kind = self->site.shape.kind;
+  size_t size = sl_block_pins_size(kind);
+  sl_any_pins expected, actual;
+  memcpy(&actual, pins, size);
+  if (!sl_block_evaluate(shadow, &actual, error))
+    return false;
+  if (!memcmp(&actual, pins, size) ||
+      (!self->check.all_outputs_matter && sl_pins_in_reset(kind, pins)))
+    return true;
+  memcpy(&expected, pins, size);
+  if (!self->check.all_outputs_matter) {
+    clear_free_outputs(kind, &expected);
+    clear_free_outputs(kind, &actual);
+  }
+  return !memcmp(&actual, &expected, size) ||
+         !sl_pins_differ(&self->site.shape, SL_OUTPUT, &expected, &actual, port);
+}
+
+static bool fails_again(const unknowns *self, sl_power_on *power_on) {
+  sl_clock clock = {0};
+  sl_block_site site = self->site;
+  site.clock = &clock;
+  sl_block *shadow = sl_module_shadow(self->module, &site, &self->options, power_on);
+  bool agrees = true;
+  for (size_t i = 0; shadow && agrees && i < self->history.count; i++) {
+    sl_step *step = sl_tape_at(&self->history, i);
+    sl_port port;
+    sl_error ignored;
+    clock.cycle = step->cycle;
+    agrees = compare(self, shadow, step->pins, &port, &ignored) &&
+             (!step->ticks || sl_block_tick(shadow, step->pins, &ignored));
+  }
+  sl_block_destroy(shadow);
+  return !agrees;
+}
+
+// Bisects the sites for the first one whose value it takes to make the shadow differ.
+static const char *find_cause(const unknowns *self, unsigned shadow) {
+  const char *cause = "it depends on the power-on state, an X or a signal that is not driven";
+  uint32_t too_few = 0, enough = self->module->origin.sites + 1;
+  while (self->history.count == self->steps && too_few + 1 < enough) {
+    sl_power_on trial = {self->power_on[shadow].pattern, too_few + (enough - too_few) / 2, NULL};
+    if (fails_again(self, &trial)) {
+      enough = trial.sites;
+      cause = trial.last_cause ? trial.last_cause : cause;
+    } else {
+      too_few = trial.sites;
+    }
+  }
+  return cause;
+}
+
+static bool shadow_stopped(sl_error *error) {
+  if (error->status == SL_CHECK_FAILED)
+    sl_error_append(error, "\nWhether it does depends on the power-on state or an X.");
+  return false;
+}
+
+static void keep_shadows(unknowns *self, unsigned count) {
+  while (self->shadow_count > count)
+    sl_block_destroy(self->shadows[--self->shadow_count]);
+}
+
+static bool evaluate(sl_block *block, void *pins, sl_error *error) {
+  unknowns *self = (unknowns *)block;
+  if (!sl_block_evaluate(self->inner, pins, error))
+    return false;
+  if (self->steps++ < (self->check.is_thorough ? THOROUGH_STEPS : PLAIN_HISTORY_STEPS)) {
+    sl_tape_add(&self->history, pins, 1, false);
+    if (self->history.failed)
+      return sl_fail_memory(error);
+    sl_tape_at(&self->history, self->history.count - 1)->cycle = sl_site_cycle(&self->site);
+  } else if (self->history.count) {
+    sl_tape_free(&self->history);
+    keep_shadows(self, 1);
+  }
+  for (unsigned i = 0; i < self->shadow_count; i++) {
+    sl_port port = {0};
+    if (!compare(self, self->shadows[i], pins, &port, error))
+      return port.name ? sl_site_fail(&self->site, error, "%s" SL_IS_UNKNOWN ": %s", port.name,
+                                      find_cause(self, i))
+                       : shadow_stopped(error);
+  }
+  return true;
+}
+
+static bool tick(sl_block *block, void *pins, sl_error *error) {
+  unknowns *self = (unknowns *)block;
+  if (!sl_block_tick(self->inner, pins, error))
+    return false;
+  if (self->history.count)
+    sl_tape_at(&self->history, self->history.count - 1)->ticks = true;
+  for (unsigned i = 0; i < self->shadow_count; i++)
+    if (!sl_block_tick(self->shadows[i], pins, error))
+      return shadow_stopped(error);
+  return true;
+}
+
+static void destroy(sl_block *block) {
+  unknowns *self = (unknowns *)block;
+  keep_shadows(self, 0);
+  sl_block_destroy(self->inner);
+  sl_tape_free(&self->history);
+  free(self);
+}
+
+sl_block *sl_unknowns_create(const sl_module *module, const sl_block_site *site,
+                             const sl_rtl_options *options, sl_unknowns_check check,
+                             sl_block *inner) {
+  static const sl_block_ops ops = {evaluate, tick, destroy, NULL};
+  unknowns *self = inner ? malloc(sizeof *self) : NULL;
+  if (!self) {
+    sl_block_destroy(inner);
+    return NULL;
+  }
+  *self = (unknowns){.block = {&ops},
+                     .inner = inner,
+                     .module = module,
+                     .site = *site,
+                     .options = *options,
+                     .check = check,
+                     .history = sl_tape_start(&site->shape)};
+  for (unsigned i = 0; i < (check.is_thorough ? MAX_SHADOWS : 1); i++) {
+    self->power_on[i] = (sl_power_on){.pattern = i + 1, .sites = UINT32_MAX};
+    self->shadows[self->shadow_count++] =
+        sl_module_shadow(module, site, options, &self->power_on[i]);
+    if (!self->shadows[i]) {
+      destroy(&self->block);
+      return NULL;
+    }
+  }
+  return &self->block;
+}
