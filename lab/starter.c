@@ -1,22 +1,21 @@
 // sectorlab starter: a small, correct module to begin a design of one's own with.
+#include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
-#include "lab/cli/result_file.h"
 #include "lab/commands.h"
 #include "lab/simulation/rtl_options.h"
 #include "tlm/text.h"
 
-#include <sys/stat.h>
-
 extern const sl_embedded lab_starters[];
 
 static const lab_option output_options[] = {
-    {"-o", "FILE.sv", "write it to a new file (default: standard output)", NULL, 0},
+    {"-o", "FILE.sv", "write it to a file (default: standard output)", NULL, 0},
     {0},
 };
 
 static bool starter(lab_arguments *arguments, sl_error *error) {
   const char *path = NULL;
-  const lab_option_group groups[] = {{"Output", output_options, (void *)&path}, {0}};
+  const lab_option_group groups[] = {
+      {"Output", output_options, (void *)&path}, {"Output", lab_force_options, NULL}, {0}};
   if (!lab_parse_arguments(arguments, groups, error))
     return false;
   const char *block = arguments->words[0];
@@ -29,14 +28,11 @@ static bool starter(lab_arguments *arguments, sl_error *error) {
     fputs(module->bytes, stdout);
     return true;
   }
-  struct stat old;
-  if (stat(path, &old) == 0 && S_ISREG(old.st_mode) && old.st_size)
-    return sl_fail_at(error, path, 0, "this file exists, and may hold your work; name another");
-  lab_result_file file;
-  if (!lab_result_file_open(&file, path, error))
+  sl_output_file file;
+  if (!lab_output_open(&file, path, &sl_code_file, error))
     return false;
   fputs(module->bytes, file.stream);
-  if (!lab_result_file_commit(&file, error))
+  if (!sl_output_commit(&file, error))
     return false;
   lab_say("note", "wrote %s; its first lines say how to test and run it", path);
   return true;

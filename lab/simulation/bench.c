@@ -1,5 +1,7 @@
 #include "lab/simulation/bench.h"
 
+#include "lab/cli/outcome.h"
+
 enum { PERIOD_PS = 1000, CYCLES_BEFORE_A_FAILURE = 10000 };
 
 bool lab_bench_open(lab_bench *bench, const lab_subject *subject, lab_bench_options options,
@@ -17,6 +19,9 @@ bool lab_bench_open(lab_bench *bench, const lab_subject *subject, lab_bench_opti
   if (options.waves_path) {
     sl_waves_options waves = {.path = options.waves_path,
                               .period_ps = PERIOD_PS,
+                              .rules = &lab_output_rules,
+                              .warnings = &lab_warnings,
+                              .is_unnamed = options.waves_of_a_failure,
                               .whole_or_nothing = true,
                               .trigger =
                                   options.waves_of_a_failure ? SL_TRIGGER_FAILURE : SL_TRIGGER_NONE,

@@ -17,7 +17,7 @@ typedef struct lab_bench_options {
   bool skips_unknowns;     // a failure is repeated that has nothing to do with them
   bool keeps_steps;        // for sl_cosim_find_failure
   const char *waves_path;  // or NULL; such a bench has only one block in its life
-  bool waves_of_a_failure; // only the cycles before it are kept
+  bool waves_of_a_failure; // only the cycles before it are kept, under a name that we chose
 } lab_bench_options;
 
 typedef struct lab_bench {

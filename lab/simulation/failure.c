@@ -1,12 +1,13 @@
 #include "lab/simulation/failure.h"
 
+#include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
-#include "lab/cli/result_file.h"
 #include "lab/cli/signals.h"
 #include "models/blocks/replay.h"
 #include "models/blocks/shrink.h"
 
 #include <string.h>
+#include <unistd.h>
 
 // The work of shrinking is counted in evaluations and not in time, so that it repeats exactly.
 enum {
@@ -15,7 +16,10 @@ enum {
   QUESTION_COST = 20,        // of the watchdog
   QUESTIONS_OF_A_TRIAL = 64, // after which a loop that was endless counts as such again
   MOST_DRAWN_STEPS = 2000,
+  MAX_STEMS = 1000,
 };
+
+static const sl_file_kind replay_kind = {NULL, "# ", ""};
 
 typedef struct trials {
   lab_bench bench;
@@ -51,10 +55,35 @@ static bool shrink(const lab_subject *subject, sl_tape *tape, const sl_error *fa
   return fails;
 }
 
-static void name_file(const lab_subject *subject, const char *suffix, char path[PATH_MAX]) {
-  const char *stem = subject->options->stem;
-  snprintf(path, PATH_MAX, "%s%s%s", stem ? stem : sl_block_word(subject->site.shape.kind),
-           stem ? "" : "-failure", suffix);
+static bool may_write_waves(const char *path) {
+  if (access(path, F_OK) != 0)
+    return true;
+  sl_error refusal;
+  sl_waves_options options = {
+      .path = path, .period_ps = 1, .rules = &lab_output_rules, .is_unnamed = true};
+  sl_waves *waves = sl_waves_open(&options, &refusal);
+  return waves && sl_waves_close(waves, NULL, NULL, &refusal);
+}
+
+// Takes the first of STEM, STEM-2, STEM-3 and so on under which no file of the user's is replaced.
+static lab_failure_files name_files(const lab_subject *subject, bool with_replay) {
+  lab_failure_files files = {0};
+  const char *named = subject->options->stem;
+  for (unsigned number = 1; number <= MAX_STEMS; number++) {
+    char stem[PATH_MAX - sizeof ".replay"];
+    snprintf(stem, sizeof stem, number == 1 ? "%s%s" : "%s%s-%u",
+             named ? named : sl_block_word(subject->site.shape.kind), named ? "" : "-failure",
+             number);
+    snprintf(files.waves_path, PATH_MAX, "%s.fst", stem);
+    if (with_replay)
+      snprintf(files.replay_path, PATH_MAX, "%s.replay", stem);
+    sl_error refusal;
+    sl_output replay = {files.replay_path, &replay_kind, true};
+    if ((!with_replay || sl_output_is_allowed(&replay, &lab_output_rules, &refusal)) &&
+        may_write_waves(files.waves_path))
+      break;
+  }
+  return files;
 }
 
 bool lab_failure_files_wanted(const lab_failure_options *options) {
@@ -92,15 +121,15 @@ static void append_replay_command(sl_error *error, const lab_subject *subject, c
 }
 
 // Forgets the waveform's path if there is a `problem` with it.
-static void tell_of_waves(const lab_subject *subject, const sl_error *problem,
-                          lab_failure_files *files, sl_error *error) {
+static void tell_of_waves(const sl_error *problem, lab_failure_files *files, sl_error *error) {
   if (problem->status != SL_OK) {
     sl_error_append(error, "\n  no waveform: %s", problem->message);
     *files->waves_path = '\0';
     return;
   }
-  char path[PATH_MAX];
-  name_file(subject, ".gtkw", path);
+  char path[PATH_MAX + 1];
+  snprintf(path, sizeof path, "%.*s.gtkw", (int)(strlen(files->waves_path) - strlen(".fst")),
+           files->waves_path);
   sl_error_append(error, "\n  waveform:  gtkwave");
   append_word(error, path);
 }
@@ -177,11 +206,11 @@ static bool write_replay(const lab_subject *subject, const sl_tape *tape, const 
     sl_hash_pins *pins = (void *)sl_tape_at(tape, i)->pins;
     pins->index_o = site->native_map(site->native_context, pins->address_i);
   }
-  lab_result_file file;
-  if (!lab_result_file_open(&file, path, error))
+  sl_output_file file;
+  if (!sl_output_open(&file, &(sl_output){path, &replay_kind, true}, &lab_output_rules, error))
     return false;
   sl_replay_write(&replay, comment, file.stream);
-  return lab_result_file_commit(&file, error);
+  return sl_output_commit(&file, error);
 }
 
 static void save_shrunk(const lab_subject *subject, const sl_tape *tape, lab_failure_files *files,
@@ -193,8 +222,7 @@ static void save_shrunk(const lab_subject *subject, const sl_tape *tape, lab_fai
   sl_error_append(error, "\nShrunk to %s cycle%s of the block alone%s%.*s",
                   lab_grouped(files->cycles).text, files->cycles == 1 ? "" : "s",
                   *message ? ":\n  " : "", (int)strcspn(message, "\n"), message);
-  tell_of_waves(subject, &problem, files, error);
-  name_file(subject, ".replay", files->replay_path);
+  tell_of_waves(&problem, files, error);
   if (write_replay(subject, tape, message, files->replay_path, &problem)) {
     append_replay_command(error, subject, files->replay_path);
     return;
@@ -212,8 +240,10 @@ lab_failure_files lab_failure_save(const sl_cosim *cosim, const lab_failure_opti
     return files;
   lab_subject subject = {*sl_recording_site(failure.recording), failure.choice, options};
   sl_tape tape = sl_recording_tape(failure.recording);
-  name_file(&subject, ".fst", files.waves_path);
-  if (shrink(&subject, &tape, error)) {
+  bool has_replay = shrink(&subject, &tape, error);
+  if (has_replay || !lab_stop_requested())
+    files = name_files(&subject, has_replay);
+  if (has_replay) {
     save_shrunk(&subject, &tape, &files, error);
   } else if (!lab_stop_requested()) {
     sl_error problem = {0};
@@ -222,7 +252,7 @@ lab_failure_files lab_failure_save(const sl_cosim *cosim, const lab_failure_opti
                     "\nThere is no replay: the block's last %s steps do not fail on their own. "
                     "The waveform has its ports as they were.",
                     lab_grouped(tape.count).text);
-    tell_of_waves(&subject, &problem, &files, error);
+    tell_of_waves(&problem, &files, error);
   }
   sl_tape_free(&tape);
   return files;
@@ -234,8 +264,8 @@ lab_failure_files lab_failure_draw(const lab_subject *subject, const sl_tape *ta
   if (error->status != SL_CHECK_FAILED || !lab_failure_files_wanted(subject->options))
     return files;
   sl_error outcome = {0}, problem = {0};
-  name_file(subject, ".fst", files.waves_path);
+  files = name_files(subject, false);
   draw(subject, tape, files.waves_path, &outcome, &problem);
-  tell_of_waves(subject, &problem, &files, error);
+  tell_of_waves(&problem, &files, error);
   return files;
 }

@@ -1,4 +1,5 @@
 // What `sectorlab verify` has covered, as a table or as JSON.
+#include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "lab/verify/campaign.h"
 
@@ -120,11 +121,11 @@ bool lab_campaign_print_json(const lab_campaign *campaign, const sl_error *outco
   for (size_t i = 0; names[i]; i++)
     if (!was_met(campaign, i))
       json_array_append_new(missed, json_string(names[i]));
-  json_t *report =
-      json_pack("{si ss ss sI sb sI so so so}", "format", 1, "block", campaign->block, "check",
-                campaign->subject.choice.mode == SL_COSIM_RTL ? "contract" : "twin", "seed",
-                (json_int_t)campaign->seed, "passed", outcome->status == SL_OK, "cycles",
-                (json_int_t)total_cycles(campaign), "sizes", sizes, "situations_missed", missed,
-                "failure", failure_as_json(campaign, outcome));
+  json_t *report = json_pack(
+      "{si ss ss sI sb sI so so so so}", "format", 1, "block", campaign->block, "check",
+      campaign->subject.choice.mode == SL_COSIM_RTL ? "contract" : "twin", "seed",
+      (json_int_t)campaign->seed, "passed", outcome->status == SL_OK, "cycles",
+      (json_int_t)total_cycles(campaign), "sizes", sizes, "situations_missed", missed, "failure",
+      failure_as_json(campaign, outcome), "warnings", lab_json_warnings(&lab_warnings));
   return lab_json_write(stdout, report, true, error);
 }

@@ -1,4 +1,5 @@
 // sectorlab verify: one block's RTL under directed and random stimulus.
+#include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
 #include "lab/commands.h"
@@ -118,6 +119,7 @@ static bool run_replay(lab_campaign *campaign, const verify_options *options, sl
   if (options->has_stimulus_option || names_a_gpu(&options->model))
     return sl_fail(error, SL_BAD_INPUT,
                    "a replay brings its own size, cycles and settings; leave out those options");
+  lab_note_input(options->replay_path);
   if (!sl_replay_read(&replay, options->replay_path, error))
     return false;
   sl_block_kind kind = replay.tape.shape.kind;
@@ -162,6 +164,7 @@ static bool verify(lab_arguments *arguments, sl_error *error) {
                                      {"GPU, for one map", lab_gpu_options, &options.model},
                                      {"Failures", lab_rtl_failure_options, &options.failure},
                                      {"Output", output_options, &options},
+                                     {"Output", lab_force_options, NULL},
                                      {0}};
   if (!lab_parse_arguments(arguments, groups, error))
     return false;

@@ -63,4 +63,6 @@ struct ReadingTable {
 #define VL_SYSTEM_IN(...) SL_UNLESS_SHADOW(VL_SYSTEM_IN(__VA_ARGS__), 0)
 
 // Verilator writes every procedural loop with `while`.
-#define while (...) while ((__VA_ARGS__) && sl_hooks::turn())
+// clang-format off
+#define while(...) while ((__VA_ARGS__) && sl_hooks::turn())
+// clang-format on
