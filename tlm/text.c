@@ -4,58 +4,52 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-// Writes UTF-16 as UTF-8. Each half of a surrogate pair becomes a question mark.
-static size_t from_utf16(char *to, const unsigned char *from, size_t size, bool big_endian) {
-  size_t used = 0;
-  for (size_t i = 0; i + 1 < size; i += 2) {
-    unsigned unit = (unsigned)from[i + !big_endian] << 8 | from[i + big_endian];
-    if (unit >= 0xD800 && unit <= 0xDFFF)
-      unit = '?';
-    if (unit < 0x80) {
-      to[used++] = (char)unit;
-      continue;
-    }
-    if (unit < 0x800) {
-      to[used++] = (char)(0xC0 | unit >> 6);
-    } else {
-      to[used++] = (char)(0xE0 | unit >> 12);
-      to[used++] = (char)(0x80 | (unit >> 6 & 0x3F));
-    }
-    to[used++] = (char)(0x80 | (unit & 0x3F));
-  }
-  return used;
+static bool fail_after(char *bytes, const char *name, const char *cause, sl_error *error) {
+  uint64_t line = 1;
+  for (const char *at = bytes; *at; at++)
+    line += *at == '\n';
+  free(bytes);
+  return sl_fail_at(error, name, line, "%s", cause);
 }
 
-static bool starts_with(const char *bytes, size_t size, const char *mark) {
-  return size >= strlen(mark) && !memcmp(bytes, mark, strlen(mark));
+// Takes over `bytes`, which come from malloc and have room for one more.
+static bool adopt(sl_text *text, char *bytes, size_t size, sl_error *error) {
+  bytes[size] = '\0';
+  if (!strncmp(bytes, "\xFF\xFE", 2) || !strncmp(bytes, "\xFE\xFF", 2)) {
+    size_t room = size / 2 * 3;
+    char *utf8 = calloc(room + 1, 1), *from = bytes, *to = utf8;
+    iconv_t converter = iconv_open("UTF-8", "UTF-16");
+    bool is_open = (intptr_t)converter != -1;
+    bool ok = is_open && utf8 && iconv(converter, &from, &size, &to, &room) != (size_t)-1;
+    if (is_open)
+      iconv_close(converter);
+    free(bytes);
+    if (!utf8)
+      return sl_fail_memory(error);
+    if (!ok)
+      return fail_after(utf8, text->name, "cannot read this as UTF-16; save it as UTF-8", error);
+    bytes = utf8;
+    size = (size_t)(to - utf8);
+  }
+  if (strlen(bytes) != size)
+    return fail_after(bytes, text->name, "found a NUL byte: this is not a text file", error);
+  text->bytes = bytes;
+  text->next = bytes + (strncmp(bytes, "\xEF\xBB\xBF", 3) ? 0 : 3);
+  return true;
 }
 
 bool sl_text_from_memory(sl_text *text, const char *name, const char *bytes, size_t size,
                          sl_error *error) {
   *text = (sl_text){.name = name};
-  bool big_endian = starts_with(bytes, size, "\xFE\xFF");
-  bool utf16 = big_endian || starts_with(bytes, size, "\xFF\xFE");
-  char *copy = calloc((utf16 ? size / 2 * 3 : size) + 1, 1);
+  char *copy = malloc(size + 1);
   if (!copy)
     return sl_fail_memory(error);
-  if (utf16)
-    size = from_utf16(copy, (const unsigned char *)bytes, size, big_endian);
-  else if (size)
-    memcpy(copy, bytes, size);
-  if (strlen(copy) != size) {
-    uint64_t line = 1;
-    for (const char *at = copy; *at; at++)
-      line += *at == '\n';
-    free(copy);
-    return sl_fail_at(error, name, line, "found a NUL byte: this is not a text file");
-  }
-  text->bytes = copy;
-  text->next = copy + (starts_with(copy, size, "\xEF\xBB\xBF") ? 3 : 0);
-  return true;
+  return adopt(text, size ? memcpy(copy, bytes, size) : copy, size, error);
 }
 
 // Reads to the end without asking for the size, so that pipes work too.
@@ -81,11 +75,11 @@ bool sl_text_open(sl_text *text, const char *path, sl_error *error) {
     return sl_fail_at(error, path, 0, "cannot open it: %s", strerror(errno));
   char *bytes = NULL;
   size_t size = 0;
-  bool ok = read_all(file, path, &bytes, &size, error) &&
-            sl_text_from_memory(text, path, bytes, size, error);
-  free(bytes);
+  bool ok = read_all(file, path, &bytes, &size, error);
   fclose(file);
-  return ok;
+  if (!ok)
+    free(bytes);
+  return ok && adopt(text, bytes, size, error);
 }
 
 void sl_text_close(sl_text *text) {

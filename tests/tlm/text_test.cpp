@@ -31,6 +31,12 @@ TEST(Text, ReadsEveryLineEndingAndEncoding) {
     EXPECT_THAT(lines_of(bytes), ElementsAre("a", "", "\xC3\xA9"));
 }
 
+TEST(Text, KeepsSurrogatePairsAndRefusesHalfOfOne) {
+  EXPECT_THAT(lines_of("\xFF\xFE\x3D\xD8\x00\xDE"s), ElementsAre("\xF0\x9F\x98\x80"));
+  EXPECT_THAT(lines_of("\xFF\xFE\n\0\x3D\xD8\n\0"s),
+              ElementsAre("x:2: cannot read this as UTF-16; save it as UTF-8"));
+}
+
 TEST(Text, RefusesBinaryFilesWithTheLine) {
   EXPECT_THAT(lines_of("a\nb\0c"s), ElementsAre("x:2: found a NUL byte: this is not a text file"));
 }
