@@ -1,6 +1,6 @@
 // sectorlab probe: writes a kernel as a CUDA program, and prints the commands that measure it.
 #include "bridges/cuda/probe.h"
-#include "lab/cli/result_file.h"
+#include "lab/cli/outcome.h"
 #include "lab/commands.h"
 #include "lab/simulation/input.h"
 #include "lab/simulation/watched.h"
@@ -10,22 +10,25 @@ static const lab_option output_options[] = {
     {0},
 };
 
-static bool write_file(const sl_workload *kernel, const char *path, sl_error *error) {
-  lab_result_file file;
-  if (!lab_result_file_open(&file, path, error))
+static bool write_file(sl_workload *kernel, const char *path, sl_error *error) {
+  sl_workload_warn(kernel, &lab_warnings);
+  sl_output_file file;
+  if (!lab_output_open(&file, path, &sl_code_file, error))
     return false;
   if (sl_probe_write(kernel, path, file.stream, error) ||
       ferror(file.stream)) // the commit names the cause
-    return lab_result_file_commit(&file, error);
-  lab_result_file_discard(&file);
+    return sl_output_commit(&file, error);
+  sl_output_discard(&file);
   return false;
 }
 
 static bool probe(lab_arguments *arguments, sl_error *error) {
   lab_defines defines = {0};
   const char *path = NULL;
-  const lab_option_group groups[] = {
-      {"Workload", lab_define_options, &defines}, {"Output", output_options, &path}, {0}};
+  const lab_option_group groups[] = {{"Workload", lab_define_options, &defines},
+                                     {"Output", output_options, &path},
+                                     {"Output", lab_force_options, NULL},
+                                     {0}};
   if (!lab_parse_arguments(arguments, groups, error))
     return false;
   const char *input = arguments->words[0];
@@ -36,7 +39,7 @@ static bool probe(lab_arguments *arguments, sl_error *error) {
                       "probe needs a .kernel file, or a name that `sectorlab kernels` lists");
   sl_workload *kernel = lab_input_open(input, &defines, error);
   lab_watched watched;
-  bool ok = kernel && lab_result_file_check(path, error) &&
+  bool ok = kernel && lab_output_check(path, &sl_code_file, error) &&
             sl_probe_check(lab_watch(&watched, kernel), error) && write_file(kernel, path, error);
   sl_workload_destroy(kernel);
   if (ok)

@@ -6,8 +6,8 @@
 #include <stdlib.h>
 
 enum {
-  LONGEST_SHORT_GAP = 128, // cycles
-  REPEAT_WINDOW = 1024,    // steps in which to look for a store that repeats another
+  MAX_SHORT_GAP = 128,  // cycles
+  REPEAT_WINDOW = 1024, // steps in which to look for a store that repeats another
 };
 
 typedef struct body {
@@ -15,7 +15,8 @@ typedef struct body {
   const sl_kernel_code *code;
   uint32_t local_bytes;
   sl_cuda_variable *variables;
-  int depth;
+  int depth; // of blocks of any kind
+  uint32_t loop_depth;
   uint32_t unkept[SL_KERNEL_MAX_DEPTH + 2]; // at each depth, the first step not yet seen by keep()
   bool keeps;                               // `unused` may hold something
 } body;
@@ -115,10 +116,12 @@ void sl_cuda_write_ring_shape(const sl_kernel_array *ring, FILE *out) {
           ring->element_bytes, ring->seed);
 }
 
-// ptxas drops a plain store that a later one overwrites.
+// ptxas drops a plain store that a later store, or the next trip of its loop, overwrites.
 static bool is_repeated(const body *self, const sl_step *store) {
   const sl_step *end = self->code->steps + self->code->count;
   sl_operand place = store->operands[0];
+  if (self->variables[place.slot].loop_depth < self->loop_depth)
+    return true;
   for (const sl_step *later = store + 1; later < end && later - store < REPEAT_WINDOW; later++) {
     uint64_t apart = (uint64_t)later->operands[0].constant - (uint64_t)place.constant;
     if (later->kind == SL_STEP_STORE && later->operands[0].slot == place.slot &&
@@ -181,8 +184,8 @@ static void write_operation(const body *self, const sl_step *step) {
     break;
   case SL_STEP_GAP:
     write_text(self, step,
-               first.slot || first.constant > LONGEST_SHORT_GAP ? "sl_long_gap(@a)"
-                                                                : "sl_short_gap<@a>()");
+               first.slot || first.constant > MAX_SHORT_GAP ? "sl_long_gap(@a)"
+                                                            : "sl_short_gap<@a>()");
     break;
   case SL_STEP_BARRIER:
     fputs("__syncthreads()", self->out);
@@ -242,6 +245,8 @@ static void write_control(body *self, uint32_t index) {
     return;
   }
   self->depth -= !opens;
+  self->loop_depth += step->kind == SL_STEP_LOOP;
+  self->loop_depth -= step->kind == SL_STEP_END_LOOP;
   write_line(self, step, lines[step->kind - SL_STEP_IF]);
   if (opens || step->kind == SL_STEP_ELSE)
     self->unkept[++self->depth] = index + 1;

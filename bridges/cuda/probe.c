@@ -8,10 +8,11 @@
 extern const sl_embedded sl_cuda_runtime[];
 
 // Buffers that lie further apart get separate allocations.
-enum { WIDEST_HOLE_BYTES = 1 << 30 };
+enum { MAX_HOLE_BYTES = 1 << 30 };
 
 static const char *const metrics[] = {
     "gpc__cycles_elapsed.avg",
+    "gpu__time_duration.sum",
     "smsp__inst_executed.sum",
     "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum",
     "l1tex__t_sectors_pipe_lsu_mem_global_op_ld_lookup_hit.sum",
@@ -25,8 +26,8 @@ static const char *const metrics[] = {
     "lts__t_sectors_srcunit_tex_op_write_lookup_hit.sum",
     "lts__t_sectors_srcunit_tex_op_atom.sum",
     "lts__t_sectors_srcunit_tex_op_red.sum",
-    "dram__sectors_read.sum",
-    "dram__sectors_write.sum",
+    // RTX 50 chips have only the names with `op_`, and earlier ones only those without.
+    "'regex:^dram__sectors_(op_)?(read|write)[.]sum$'",
 };
 
 bool sl_probe_check(sl_workload *kernel, sl_error *error) {
@@ -69,7 +70,10 @@ void sl_probe_write_commands(const char *path, const char *prefix, FILE *out) {
   write_path(path, stem, program, out);
   fputc(' ', out);
   write_path(path, length, "", out);
-  fprintf(out, "\n%sncu --csv --page raw --print-units base --kernel-name 'regex:_[0-9]+$'",
+  // The default clock is `base` in older versions of ncu, and `boost` since 2026.1.
+  fprintf(out,
+          "\n%sncu --csv --page raw --print-units base --clock-control base --kernel-name "
+          "'regex:_[0-9]+$'",
           prefix);
   for (size_t i = 0; i < SL_COUNT(metrics); i++)
     fprintf(out, "%s%s", i ? "," : " --metrics ", metrics[i]);
@@ -155,7 +159,7 @@ static void write_allocations(const sl_kernel_program *program, FILE *out) {
   for (const sl_kernel_array *first = program->buffers, *last; first < end; first = last + 1) {
     last = first;
     while (last + 1 < end && last[1].managed == last->managed &&
-           last[1].address - end_of(last) <= WIDEST_HOLE_BYTES)
+           last[1].address - end_of(last) <= MAX_HOLE_BYTES)
       last++;
     fprintf(out, "  char *buffer_%s = sl_allocate(0x%" PRIx64 ", %" PRIu64 ", %s);\n", first->name,
             first->address, end_of(last) - first->address, first->managed ? "true" : "false");

@@ -69,6 +69,25 @@ static void find_uses(const sl_kernel_code *code, sl_cuda_variable *variables) {
   }
 }
 
+static void find_loop_depths(const sl_kernel_code *code, sl_cuda_variable *variables) {
+  uint32_t depth = 0;
+  for (const sl_step *step = code->steps; step < code->steps + code->count; step++) {
+    sl_cuda_variable *result = &variables[step->result];
+    if (step->kind == SL_STEP_LOOP)
+      variables[step->operands[0].slot].loop_depth = ++depth;
+    else if (step->kind == SL_STEP_END_LOOP)
+      depth--;
+    else if (step->result && result->first_write != result->last_write)
+      result->loop_depth = UINT32_MAX;
+    else if (step->result && sl_step_is_access(step))
+      result->loop_depth = depth;
+    else
+      for (size_t i = 0; step->result && i < SL_INST_SOURCES; i++)
+        result->loop_depth =
+            (uint32_t)sl_max(result->loop_depth, variables[step->operands[i].slot].loop_depth);
+  }
+}
+
 sl_cuda_variable *sl_cuda_find_variables(const sl_kernel_code *code, const sl_launch *launch) {
   sl_cuda_variable *variables = calloc(code->slots, sizeof *variables);
   if (!variables)
@@ -76,6 +95,7 @@ sl_cuda_variable *sl_cuda_find_variables(const sl_kernel_code *code, const sl_la
   if (!launch)
     raise_bound(&variables[SL_CONTENTS_INDEX_SLOT], any_number);
   find_uses(code, variables);
+  find_loop_depths(code, variables);
   for (const sl_step *step = code->steps; step < code->steps + code->count; step++) {
     sl_cuda_variable *result = &variables[step->result];
     bool is_number = step->kind <= SL_STEP_SHUFFLE || (launch && step->kind == SL_STEP_ID) ||

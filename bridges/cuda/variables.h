@@ -13,6 +13,7 @@ typedef struct sl_cuda_variable {
   double bound;                     // of a number's magnitude
   uint32_t first_write, last_write; // steps, counted from 1
   uint32_t last_read;
+  uint32_t loop_depth; // of the innermost loop in which it may change; 0 if in none
 } sl_cuda_variable;
 
 // One for each slot, to be freed by the caller; NULL for lack of memory. `launch` is NULL for the

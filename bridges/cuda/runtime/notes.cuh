@@ -2,9 +2,9 @@
 // - Addresses keep their offset in a 2 MiB page, and neighbouring buffers their distance. The
 //   driver chooses the pages.
 // - Loads are relaxed (LDG.STRONG.SM, or .GPU for `bypass`), because ptxas merges plain ones and
-//   answers them from earlier stores. Stores are plain, but for one that a later store repeats.
+//   answers them from earlier stores. Stores are plain, unless a later store or trip repeats one.
 // - ptxas may reorder accesses to different addresses, merge repeated loads from local memory, and
-//   drop a store whose address does not change in a loop, or that is repeated by another formula.
+//   drop a store that is repeated under another formula.
 // - Index arithmetic, loop control and `compute` are placed by the compiler, which also chooses
 //   the number of registers. A wide load, `after`, and a result that nothing uses each add an
 //   instruction or two.

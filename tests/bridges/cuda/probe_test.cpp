@@ -139,7 +139,18 @@ TEST(Probe, NamesItsSourceAndItsCommands) {
   std::string probe = probe_of(builtin("strided"), {{"stride", "3"}});
   EXPECT_THAT(probe, HasSubstr("from test.kernel -D size=1024 -D stride=3\n"));
   EXPECT_THAT(probe, HasSubstr("//   nvcc -arch=native -o ./p ./p.cu\n//   ncu "));
-  EXPECT_THAT(probe, HasSubstr("dram__sectors_write.sum ./p > ./p.csv\n"));
+  for (const char *part :
+       {" --clock-control base ", "gpc__cycles_elapsed.avg,gpu__time_duration.sum,",
+        ",'regex:^dram__sectors_(op_)?(read|write)[.]sum$' ./p > ./p.csv\n"})
+    EXPECT_THAT(probe, HasSubstr(part));
+}
+
+TEST(Probe, KeepsAStoreThatEachTripRepeats) {
+  std::string probe = probe_of("buffer a u32[999]\nbuffer b u64[999]\nlaunch k\nfor i in 0..9\n"
+                               "store a[tid]\nstore b[tid + i]\nend\nend",
+                               {});
+  EXPECT_THAT(probe, HasSubstr("sl_store_repeated<4>(v"));
+  EXPECT_THAT(probe, HasSubstr("sl_store_global<8>(v"));
 }
 
 TEST(Probe, QuotesPathsForAShell) {
@@ -173,6 +184,13 @@ TEST(ProbeCommand, WritesTheProgramAndPrintsItsCommands) {
   EXPECT_EQ(outcome.status, 0) << outcome.err;
   EXPECT_THAT(outcome.out, testing::ContainsRegex("^nvcc .*merge.cu'?\nncu .*merge.csv'?\n$"));
   EXPECT_THAT(read_file(path), HasSubstr("sl_short_gap<12>();"));
+  EXPECT_EQ(sectorlab({"probe", "add", "-o", path}).status, 0);
+  std::string edited = "// mine\n" + read_file(path);
+  scratch.write("merge.cu", edited);
+  EXPECT_THAT(sectorlab({"probe", "add", "-o", path}).err, HasSubstr("--force"));
+  EXPECT_EQ(read_file(path), edited);
+  EXPECT_EQ(sectorlab({"probe", "add", "-o", path, "--force"}).status, 0);
+  EXPECT_NE(read_file(path), edited);
 }
 
 TEST(ProbeCommand, RefusesBeforeItWrites) {
