@@ -1,5 +1,4 @@
 // sectorlab correlate: the model against ncu exports, kernel by kernel.
-#include "lab/cli/result_file.h"
 #include "lab/commands.h"
 #include "lab/correlate/pair.h"
 #include "lab/correlate/reports.h"
@@ -22,6 +21,7 @@ typedef struct correlate_options {
   size_t define_count;
   sl_decimal_mark mark;
   unsigned threads;
+  bool partial;
   lab_defines aliases;
   lab_model_options model;
   lab_rtl_options rtl;
@@ -63,6 +63,8 @@ static const lab_option pair_options[] = {
     {"--alias", "NAME=EXPORTED", "the name that a kernel has in the export", take_alias, 0},
     {"-D", "NAME=VALUE", "set a parameter of the INPUT before it, or of all if it comes first",
      take_define, 0},
+    {"--partial", NULL, "run a trace that lacks blocks or exits, and mark the result", NULL,
+     offsetof(correlate_options, partial)},
     {0},
 };
 
@@ -79,21 +81,15 @@ static bool check_options(const correlate_options *options, sl_error *error) {
     return sl_fail(error, SL_BAD_INPUT,
                    "correlate needs one --ncu FILE for each INPUT, and has %zu for %zu",
                    options->export_count, inputs);
-  if (inputs > 1 && options->waves.waves.path)
-    return sl_fail(error, SL_BAD_INPUT, "--waves needs a single INPUT");
-  const char *page = options->page_path;
-  for (size_t i = 0; page && i < inputs; i++)
-    if (!lab_result_file_spares(page, options->exports[i], error) ||
-        !lab_result_file_spares(page, options->arguments->words[i], error))
-      return false;
-  return !page || (lab_result_file_spares(page, options->model.config_path, error) &&
-                   lab_result_file_check(page, error));
+  return inputs == 1 || !options->waves.waves.path ||
+         sl_fail(error, SL_BAD_INPUT, "--waves needs a single INPUT");
 }
 
 static bool prepare_pair(const correlate_options *options, lab_comparison *comparison, size_t index,
                          sl_error *error) {
   lab_pair *pair = &comparison->pairs[index];
   pair->input = options->arguments->words[index];
+  pair->defines.partial = options->partial;
   pair->threads = options->threads;
   pair->export_path = options->exports[index];
   for (size_t i = 0; i < options->define_count; i++) {
@@ -112,23 +108,24 @@ static bool prepare(const correlate_options *options, lab_comparison *comparison
   if (!comparison->pairs)
     return sl_fail_memory(error);
   comparison->pair_count = options->export_count;
-  size_t most_kernels = 0;
+  size_t max_kernels = 0;
   for (size_t i = 0; i < comparison->pair_count; i++) {
     if (!prepare_pair(options, comparison, i, error))
       return false;
-    most_kernels += sl_min(comparison->pairs[i].ours.count, comparison->pairs[i].exported.count);
+    max_kernels += sl_min(comparison->pairs[i].ours.count, comparison->pairs[i].exported.count);
   }
-  comparison->kernels = sl_arena_take(&comparison->arena, most_kernels, sizeof(lab_kernel));
-  return comparison->kernels || sl_fail_memory(error);
+  comparison->kernels = sl_arena_take(&comparison->arena, max_kernels, sizeof(lab_kernel));
+  return (comparison->kernels || sl_fail_memory(error)) &&
+         (!options->page_path || lab_output_check(options->page_path, &sl_html_file, error));
 }
 
 static bool write_page(const lab_comparison *comparison, const char *path, sl_error *error) {
-  lab_result_file file;
-  if (!lab_result_file_open(&file, path, error))
+  sl_output_file file;
+  if (!lab_output_open(&file, path, &sl_html_file, error))
     return false;
   if (lab_comparison_write_page(comparison, file.stream, error))
-    return lab_result_file_commit(&file, error);
-  lab_result_file_discard(&file);
+    return sl_output_commit(&file, error);
+  sl_output_discard(&file);
   return false;
 }
 
@@ -158,6 +155,7 @@ static bool correlate(lab_arguments *arguments, sl_error *error) {
                                      {"Verilog", lab_cosim_options, &options.rtl},
                                      {"Waveform", lab_waveform_options, &options.waves},
                                      {"Output", output_options, &options},
+                                     {"Output", lab_force_options, NULL},
                                      {0}};
   if (!lab_parse_arguments(arguments, groups, error) || !check_options(&options, error))
     return false;
@@ -181,7 +179,7 @@ const lab_command lab_correlate_command = {
     .details =
         "INPUT is as for `sectorlab run`. Repeat INPUT --ncu FILE for a suite. The export gives\n"
         "the GPU and the SM clock, unless options do. To make one:\n"
-        "  ncu --csv --page raw --print-units base --set full ./app > counters.csv\n\n"
+        "  ncu --csv --page raw --clock-control base --set full ./app > counters.csv\n\n"
         "Example:\n"
         "  sectorlab correlate traces/ --ncu counters.csv --report report.html\n",
     .main = correlate,

@@ -1,5 +1,6 @@
 // sectorlab ncu: what an export of Nsight Compute or nvprof holds, in unscaled units.
 #include "bridges/ncu/export.h"
+#include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "lab/commands.h"
 
@@ -52,7 +53,7 @@ static void print_launch(const sl_ncu_launch *launch) {
   }
 }
 
-static void print_csv(const sl_ncu_launch *launch) {
+static void print_csv(const sl_ncu_launch *launch, size_t *rows) {
   for (size_t i = 0; i < launch->metric_count; i++) {
     printf("%" PRIu64, launch->id);
     const char *texts[] = {launch->name, launch->metrics[i].name, launch->metrics[i].unit};
@@ -60,7 +61,10 @@ static void print_csv(const sl_ncu_launch *launch) {
       putchar(',');
       lab_csv_text(stdout, texts[t]);
     }
-    printf(",%.15g\n", launch->metrics[i].value);
+    printf(",%.15g,", launch->metrics[i].value);
+    if (!(*rows)++)
+      lab_csv_warnings(stdout, &lab_warnings);
+    putchar('\n');
   }
 }
 
@@ -92,27 +96,37 @@ static json_t *launch_as_json(const sl_ncu_launch *launch) {
                    device, "metrics", metrics);
 }
 
-static bool print_json(const sl_ncu_export *profile, sl_error *error) {
+static bool begin_json(const sl_ncu_export *profile, sl_error *error) {
   static const char *const sources[] = {[SL_NCU_SINCE_VOLTA] = "ncu",
                                         [SL_NCU_BEFORE_VOLTA] = "ncu-before-volta",
                                         [SL_NCU_NVPROF] = "nvprof"};
-  json_t *kernels = json_array();
-  for (size_t i = 0; i < profile->launch_count; i++)
-    json_array_append_new(kernels, launch_as_json(&profile->launches[i]));
-  return lab_json_write(
-      stdout,
-      json_pack("{sissso}", "format", 1, "source", sources[profile->source], "kernels", kernels),
-      true, error);
+  printf("{\"format\": 1, \"source\": \"%s\", \"warnings\": ", sources[profile->source]);
+  bool ok = lab_json_write(stdout, lab_json_warnings(&lab_warnings), false, error);
+  puts(", \"kernels\": [");
+  return ok;
 }
 
-static void print_text(const sl_ncu_export *profile, lab_format format) {
+// One launch at a time, so that a large export needs little memory.
+static bool print_launches(sl_ncu_export *profile, lab_format format, sl_error *error) {
+  bool ok = format != LAB_JSON || begin_json(profile, error);
   if (format == LAB_CSV)
-    puts("id,name,metric,unit,value");
-  for (size_t i = 0; i < profile->launch_count; i++) {
-    if (format == LAB_TABLE && i)
-      putchar('\n');
-    (format == LAB_CSV ? print_csv : print_launch)(&profile->launches[i]);
+    puts("id,name,metric,unit,value,warnings");
+  for (size_t i = 0, rows = 0; ok && i < profile->launch_count; i++) {
+    sl_ncu_launch launch = profile->launches[i];
+    if (!sl_ncu_load(profile, &launch, error))
+      return false;
+    if (i && format != LAB_CSV)
+      putchar(format == LAB_JSON ? ',' : '\n');
+    if (format == LAB_JSON)
+      ok = lab_json_write(stdout, launch_as_json(&launch), true, error);
+    else if (format == LAB_CSV)
+      print_csv(&launch, &rows);
+    else
+      print_launch(&launch);
   }
+  if (ok && format == LAB_JSON)
+    puts("]}");
+  return ok;
 }
 
 static bool ncu(lab_arguments *arguments, sl_error *error) {
@@ -122,16 +136,14 @@ static bool ncu(lab_arguments *arguments, sl_error *error) {
       {"Input", input_options, &mark}, {"Output", output_options, &format}, {0}};
   sl_ncu_export profile;
   if (!lab_parse_arguments(arguments, groups, error) ||
-      !sl_ncu_read(&profile, arguments->words[0], mark, error))
+      !sl_ncu_open(&profile, arguments->words[0], mark, error))
     return false;
+  sl_warnings_add_all(&lab_warnings, &profile.warnings);
   if (profile.source != SL_NCU_SINCE_VOLTA)
-    lab_say("note", "this export is from %s, so its metrics have no counterpart in the model",
+    sl_warn(&lab_warnings, SL_NOTE,
+            "this export is from %s, so its metrics have no counterpart in the model",
             profile.source == SL_NCU_NVPROF ? "nvprof" : "a GPU before Volta");
-  bool ok = true;
-  if (format == LAB_JSON)
-    ok = print_json(&profile, error);
-  else
-    print_text(&profile, format);
+  bool ok = print_launches(&profile, format, error);
   sl_ncu_free(&profile);
   return ok;
 }

@@ -28,16 +28,16 @@ static bool is_count(const sl_ncu_cell *cell) {
   return false;
 }
 
-// The first cell of each kind.
+// The first cell of each kind, or one without text.
 typedef struct evidence {
-  const sl_ncu_cell *proves[SL_DECIMAL_COMMA + 1];
+  sl_ncu_cell proves[SL_DECIMAL_COMMA + 1];
   // A count such as "16.000", which no profiler writes for 16, though a spreadsheet might.
-  const sl_ncu_cell *suggests[SL_DECIMAL_COMMA + 1];
-  const sl_ncu_cell *is_ambiguous;
+  sl_ncu_cell suggests[SL_DECIMAL_COMMA + 1];
+  sl_ncu_cell is_ambiguous;
 } evidence;
 
 // Where the cell belongs in `found`, or NULL if it reads the same either way.
-static const sl_ncu_cell **weigh(const sl_ncu_cell *cell, evidence *found) {
+static sl_ncu_cell *weigh(const sl_ncu_cell *cell, evidence *found) {
   if (!strpbrk(cell->text, ".,") || !sl_looks_like_number(cell->text))
     return NULL;
   sl_number by_point, by_comma;
@@ -48,7 +48,7 @@ static const sl_ncu_cell **weigh(const sl_ncu_cell *cell, evidence *found) {
   if (!point || by_point.exponent == by_comma.exponent)
     return NULL;
   sl_decimal_mark whole = by_point.exponent ? SL_DECIMAL_COMMA : SL_DECIMAL_POINT;
-  if (found->proves[whole])
+  if (found->proves[whole].text)
     return NULL;
   if (*by_point.unit || !is_count(cell))
     return &found->is_ambiguous;
@@ -56,30 +56,34 @@ static const sl_ncu_cell **weigh(const sl_ncu_cell *cell, evidence *found) {
   return is_round ? &found->suggests[whole] : &found->proves[whole];
 }
 
-bool sl_ncu_settle_mark(const sl_ncu_table *table, const char *path, sl_decimal_mark *mark,
+bool sl_ncu_settle_mark(sl_ncu_table *table, const char *path, sl_decimal_mark *mark,
                         sl_error *error) {
   evidence found = {0};
-  for (size_t i = 0; i < table->cell_count; i++) {
-    const sl_ncu_cell **first = weigh(&table->cells[i], &found);
-    if (first && !*first)
-      *first = &table->cells[i];
+  for (size_t run = 0; run < table->run_count; run++) {
+    if (!sl_ncu_split_cells(table, &table->runs[run], error))
+      return false;
+    for (size_t i = 0; i < table->cell_count; i++) {
+      sl_ncu_cell *first = weigh(&table->cells[i], &found);
+      if (first && !first->text)
+        *first = table->cells[i];
+    }
   }
-  bool is_proved = found.proves[SL_DECIMAL_POINT] || found.proves[SL_DECIMAL_COMMA];
-  const sl_ncu_cell *point = (is_proved ? found.proves : found.suggests)[SL_DECIMAL_POINT];
-  const sl_ncu_cell *comma = (is_proved ? found.proves : found.suggests)[SL_DECIMAL_COMMA];
-  if (point && comma)
+  bool is_proved = found.proves[SL_DECIMAL_POINT].text || found.proves[SL_DECIMAL_COMMA].text;
+  const sl_ncu_cell *point = &(is_proved ? found.proves : found.suggests)[SL_DECIMAL_POINT];
+  const sl_ncu_cell *comma = &(is_proved ? found.proves : found.suggests)[SL_DECIMAL_COMMA];
+  if (point->text && comma->text)
     return sl_fail_at(error, path, sl_max(point->line, comma->line),
                       "the numbers are of two locales: '%.40s' (%.100s, line %u) needs a decimal "
                       "point and '%.40s' (%.100s, line %u) a decimal comma. Export the file again, "
                       "or choose with " REMEDY,
                       point->text, point->metric, point->line, comma->text, comma->metric,
                       comma->line);
-  const sl_ncu_cell *open = found.is_ambiguous;
-  if (!point && !comma && open)
+  const sl_ncu_cell *open = &found.is_ambiguous;
+  if (!point->text && !comma->text && open->text)
     return sl_fail_at(error, path, open->line,
                       "'%.40s' (%.100s) is ambiguous: no number in the file shows whether '%c' "
                       "marks decimals or thousands. Name the decimal mark with " REMEDY,
                       open->text, open->metric, *strpbrk(open->text, ".,"));
-  *mark = comma ? SL_DECIMAL_COMMA : SL_DECIMAL_POINT;
+  *mark = comma->text ? SL_DECIMAL_COMMA : SL_DECIMAL_POINT;
   return true;
 }

@@ -7,5 +7,5 @@
 #include "bridges/ncu/table.h"
 
 // Fails if the evidence conflicts, or if there is none and the mark matters.
-bool sl_ncu_settle_mark(const sl_ncu_table *table, const char *path, sl_decimal_mark *mark,
+bool sl_ncu_settle_mark(sl_ncu_table *table, const char *path, sl_decimal_mark *mark,
                         sl_error *error);

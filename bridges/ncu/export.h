@@ -6,6 +6,7 @@
 
 #include "tlm/arena.h"
 #include "tlm/text.h"
+#include "tlm/util/warnings.h"
 
 // The mark before a number's fraction. One of them holds for the whole file.
 typedef enum sl_decimal_mark {
@@ -22,7 +23,9 @@ typedef enum sl_ncu_source { SL_NCU_SINCE_VOLTA, SL_NCU_BEFORE_VOLTA, SL_NCU_NVP
 // Values are unscaled, as with `ncu --print-units base`: bytes and not Kbyte, times in
 // nanoseconds, rates per second.
 typedef struct sl_ncu_metric {
-  const char *name; // "SECTION: NAME" if an earlier section has another metric of that name
+  // "SECTION: NAME" if an earlier row has another value under that name, and "SECTION: NAME (2)"
+  // and so on for such a row in a section's body.
+  const char *name;
   const char *unit; // such as "byte/second" or "nsecond"; may be empty
   double value;     // of a summary: the average
 } sl_ncu_metric;
@@ -42,6 +45,7 @@ typedef struct sl_ncu_launch {
 
   sl_ncu_metric *metrics; // sorted by name
   size_t metric_count;
+  const struct sl_ncu_run *rows; // where they are in the file
 } sl_ncu_launch;
 
 typedef struct sl_ncu_export {
@@ -49,13 +53,20 @@ typedef struct sl_ncu_export {
   sl_ncu_source source;
   sl_ncu_launch *launches; // at least one; by id, or as in the file if ids repeat
   size_t launch_count;
-  sl_text text; // these two own the memory
+  sl_warnings warnings;
+  sl_text text; // these three own the memory
   sl_arena arena;
+  struct sl_ncu_loader *loader;
 } sl_ncu_export;
 
-// On failure there is nothing to free. The limits are SL_TEXT_MAX_BYTES and 16 million values.
+// On failure there is nothing to free. The limit is SL_TEXT_MAX_BYTES.
 bool sl_ncu_read(sl_ncu_export *result, const char *path, sl_decimal_mark mark, sl_error *error);
 void sl_ncu_free(sl_ncu_export *result);
+
+// As sl_ncu_read, and as strict, but the launches are left without their metrics, so that memory
+// stays near the file's size. sl_ncu_load gives one launch its metrics, until the next call.
+bool sl_ncu_open(sl_ncu_export *result, const char *path, sl_decimal_mark mark, sl_error *error);
+bool sl_ncu_load(sl_ncu_export *export_file, sl_ncu_launch *launch, sl_error *error);
 
 // The metric of that name, or NULL.
 const sl_ncu_metric *sl_ncu_find(const sl_ncu_launch *launch, const char *name);

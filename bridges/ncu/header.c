@@ -25,6 +25,7 @@ static const struct {
     {"cc", SL_COLUMN_CAPABILITY},
     {"invocations", SL_COLUMN_INVOCATIONS},
     {"sectionname", SL_COLUMN_SECTION},
+    {"bodyitemlabel", SL_COLUMN_BODY_ITEM},
     {"metricname", SL_COLUMN_METRIC},
     {"eventname", SL_COLUMN_METRIC},
     {"metricunit", SL_COLUMN_UNIT},
@@ -61,7 +62,11 @@ static const char *cut_unit(char *heading) {
   return sl_trim(open + 1);
 }
 
-void sl_ncu_restore_case(char *name) {
+void sl_ncu_normalize_name(char *name) {
+  char *open = strrchr(name, '(');
+  size_t length = open ? strcspn(open + 1, " )") : 0;
+  if (open && open > name && !strcmp(open + 1 + length, ")") && strchr(open, '_'))
+    ((char *)memmove(name, open + 1, length))[length] = '\0';
   if (isupper((unsigned char)*name) && !strncmp(name + strcspn(name, "._ :"), "__", 2))
     for (; *name; name++)
       *name = (char)tolower((unsigned char)*name);
@@ -73,7 +78,7 @@ static void find_columns(sl_ncu_header *header, const sl_csv_record *record) {
     header->index[column] = rank[column] = SL_NO_COLUMN;
   for (size_t i = 0; i < record->count; i++) {
     const char *unit = cut_unit(record->fields[i]), *name = record->fields[i];
-    sl_ncu_restore_case(record->fields[i]);
+    sl_ncu_normalize_name(record->fields[i]);
     size_t k = 0;
     while (k < SL_COUNT(known) && !is_named(name, known[k].name))
       k++;

@@ -5,7 +5,7 @@
 #include "tlm/util/csv.h"
 
 typedef enum sl_ncu_column {
-  // Columns that tell of the launch.
+  // Columns that describe the launch.
   SL_COLUMN_ID,
   SL_COLUMN_PROCESS,
   SL_COLUMN_KERNEL,
@@ -18,6 +18,7 @@ typedef enum sl_ncu_column {
   SL_LAUNCH_COLUMNS,
   // Those of the long and summary layouts.
   SL_COLUMN_SECTION = SL_LAUNCH_COLUMNS,
+  SL_COLUMN_BODY_ITEM, // a table or chart of the section, with --print-details all
   SL_COLUMN_METRIC,
   SL_COLUMN_UNIT,
   SL_COLUMN_VALUE,
@@ -36,17 +37,17 @@ typedef struct sl_ncu_heading {
 } sl_ncu_heading;
 
 typedef struct sl_ncu_header {
-  char delimiter; // 0 until a header is found
+  char delimiter;
   sl_ncu_layout layout;
   bool is_nvprof;
   size_t index[SL_COLUMNS];
   sl_ncu_heading *headings;
   size_t count;    // without empty columns at the end
-  size_t required; // how many fields a row has at the least
+  size_t required; // the minimum number of fields in a row
 } sl_ncu_header;
 
-// Spells a name such as DRAM__BYTES.SUM as ncu does. One after a group's name is left alone.
-void sl_ncu_restore_case(char *name);
+// In place, reduces "Label (name)" to the name, and spells DRAM__BYTES.SUM as ncu does.
+void sl_ncu_normalize_name(char *name);
 
 // Fills in `header` if the line is one. Marks the arena if there is no memory.
 bool sl_ncu_parse_header(sl_ncu_header *header, const char *line, sl_csv_record *scratch,

@@ -23,7 +23,7 @@ static uint32_t as_count(double value) {
   return value <= UINT32_MAX ? (uint32_t)value : 0;
 }
 
-// Reads three numbers. With `are_grouped`, only a mark and a space part them: "(1,024, 1, 1)".
+// Reads three numbers. With `are_grouped`, only a comma and a space separate them: "(1,024, 1, 1)".
 static bool parse_dimensions(const char *text, bool are_grouped, uint32_t dimensions[3]) {
   uint64_t values[3] = {0};
   size_t count = 0;
@@ -80,7 +80,7 @@ static double sm_clock_mhz(const sl_ncu_launch *launch) {
   return hz > 0 ? hz / 1e6 : ns >= 1 ? cycles / ns * 1e3 : 0;
 }
 
-static void describe_device(sl_ncu_launch *launch, const sl_ncu_rows *rows, sl_arena *arena) {
+static void describe_device(sl_ncu_launch *launch, const sl_ncu_run *rows, sl_arena *arena) {
   const char *device = rows->fields[SL_COLUMN_DEVICE], *number = strrchr(device, '(');
   if (!launch->device)
     launch->device = rows->fields[SL_COLUMN_DEVICE_NAME];
@@ -98,17 +98,24 @@ static void describe_device(sl_ncu_launch *launch, const sl_ncu_rows *rows, sl_a
   launch->sm_clock_mhz = sm_clock_mhz(launch);
 }
 
-bool sl_ncu_describe_launch(sl_ncu_launch *launch, const sl_ncu_rows *rows, sl_ncu_export *result,
-                            sl_error *error) {
+bool sl_ncu_describe_launch(sl_ncu_launch *launch, sl_ncu_export *result, sl_error *error) {
+  const sl_ncu_run *rows = launch->rows;
   const char *const *fields = rows->fields;
   launch->name = fields[SL_COLUMN_KERNEL];
   if (!sl_ncu_parse_count(fields[SL_COLUMN_ID], &launch->id))
     launch->id = (uint64_t)(launch - result->launches);
-  if (!sl_ncu_parse_count(fields[SL_COLUMN_INVOCATIONS], &launch->invocations))
-    launch->invocations = 1;
+  launch->invocations = 1;
+  const char *invocations = fields[SL_COLUMN_INVOCATIONS];
+  if (*invocations && !sl_ncu_parse_count(invocations, &launch->invocations))
+    return sl_fail_at(error, result->text.name, rows->line,
+                      "the number of invocations '%.40s' is not a whole number", invocations);
   launch->grid_size = as_count(FIRST_OF(launch, "launch__grid_size", "Grid Size"));
   launch->block_size = as_count(FIRST_OF(launch, "launch__block_size", "Block Size"));
   describe_device(launch, rows, &result->arena);
+  if (!launch->compute_capability && *fields[SL_COLUMN_CAPABILITY] && !result->warnings.count)
+    sl_warn(&result->warnings, SL_WARNING,
+            "%s:%u: the CC '%.40s' is not a version such as 8.6, so the GPU's version is unknown",
+            result->text.name, rows->line, fields[SL_COLUMN_CAPABILITY]);
   if (find_shape(launch, fields[SL_COLUMN_GRID], "grid", launch->grid, &launch->grid_size) &&
       find_shape(launch, fields[SL_COLUMN_BLOCK], "block", launch->block, &launch->block_size))
     return true;
@@ -118,10 +125,9 @@ bool sl_ncu_describe_launch(sl_ncu_launch *launch, const sl_ncu_rows *rows, sl_n
 }
 
 // Since Volta, a counter's name ends with how it was rolled up: "dram__bytes_read.sum".
-sl_ncu_source sl_ncu_source_of(const sl_ncu_export *result) {
+sl_ncu_source sl_ncu_source_of(const sl_ncu_launch *launch) {
   static const char *const units[] = {"dram__", "gpc__",  "gpu__", "lts__",
                                       "sm__",   "smsp__", "tex__"};
-  const sl_ncu_launch *launch = &result->launches[0];
   if (launch->compute_capability)
     return launch->compute_capability < 70 ? SL_NCU_BEFORE_VOLTA : SL_NCU_SINCE_VOLTA;
   sl_ncu_source source = SL_NCU_SINCE_VOLTA;

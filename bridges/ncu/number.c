@@ -22,7 +22,7 @@ static bool skip(const char **text, const char *prefix) {
   return found;
 }
 
-// Passes a sign, and says whether it was a minus.
+// Skips a sign, and says whether it was a minus.
 static bool skip_sign(const char **text) {
   return !skip(text, "+") && (skip(text, "-") || skip(text, MINUS_SIGN));
 }
@@ -33,7 +33,7 @@ bool sl_looks_like_number(const char *text) {
   return is_digit(*text) && text[strcspn(text, ";(")] != ';';
 }
 
-// Passes a separator of thousands that a digit follows.
+// Skips a separator of thousands that a digit follows.
 static bool skip_separator(const char **text, sl_decimal_mark mark) {
   // Spaces and apostrophes of several kinds: in UTF-8, then in Windows-1252.
   static const char *const separators[] = {
@@ -49,7 +49,7 @@ static bool skip_separator(const char **text, sl_decimal_mark mark) {
 }
 
 // Appends a run of digits and returns its length. Digits that do not fit stay in the text.
-static size_t take_digits(const char **text, sl_number *number) {
+static size_t append_digits(const char **text, sl_number *number) {
   size_t used = strlen(number->digits);
   size_t length = sl_min(strspn(*text, DIGITS), SL_NUMBER_DIGITS - 1 - used);
   memcpy(number->digits + used, *text, length);
@@ -58,19 +58,19 @@ static size_t take_digits(const char **text, sl_number *number) {
 }
 
 // The last group has three digits. Those before it have three, or two as in India.
-static bool take_whole_part(const char **text, sl_decimal_mark mark, sl_number *number) {
+static bool read_whole_part(const char **text, sl_decimal_mark mark, sl_number *number) {
   bool starts_with_zero = **text == '0';
-  size_t first = take_digits(text, number), middle = 0, last = 0;
+  size_t first = append_digits(text, number), middle = 0, last = 0;
   while (skip_separator(text, mark)) {
     if (last && (last < 2 || last > 3 || (middle && middle != last)))
       return false;
     middle = last;
-    last = take_digits(text, number);
+    last = append_digits(text, number);
   }
   return !last || (last == 3 && first && first <= (middle ? middle : 3) && !starts_with_zero);
 }
 
-static void take_exponent(const char **text, sl_number *number) {
+static void read_exponent(const char **text, sl_number *number) {
   const char *at = *text;
   if (!skip(&at, "e") && !skip(&at, "E"))
     return;
@@ -85,13 +85,13 @@ static void take_exponent(const char **text, sl_number *number) {
 bool sl_parse_number(const char *text, sl_decimal_mark mark, sl_number *number) {
   *number = (sl_number){.digits = {skip_sign(&text) ? '-' : '+'}};
   const char *start = text;
-  if (!take_whole_part(&text, mark, number))
+  if (!read_whole_part(&text, mark, number))
     return false;
   bool is_grouped = (size_t)(text - start) != strlen(number->digits + 1);
   if (skip(&text, mark == SL_DECIMAL_POINT ? "." : ","))
-    number->exponent = -(int)take_digits(&text, number);
+    number->exponent = -(int)append_digits(&text, number);
   if (!is_grouped)
-    take_exponent(&text, number);
+    read_exponent(&text, number);
   while (skip(&text, " ") || skip(&text, "\xC2\xA0"))
     continue;
   number->unit = *text == '(' || *text == '{' ? "" : text;
@@ -131,7 +131,7 @@ static const char *counted_base(const char *text, size_t length) {
   return equals(text, length, "B") || equals(text, length, "bytes") ? "byte" : NULL;
 }
 
-// Takes in one side of a unit such as "Gbyte/s". `power` is 1 before a slash and -1 after it.
+// Reads one side of a unit such as "Gbyte/s". `power` is 1 before a slash and -1 after it.
 static void add_part(sl_unit_scale *scale, const char *text, size_t length, int power,
                      bool bytes_are_binary) {
   static const char prefixes[] = "KMGT";

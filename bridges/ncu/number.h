@@ -12,11 +12,11 @@ typedef struct sl_number {
   const char *unit; // what follows the number in its cell, such as "%" or "MB/s"; may be empty
 } sl_number;
 
-// Whether the text sets out as a number does, and is not a list of them.
+// Whether the text starts as a number does, and is not a list of them.
 bool sl_looks_like_number(const char *text);
 
 // Reads "16,384", "41,94,304", "1 024,5", "1.4E+14" and the like. The digits may be grouped by the
-// other mark, a space or an apostrophe. A list of instances after the number is passed over.
+// other mark, a space or an apostrophe. A list of instances after the number is skipped.
 bool sl_parse_number(const char *text, sl_decimal_mark mark, sl_number *number);
 
 typedef struct sl_unit_scale {

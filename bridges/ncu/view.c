@@ -28,6 +28,8 @@ void sl_ncu_view_add(sl_ncu_view *view, const sl_kernel_result *kernel) {
   add_reads(&view->l2_reads, &counters->l2, SL_WRITE_FETCH);
   add_reads(&view->l2_atomics, &counters->l2, SL_ATOMIC);
   add_reads(&view->l2_reductions, &counters->l2, SL_REDUCTION);
+  view->l1_atomics += counters->requested[SL_ATOMIC];
+  view->l1_reductions += counters->requested[SL_REDUCTION];
   view->dram_reads += counters->dram_reads;
   view->dram_writes += counters->dram_writes;
   view->instructions += counters->instructions;
@@ -46,6 +48,7 @@ static double percent(sl_ncu_lookups lookups) {
 
 // clang-format off
 #define COUNT(name, value) {name, (double)(value), true}
+#define BYTES(name, sectors) COUNT(name, (sectors) * SL_SECTOR_BYTES)
 #define RATE(name, lookups) {name "_hit_rate.pct", percent(lookups), false}
 #define LOOKUPS(name, lookups) \
   COUNT(name ".sum", (lookups).sectors), \
@@ -53,36 +56,63 @@ static double percent(sl_ncu_lookups lookups) {
   COUNT(name "_lookup_miss.sum", (lookups).sectors - (lookups).hits)
 // clang-format on
 
-void sl_ncu_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_VALUES]) {
+void sl_ncu_all_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_ALL_VALUES]) {
   const sl_ncu_lookups *loads = view->l1_loads, *stores = view->l1_stores;
   double cycles = view->is_fast ? NAN : (double)view->cycles;
+  sl_ncu_lookups l1 = sum(sum(loads[0], loads[1]), sum(stores[0], stores[1]));
+  sl_ncu_lookups l2 =
+      sum(sum(view->l2_reads, view->l2_writes), sum(view->l2_atomics, view->l2_reductions));
+  uint64_t l1_sectors = l1.sectors + view->l1_atomics + view->l1_reductions;
   const sl_ncu_value all[] = {
       LOOKUPS("l1tex__t_sectors_pipe_lsu_mem_global_op_ld", loads[SL_SPACE_GLOBAL]),
       LOOKUPS("l1tex__t_sectors_pipe_lsu_mem_global_op_st", stores[SL_SPACE_GLOBAL]),
       LOOKUPS("l1tex__t_sectors_pipe_lsu_mem_local_op_ld", loads[SL_SPACE_LOCAL]),
       LOOKUPS("l1tex__t_sectors_pipe_lsu_mem_local_op_st", stores[SL_SPACE_LOCAL]),
-      RATE("l1tex__t_sector", sum(sum(loads[0], loads[1]), sum(stores[0], stores[1]))),
+      RATE("l1tex__t_sector", l1),
       RATE("l1tex__t_sector_pipe_lsu_mem_global_op_ld", loads[SL_SPACE_GLOBAL]),
       RATE("l1tex__t_sector_pipe_lsu_mem_global_op_st", stores[SL_SPACE_GLOBAL]),
       LOOKUPS("lts__t_sectors_srcunit_tex_op_read", view->l2_reads),
       LOOKUPS("lts__t_sectors_srcunit_tex_op_write", view->l2_writes),
       COUNT("lts__t_sectors_srcunit_tex_op_atom.sum", view->l2_atomics.sectors),
       COUNT("lts__t_sectors_srcunit_tex_op_red.sum", view->l2_reductions.sectors),
-      RATE("lts__t_sector",
-           sum(sum(view->l2_reads, view->l2_writes), sum(view->l2_atomics, view->l2_reductions))),
+      RATE("lts__t_sector", l2),
       RATE("lts__t_sector_op_read", view->l2_reads),
       RATE("lts__t_sector_op_write", view->l2_writes),
       COUNT("dram__sectors_read.sum", view->dram_reads),
       COUNT("dram__sectors_write.sum", view->dram_writes),
-      COUNT("dram__bytes_read.sum", view->dram_reads * SL_SECTOR_BYTES),
-      COUNT("dram__bytes_write.sum", view->dram_writes * SL_SECTOR_BYTES),
+      BYTES("dram__bytes_read.sum", view->dram_reads),
+      BYTES("dram__bytes_write.sum", view->dram_writes),
       COUNT("smsp__inst_executed.sum", view->instructions),
       COUNT("sm__cycles_elapsed.avg", cycles),
       COUNT("gpc__cycles_elapsed.avg", cycles),
       {"gpu__time_duration.sum", view->is_fast ? NAN : view->seconds * 1e9, false},
+      // The totals. In the model, all of L2's lookups come from an L1.
+      COUNT("l1tex__t_sectors.sum", l1_sectors),
+      BYTES("l1tex__t_bytes.sum", l1_sectors),
+      BYTES("l1tex__t_bytes_pipe_lsu_mem_global_op_ld.sum", loads[SL_SPACE_GLOBAL].sectors),
+      BYTES("l1tex__t_bytes_pipe_lsu_mem_global_op_st.sum", stores[SL_SPACE_GLOBAL].sectors),
+      BYTES("l1tex__t_bytes_pipe_lsu_mem_local_op_ld.sum", loads[SL_SPACE_LOCAL].sectors),
+      BYTES("l1tex__t_bytes_pipe_lsu_mem_local_op_st.sum", stores[SL_SPACE_LOCAL].sectors),
+      COUNT("l1tex__t_sectors_pipe_lsu_mem_global_op_atom.sum", view->l1_atomics),
+      COUNT("l1tex__t_sectors_pipe_lsu_mem_global_op_red.sum", view->l1_reductions),
+      LOOKUPS("lts__t_sectors", l2),
+      LOOKUPS("lts__t_sectors_srcunit_tex", l2),
+      LOOKUPS("lts__t_sectors_op_read", view->l2_reads),
+      LOOKUPS("lts__t_sectors_op_write", view->l2_writes),
+      COUNT("lts__t_sectors_op_atom.sum", view->l2_atomics.sectors),
+      COUNT("lts__t_sectors_op_red.sum", view->l2_reductions.sectors),
+      BYTES("lts__t_bytes.sum", l2.sectors),
+      COUNT("dram__sectors.sum", view->dram_reads + view->dram_writes),
+      BYTES("dram__bytes.sum", view->dram_reads + view->dram_writes),
   };
-  _Static_assert(SL_COUNT(all) == SL_NCU_VALUES, "the header has the count");
+  _Static_assert(SL_COUNT(all) == SL_NCU_ALL_VALUES, "the header has the count");
   memcpy(values, all, sizeof all);
+}
+
+void sl_ncu_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_VALUES]) {
+  sl_ncu_value all[SL_NCU_ALL_VALUES];
+  sl_ncu_all_values(view, all);
+  memcpy(values, all, SL_NCU_VALUES * sizeof *all);
 }
 
 bool sl_ncu_hwkeep(const sl_ncu_view *view, double *ratio) {

@@ -1,11 +1,11 @@
 // The model's counters under Nsight Compute's names, counted as the hardware counts them:
 //
 // - A read that finds its sector on the way is a hit, in L1 and in L2.
-// - A write for which L2 takes a place is a hit.
+// - A write for which L2 allocates a line is a hit.
 // - L2 counts local memory with global, and atomics apart from both.
 // - An L1 store hits if its sector is there, or if it joins an open entry of the merge buffer.
 //   This one is a hypothesis; docs/accuracy.md has the evidence.
-// - A load that goes round L1 is an L1 miss.
+// - A load that bypasses L1 is an L1 miss.
 #pragma once
 
 #include "models/gpu/gpu.h"
@@ -17,6 +17,7 @@ typedef struct sl_ncu_lookups {
 typedef struct sl_ncu_view {
   sl_ncu_lookups l1_loads[SL_SPACES], l1_stores[SL_SPACES];
   sl_ncu_lookups l2_reads, l2_writes, l2_atomics, l2_reductions;
+  uint64_t l1_atomics, l1_reductions; // sectors, which L1 only passes on
   uint64_t dram_reads, dram_writes;
   uint64_t instructions, cycles;
   double seconds;
@@ -32,11 +33,13 @@ typedef struct sl_ncu_value {
   bool is_count; // a whole number
 } sl_ncu_value;
 
-enum { SL_NCU_VALUES = 34 };
+// The basic metrics are the columns of CSV files. The others are sums and multiples of those.
+enum { SL_NCU_VALUES = 34, SL_NCU_ALL_VALUES = 59 };
 
-// Every metric, always in the same order. A hit rate without lookups is 0, as in ncu. A time that
+// The metrics, always in the same order. A hit rate without lookups is 0, as in ncu. A time that
 // fast mode cannot know is NaN.
 void sl_ncu_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_VALUES]);
+void sl_ncu_all_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_ALL_VALUES]);
 
 // L2 write sectors over L1 global store sectors. False if there are no global stores, or if local
 // ones would spoil the ratio.

@@ -1,24 +1,7 @@
 #include "lab/correlate/comparison.h"
 
 #include <math.h>
-#include <stdarg.h>
 #include <string.h>
-
-void lab_warn(lab_comparison *comparison, const char *format, ...) {
-  char text[sizeof(sl_error)];
-  va_list arguments;
-  va_start(arguments, format);
-  vsnprintf(text, sizeof text, format, arguments);
-  va_end(arguments);
-  lab_warning **last = &comparison->warnings;
-  for (; *last; last = &(*last)->next)
-    if (!strcmp((*last)->text, text))
-      return;
-  lab_say("warning", "%s", text);
-  *last = sl_arena_take(&comparison->arena, 1, sizeof **last);
-  if (*last)
-    (*last)->text = sl_arena_format(&comparison->arena, "%s", text);
-}
 
 double lab_error_of(const lab_kernel *kernel, size_t metric) {
   double hardware = kernel->hardware[metric], difference = kernel->model[metric] - hardware;
@@ -100,10 +83,10 @@ static bool is_listed_here(const lab_comparison *comparison, const lab_pair *pai
 }
 
 static bool list_unmatched(lab_comparison *comparison) {
-  size_t most = 0, count = 0;
+  size_t max = 0, count = 0;
   for (size_t i = 0; i < comparison->pair_count; i++)
-    most += comparison->pairs[i].ours.count + comparison->pairs[i].exported.count;
-  lab_unmatched *list = sl_arena_take(&comparison->arena, most, sizeof *list);
+    max += comparison->pairs[i].ours.count + comparison->pairs[i].exported.count;
+  lab_unmatched *list = sl_arena_take(&comparison->arena, max, sizeof *list);
   for (size_t p = 0; list && p < comparison->pair_count; p++) {
     const lab_pair *pair = &comparison->pairs[p];
     for (size_t i = 0; i < pair->ours.count; i++)

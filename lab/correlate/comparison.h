@@ -1,6 +1,7 @@
 // The model beside the hardware: every matched kernel's values, and each metric's agreement.
 #pragma once
 
+#include "lab/cli/outcome.h"
 #include "lab/correlate/match.h"
 #include "lab/correlate/metrics.h"
 #include "lab/simulation/input.h"
@@ -27,7 +28,8 @@ struct lab_pair {
   lab_launches ours, exported; // against a summary, one of ours is all launches of a kernel
   size_t *entry_of;            // for each launch of the workload, its index in `ours`
   size_t launch_count;
-  bool is_cut; // the workload is damaged after those
+  bool is_cut;          // the workload is damaged after those launches
+  const char *left_out; // the first warning that the run lacks traffic, or NULL
 };
 
 typedef struct lab_unmatched {
@@ -35,11 +37,6 @@ typedef struct lab_unmatched {
   const lab_launch *launch;
   bool is_exported;
 } lab_unmatched;
-
-typedef struct lab_warning {
-  const char *text;
-  struct lab_warning *next;
-} lab_warning;
 
 enum { LAB_WORST_KERNELS = 3 };
 
@@ -62,13 +59,9 @@ typedef struct lab_comparison {
   size_t kernel_count;
   lab_unmatched *unmatched;
   size_t unmatched_count;
-  lab_warning *warnings;
   lab_agreement agreement[LAB_METRICS];
   const char *failure; // why the run stopped early, or NULL
 } lab_comparison;
-
-// Prints a warning and keeps it for the reports, unless it has been given before.
-void lab_warn(lab_comparison *comparison, const char *format, ...) SL_PRINTF(2);
 
 // Works out the agreement, and lists the launches that have no partner.
 bool lab_comparison_finish(lab_comparison *comparison, sl_error *error);

@@ -22,24 +22,34 @@ static void print_launches(const lab_pair *pair, const lab_launch *ours,
   printf(",%s", lab_match_words[ours ? ours->kind : LAB_UNMATCHED]);
 }
 
+// Ends a row. The first has the warnings.
+static void end_row(size_t *rows) {
+  if (!(*rows)++)
+    lab_csv_warnings(stdout, &lab_warnings);
+  putchar('\n');
+}
+
 void lab_comparison_print_csv(const lab_comparison *comparison) {
   puts("input,id,name,export,export_id,export_name,match,metric,hardware,model,error_pct,"
-       "impossible");
+       "impossible,traffic_left_out,warnings");
+  size_t rows = 0;
   for (size_t i = 0; i < comparison->kernel_count; i++) {
     const lab_kernel *kernel = &comparison->kernels[i];
     for (size_t metric = 0; metric < LAB_METRICS; metric++) {
       if (isnan(kernel->hardware[metric]))
         continue;
       print_launches(kernel->pair, kernel->ours, kernel->ours->partner);
-      printf(",%s,%.15g,%.15g,%.4f,%d\n", lab_metrics[metric].name, kernel->hardware[metric],
+      printf(",%s,%.15g,%.15g,%.4f,%d,%d,", lab_metrics[metric].name, kernel->hardware[metric],
              kernel->model[metric], lab_error_of(kernel, metric),
-             lab_impossible_percent(kernel->hardware, metric) > 0);
+             lab_impossible_percent(kernel->hardware, metric) > 0, kernel->pair->left_out != NULL);
+      end_row(&rows);
     }
   }
   for (size_t i = 0; i < comparison->unmatched_count; i++) {
     const lab_unmatched *alone = &comparison->unmatched[i];
     print_launches(alone->pair, alone->is_exported ? NULL : alone->launch,
                    alone->is_exported ? alone->launch : NULL);
-    puts(",,,,,");
+    fputs(",,,,,,,", stdout);
+    end_row(&rows);
   }
 }

@@ -41,46 +41,43 @@ static const char *preset_for(const sl_ncu_launch *launch, sl_config *scratch) {
 static const sl_ncu_launch *longest_launch(const lab_pair *pair) {
   const sl_ncu_launch *longest = &pair->export.launches[0];
   size_t duration = lab_metric_index("gpu__time_duration.sum");
-  double most_ns = -1, values[LAB_METRICS];
+  double max_ns = -1, values[LAB_METRICS];
   for (size_t i = 0; i < pair->exported.count; i++) {
     const lab_launch *exported = &pair->exported.list[i];
     if (!exported->partner)
       continue;
     lab_metrics_of_export(exported->launch, values);
     double ns = exported->launch->sm_clock_mhz > 0 ? fmax(values[duration], 1) : 0;
-    if (ns > most_ns) {
-      most_ns = ns;
+    if (ns > max_ns) {
+      max_ns = ns;
       longest = exported->launch;
     }
   }
   return longest;
 }
 
-static void warn_of_other_gpus(lab_comparison *comparison, const lab_pair *pair,
-                               const sl_ncu_launch *measured) {
+static void warn_of_other_gpus(const lab_pair *pair, const sl_ncu_launch *measured) {
   const sl_config *config = &pair->model.config;
   const char *path = pair->export_path;
   uint32_t traced = pair->ours.list[0].launch->compute_capability;
   uint32_t exported = measured->compute_capability;
   if (*measured->device && *config->gpu.device &&
       !same_device(measured->device, config->gpu.device))
-    lab_warn(comparison, "%s is from the GPU %s, and %s models the %s", path,
-             lab_shortened(measured->device, 60).text, config->name, config->gpu.device);
+    sl_warn(&lab_warnings, SL_WARNING, "%s is from the GPU %s, and %s models the %s", path,
+            lab_shortened(measured->device, 60).text, config->name, config->gpu.device);
   else if (measured->sm_count && measured->sm_count != config->sm.count)
-    lab_warn(comparison, "%s is from a GPU with %u SMs, and %s has %u", path, measured->sm_count,
-             config->name, config->sm.count);
+    sl_warn(&lab_warnings, SL_WARNING, "%s is from a GPU with %u SMs, and %s has %u", path,
+            measured->sm_count, config->name, config->sm.count);
   if (exported && config->sm.version && exported != config->sm.version)
-    lab_warn(comparison, "%s is from an sm_%u GPU, and %s is sm_%u", path, exported, config->name,
-             config->sm.version);
+    sl_warn(&lab_warnings, SL_WARNING, "%s is from an sm_%u GPU, and %s is sm_%u", path, exported,
+            config->name, config->sm.version);
   if (traced && exported && traced != exported)
-    lab_warn(comparison, "the trace %s was made for sm_%u, and %s is from an sm_%u GPU",
-             pair->input, traced, path, exported);
-  if (traced && config->sm.version && traced != config->sm.version)
-    lab_warn(comparison, "the trace %s was made for sm_%u, and %s is sm_%u", pair->input, traced,
-             config->name, config->sm.version);
+    sl_warn(&lab_warnings, SL_WARNING,
+            "the trace %s was made for sm_%u, and %s is from an sm_%u GPU", pair->input, traced,
+            path, exported);
 }
 
-static void choose_clock(lab_comparison *comparison, lab_pair *pair, double exported_mhz) {
+static void choose_clock(lab_pair *pair, double exported_mhz) {
   sl_config *config = &pair->model.config;
   sl_error ignored;
   const sl_param *key = sl_param_find(sl_config_keys, "clock.sm_mhz", &ignored);
@@ -93,9 +90,9 @@ static void choose_clock(lab_comparison *comparison, lab_pair *pair, double expo
     const lab_launch *exported = &pair->exported.list[i];
     double mhz = exported->launch->sm_clock_mhz;
     if (exported->partner && mhz > 0 && fabs(mhz / config->clock.sm_mhz - 1) > CLOCK_TOLERANCE) {
-      lab_warn(comparison, "in %s, %s ran at %.0f MHz, and the model runs at %g MHz",
-               pair->export_path, lab_shortened(exported->function, 60).text, mhz,
-               config->clock.sm_mhz);
+      sl_warn(&lab_warnings, SL_WARNING, "in %s, %s ran at %.0f MHz, and the model runs at %g MHz",
+              pair->export_path, lab_shortened(exported->function, 60).text, mhz,
+              config->clock.sm_mhz);
       return;
     }
   }
@@ -103,6 +100,7 @@ static void choose_clock(lab_comparison *comparison, lab_pair *pair, double expo
 
 bool lab_pair_choose_gpu(lab_comparison *comparison, lab_pair *pair,
                          const lab_model_options *options, sl_error *error) {
+  (void)comparison;
   const sl_ncu_launch *measured = longest_launch(pair);
   lab_model_options chosen = *options;
   if (!options->gpu && !options->config_path)
@@ -110,9 +108,10 @@ bool lab_pair_choose_gpu(lab_comparison *comparison, lab_pair *pair,
   if (!lab_model_load(&pair->model, &chosen, error))
     return false;
   if (!chosen.gpu && !chosen.config_path)
-    lab_warn(comparison, "%s names no GPU that has a preset, so %s stands in; --gpu picks another",
-             pair->export_path, pair->model.config.name);
-  warn_of_other_gpus(comparison, pair, measured);
-  choose_clock(comparison, pair, measured->sm_clock_mhz);
+    sl_warn(&lab_warnings, SL_WARNING,
+            "%s names no GPU that has a preset, so %s stands in; --gpu picks another",
+            pair->export_path, pair->model.config.name);
+  warn_of_other_gpus(pair, measured);
+  choose_clock(pair, measured->sm_clock_mhz);
   return sl_config_settle(&pair->model.config, error);
 }

@@ -37,10 +37,10 @@ static json_t *kernel_of(const lab_comparison *comparison, const lab_kernel *ker
                                     lab_impossible_percent(kernel->hardware, i) > 0));
   const sl_ncu_launch *exported = kernel->ours->partner->launch;
   json_t *object = launch_of(comparison, kernel->pair, kernel->ours->launch);
-  json_object_update_new(object,
-                         json_pack("{sosIssso}", "export_name", lab_json_text(exported->name),
-                                   "export_id", (json_int_t)exported->id, "match",
-                                   lab_match_words[kernel->ours->kind], "metrics", metrics));
+  json_object_update_new(
+      object, json_pack("{sosIsssbso}", "export_name", lab_json_text(exported->name), "export_id",
+                        (json_int_t)exported->id, "match", lab_match_words[kernel->ours->kind],
+                        "traffic_left_out", kernel->pair->left_out != NULL, "metrics", metrics));
   return object;
 }
 
@@ -63,7 +63,7 @@ static json_t *agreement_of(const lab_comparison *comparison, size_t metric) {
 
 bool lab_comparison_print_json(const lab_comparison *comparison, sl_error *error) {
   json_t *pairs = json_array(), *kernels = json_array(), *unmatched = json_array();
-  json_t *metrics = json_object(), *warnings = json_array();
+  json_t *metrics = json_object();
   for (size_t i = 0; i < comparison->pair_count; i++)
     json_array_append_new(pairs, pair_of(&comparison->pairs[i]));
   for (size_t i = 0; i < comparison->kernel_count; i++)
@@ -77,10 +77,9 @@ bool lab_comparison_print_json(const lab_comparison *comparison, sl_error *error
   for (size_t i = 0; i < LAB_METRICS; i++)
     if (comparison->agreement[i].kernels)
       json_object_set_new(metrics, lab_metrics[i].name, agreement_of(comparison, i));
-  for (const lab_warning *warning = comparison->warnings; warning; warning = warning->next)
-    json_array_append_new(warnings, lab_json_text(warning->text));
-  json_t *whole = json_pack("{sisososososo}", "format", 1, "pairs", pairs, "kernels", kernels,
-                            "unmatched", unmatched, "metrics", metrics, "warnings", warnings);
+  json_t *whole =
+      json_pack("{sisososososo}", "format", 1, "pairs", pairs, "kernels", kernels, "unmatched",
+                unmatched, "metrics", metrics, "warnings", lab_json_warnings(&lab_warnings));
   if (comparison->failure)
     json_object_set_new(whole, "error", lab_json_text(comparison->failure));
   return lab_json_write(stdout, whole, true, error);

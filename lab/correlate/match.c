@@ -6,16 +6,25 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MAX_PART_WORDS = 32 }; // of a name that is looked for inside longer ones
+
 // What the launches of one function share.
 typedef struct kernel {
   const char *words;
-  bool on_side[2]; // ours, and the export's
+  bool on_side[2];         // ours, and the export's
+  struct kernel *spelling; // one kernel that stands for all with these words
+  struct kernel *family;   // a union-find parent, or NULL: joins names that contain one another
 } kernel;
 
 typedef struct entry {
   lab_launch *of;
   kernel *kernel;
-  bool passed_over; // in this round
+  bool is_exported;
+  bool is_common; // the other side has a launch of this function and shape
+  bool is_tried;  // in this round
+  // Launches can only pair if these are equal, so each round works through small groups.
+  const kernel *group;
+  uint64_t shape[6]; // as much of the grid and the block as every launch of the export has
 } entry;
 
 typedef struct entries {
@@ -24,8 +33,9 @@ typedef struct entries {
 } entries;
 
 typedef struct matcher {
-  entries ours, exported;
-  entries some_ours, some_exported; // room for a choice of those
+  entry *all; // ours, and then the export's
+  size_t count;
+  entry **sorted, **chosen[2]; // scratch lists, each with room for all
 } matcher;
 
 typedef bool relation(const entry *ours, const entry *exported);
@@ -46,24 +56,13 @@ static bool same_name(const entry *ours, const entry *exported) {
          lab_shapes_agree(ours->of->launch, exported->of->launch);
 }
 
-// A function whose name is on both sides is never taken for another.
-static bool are_strangers(const entry *ours, const entry *exported) {
-  return !ours->kernel->on_side[1] && !exported->kernel->on_side[0] &&
-         lab_shapes_agree(ours->of->launch, exported->of->launch);
-}
-
-static bool same_words(const entry *ours, const entry *exported) {
-  return are_strangers(ours, exported) && !strcmp(ours->kernel->words, exported->kernel->words);
+static bool same_shape(const entry *ours, const entry *exported) {
+  return lab_shapes_agree(ours->of->launch, exported->of->launch);
 }
 
 static bool shared_words(const entry *ours, const entry *exported) {
   const char *a = ours->kernel->words, *b = exported->kernel->words;
-  return are_strangers(ours, exported) && a[1] && b[1] && (strstr(a, b) || strstr(b, a));
-}
-
-static bool same_shape(const entry *ours, const entry *exported) {
-  const sl_ncu_launch *launch = exported->of->launch;
-  return are_strangers(ours, exported) && launch->grid_size && launch->block_size;
+  return same_shape(ours, exported) && a[1] && b[1] && (strstr(a, b) || strstr(b, a));
 }
 
 static void join(entry *ours, entry *exported, lab_match_kind kind) {
@@ -85,22 +84,16 @@ static size_t join_from(entries ours, size_t our_start, entries exported, size_t
   return count;
 }
 
-static void choose_common(entries all, entries *chosen) {
-  chosen->count = 0;
-  for (size_t i = 0; i < all.count; i++)
-    if (all.list[i]->kernel->on_side[0] && all.list[i]->kernel->on_side[1])
-      chosen->list[chosen->count++] = all.list[i];
-}
-
 // Either tool may have skipped the first launches, or whole kernels. Of all shifts between the
 // two sequences this takes the one at which most launches fit, and of those the smallest.
 static void align(matcher *self) {
-  choose_common(self->ours, &self->some_ours);
-  choose_common(self->exported, &self->some_exported);
-  entries ours = self->some_ours, exported = self->some_exported;
-  size_t best = 0, our_start = 0, exported_start = 0, most = sl_min(ours.count, exported.count);
-  for (size_t shift = 0; best < most && shift + best < sl_max(ours.count, exported.count);
-       shift++) {
+  entries sides[2] = {{self->chosen[0], 0}, {self->chosen[1], 0}};
+  for (entry *each = self->all; each < self->all + self->count; each++)
+    if (each->is_common)
+      sides[each->is_exported].list[sides[each->is_exported].count++] = each;
+  entries ours = sides[0], exported = sides[1];
+  size_t best = 0, our_start = 0, exported_start = 0, max = sl_min(ours.count, exported.count);
+  for (size_t shift = 0; best < max && shift + best < sl_max(ours.count, exported.count); shift++) {
     for (size_t side = 0; side < 2; side++) {
       size_t i = side ? 0 : shift, j = side ? shift : 0;
       size_t count = join_from(ours, i, exported, j, false);
@@ -121,90 +114,194 @@ static bool is_one_kernel(entries some) {
   return true;
 }
 
-// Collects the free launches that fit `first`, and on its own side their other suitors.
-static void gather(matcher *self, const entry *first, relation *fits) {
-  entries *ours = &self->some_ours, *exported = &self->some_exported;
-  ours->count = exported->count = 0;
-  for (size_t i = 0; i < self->exported.count; i++)
-    if (!self->exported.list[i]->of->partner && fits(first, self->exported.list[i]))
-      exported->list[exported->count++] = self->exported.list[i];
-  for (size_t i = 0; exported->count && i < self->ours.count; i++)
-    if (!self->ours.list[i]->of->partner && fits(self->ours.list[i], exported->list[0]))
-      ours->list[ours->count++] = self->ours.list[i];
-}
-
-static void close_matched_kernels(entries side) {
-  for (size_t i = 0; i < side.count; i++) {
-    side.list[i]->passed_over = false;
-    if (side.list[i]->of->partner)
-      side.list[i]->kernel->on_side[0] = side.list[i]->kernel->on_side[1] = true;
-  }
-}
-
-static void join_in_order(matcher *self, relation *fits, lab_match_kind kind) {
-  for (size_t first = 0; first < self->ours.count; first++) {
-    if (self->ours.list[first]->of->partner || self->ours.list[first]->passed_over)
+// Pairs the launches of one group, in order, where there is no choice.
+static void join_group(matcher *self, entries ours, entries exported, relation *fits,
+                       lab_match_kind kind) {
+  for (size_t first = 0; first < ours.count; first++) {
+    if (ours.list[first]->is_tried)
       continue;
-    gather(self, self->ours.list[first], fits);
-    entries ours = self->some_ours, exported = self->some_exported;
+    // The free exported launches that fit `first`, and ours that compete for the first of them.
+    entries rivals = {self->chosen[0], 0}, options = {self->chosen[1], 0};
+    for (size_t i = 0; i < exported.count; i++)
+      if (!exported.list[i]->of->partner && fits(ours.list[first], exported.list[i]))
+        options.list[options.count++] = exported.list[i];
+    for (size_t i = 0; options.count && i < ours.count; i++)
+      if (!ours.list[i]->of->partner && fits(ours.list[i], options.list[0]))
+        rivals.list[rivals.count++] = ours.list[i];
     bool is_clear =
-        ours.count == exported.count || (is_one_kernel(ours) && is_one_kernel(exported));
-    for (size_t i = 0; i < ours.count; i++) {
-      ours.list[i]->passed_over = true;
-      if (is_clear && i < exported.count && fits(ours.list[i], exported.list[i]))
-        join(ours.list[i], exported.list[i], kind);
+        rivals.count == options.count || (is_one_kernel(rivals) && is_one_kernel(options));
+    for (size_t i = 0; i < rivals.count; i++) {
+      rivals.list[i]->is_tried = true;
+      if (is_clear && i < options.count && fits(rivals.list[i], options.list[i]))
+        join(rivals.list[i], options.list[i], kind);
     }
   }
-  close_matched_kernels(self->ours);
-  close_matched_kernels(self->exported);
+}
+
+static kernel *family_of(kernel *member) {
+  for (; member->family; member = member->family)
+    if (member->family->family)
+      member->family = member->family->family;
+  return member;
+}
+
+static int compare_groups(const entry *a, const entry *b) {
+  int order = sl_order((uintptr_t)a->group, (uintptr_t)b->group);
+  return order ? order : memcmp(a->shape, b->shape, sizeof a->shape);
+}
+
+static int by_group(const void *left, const void *right) {
+  const entry *a = *(entry *const *)left, *b = *(entry *const *)right;
+  int order = compare_groups(a, b);
+  return order ? order : sl_order((uintptr_t)a, (uintptr_t)b);
+}
+
+typedef enum match_round {
+  FIND_COMMON,
+  SAME_NAME,
+  SAME_WORDS,
+  SHARED_WORDS,
+  SAME_SHAPE
+} match_round;
+
+// Lists the launches that may pair in this round, by group. Returns their number.
+static size_t sort_candidates(matcher *self, match_round now) {
+  size_t count = 0;
+  for (entry *each = self->all; each < self->all + self->count; each++) {
+    const sl_ncu_launch *launch = each->of->launch;
+    // A function that is on both sides is never taken for another.
+    if (each->of->partner || (now > SAME_NAME && each->kernel->on_side[!each->is_exported]) ||
+        (now == SAME_SHAPE && !(launch->grid_size && launch->block_size)))
+      continue;
+    const kernel *groups[] = {each->kernel, each->kernel, each->kernel->spelling,
+                              family_of(each->kernel->spelling), NULL};
+    each->group = groups[now];
+    each->is_tried = false;
+    self->sorted[count++] = each;
+  }
+  qsort(self->sorted, count, sizeof(entry *), by_group);
+  return count;
+}
+
+static void run_round(matcher *self, match_round now) {
+  static const lab_match_kind kinds[] = {LAB_UNMATCHED, LAB_BY_NAME, LAB_BY_SIMILAR_NAME,
+                                         LAB_BY_SIMILAR_NAME, LAB_BY_SHAPE};
+  entry **sorted = self->sorted;
+  for (size_t count = sort_candidates(self, now), first = 0, end = 0; first < count; first = end) {
+    size_t our_count = 0;
+    for (; end < count && !compare_groups(sorted[first], sorted[end]); end++)
+      our_count += !sorted[end]->is_exported;
+    entries ours = {sorted + first, our_count};
+    entries exported = {sorted + first + our_count, end - first - our_count};
+    for (size_t i = first; now == FIND_COMMON && i < end; i++) {
+      sorted[i]->is_common = ours.count && exported.count;
+      sorted[i]->of->has_namesake = ours.count > 1;
+    }
+    if (now != FIND_COMMON)
+      join_group(self, ours, exported, now == SHARED_WORDS ? shared_words : same_shape, kinds[now]);
+  }
+  for (entry *each = self->all; each < self->all + self->count; each++)
+    if (each->of->partner)
+      each->kernel->on_side[0] = each->kernel->on_side[1] = true;
 }
 
 static int by_function(const void *a, const void *b) {
   return strcmp((*(entry *const *)a)->of->function, (*(entry *const *)b)->of->function);
 }
 
-// `all` holds our entries and then the export's, and `sorted` is room for as many pointers.
-static bool find_kernels(entry *all, size_t our_count, size_t count, entry **sorted,
-                         sl_arena *arena) {
-  for (size_t i = 0; i < count; i++)
-    sorted[i] = &all[i];
-  qsort(sorted, count, sizeof(entry *), by_function);
-  kernel *current = NULL;
-  for (size_t i = 0; i < count; i++) {
-    if (!i || by_function(&sorted[i - 1], &sorted[i]) != 0) {
-      current = sl_arena_take(arena, 1, sizeof *current);
-      if (!current)
-        return false;
-      current->words = lab_name_words(arena, sorted[i]->of->function);
+static int by_words(const void *a, const void *b) {
+  return strcmp((*(kernel *const *)a)->words, (*(kernel *const *)b)->words);
+}
+
+typedef struct span {
+  const char *start;
+  size_t length;
+} span;
+
+static int span_by_words(const void *key, const void *element) {
+  const span *part = key;
+  const char *words = (*(kernel *const *)element)->words;
+  int order = strncmp(part->start, words, part->length);
+  return order ? order : -(words[part->length] != '\0');
+}
+
+// Joins the family of `whole` with that of each kernel whose words are a run of its own.
+static void join_families(kernel *whole, kernel **kernels, size_t count) {
+  for (const char *start = whole->words; start; start = strchr(start + 1, ' ')) {
+    const char *end = start;
+    for (int words = 0; words < MAX_PART_WORDS && (end = strchr(end + 1, ' ')); words++) {
+      kernel **part = bsearch(&(span){start, (size_t)(end - start) + 1}, kernels, count,
+                              sizeof(kernel *), span_by_words);
+      if (part && family_of((*part)->spelling) != family_of(whole))
+        family_of(whole)->family = family_of((*part)->spelling);
     }
-    current->on_side[sorted[i] >= all + our_count] = true;
-    sorted[i]->kernel = current;
   }
+}
+
+static bool find_kernels(matcher *self, sl_arena *arena) {
+  kernel **kernels = sl_arena_take(arena, self->count, sizeof(kernel *));
+  kernel *storage = sl_arena_take(arena, self->count, sizeof *storage);
+  if (!kernels || !storage)
+    return false;
+  entry **sorted = self->sorted;
+  qsort(sorted, self->count, sizeof(entry *), by_function);
+  size_t count = 0;
+  for (size_t i = 0; i < self->count; i++) {
+    if (!i || by_function(&sorted[i - 1], &sorted[i]) != 0) {
+      kernels[count] = &storage[count];
+      storage[count++].words = lab_name_words(arena, sorted[i]->of->function);
+    }
+    sorted[i]->kernel = &storage[count - 1];
+    sorted[i]->kernel->on_side[sorted[i]->is_exported] = true;
+  }
+  qsort(kernels, count, sizeof(kernel *), by_words);
+  for (size_t i = 0; i < count; i++)
+    kernels[i]->spelling =
+        i && !by_words(&kernels[i - 1], &kernels[i]) ? kernels[i - 1]->spelling : kernels[i];
+  for (size_t i = 0; i < count && !arena->failed; i++)
+    join_families(kernels[i]->spelling, kernels, count);
   return !arena->failed;
+}
+
+static void find_shapes(matcher *self) {
+  bool has_dimensions = true, has_grid = true, has_block = true;
+  for (entry *each = self->all; each < self->all + self->count; each++) {
+    has_dimensions &= each->of->launch->grid[0] && each->of->launch->block[0];
+    has_grid &= each->of->launch->grid_size > 0;
+    has_block &= each->of->launch->block_size > 0;
+  }
+  for (entry *each = self->all; each < self->all + self->count; each++) {
+    const sl_ncu_launch *launch = each->of->launch;
+    each->shape[0] = has_grid ? launch->grid_size : 0;
+    each->shape[1] = has_block ? launch->block_size : 0;
+    for (size_t i = 0; has_dimensions && i < 2; i++) {
+      each->shape[2 + i] = launch->grid[i];
+      each->shape[4 + i] = launch->block[i];
+    }
+  }
 }
 
 bool lab_match_launches(lab_launches ours, lab_launches exported, sl_error *error) {
   sl_arena arena = {0};
   size_t count = ours.count + exported.count;
   entry *all = sl_arena_take(&arena, count, sizeof *all);
-  entry **every = sl_arena_take(&arena, count, sizeof(entry *));
-  entry **some = sl_arena_take(&arena, count, sizeof(entry *));
-  bool ok = all && every && some;
+  entry **lists = sl_arena_take(&arena, count, 3 * sizeof(entry *));
+  bool ok = all && lists;
   for (size_t i = 0; ok && i < count; i++) {
-    all[i].of = i < ours.count ? &ours.list[i] : &exported.list[i - ours.count];
-    every[i] = &all[i];
+    all[i].is_exported = i >= ours.count;
+    all[i].of = all[i].is_exported ? &exported.list[i - ours.count] : &ours.list[i];
+    lists[i] = &all[i];
   }
-  ok = ok && find_kernels(all, ours.count, count, some, &arena);
   if (ok) {
-    matcher self = {{every, ours.count},
-                    {every + ours.count, exported.count},
-                    {some, 0},
-                    {some + ours.count, 0}};
-    align(&self);
-    join_in_order(&self, same_name, LAB_BY_NAME); // streams may have run in another order
-    join_in_order(&self, same_words, LAB_BY_SIMILAR_NAME);
-    join_in_order(&self, shared_words, LAB_BY_SIMILAR_NAME);
-    join_in_order(&self, same_shape, LAB_BY_SHAPE);
+    matcher self = {all, count, lists, {lists + count, lists + 2 * count}};
+    find_shapes(&self);
+    ok = find_kernels(&self, &arena);
+    // Alignment leaves launches to SAME_NAME where streams have run in another order.
+    for (match_round now = FIND_COMMON; ok && now <= SAME_SHAPE; now++) {
+      run_round(&self, now);
+      if (now == FIND_COMMON)
+        align(&self);
+    }
   }
   sl_arena_free(&arena);
   return ok || sl_fail_memory(error);

@@ -19,6 +19,7 @@ typedef struct lab_launch {
   const sl_ncu_launch *launch;
   const char *function; // its name, from lab_function_name
   lab_match_kind kind;
+  bool has_namesake;          // ours only: another of our launches has this function and shape
   struct lab_launch *partner; // or NULL
 } lab_launch;
 

@@ -11,14 +11,16 @@
   {.name = stem "_lookup_hit.sum", .label = what " hits", .part_of = stem ".sum"}, \
   {.name = stem "_lookup_miss.sum", .label = what " misses", .part_of = stem ".sum", \
    .repeats = stem "_lookup_hit.sum"}
+#define L1_BYTES(op, what) \
+  {.name = "l1tex__t_bytes_pipe_lsu_mem_" op ".sum", .label = what " bytes", .repeats = L1 op ".sum"}
 #define RATE(stem, what) .name = stem "_hit_rate.pct", .label = what " hit rate", .kind = LAB_RATE
 
 const lab_metric lab_metrics[LAB_METRICS] = {
-  {.name = "gpc__cycles_elapsed.avg", .label = "Cycles", .kind = LAB_TIME,
+  {.name = "gpc__cycles_elapsed.avg", .label = "Cycles",
    .other_names = {"gpc__cycles_elapsed.max", "Elapsed Cycles"}},
-  {.name = "sm__cycles_elapsed.avg", .label = "SM cycles", .kind = LAB_TIME,
+  {.name = "sm__cycles_elapsed.avg", .label = "SM cycles",
    .repeats = "gpc__cycles_elapsed.avg", .other_names = {"sm__cycles_elapsed.max"}},
-  {.name = "gpu__time_duration.sum", .label = "Duration (ns)", .kind = LAB_TIME,
+  {.name = "gpu__time_duration.sum", .label = "Duration (ns)",
    .repeats = "gpc__cycles_elapsed.avg", .other_names = {"gpu__time_duration.avg", "Duration"}},
   {.name = "smsp__inst_executed.sum", .label = "Warp instructions",
    .other_names = {"sm__inst_executed.sum", "inst_executed", "Executed Instructions"}},
@@ -44,6 +46,23 @@ const lab_metric lab_metrics[LAB_METRICS] = {
    .repeats = "dram__sectors_read.sum", .other_names = {"dram__bytes_op_read.sum"}},
   {.name = "dram__bytes_write.sum", .label = "DRAM bytes written",
    .repeats = "dram__sectors_write.sum", .other_names = {"dram__bytes_op_write.sum"}},
+  {.name = "l1tex__t_sectors.sum", .label = "L1 sectors"},
+  {.name = "l1tex__t_bytes.sum", .label = "L1 bytes", .repeats = "l1tex__t_sectors.sum"},
+  L1_BYTES("global_op_ld", "L1 load"),
+  L1_BYTES("global_op_st", "L1 store"),
+  L1_BYTES("local_op_ld", "L1 local load"),
+  L1_BYTES("local_op_st", "L1 local store"),
+  {.name = L1 "global_op_atom.sum", .label = "L1 atomics"},
+  {.name = L1 "global_op_red.sum", .label = "L1 reductions"},
+  LOOKUPS("lts__t_sectors_srcunit_tex", "L2 lookup"),
+  LOOKUPS("lts__t_sectors", "All L2 lookup"),
+  LOOKUPS("lts__t_sectors_op_read", "All L2 read"),
+  LOOKUPS("lts__t_sectors_op_write", "All L2 write"),
+  {.name = "lts__t_sectors_op_atom.sum", .label = "All L2 atomics"},
+  {.name = "lts__t_sectors_op_red.sum", .label = "All L2 reductions"},
+  {.name = "lts__t_bytes.sum", .label = "All L2 bytes", .repeats = "lts__t_sectors.sum"},
+  {.name = "dram__sectors.sum", .label = "DRAM sectors"},
+  {.name = "dram__bytes.sum", .label = "DRAM bytes", .repeats = "dram__sectors.sum"},
 };
 // clang-format on
 
@@ -56,9 +75,9 @@ size_t lab_metric_index(const char *name) {
 }
 
 void lab_metrics_of_model(const sl_ncu_view *view, uint64_t launches, double values[LAB_METRICS]) {
-  sl_ncu_value all[SL_NCU_VALUES];
-  sl_ncu_values(view, all);
-  for (size_t i = 0; i < SL_NCU_VALUES; i++) {
+  sl_ncu_value all[LAB_METRICS];
+  sl_ncu_all_values(view, all);
+  for (size_t i = 0; i < LAB_METRICS; i++) {
     size_t metric = lab_metric_index(all[i].name);
     values[metric] = all[i].value / (lab_metrics[metric].kind == LAB_RATE ? 1 : (double)launches);
   }
@@ -77,7 +96,7 @@ void lab_metrics_of_export(const sl_ncu_launch *launch, double values[LAB_METRIC
 double lab_impossible_percent(const double values[LAB_METRICS], size_t metric) {
   if (lab_metrics[metric].kind == LAB_RATE)
     return values[metric] > 100 ? values[metric] : 0;
-  const char *part_of = lab_metrics[metric].part_of;
+  const char *part_of = isnan(values[metric]) ? NULL : lab_metrics[metric].part_of;
   double lookups = part_of ? values[lab_metric_index(part_of)] : NAN;
   if (!(values[metric] > lookups))
     return 0;

@@ -8,7 +8,6 @@
 typedef enum lab_metric_kind {
   LAB_COUNT,
   LAB_RATE, // in percent
-  LAB_TIME, // which fast mode does not give
 } lab_metric_kind;
 
 typedef struct lab_metric {
@@ -20,13 +19,13 @@ typedef struct lab_metric {
   const char *other_names[3];
 } lab_metric;
 
-enum { LAB_METRICS = SL_NCU_VALUES };
+enum { LAB_METRICS = SL_NCU_ALL_VALUES };
 extern const lab_metric lab_metrics[LAB_METRICS];
 
 // The index of a metric that exists.
 size_t lab_metric_index(const char *name);
 
-// Both are in the order of lab_metrics. What the export lacks is NAN.
+// Both are in the order of lab_metrics. What a side lacks is NAN.
 void lab_metrics_of_model(const sl_ncu_view *view, uint64_t launches, double values[LAB_METRICS]);
 void lab_metrics_of_export(const sl_ncu_launch *launch, double values[LAB_METRICS]);
 

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { GOOD_PERCENT = 10, FAIR_PERCENT = 30, MOST_OPEN_KERNELS = 2 };
+enum { GOOD_PERCENT = 10, FAIR_PERCENT = 30, MAX_OPEN_KERNELS = 2 };
 
 static const char *style_of(double error) {
   return isnan(error)                  ? "number faint"
@@ -30,14 +30,10 @@ static void write_introduction(const lab_comparison *comparison, FILE *to) {
            "<p>Kernels compared: <b>%zu</b>. Launches unmatched: <b>%zu</b>. Impossible hardware "
            "values: <b>%zu</b>. Accesses are counted in 32-byte sectors.</p>\n",
            comparison->kernel_count, comparison->unmatched_count, flags);
-  if (!comparison->warnings && !comparison->failure)
-    return;
-  fputs("<div class=\"notice\">", to);
   if (comparison->failure)
-    lab_html(to, "<p class=\"poor\">The run stopped early: %s</p>\n", comparison->failure);
-  for (const lab_warning *warning = comparison->warnings; warning; warning = warning->next)
-    lab_html(to, "<p>Warning: %s</p>\n", warning->text);
-  fputs("</div>\n", to);
+    lab_html(to, "<div class=\"notice\"><p class=\"poor\">The run stopped early: %s</p></div>\n",
+             comparison->failure);
+  lab_html_warnings(to, &lab_warnings);
 }
 
 static void begin_metric_row(FILE *to, size_t metric) {
@@ -130,10 +126,12 @@ static void write_kernel(const lab_comparison *comparison, const lab_kernel *ker
   const lab_launch *ours = kernel->ours;
   lab_html(to,
            "<details%s><summary><b class=\"name\">%s</b> <span class=\"faint\">%s, %s</span> "
-           "<span class=\"poor\">%s</span></summary>\n<div class=\"table\"><p class=\"faint\">",
-           comparison->kernel_count <= MOST_OPEN_KERNELS ? " open" : "",
+           "<span class=\"poor\">%s%s%s</span></summary>\n<div class=\"table\"><p class=\"faint\">",
+           comparison->kernel_count <= MAX_OPEN_KERNELS ? " open" : "",
            lab_kernel_text(comparison, kernel, 80).text, lab_shape_text(ours->launch).text,
-           lab_match_phrases[ours->kind], count_flags(kernel) ? "has an impossible value" : "");
+           lab_match_phrases[ours->kind], count_flags(kernel) ? "has an impossible value" : "",
+           count_flags(kernel) && kernel->pair->left_out ? "; " : "",
+           kernel->pair->left_out ? "traffic is left out of this run" : "");
   write_launch(to, "Hardware", ours->partner->launch, kernel->pair->export_path);
   write_launch(to, "Model", ours->launch, kernel->pair->input);
   fputs("</p></div>\n", to);

@@ -5,16 +5,19 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_LISTED = 12 }; // kinds of launch for each side, in a message
+enum { MAX_LISTED = 12 }; // kinds of launch for each side, in a message
 
 static bool read_export(lab_pair *pair, sl_decimal_mark mark, sl_arena *arena, sl_error *error) {
   sl_ncu_export export;
   if (!sl_ncu_read(&export, pair->export_path, mark, error))
     return false;
   pair->export = export;
+  lab_note_input(pair->export_path);
+  sl_warnings_add_all(&lab_warnings, &export.warnings);
   if (export.source != SL_NCU_SINCE_VOLTA)
     return sl_fail_at(error, pair->export_path, 0,
                       "this export is from %s, whose metrics have no counterpart in the model; "
@@ -81,18 +84,18 @@ static const char *function_of(const char *name, const lab_defines *aliases, sl_
   return function;
 }
 
-// Which entry of `ours` a summary would count this launch with; past the last if none.
-static size_t summed_with(const lab_pair *pair, const sl_ncu_launch *launch) {
-  const sl_ncu_launch *row = &pair->export.launches[0];
-  bool by_shape = row->grid_size || row->block_size;
-  for (size_t i = 0; i < pair->ours.count; i++) {
-    const sl_ncu_launch *earlier = pair->ours.list[i].launch;
-    if (!strcmp(earlier->name, launch->name) && (!by_shape || lab_shapes_agree(launch, earlier)))
-      return i;
-  }
-  return pair->ours.count;
+static int by_name(const void *left, const void *right) {
+  return strcmp(((const sl_ncu_launch *)left)->name, ((const sl_ncu_launch *)right)->name);
 }
 
+static int by_name_and_shape(const void *left, const void *right) {
+  const sl_ncu_launch *a = left, *b = right;
+  int order = by_name(a, b);
+  order = order ? order : memcmp(a->grid, b->grid, sizeof a->grid);
+  return order ? order : memcmp(a->block, b->block, sizeof a->block);
+}
+
+// Against a summary, the launches that ncu would average share one entry.
 static bool make_entries(lab_pair *pair, const launch_list *list, const lab_defines *aliases,
                          sl_arena *arena) {
   sl_ncu_launch *kept = sl_arena_take(arena, list->count, sizeof *kept);
@@ -100,39 +103,44 @@ static bool make_entries(lab_pair *pair, const launch_list *list, const lab_defi
   pair->entry_of = sl_arena_take(arena, list->count, sizeof *pair->entry_of);
   if (!kept || !pair->ours.list || !pair->entry_of)
     return false;
+  bool by_shape = pair->export.launches->grid_size || pair->export.launches->block_size;
+  void *tree = NULL;
   for (size_t i = 0; i < list->count; i++) {
-    size_t entry = pair->export.layout == SL_NCU_SUMMARY ? summed_with(pair, &list->items[i]) : i;
-    if (entry == pair->ours.count) {
-      kept[entry] = list->items[i];
-      pair->ours.list[pair->ours.count++] = (lab_launch){
-          .launch = &kept[entry], .function = function_of(kept[entry].name, aliases, arena)};
-    }
-    kept[entry].invocations++;
-    pair->entry_of[pair->launch_count++] = entry;
+    sl_ncu_launch *fresh = &kept[pair->ours.count], **entry = &fresh;
+    *fresh = list->items[i];
+    if (pair->export.layout == SL_NCU_SUMMARY)
+      entry = tsearch(fresh, &tree, by_shape ? by_name_and_shape : by_name);
+    if (!entry)
+      break;
+    if (*entry == fresh)
+      pair->ours.list[pair->ours.count++] =
+          (lab_launch){.launch = fresh, .function = function_of(fresh->name, aliases, arena)};
+    (*entry)->invocations++;
+    pair->entry_of[pair->launch_count++] = (size_t)(*entry - kept);
   }
-  return !arena->failed;
-}
-
-static bool is_first_of_its_kind(lab_launches side, size_t index) {
-  const sl_ncu_launch *launch = side.list[index].launch;
-  for (size_t i = 0; i < index; i++)
-    if (lab_shapes_agree(side.list[i].launch, launch) &&
-        !strcmp(side.list[i].launch->name, launch->name))
-      return false;
-  return true;
+  for (size_t i = 0; tree && i < pair->ours.count; i++)
+    tdelete(&kept[i], &tree, by_shape ? by_name_and_shape : by_name);
+  return pair->launch_count == list->count && !arena->failed;
 }
 
 static void append_launches(sl_error *error, const char *owner, lab_launches side) {
+  const sl_ncu_launch *listed[MAX_LISTED];
   sl_error_append(error, "\n%.200s has:", owner);
-  for (size_t i = 0, listed = 0; i < side.count; i++) {
-    if (!is_first_of_its_kind(side, i))
+  for (size_t i = 0, count = 0; i < side.count; i++) {
+    const sl_ncu_launch *launch = side.list[i].launch;
+    size_t same = 0;
+    while (same < count &&
+           (by_name(listed[same], launch) || !lab_shapes_agree(listed[same], launch)))
+      same++;
+    if (same < count)
       continue;
-    if (listed++ == MOST_LISTED) {
+    if (count == MAX_LISTED) {
       sl_error_append(error, "\n  and more, %zu launches in all", side.count);
       return;
     }
-    sl_error_append(error, "\n  %s  %s", lab_shortened(side.list[i].launch->name, 80).text,
-                    lab_shape_text(side.list[i].launch).text);
+    listed[count++] = launch;
+    sl_error_append(error, "\n  %s  %s", lab_shortened(launch->name, 80).text,
+                    lab_shape_text(launch).text);
   }
 }
 
@@ -154,8 +162,9 @@ static bool has_a_metric(const sl_ncu_launch *launch) {
   return false;
 }
 
-static bool check_matches(lab_comparison *comparison, const lab_pair *pair, sl_error *error) {
+static bool check_matches(const lab_pair *pair, sl_error *error) {
   bool any_match = false, any_metric = false;
+  size_t uneven = 0, unordered = 0;
   for (size_t i = 0; i < pair->ours.count; i++) {
     const lab_launch *ours = &pair->ours.list[i];
     if (!ours->partner)
@@ -164,13 +173,24 @@ static bool check_matches(lab_comparison *comparison, const lab_pair *pair, sl_e
     any_match = true;
     any_metric = any_metric || has_a_metric(exported);
     if (!exported->grid_size)
-      lab_warn(comparison, "%s gives no grid sizes, so its launches may differ from those of %s",
-               pair->export_path, pair->input);
-    if (exported->invocations != ours->launch->invocations)
-      lab_warn(comparison, "%s averages %" PRIu64 " launches of %s, and %s has %" PRIu64,
-               pair->export_path, exported->invocations, lab_shortened(ours->function, 60).text,
-               pair->input, ours->launch->invocations);
+      sl_warn(&lab_warnings, SL_WARNING,
+              "%s gives no grid sizes, so its launches may differ from those of %s",
+              pair->export_path, pair->input);
+    if (pair->export.layout == SL_NCU_SUMMARY && ours->has_namesake && !unordered++)
+      sl_warn(&lab_warnings, SL_WARNING,
+              "%s is a summary with several instances of %s of one size, which are paired by order "
+              "alone; export without --print-summary",
+              pair->export_path, lab_shortened(ours->function, 60).text);
+    if (exported->invocations != ours->launch->invocations && uneven++ < MAX_LISTED)
+      sl_warn(&lab_warnings, SL_WARNING,
+              "%s averages %" PRIu64 " launches of %s, and %s has %" PRIu64, pair->export_path,
+              exported->invocations, lab_shortened(ours->function, 60).text, pair->input,
+              ours->launch->invocations);
   }
+  if (uneven > MAX_LISTED)
+    sl_warn(&lab_warnings, SL_WARNING,
+            "%s and %s differ in the number of launches of %zu more kernels", pair->export_path,
+            pair->input, uneven - MAX_LISTED);
   if (!any_match)
     return fail_without_match(pair, error);
   return any_metric ||
@@ -187,8 +207,7 @@ bool lab_pair_match(lab_comparison *comparison, lab_pair *pair, sl_decimal_mark 
   bool ok = read_export(pair, mark, arena, error) && list_launches(pair, &list, arena, error) &&
             (make_entries(pair, &list, aliases, arena) || sl_fail_memory(error));
   free(list.items);
-  return ok && lab_match_launches(pair->ours, pair->exported, error) &&
-         check_matches(comparison, pair, error);
+  return ok && lab_match_launches(pair->ours, pair->exported, error) && check_matches(pair, error);
 }
 
 // The launches of one entry of `ours`, so far.
@@ -203,9 +222,16 @@ static void add_kernel(lab_comparison *comparison, const lab_pair *pair, const l
   *kernel = (lab_kernel){.pair = pair, .ours = ours};
   lab_metrics_of_model(&sum->view, sum->launches, kernel->model);
   lab_metrics_of_export(ours->partner->launch, kernel->hardware);
-  for (size_t i = 0; pair->model.fast && i < LAB_METRICS; i++)
-    if (lab_metrics[i].kind == LAB_TIME)
+  bool compares = false;
+  for (size_t i = 0; i < LAB_METRICS; i++) {
+    if (isnan(kernel->model[i]))
       kernel->hardware[i] = NAN;
+    compares |= !isnan(kernel->hardware[i]);
+  }
+  if (!compares && has_a_metric(ours->partner->launch))
+    sl_warn(&lab_warnings, SL_WARNING,
+            "%s has launches with only cycles and durations, which need --mode timed",
+            pair->export_path);
 }
 
 // Unmatched launches at the end change no result, unless there is something to find after them.
@@ -218,29 +244,33 @@ static size_t launches_to_run(const lab_pair *pair) {
   return count;
 }
 
-static void run_launches(lab_comparison *comparison, const lab_pair *pair,
-                         lab_simulation *simulation, sl_workload *workload, tally *sums,
-                         sl_error *error) {
+static void run_launches(sl_arena *arena, lab_pair *pair, lab_simulation *simulation,
+                         sl_workload *workload, tally *sums, sl_error *error) {
+  // This run's warnings are collected apart, since an earlier pair may have had the same ones.
+  sl_warnings earlier = lab_warnings;
+  lab_warnings = (sl_warnings){0};
   sl_kernel_result kernel;
-  uint64_t unmodelled = 0;
   for (size_t i = 0, count = launches_to_run(pair);
        i < count && lab_simulation_next(simulation, workload, &kernel, error); i++) {
     if (i >= pair->launch_count) {
       sl_error_set_at(error, pair->input, 0, "it has changed while it was read");
-      return;
+      break;
     }
     sl_ncu_view_add(&sums[pair->entry_of[i]].view, &kernel);
     sums[pair->entry_of[i]].launches++;
-    unmodelled += kernel.counters.unmodelled_instructions;
   }
-  if (unmodelled)
-    lab_warn(comparison,
-             "%s has %" PRIu64
-             " texture, surface and TMA instructions, whose traffic is not modelled",
-             pair->input, unmodelled);
+  // The loop may have stopped before the workload's end, where the simulation would have warned.
+  sl_warn_of_run(&simulation->caveats, workload, &lab_warnings);
+  sl_warnings own = lab_warnings;
+  lab_warnings = earlier;
+  for (size_t i = 0; i < own.count && !pair->left_out; i++)
+    if (own.items[i].severity == SL_LEFT_OUT)
+      pair->left_out = sl_arena_format(arena, "%s", own.items[i].text);
+  sl_warnings_add_all(&lab_warnings, &own);
+  sl_warnings_clear(&own);
 }
 
-bool lab_pair_simulate(lab_comparison *comparison, const lab_pair *pair, const lab_rtl_options *rtl,
+bool lab_pair_simulate(lab_comparison *comparison, lab_pair *pair, const lab_rtl_options *rtl,
                        const lab_wave_options *waves, sl_error *error) {
   tally *sums = sl_arena_take(&comparison->arena, pair->ours.count, sizeof *sums);
   if (!sums)
@@ -250,7 +280,7 @@ bool lab_pair_simulate(lab_comparison *comparison, const lab_pair *pair, const l
     return false;
   lab_simulation simulation;
   if (lab_simulation_open(&simulation, &pair->model, rtl, waves, error))
-    run_launches(comparison, pair, &simulation, workload, sums, error);
+    run_launches(&comparison->arena, pair, &simulation, workload, sums, error);
   bool ok = lab_simulation_close(&simulation, error);
   sl_workload_destroy(workload);
   for (size_t i = 0; i < pair->ours.count; i++) {

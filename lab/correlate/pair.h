@@ -16,5 +16,5 @@ bool lab_pair_choose_gpu(lab_comparison *comparison, lab_pair *pair,
 
 // Adds the matched kernels to the comparison, which has room for them: on a failure, those that
 // were finished.
-bool lab_pair_simulate(lab_comparison *comparison, const lab_pair *pair, const lab_rtl_options *rtl,
+bool lab_pair_simulate(lab_comparison *comparison, lab_pair *pair, const lab_rtl_options *rtl,
                        const lab_wave_options *waves, sl_error *error);

@@ -18,6 +18,9 @@ static void print_kernel(const lab_comparison *comparison, const lab_kernel *ker
          lab_shape_text(ours->launch).text, lab_match_phrases[ours->kind]);
   print_launch("hardware", ours->partner->launch);
   print_launch("model", ours->launch);
+  if (kernel->pair->left_out)
+    printf("  ! traffic is left out of this run: %s\n",
+           lab_shortened(kernel->pair->left_out, 120).text);
   printf("  %-22s %14s %14s %10s\n", "", "hardware", "model", "error");
   for (size_t metric = 0; metric < LAB_METRICS; metric++) {
     if (!lab_value_is_shown(kernel, metric))

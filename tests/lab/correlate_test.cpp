@@ -123,6 +123,10 @@ TEST_F(Correlate, MatchesLaunches) {
        "1=0 similar-name, 2=1 similar-name, "},
       {"order alone", {{"a"}, {"b"}}, {{"x"}, {"y"}}, "1=0 shape, 2=1 shape, "},
       {"shape alone", {{"a", 2}}, {{"x", 1}, {"y", 2}, {"y", 2}}, "1=1 shape, "},
+      {"names within names",
+       {{"add"}, {"big_scan_up"}},
+       {{"scanUp"}, {"x"}, {"vec_add_2"}},
+       "1=2 similar-name, 2=0 similar-name, "},
       {"no guess", {{"a"}, {"b", 2}}, {{"x"}, {"y"}, {"b", 2}}, "2=2 name, "},
       {"a known name stays itself", {{"a"}, {"a"}}, {{"a"}, {"x"}}, "1=0 name, "},
       {"an alias", {{"a"}}, {{"x()"}, {"y()"}}, "1=1 name, ", {"--alias", "a=y"}},
@@ -230,7 +234,7 @@ TEST_F(Correlate, ShowsAndFlagsImpossiblePoints) {
   EXPECT_THAT(sectorlab(words).out,
               AllOf(HasSubstr("impossible: 150.0%"), HasSubstr("impossible: 171.0%")));
   EXPECT_THAT(sectorlab(words + Words{"--format", "csv"}).out,
-              HasSubstr(L2_RATE + ",171,0,-171.0000,1\n"));
+              HasSubstr(L2_RATE + ",171,0,-171.0000,1,0,\n"));
   EXPECT_EQ(occurrences(read_file(page), "<circle class=\"flagged\""), 2U);
   EXPECT_EQ(occurrences(read_file(page), "<circle class=\"point\""), 4U);
 }
@@ -268,6 +272,54 @@ TEST_F(Correlate, WarnsWhenTraceExportAndPresetDisagree) {
   device = "NVIDIA Unheard-of";
   EXPECT_THAT(sectorlab(command(kernels({{"a"}}), exported({{"a"}}))).err,
               HasSubstr("names no GPU that has a preset"));
+}
+
+TEST_F(Correlate, ComparesTotalsAndTheNamesOfRtx50) {
+  // Three blocks each miss 4 sectors.
+  const std::pair<string, int> expected[] = {{"dram__bytes.sum", 384},
+                                             {"dram__sectors.sum", 12},
+                                             {"lts__t_sectors_op_read.sum", 12},
+                                             {"lts__t_sectors_op_write.sum", 0},
+                                             {"lts__t_bytes.sum", 384},
+                                             {"lts__t_sectors_lookup_miss.sum", 12},
+                                             {"l1tex__t_bytes_pipe_lsu_mem_global_op_ld.sum", 384},
+                                             {"dram__sectors_op_read.sum", 12}};
+  for (const auto &[metric, value] : expected) {
+    Json result = sectorlab_json(
+        command(kernels({{"a", 3}}), exported({{"a", 3, {std::to_string(value)}}}, {metric})));
+    ASSERT_EQ(result["metrics"].keys().size(), 1U) << metric;
+    EXPECT_EQ(result["metrics"][result["metrics"].keys()[0]]["worst_error_pct"].number(), 0)
+        << metric;
+  }
+}
+
+TEST_F(Correlate, CarriesEachWarningOnceAndMarksLeftOutTraffic) {
+  // The launches after the last match are not run, and two pairs have the same warning.
+  string texture = trace({{"a"}, {"b", 2}}, "LDG", "TEX"), file = exported({{"a"}});
+  string page = scratch.path("page.html");
+  Words words = command(texture, file,
+                        {kernels({{"a"}}), "--ncu", file, texture, "--ncu", file, "--set",
+                         "l2.slices=10", "--report", page});
+  Json kernels = sectorlab_json(words)["kernels"];
+  for (size_t i = 0; i < 3; i++)
+    EXPECT_EQ(kernels[i]["traffic_left_out"].boolean(), i != 1);
+  Outcome table = sectorlab(words);
+  EXPECT_EQ(occurrences(table.out, "traffic is left out of this run"), 2U);
+  EXPECT_EQ(occurrences(read_file(page), "traffic is left out of this run"), 2U);
+  for (const string &text :
+       {table.err, read_file(page), sectorlab(words + Words{"--format", "csv"}).out,
+        sectorlab(words + Words{"--format", "json"}).out}) {
+    EXPECT_EQ(occurrences(text, "texture"), 1U) << text;
+    EXPECT_EQ(occurrences(text, "to fit the L2"), 1U) << text;
+  }
+}
+
+TEST_F(Correlate, NeverReplacesAFileOfTheTrace) {
+  string folder = trace({{"a"}}, "= a", "= a"), first = folder + "/kernel-1.traceg",
+         text = read_file(first);
+  EXPECT_EQ(sectorlab(command(folder, exported({{"a"}}), {"--report", first, "--force"})).status,
+            2);
+  EXPECT_EQ(read_file(first), text);
 }
 
 TEST_F(Correlate, NamesStayText) {
@@ -335,6 +387,8 @@ TEST_F(Correlate, AReportIsWrittenWholeOrNotAtAll) {
   string page = scratch.write("out/page.html", "older"), link = scratch.path("link.html");
   std::filesystem::create_symlink(page, link);
   Words words = command(kernels({{"a"}}), exported({{"a"}}), {"--report", link});
+  EXPECT_THAT(sectorlab(words).err, HasSubstr("--force"));
+  words.emplace_back("--force");
   Outcome full = run_program(
       Words{"sh", "-c", "trap '' XFSZ; ulimit -f 4; exec \"$@\"", "sh", sectorlab_path()} + words);
   EXPECT_EQ(full.status, 2);
@@ -342,7 +396,7 @@ TEST_F(Correlate, AReportIsWrittenWholeOrNotAtAll) {
   EXPECT_EQ(read_file(page), "older");
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path("out")), {}), 1);
   EXPECT_EQ(sectorlab(words).status, 0);
-  EXPECT_THAT(read_file(page), testing::EndsWith("</html>\n"));
+  EXPECT_THAT(read_file(page), HasSubstr("</html>\n"));
 }
 
 TEST_F(Correlate, RealExportsOfTheA4000) {

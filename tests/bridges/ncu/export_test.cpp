@@ -230,6 +230,41 @@ TEST_F(NcuExport, SectionsMayShareAName) {
   EXPECT_EQ(result.launches[0].sm_count, 48);
 }
 
+TEST_F(NcuExport, DetailsHaveOtherTablesAndRepeatedLabels) {
+  const std::string details =
+      R"csv("ID","Process ID","Kernel Name","Section Name","Body Item Label","Metric Name","Metric Unit","Metric Value"
+"0","77","k","Speed","","Duration (gpu__time_duration.sum)","us","4"
+"GPU ID","GPU Name","NUMA ID by CPU Affinity","CPU Affinity","NUMA ID by Memory Affinity"
+"0","NVIDIA RTX A4000","0","0-7","0"
+    The system does not have any NVLink connections.
+"Link","From","To","Kind","A","B","C","D","E"
+"0","GPU 0","GPU 1","NVLink","1","2","3","4","5"
+"0","77","k","Memory","L1","Sectors (All)","sector","1"
+"0","77","k","Memory","L2","Sectors (All)","sector","2"
+"0","77","k","Memory","DRAM","Sectors (All)","sector","3"
+)csv";
+  for (const std::string &text : {details, replaced(details, "\"", "")}) {
+    ASSERT_TRUE(read(text));
+    EXPECT_EQ(result.launch_count, 1);
+    EXPECT_EQ(metrics(), (Metrics{{"gpu__time_duration.sum", 4000},
+                                  {"Sectors (All)", 1},
+                                  {"Memory: Sectors (All) (2)", 2},
+                                  {"Memory: Sectors (All) (3)", 3}}));
+  }
+  EXPECT_FALSE(read(details.substr(0, details.find(",\"L1\""))));
+  EXPECT_THAT(error.message, HasSubstr("x.csv:8: this row has 4 fields"));
+}
+
+TEST_F(NcuExport, FullWidthDigitsAreDigitsAndAnUnreadVersionIsReported) {
+  ASSERT_TRUE(read(replaced(replaced(kWide, "8.6", "\uFF18\uFF0E\uFF16"), "15,", "\uFF11\uFF15,")));
+  EXPECT_EQ(result.launches[0].compute_capability, 86);
+  EXPECT_EQ(metrics().at("gpc__cycles_elapsed.max"), 15'000);
+  EXPECT_EQ(result.warnings.count, 0);
+  ASSERT_TRUE(read(replaced(kWide, "8.6", "2026-06-08")));
+  ASSERT_EQ(result.warnings.count, 1);
+  EXPECT_THAT(result.warnings.items[0].text, HasSubstr("x.csv:5: the CC '2026-06-08'"));
+}
+
 TEST_F(NcuExport, JoinedExportsKeepTheirOrder) {
   ASSERT_TRUE(read(kWide + replaced(replaced(kWide, "77", "78"), "Mbyte", "Kbyte")));
   ASSERT_EQ(result.launch_count, 4);
