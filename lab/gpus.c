@@ -1,4 +1,5 @@
 // sectorlab gpus: the presets, or one GPU's values with their labels and sources.
+#include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "lab/commands.h"
 #include "lab/simulation/model_options.h"
@@ -33,7 +34,8 @@ static bool list_presets(lab_format format, sl_error *error) {
              config.gpu.description);
   }
   if (format == LAB_JSON && error->status == SL_OK)
-    return lab_json_write(stdout, json_pack("{siso}", "format", 1, "gpus", list), true, error);
+    return lab_json_write(stdout, json_pack("{si so s[]}", "format", 1, "gpus", list, "warnings"),
+                          true, error);
   json_decref(list);
   return error->status == SL_OK;
 }
@@ -78,7 +80,8 @@ static json_t *values_as_json(const sl_config *config) {
                                   "label", sl_label_names[origin->label], "source",
                                   lab_json_text(origin->source), "meaning", param->meaning));
   }
-  return json_pack("{sisoso}", "format", 1, "gpu", lab_json_text(config->name), "keys", keys);
+  return json_pack("{si so so so}", "format", 1, "gpu", lab_json_text(config->name), "keys", keys,
+                   "warnings", lab_json_warnings(&lab_warnings));
 }
 
 static bool gpus(lab_arguments *arguments, sl_error *error) {
@@ -88,6 +91,8 @@ static bool gpus(lab_arguments *arguments, sl_error *error) {
       {"GPU", lab_gpu_options, &options}, {"Output", output_options, &format}, {0}};
   if (!lab_parse_arguments(arguments, groups, error))
     return false;
+  if (arguments->operand_count && options.gpu)
+    return sl_fail(error, SL_BAD_INPUT, "give NAME or --gpu, not both");
   options.gpu = arguments->operand_count ? arguments->words[0] : options.gpu;
   if (!options.gpu && !options.config_path && !options.setting_count)
     return list_presets(format, error);

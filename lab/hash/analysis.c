@@ -1,10 +1,12 @@
 #include "lab/hash/analysis.h"
 
+#include "bridges/api/caveats.h"
+#include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "models/sm/coalescer.h"
+#include "models/sm/occupancy.h"
 #include "models/tlb/pages.h"
 #include "tlm/index.h"
-#include "tlm/util/csv.h"
 
 #include <assert.h>
 #include <inttypes.h>
@@ -31,7 +33,7 @@ static bool clear_loads(lab_analysis *analysis, sl_error *error) {
   return true;
 }
 
-static lab_pattern summarise(const lab_analysis *analysis) {
+static lab_pattern summarise(const lab_analysis *analysis, uint32_t ways) {
   uint32_t places = lab_map_places(analysis->map), run = lab_heat_run(places);
   assert(places);
   lab_pattern pattern = {0};
@@ -45,7 +47,7 @@ static lab_pattern summarise(const lab_analysis *analysis) {
     *heat = (uint32_t)sl_max(*heat, load);
   }
   pattern.share = sl_divide_up(pattern.lines, places);
-  pattern.room = sl_max(pattern.share, analysis->map->ways);
+  pattern.room = sl_max(pattern.share, ways);
   for (uint32_t place = 0; place < places; place++)
     pattern.conflicts += analysis->loads[place] - sl_min(analysis->loads[place], pattern.room);
   return pattern;
@@ -104,7 +106,7 @@ bool lab_analyze_stride(lab_analysis *analysis, uint64_t base, uint64_t stride, 
     return false;
   for (uint64_t i = 0; i < lines; i++)
     analysis->loads[lab_map_place(analysis->map, base + i * stride)]++;
-  lab_pattern pattern = summarise(analysis);
+  lab_pattern pattern = summarise(analysis, analysis->map->ways);
   pattern.kind = LAB_STRIDE;
   pattern.name = name_of_stride(&analysis->arena, stride);
   pattern.number = stride;
@@ -117,7 +119,7 @@ bool lab_analyze_random(lab_analysis *analysis, uint64_t base, uint64_t lines, s
   lines = lines ? lines : usual_lines(analysis->map, line_bytes_of(analysis));
   for (uint64_t i = 0; i < lines; i++)
     analysis->loads[lab_map_place(analysis->map, base + sl_mix(i) % USUAL_SPAN_BYTES)]++;
-  lab_pattern pattern = summarise(analysis);
+  lab_pattern pattern = summarise(analysis, analysis->map->ways);
   pattern.kind = LAB_RANDOM;
   pattern.name = "random";
   return add_pattern(analysis, &pattern, error);
@@ -129,6 +131,8 @@ typedef struct walk {
   sl_thread_block block;
   sl_stack_place stack; // warps take the GPU's slots in turn
   sl_pages pages;
+  uint32_t ways; // of a set, for the current kernel
+  sl_caveats caveats;
 } walk;
 
 static bool add_access(walk *self, const uint64_t *words, sl_error *error) {
@@ -171,7 +175,7 @@ static bool map_lines(walk *self, lab_pattern *worst, sl_error *error) {
     analysis->requests[place] += *(uint64_t *)sl_index_record(&self->lines, i);
   }
   sl_index_clear(&self->lines);
-  lab_pattern pattern = summarise(analysis);
+  lab_pattern pattern = summarise(analysis, self->ways);
   if (is_worse(&pattern, worst))
     *worst = pattern;
   return lab_map_check(analysis->map, error);
@@ -182,13 +186,22 @@ static bool add_kernel(walk *self, sl_workload *workload, const sl_launch *launc
   lab_analysis *analysis = self->analysis;
   bool by_block = analysis->map->role == SL_ROLE_L1_SET;
   lab_pattern pattern = {0};
+  const sl_config *config = &analysis->map->chip.config;
+  sl_kernel_result kernel = {.launch = *launch};
+  sl_occupancy occupancy;
+  if (by_block && !sl_occupancy_of(config, launch, &occupancy, error))
+    return false;
+  self->ways = by_block ? occupancy.l1_ways : analysis->map->ways;
   self->stack.slot = 0;
   for (bool found = true; found;) {
     if (!workload->ops->next_block(workload, &self->block, &found, error) ||
         (found && !add_block(self, error)) ||
         ((by_block || !found) && !map_lines(self, &pattern, error)))
       return false;
+    kernel.counters.unknown_instructions += found ? self->block.unknown : 0;
+    kernel.counters.unmodelled_instructions += found ? self->block.unmodelled : 0;
   }
+  sl_warn_of_kernel(&self->caveats, config, &kernel, &lab_warnings);
   pattern.kind = LAB_KERNEL;
   pattern.name = sl_arena_format(&analysis->arena, "%s", launch->name);
   pattern.number = launch->id;
@@ -207,6 +220,7 @@ bool lab_analyze_workload(lab_analysis *analysis, sl_workload *workload, sl_erro
          command.kind != SL_COMMAND_END)
     ok = command.kind != SL_COMMAND_LAUNCH || add_kernel(&self, workload, &command.launch, error);
   lab_clear_status();
+  sl_warn_of_run(&self.caveats, workload, &lab_warnings);
   sl_index_free(&self.lines);
   sl_thread_block_free(&self.block);
   return ok;

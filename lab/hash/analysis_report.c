@@ -1,7 +1,7 @@
 #include "lab/hash/analysis_report.h"
 
+#include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
-#include "lab/cli/result_file.h"
 #include "lab/html/plot.h"
 
 #include <inttypes.h>
@@ -154,11 +154,12 @@ static json_t *pattern_json(const lab_pattern *pattern, uint32_t places) {
                       (json_int_t)pattern->number, "requests", (json_int_t)pattern->requests,
                       "request_imbalance", lab_pattern_request_imbalance(pattern, places));
   // clang-format off
-  json_object_update_new(all, json_pack("{sI sI sI sf sI so}",
+  json_object_update_new(all, json_pack("{sI sI sI sf sI sI so}",
       "lines", (json_int_t)pattern->lines,
       "places_used", (json_int_t)pattern->used,
       "fullest", (json_int_t)pattern->fullest,
       "imbalance", lab_pattern_imbalance(pattern),
+      "room", (json_int_t)pattern->room,
       "conflicts", (json_int_t)pattern->conflicts,
       "heat", heat));
   // clang-format on
@@ -170,7 +171,7 @@ bool lab_analysis_print_json(const lab_analysis *analysis, sl_error *error) {
   uint32_t places = lab_map_places(map);
   json_t *rows = json_array();
   // clang-format off
-  json_t *all = json_pack("{si so ss ss si si si si so}",
+  json_t *all = json_pack("{si so ss ss si si si si so so}",
       "format", 1,
       "gpu", lab_json_text(map->chip.config.name),
       "map", names_of(analysis)->option,
@@ -179,6 +180,7 @@ bool lab_analysis_print_json(const lab_analysis *analysis, sl_error *error) {
       "places", (int)places,
       "ways", (int)map->ways,
       "places_per_cell", (int)lab_heat_run(places),
+      "warnings", lab_json_warnings(&lab_warnings),
       analysis->input ? "kernels" : "strides", rows);
   // clang-format on
   for (size_t i = 0; all && i < analysis->count; i++) {
@@ -273,14 +275,15 @@ static void plot_worst(FILE *to, const lab_analysis *analysis, sl_arena *arena) 
 }
 
 bool lab_analysis_write_page(const lab_analysis *analysis, const char *path, sl_error *error) {
-  lab_result_file file;
-  if (!lab_result_file_open(&file, path, error))
+  sl_output_file file;
+  if (!lab_output_open(&file, path, &sl_html_file, error))
     return false;
   FILE *to = file.stream;
   sl_arena arena = {0};
   lab_html_begin(to, title_of(analysis).text);
   if (analysis->input)
     lab_html(to, "<p class=\"name\">%s</p>\n", analysis->input);
+  lab_html_warnings(to, &lab_warnings);
   lab_html(to, "<p>%s. %s Imbalance is the fullest %s over an even share. %s</p>\n",
            shape_of(analysis).text, meaning_of_rows(analysis), names_of(analysis)->place,
            meaning_of_conflicts(analysis));
@@ -295,7 +298,7 @@ bool lab_analysis_write_page(const lab_analysis *analysis, const char *path, sl_
   bool has_memory = !arena.failed;
   sl_arena_free(&arena);
   if (has_memory)
-    return lab_result_file_commit(&file, error);
-  lab_result_file_discard(&file);
+    return sl_output_commit(&file, error);
+  sl_output_discard(&file);
   return sl_fail_memory(error);
 }

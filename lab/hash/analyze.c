@@ -1,6 +1,6 @@
 // sectorlab hash analyze: a map's balance and conflicts, by stride or on a workload.
+#include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
-#include "lab/cli/result_file.h"
 #include "lab/hash/actions.h"
 #include "lab/hash/analysis_report.h"
 #include "lab/simulation/input.h"
@@ -64,13 +64,14 @@ static bool check_options(const analyze_options *options, const char *input, sl_
     return sl_fail(error, SL_BAD_INPUT, "give an INPUT, or --stride, --base and --lines; not both");
   if (!input && options->defines.count)
     return sl_fail(error, SL_BAD_INPUT, "-D needs a kernel file as INPUT");
-  const char *page = options->page_path;
-  for (const char *const *file = options->choice.rtl.files; page && *file; file++)
-    if (!lab_result_file_spares(page, *file, error))
-      return false;
-  return !page || (lab_result_file_spares(page, input, error) &&
-                   lab_result_file_spares(page, options->choice.model.config_path, error) &&
-                   lab_result_file_check(page, error));
+  if (!input && options->defines.partial)
+    return sl_fail(error, SL_BAD_INPUT, "--partial needs a trace as INPUT");
+  return true;
+}
+
+// Call once all inputs have been noted.
+static bool check_page(const analyze_options *options, sl_error *error) {
+  return !options->page_path || lab_output_check(options->page_path, &sl_html_file, error);
 }
 
 // The powers of two; then multiples of three, which suit no count of 24 or 36, and padded rows.
@@ -86,10 +87,13 @@ static bool gather(analyze_options *options, lab_analysis *analysis, sl_error *e
   if (analysis->input) {
     sl_workload *workload = lab_input_open(analysis->input, &options->defines, error);
     lab_watched watched;
-    bool ok = workload && lab_analyze_workload(analysis, lab_watch(&watched, workload), error);
+    bool ok = workload && check_page(options, error) &&
+              lab_analyze_workload(analysis, lab_watch(&watched, workload), error);
     sl_workload_destroy(workload);
     return ok;
   }
+  if (!check_page(options, error))
+    return false;
   if (!options->stride_count)
     choose_strides(options, analysis->map->chip.config.memory.line_bytes);
   for (size_t i = 0; i < options->stride_count; i++)
@@ -100,6 +104,9 @@ static bool gather(analyze_options *options, lab_analysis *analysis, sl_error *e
 
 static void report(const analyze_options *options, const lab_analysis *analysis, sl_error *error) {
   sl_error own = {0};
+  if (error->status != SL_OK) // a page or JSON file must show that it is incomplete
+    sl_warn(&lab_warnings, SL_LEFT_OUT, "the analysis stopped early, and has only the first %s",
+            lab_count(analysis->count, "kernel").text);
   if (options->page_path && !lab_analysis_write_page(analysis, options->page_path, &own))
     lab_keep_first_error(error, &own);
   if (options->format == LAB_TABLE)
@@ -114,6 +121,7 @@ static bool analyze(lab_arguments *arguments, sl_error *error) {
                                      {"Strides", stride_options, &options},
                                      {"Workload", lab_define_options, &options.defines},
                                      {"Output", output_options, &options},
+                                     {"Output", lab_force_options, NULL},
                                      {0}};
   if (!lab_parse_arguments(arguments, groups, error) ||
       !check_options(&options, arguments->words[0], error))

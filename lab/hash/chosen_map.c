@@ -1,6 +1,8 @@
 #include "lab/hash/chosen_map.h"
 
+#include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
+#include "models/map/map.h"
 
 #include <stdlib.h>
 
@@ -57,6 +59,7 @@ static bool drop_block_names(lab_map *map, sl_error *error) {
       return sl_fail(error, SL_BAD_INPUT, "--map %s does not use the block %s; give --rtl FILE",
                      names[map->role].option, block);
     *file = roles ? path : *file;
+    lab_note_input(*file);
   }
   return true;
 }
@@ -82,7 +85,7 @@ static void connect(lab_map *map, sl_mapper *mapper, sl_block_role role) {
   const char *name = sl_block_role_name(role);
   sl_mapper_init(mapper, &map->chip, role, name, NULL);
   if (sl_cosim_report_of(map->cosim, role).stayed_in_c)
-    lab_say("note", "%s stays in C, since set_hash cannot express it", name);
+    sl_warn(&lab_warnings, SL_NOTE, "%s stays in C, since set_hash cannot express it", name);
 }
 
 static bool build(lab_map *map, const lab_map_choice *choice, sl_error *error) {
@@ -91,6 +94,7 @@ static bool build(lab_map *map, const lab_map_choice *choice, sl_error *error) {
       !open_cosim(map, choice->failure.timeout_seconds, error))
     return false;
   const sl_config *config = &model.config;
+  sl_warn_of_masks(config, &lab_warnings);
   map->chip.config = *config;
   map->chip.factory = &map->factory;
   sl_chip_init(&map->chip);

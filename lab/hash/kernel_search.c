@@ -34,13 +34,6 @@ typedef struct search {
   bool failed; // for lack of memory
 } search;
 
-static size_t end_of_group(const lab_samples *samples, size_t first) {
-  size_t end = first + 1;
-  while (end < samples->count && samples->list[end].group == samples->list[first].group)
-    end++;
-  return end;
-}
-
 // Moves a random `chosen` of the samples to the front, in random order.
 static void shuffle(search *self, lab_sample *list, size_t count, size_t chosen) {
   for (size_t i = 0; i < chosen; i++) {
@@ -60,7 +53,7 @@ static void choose_subset(search *self, const lab_samples *samples) {
   size_t each = sl_max(4, SUBSET_SAMPLES / samples->groups);
   subset->count = 0;
   for (size_t first = 0, end; first < samples->count; first = end) {
-    end = end_of_group(samples, first);
+    end = lab_end_of_group(samples, first);
     size_t taken = sl_min(sl_min(each, end - first), SUBSET_SAMPLES - subset->count);
     if (end - first == 1) // it has no partner
       continue;
@@ -75,7 +68,7 @@ static size_t draw_differences(search *self) {
   lab_sample *list = self->subset.list;
   size_t count = 0;
   for (size_t first = 0, end; first < self->subset.count; first = end) {
-    end = end_of_group(&self->subset, first);
+    end = lab_end_of_group(&self->subset, first);
     shuffle(self, list + first, end - first, end - first);
     for (size_t i = first + 1; i < end; i++)
       self->differences[count++] = list[i - 1].address ^ list[i].address;

@@ -1,26 +1,39 @@
 // sectorlab hash recover: XOR masks from addresses that are labelled by group.
+#include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
-#include "lab/cli/result_file.h"
 #include "lab/hash/actions.h"
 #include "lab/hash/chosen_map.h"
 #include "lab/hash/recovered_files.h"
+#include "models/map/map.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct recover_options {
   lab_format format;
-  sl_block_role role;
-  const char *gpu, *config_path, *rtl_path;
+  unsigned radix;
+  const char *gpu;
+  lab_mask_files files;
 } recover_options;
+
+static bool take_radix(void *radix, const char *value, sl_error *error) {
+  unsigned index = 0;
+  bool known = lab_take_choice(value, (const char *const[]){"10", "16", NULL}, &index, error);
+  *(unsigned *)radix = index ? 16 : 10;
+  return known;
+}
+
+static const lab_option input_options[] = {
+    {"--radix", "10|16", "of addresses without 0x (default: told from the file)", take_radix, 0},
+    {0},
+};
 
 static const lab_option output_options[] = {
     {"--format", "FORMAT", "table (default) or json", lab_take_table_or_json, 0},
     {"--save-config", "FILE", "write the masks as a config, for --config", NULL,
-     offsetof(recover_options, config_path)},
+     offsetof(recover_options, files.config_path)},
     {"--save-rtl", "FILE", "write them as a Verilog module, for --rtl", NULL,
-     offsetof(recover_options, rtl_path)},
+     offsetof(recover_options, files.rtl_path)},
     {"--gpu", "NAME", "the preset that the config starts from (default: " LAB_DEFAULT_GPU ")", NULL,
      offsetof(recover_options, gpu)},
     {0},
@@ -124,7 +137,7 @@ static bool print_json(const lab_recovery *recovery, sl_error *error) {
   for (size_t i = 0; i < LAB_LISTED_MISFITS && recovery->misfit_lines[i]; i++)
     json_array_append_new(lines, json_integer(recovery->misfit_lines[i]));
   // clang-format off
-  json_t *all = json_pack("{si ss so sI sI so so so so sI so}",
+  json_t *all = json_pack("{si ss so sI sI so so so so sI so so}",
       "format", 1,
       "verdict", verdicts[recovery->verdict],
       "masks", masks_json(&recovery->masks),
@@ -135,45 +148,41 @@ static bool print_json(const lab_recovery *recovery, sl_error *error) {
       "constant_parities", masks_json(&recovery->ties),
       "partial_masks", masks_json(&recovery->partial_masks),
       "misfits", (json_int_t)recovery->misfits,
-      "misfit_lines", lines);
+      "misfit_lines", lines,
+      "warnings", lab_json_warnings(&lab_warnings));
   // clang-format on
   return lab_json_write(stdout, all, true, error);
 }
 
-static bool check_files(const recover_options *options, const char *input, sl_error *error) {
-  const char *paths[] = {options->config_path, options->rtl_path};
-  for (size_t i = 0; i < SL_COUNT(paths); i++)
-    if (paths[i] && (!lab_result_file_spares(paths[i], input, error) ||
-                     !lab_result_file_check(paths[i], error)))
-      return false;
-  if (paths[0] && paths[1] && !strcmp(paths[0], paths[1]))
-    return sl_fail(error, SL_BAD_INPUT, "--save-config and --save-rtl need different files");
-  sl_config config;
-  return sl_config_from_preset(&config, options->gpu, error);
-}
-
-static bool save_files(const recover_options *options, const lab_recovery *recovery,
-                       sl_error *error) {
-  if (recovery->verdict != LAB_HASH_FITS) {
-    if (options->config_path || options->rtl_path)
-      lab_say("warning", "there are no masks, so no file was written");
-    return true;
-  }
-  return (!options->config_path ||
-          lab_save_config(options->config_path, options->gpu, options->role, recovery, error)) &&
-         (!options->rtl_path || lab_save_rtl(options->rtl_path, recovery, error));
+static bool save_files(const lab_mask_files *files, const lab_recovery *recovery, sl_error *error) {
+  const lab_masks *masks = &recovery->masks;
+  uint32_t line_bytes = files->base.memory.line_bytes;
+  uint64_t bits = sl_mask_bits_inside_line(masks->values, masks->count, line_bytes);
+  if (bits)
+    sl_warn(&lab_warnings, SL_WARNING,
+            "bit %u lies inside a line of %u bytes, and the model's maps place whole lines; are "
+            "the addresses in bytes, and the GPU's lines that long?",
+            sl_lowest_bit(bits), line_bytes);
+  if (recovery->verdict == LAB_HASH_FITS)
+    return lab_save_mask_files(files, recovery, error);
+  if (files->config_path || files->rtl_path)
+    sl_warn(&lab_warnings, SL_WARNING, "there are no masks, so no file was written");
+  return true;
 }
 
 static bool recover(lab_arguments *arguments, sl_error *error) {
-  recover_options options = {.role = SL_ROLE_L1_SET, .gpu = LAB_DEFAULT_GPU};
+  recover_options options = {.files.role = SL_ROLE_L1_SET, .gpu = LAB_DEFAULT_GPU};
   const lab_option_group groups[] = {
+      {"Input", input_options, &options.radix},
       {"Output", output_options, &options},
-      {"Where the config puts the masks (default: l1-set)", lab_map_options, &options.role},
+      {"Output", lab_force_options, NULL},
+      {"Where the config puts the masks (default: l1-set)", lab_map_options, &options.files.role},
       {0}};
   lab_samples samples;
   if (!lab_parse_arguments(arguments, groups, error) ||
-      !check_files(&options, arguments->words[0], error) ||
-      !lab_samples_read(&samples, arguments->words[0], error))
+      !lab_check_mask_files(&options.files, error) ||
+      !sl_config_from_preset(&options.files.base, options.gpu, error) ||
+      !lab_samples_read(&samples, arguments->words[0], options.radix, &lab_warnings, error))
     return false;
   lab_recovery recovery;
   bool solved = lab_recover(&samples, &recovery, error);
@@ -181,7 +190,7 @@ static bool recover(lab_arguments *arguments, sl_error *error) {
   if (!solved)
     return false;
   // The files come first, so that a pipe that closes early does not cost them.
-  bool saved = save_files(&options, &recovery, error);
+  bool saved = save_files(&options.files, &recovery, error);
   if (options.format == LAB_JSON)
     return print_json(&recovery, error) && saved;
   print_table(&recovery);

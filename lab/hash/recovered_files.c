@@ -1,10 +1,12 @@
 #include "lab/hash/recovered_files.h"
 
-#include "lab/cli/result_file.h"
+#include "lab/cli/outcome.h"
 #include "lab/hash/chosen_map.h"
+#include "models/map/map.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 static void write_counts(FILE *to, const sl_config *base, sl_block_role role, uint64_t count) {
   if (role != SL_ROLE_DRAM) {
@@ -37,48 +39,9 @@ static void write_config(FILE *to, const sl_config *base, sl_block_role role,
           recovery->samples);
 }
 
-static bool is_valid(sl_config *config, const char *path, const char *bytes, size_t size,
-                     sl_error *error) {
-  sl_text text;
-  bool ok = sl_text_from_memory(&text, path, bytes, size, error) &&
-            sl_config_from_text(config, &text, error) && sl_config_settle(config, error);
-  sl_text_close(&text);
-  return ok || sl_fail(error, error->status, "the masks do not suit this --map and --gpu: %s",
-                       error->message);
-}
-
-static bool check_width(const char *path, const lab_masks *masks, sl_error *error) {
-  return masks->count <= SL_HASH_BITS ||
-         sl_fail_at(error, path, 0, "a map takes at most %d masks, not %u", SL_HASH_BITS,
-                    masks->count);
-}
-
-bool lab_save_config(const char *path, const char *base, sl_block_role role,
-                     const lab_recovery *recovery, sl_error *error) {
-  sl_config config;
-  if (!check_width(path, &recovery->masks, error) || !sl_config_from_preset(&config, base, error))
-    return false;
-  char *bytes = NULL;
-  size_t size = 0;
-  FILE *memory = open_memstream(&bytes, &size);
-  if (!memory)
-    return sl_fail_memory(error);
-  write_config(memory, &config, role, recovery);
-  lab_result_file file;
-  bool ok = ((!fclose(memory) && bytes) || sl_fail_memory(error)) &&
-            is_valid(&config, path, bytes, size, error) && lab_result_file_open(&file, path, error);
-  if (ok)
-    fputs(bytes, file.stream);
-  free(bytes);
-  return ok && lab_result_file_commit(&file, error);
-}
-
-bool lab_save_rtl(const char *path, const lab_recovery *recovery, sl_error *error) {
+static void write_rtl(FILE *to, const lab_recovery *recovery) {
   const lab_masks *masks = &recovery->masks;
-  lab_result_file file;
-  if (!check_width(path, masks, error) || !lab_result_file_open(&file, path, error))
-    return false;
-  fprintf(file.stream,
+  fprintf(to,
           "// Written by `sectorlab hash recover`: it fits %zu of %zu samples.\n"
           "// It has %" PRIu64 " indices, and wraps round if the count is less.\n"
           "/* verilator lint_off DECLFILENAME */\n"
@@ -95,9 +58,85 @@ bool lab_save_rtl(const char *path, const lab_recovery *recovery, sl_error *erro
           recovery->samples - recovery->misfits, recovery->samples, UINT64_C(1) << masks->count,
           masks->count - 1);
   for (unsigned i = 0; i < masks->count; i++)
-    fprintf(file.stream, "  assign hash[%u] = ^(address_i & 64'h%" PRIx64 ");\n", i,
-            masks->values[i]);
-  fputs("\n  assign index_o = count_i > 32'd1 ? 32'(hash) % count_i : '0;\nendmodule\n",
-        file.stream);
-  return lab_result_file_commit(&file, error);
+    fprintf(to, "  assign hash[%u] = ^(address_i & 64'h%" PRIx64 ");\n", i, masks->values[i]);
+  fputs("\n  assign index_o = count_i > 32'd1 ? 32'(hash) % count_i : '0;\nendmodule\n", to);
+}
+
+// Writes the config to memory, and reads it back.
+static bool check_config(const lab_mask_files *files, const lab_recovery *recovery,
+                         sl_error *error) {
+  char *bytes = NULL;
+  size_t size = 0;
+  FILE *memory = open_memstream(&bytes, &size);
+  if (!memory)
+    return sl_fail_memory(error);
+  write_config(memory, &files->base, files->role, recovery);
+  sl_text text = {0};
+  sl_config config;
+  bool ok = ((!fclose(memory) && bytes) || sl_fail_memory(error)) &&
+            sl_text_from_memory(&text, files->config_path, bytes, size, error) &&
+            sl_config_from_text(&config, &text, error) && sl_config_settle(&config, error);
+  sl_text_close(&text);
+  free(bytes);
+  return ok || sl_fail(error, error->status, "the masks do not suit this --map and --gpu: %s",
+                       error->message);
+}
+
+static bool check_masks(const lab_mask_files *files, const lab_recovery *recovery,
+                        sl_error *error) {
+  const lab_masks *masks = &recovery->masks;
+  const char *path = files->config_path ? files->config_path : files->rtl_path;
+  uint64_t bits =
+      sl_mask_bits_inside_line(masks->values, masks->count, files->base.memory.line_bytes);
+  if (path && bits)
+    return sl_fail_at(error, path, 0,
+                      "not written: bit %u lies inside a line, so the saved map would ignore it",
+                      sl_lowest_bit(bits));
+  if (path && masks->count > SL_HASH_BITS)
+    return sl_fail_at(error, path, 0, "a map takes at most %d masks, not %u", SL_HASH_BITS,
+                      masks->count);
+  return !files->config_path || check_config(files, recovery, error);
+}
+
+// A draft lies in the folder of its file, so it shows where that is before the file exists.
+static bool have_one_destination(const sl_output_file *a, const sl_output_file *b) {
+  char folders[2][PATH_MAX];
+  const char *names[2];
+  for (int i = 0; i < 2; i++) {
+    const sl_output_file *file = i ? b : a;
+    if (!*file->draft || !realpath(file->draft, folders[i]))
+      return false;
+    *strrchr(folders[i], '/') = '\0';
+    const char *slash = strrchr(file->path, '/');
+    names[i] = slash ? slash + 1 : file->path;
+  }
+  return !strcmp(folders[0], folders[1]) && !strcmp(names[0], names[1]);
+}
+
+bool lab_check_mask_files(const lab_mask_files *files, sl_error *error) {
+  return (!files->config_path || lab_output_check(files->config_path, &sl_config_file, error)) &&
+         (!files->rtl_path || lab_output_check(files->rtl_path, &sl_code_file, error));
+}
+
+// Commits an open file if all has gone well so far, and else discards it.
+static bool finish(sl_output_file *file, bool ok, sl_error *error) {
+  if (file->stream && !ok)
+    sl_output_discard(file);
+  return ok && (!file->stream || sl_output_commit(file, error));
+}
+
+bool lab_save_mask_files(const lab_mask_files *files, const lab_recovery *recovery,
+                         sl_error *error) {
+  sl_output_file config = {0}, rtl = {0};
+  bool ok = check_masks(files, recovery, error) &&
+            (!files->config_path ||
+             lab_output_open(&config, files->config_path, &sl_config_file, error)) &&
+            (!files->rtl_path || lab_output_open(&rtl, files->rtl_path, &sl_code_file, error)) &&
+            (!have_one_destination(&config, &rtl) ||
+             sl_fail(error, SL_BAD_INPUT, "--save-config and --save-rtl need different files"));
+  if (ok && config.stream)
+    write_config(config.stream, &files->base, files->role, recovery);
+  if (ok && rtl.stream)
+    write_rtl(rtl.stream, recovery);
+  return finish(&rtl, finish(&config, ok, error), error);
 }

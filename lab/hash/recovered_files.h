@@ -3,11 +3,18 @@
 
 #include "lab/hash/recovery.h"
 #include "models/blocks/block.h"
+#include "models/config/config.h"
 
-// A config that is the preset `base` with the masks as one of its maps, and with as many places
-// as they give. Fails, and writes nothing, if no valid config has that many.
-bool lab_save_config(const char *path, const char *base, sl_block_role role,
-                     const lab_recovery *recovery, sl_error *error);
+typedef struct lab_mask_files {
+  const char *config_path; // the preset `base` with the masks as the map `role`; or NULL
+  const char *rtl_path;    // a module with the ports of set_hash and the masks built in; or NULL
+  sl_block_role role;
+  sl_config base;
+} lab_mask_files;
 
-// A module with the ports of set_hash, and the masks built in.
-bool lab_save_rtl(const char *path, const lab_recovery *recovery, sl_error *error);
+// Whether both files could be written.
+bool lab_check_mask_files(const lab_mask_files *files, sl_error *error);
+
+// Writes neither file if one is refused, or if no valid map would follow the masks.
+bool lab_save_mask_files(const lab_mask_files *files, const lab_recovery *recovery,
+                         sl_error *error);

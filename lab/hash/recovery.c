@@ -1,6 +1,7 @@
 #include "lab/hash/recovery.h"
 
 #include "lab/hash/kernel_search.h"
+#include "lab/hash/partial_masks.h"
 #include "tlm/bits.h"
 
 #include <stdlib.h>
@@ -141,8 +142,11 @@ static bool solve(const lab_samples *samples, lab_samples *distinct, lab_matchin
   }
   varied = differences_of(distinct);
   describe_bits(recovery, &varied);
-  if (recovery->verdict == LAB_HASH_NO_FIT && found.coarse.pivots)
-    recovery->partial_masks = masks_of(&found.coarse, &varied);
+  if (recovery->verdict == LAB_HASH_NO_FIT && found.coarse.pivots) {
+    lab_masks candidates = masks_of(&found.coarse, &varied);
+    recovery->partial_masks =
+        lab_confirm_partial_masks(&candidates, distinct, lab_span_rank(&varied));
+  }
   if (recovery->partial_masks.count >= sl_index_bits(samples->groups))
     recovery->partial_masks.count = 0; // a whole hash, which has been refused
   return lab_match(matching, &found.kernel, samples);

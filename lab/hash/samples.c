@@ -1,84 +1,29 @@
 #include "lab/hash/samples.h"
 
+#include "lab/hash/sample_layout.h"
 #include "tlm/arena.h"
 #include "tlm/bits.h"
-#include "tlm/util/csv.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { ADDRESS, GROUP, COLUMNS };
-static const char *const column_names[COLUMNS] = {"address", "group"};
+static const char DECIMAL[] = "0123456789", HEXADECIMAL[] = "0123456789abcdefABCDEF";
 
 typedef struct row {
-  uint64_t address;
-  const char *label;
+  const char *address, *label;
   uint32_t line, number;
 } row;
 
 typedef struct reader {
   sl_text text;
   sl_csv_record record;
-  char delimiter;
-  size_t columns[COLUMNS], width; // of the header
+  lab_sample_layout layout;
   row *rows;
   size_t count, capacity;
 } reader;
-
-// How many fields have that name, and where the last is.
-static size_t find_column(const sl_csv_record *record, const char *name, size_t *column) {
-  size_t found = 0;
-  for (size_t i = 0; i < record->count; i++) {
-    const char *heading = record->fields[i];
-    if (strcasecmp(heading + strspn(heading, "# "), name) != 0)
-      continue;
-    *column = i;
-    found++;
-  }
-  return found;
-}
-
-// Sets the delimiter if the line is the header.
-static bool try_header(reader *in, const char *line, char delimiter, sl_error *error) {
-  char *copy = strdup(line);
-  bool split = copy && sl_csv_split(&in->record, copy, delimiter);
-  size_t found[COLUMNS] = {0};
-  for (size_t i = 0; split && i < COLUMNS; i++)
-    found[i] = find_column(&in->record, column_names[i], &in->columns[i]);
-  in->width = in->record.count;
-  free(copy);
-  if (!split)
-    return sl_fail_memory(error);
-  if (found[ADDRESS] && found[GROUP])
-    in->delimiter = delimiter;
-  return found[ADDRESS] * found[GROUP] <= 1 ||
-         sl_fail_at(error, in->text.name, in->text.line, "two columns are called %s",
-                    column_names[found[GROUP] > 1]);
-}
-
-// Passes over a title, or a program's output.
-static bool read_header(reader *in, sl_error *error) {
-  enum { MOST_LINES = 1000 };
-  const char *first = NULL;
-  uint64_t first_line = 1;
-  for (char *line; in->text.line < MOST_LINES && (line = sl_text_line(&in->text));) {
-    for (const char *delimiter = ",;\t|"; *delimiter && !in->delimiter; delimiter++)
-      if (!try_header(in, line, *delimiter, error))
-        return false;
-    if (in->delimiter)
-      return true;
-    if (!first && *sl_trim(line)) {
-      first = line;
-      first_line = in->text.line;
-    }
-  }
-  if (!first)
-    return sl_fail_at(error, in->text.name, 1, "the file is empty; expected `address,group`");
-  return sl_fail_at(error, in->text.name, first_line,
-                    "expected a header with the columns `address,group`, not '%.60s'", first);
-}
 
 // The length of the thousands separator at `text`, or 0.
 static size_t separator_length(const char *text) {
@@ -92,16 +37,15 @@ static size_t separator_length(const char *text) {
 
 // A whole number as a spreadsheet shows it: 1,234,567 or 1234567.00. Doubles would lose bits.
 static bool parse_formatted(const char *text, uint64_t *value) {
-  static const char decimal[] = "0123456789";
   char digits[32] = "";
-  size_t used = strspn(text, decimal);
+  size_t used = strspn(text, DECIMAL);
   if (!used || used >= sizeof digits)
     return false;
   memcpy(digits, text, used);
   bool may_be_grouped = used <= 3 && *text != '0';
   text += used;
   for (size_t gap; may_be_grouped && (gap = separator_length(text)); text += gap + 3, used += 3) {
-    if (strspn(text + gap, decimal) != 3 || used + 3 >= sizeof digits)
+    if (strspn(text + gap, DECIMAL) != 3 || used + 3 >= sizeof digits)
       break;
     memcpy(digits + used, text + gap, 3);
   }
@@ -110,27 +54,64 @@ static bool parse_formatted(const char *text, uint64_t *value) {
   return !*text && sl_parse_u64(digits, value);
 }
 
+static bool parse_bare_hexadecimal(const char *text, uint64_t *value) {
+  errno = 0;
+  *value = strtoull(text, NULL, 16);
+  return *text && !text[strspn(text, HEXADECIMAL)] && !errno;
+}
+
+static bool parse_address(const char *text, unsigned radix, uint64_t *value) {
+  if (radix == 16 && strncasecmp(text, "0x", 2) != 0)
+    return parse_bare_hexadecimal(text, value);
+  return sl_parse_u64(text, value) || parse_formatted(text, value);
+}
+
 static const char *why_no_address(const char *text) {
   const char *exponent = strpbrk(text, "eE");
   if (!*text)
     return "the field is empty";
   if (isdigit((unsigned char)*text) && exponent && (exponent[1] == '+' || strpbrk(text, ".,")))
     return "a spreadsheet may have rounded it; format the column as text, and export it again";
-  if (!text[strspn(text, "0123456789abcdefABCDEF")] && strpbrk(text, "abcdefABCDEF"))
-    return "put 0x before every hexadecimal address";
-  return "give a decimal or 0x number of up to 64 bits";
+  return "give a decimal or hexadecimal number of up to 64 bits";
+}
+
+// Decides whether addresses without 0x are decimal or hexadecimal. Letters in a tenth of them mean
+// hexadecimal; fewer may be slips. Without letters they are decimal, unless only the hexadecimal
+// reading aligns them to sectors.
+static bool choose_radix(const reader *in, unsigned *radix, sl_error *error) {
+  enum { SECTOR_BYTES = 32 };
+  size_t bare = 0, with_letters = 0;
+  const row *first_with_letters = NULL, *unaligned_in_decimal = NULL;
+  bool aligned_in_hexadecimal = true;
+  for (const row *at = in->rows; at < in->rows + in->count; at++) {
+    uint64_t hexadecimal = 0, decimal = 0;
+    if (!parse_bare_hexadecimal(at->address, &hexadecimal))
+      continue;
+    bare++;
+    aligned_in_hexadecimal &= hexadecimal % SECTOR_BYTES == 0;
+    if (!sl_parse_u64(at->address, &decimal))
+      first_with_letters = with_letters++ ? first_with_letters : at;
+    else if (decimal % SECTOR_BYTES && !unaligned_in_decimal)
+      unaligned_in_decimal = at;
+  }
+  *radix = with_letters && 10 * with_letters >= bare ? 16 : 10;
+  const row *doubtful = with_letters             ? first_with_letters
+                        : aligned_in_hexadecimal ? unaligned_in_decimal
+                                                 : NULL;
+  return *radix == 16 || !doubtful ||
+         sl_fail_at(error, in->text.name, doubtful->line,
+                    "'%.60s' suggests hexadecimal, but the addresses could be decimal; put 0x "
+                    "before each, or give --radix 16 or --radix 10",
+                    doubtful->address);
 }
 
 static bool add_row(reader *in, uint64_t line, sl_error *error) {
   const char *name = in->text.name;
-  const char *address = sl_csv_field(&in->record, in->columns[ADDRESS]);
-  row fresh = {.label = sl_csv_field(&in->record, in->columns[GROUP]),
+  row fresh = {.address = sl_csv_field(&in->record, in->layout.address_column),
+               .label = sl_csv_field(&in->record, in->layout.group_column),
                .line = (uint32_t)line,
                .number = (uint32_t)in->count};
-  address += *address == '\''; // it keeps a spreadsheet from converting the value
-  if (!sl_parse_u64(address, &fresh.address) && !parse_formatted(address, &fresh.address))
-    return sl_fail_at(error, name, line, "'%.60s' is not an address: %s", address,
-                      why_no_address(address));
+  fresh.address += *fresh.address == '\''; // it keeps a spreadsheet from converting the value
   if (!*fresh.label)
     return sl_fail_at(error, name, line, "this row has no group");
   if (in->count == LAB_MAX_SAMPLES)
@@ -146,25 +127,26 @@ static bool add_row(reader *in, uint64_t line, sl_error *error) {
 
 // Not a spreadsheet's #### or #REF!, nor a group such as #3.
 static bool is_comment(const reader *in, const char *line) {
-  return line[0] == '#' && (!line[1] || line[1] == ' ' || !strchr(line, in->delimiter));
+  return line[0] == '#' && (!line[1] || line[1] == ' ' || !strchr(line, in->layout.delimiter));
 }
 
 // Passes over empty rows, comments, and the header of a file that was appended.
 static bool read_row(reader *in, char *line, sl_error *error) {
   uint64_t number = in->text.line;
-  if (is_comment(in, line))
+  if (number <= in->layout.lines_before_rows || is_comment(in, line))
     return true;
   if (sl_csv_has_open_quote(line) && !sl_csv_close_quote(&in->text, line, error))
     return false;
-  if (!sl_csv_split(&in->record, line, in->delimiter))
+  if (!lab_split_sample(&in->record, line, in->layout.delimiter))
     return sl_fail_memory(error);
-  size_t filled = sl_csv_filled_count(&in->record), column = SIZE_MAX;
-  if (!filled ||
-      (find_column(&in->record, column_names[ADDRESS], &column) && column == in->columns[ADDRESS]))
+  size_t filled = sl_csv_filled_count(&in->record);
+  const char *address = sl_csv_field(&in->record, in->layout.address_column);
+  const char *heading = in->layout.address_heading;
+  if (!filled || (*heading && !strcasecmp(address + strspn(address, "# "), heading)))
     return true;
-  if (filled > in->width)
-    return sl_fail_at(error, in->text.name, number, "this row has %zu fields, and the header %zu",
-                      filled, in->width);
+  if (filled > in->layout.width)
+    return sl_fail_at(error, in->text.name, number, "this row has %zu fields, and the %s %zu",
+                      filled, *heading ? "header" : "first", in->layout.width);
   return add_row(in, number, error);
 }
 
@@ -172,27 +154,40 @@ static int compare_labels(const void *left, const void *right) {
   return strcmp(((const row *)left)->label, ((const row *)right)->label);
 }
 
-static bool number_groups(reader *in, lab_samples *samples, sl_error *error) {
+static bool make_samples(reader *in, unsigned radix, lab_samples *samples, sl_error *error) {
   if (!in->count)
     return sl_fail_at(error, in->text.name, in->text.line, "no samples follow the header");
-  samples->list = calloc(in->count, sizeof *samples->list);
-  if (!samples->list)
+  if (!radix && !choose_radix(in, &radix, error))
+    return false;
+  lab_sample *list = calloc(in->count, sizeof *list);
+  if (!list)
     return sl_fail_memory(error);
+  for (const row *at = in->rows; at < in->rows + in->count; at++) {
+    list[at->number].line = at->line;
+    if (parse_address(at->address, radix, &list[at->number].address))
+      continue;
+    free(list);
+    return sl_fail_at(error, in->text.name, at->line, "'%.60s' is not an address: %s", at->address,
+                      why_no_address(at->address));
+  }
+  *samples = (lab_samples){list, in->count, 0};
   qsort(in->rows, in->count, sizeof *in->rows, compare_labels);
-  for (const row *at = in->rows; samples->count < in->count; at++, samples->count++) {
+  for (const row *at = in->rows; at < in->rows + in->count; at++) {
     samples->groups += at == in->rows || compare_labels(at - 1, at) != 0;
-    samples->list[at->number] = (lab_sample){at->address, samples->groups - 1, at->line};
+    list[at->number].group = samples->groups - 1;
   }
   return true;
 }
 
-bool lab_samples_read(lab_samples *samples, const char *path, sl_error *error) {
+bool lab_samples_read(lab_samples *samples, const char *path, unsigned radix, sl_warnings *notes,
+                      sl_error *error) {
   *samples = (lab_samples){0};
   reader in = {0};
-  bool ok = sl_text_open(&in.text, path, error) && read_header(&in, error);
+  bool ok = sl_text_open(&in.text, path, error) &&
+            lab_find_sample_layout(&in.layout, &in.text, notes, error);
   for (char *line; ok && (line = sl_text_line(&in.text));)
     ok = read_row(&in, line, error);
-  ok = ok && number_groups(&in, samples, error);
+  ok = ok && make_samples(&in, radix, samples, error);
   free(in.rows);
   free(in.record.fields);
   sl_text_close(&in.text);

@@ -1,9 +1,7 @@
-// Addresses labelled by group, from a CSV file with the columns `address` and `group`.
+// Addresses labelled by group, from a CSV file or a log.
 #pragma once
 
-#include "tlm/error.h"
-
-#include <stddef.h>
+#include "tlm/util/warnings.h"
 
 enum { LAB_MAX_SAMPLES = 1 << 20 };
 
@@ -19,4 +17,14 @@ typedef struct lab_samples {
   uint32_t groups;
 } lab_samples;
 
-bool lab_samples_read(lab_samples *samples, const char *path, sl_error *error);
+// In samples that are sorted by group: the index after the group that starts at `first`.
+static inline size_t lab_end_of_group(const lab_samples *samples, size_t first) {
+  size_t end = first + 1;
+  while (end < samples->count && samples->list[end].group == samples->list[first].group)
+    end++;
+  return end;
+}
+
+// `radix` is that of addresses without 0x: 10, 16, or 0 to tell it from the file.
+bool lab_samples_read(lab_samples *samples, const char *path, unsigned radix, sl_warnings *notes,
+                      sl_error *error);

@@ -1,5 +1,6 @@
 #include "lab/measure/experiments.h"
 
+#include "lab/cli/outcome.h"
 #include "lab/report/explanation.h"
 #include "lab/simulation/simulation.h"
 #include "models/kernel/kernel.h"
@@ -95,7 +96,11 @@ static bool run(const lab_model *model, sl_workload *workload, outcome *result, 
 
 static bool chase(const lab_model *model, const parameter *parameters, outcome *result,
                   sl_error *error) {
-  return run(model, open_kernel("latency", parameters, error), result, error);
+  bool ok = run(model, open_kernel("latency", parameters, error), result, error);
+  if (ok && result->median_cycles == LAB_MOST_LATENCY)
+    sl_warn(&lab_warnings, SL_WARNING, "a latency of %d cycles stands for that many or more",
+            LAB_MOST_LATENCY);
+  return ok;
 }
 
 static uint64_t l2_bytes(const sl_config *config) {

@@ -1,4 +1,5 @@
 // sectorlab measure: the model's latencies and bandwidths, found as one would on hardware.
+#include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "lab/commands.h"
 #include "lab/measure/experiments.h"
@@ -46,14 +47,14 @@ static json_t *as_json(const sl_config *config, const lab_measurements *found) {
     json_array_append_new(by_slices,
                           json_pack("{sisf}", "slices", (int)found->by_slices[i].slices,
                                     "loads_per_second", found->by_slices[i].loads_per_second));
-  return json_pack("{si so s{sIsIsIsI} s{sfsf} s{sfsf} sf so so}", "format", 1, "gpu",
-                   lab_json_text(config->name), "latency_cycles", "l1",
-                   (json_int_t)found->l1_cycles, "l2", (json_int_t)found->l2_cycles, "dram",
-                   (json_int_t)found->dram_cycles, "dram_tlb_miss",
-                   (json_int_t)found->dram_tlb_miss_cycles, "bandwidth_gbs", "l2", found->l2_gbs,
-                   "dram", found->dram_gbs, "peak_gbs", "l2", sl_config_peak_l2_gbs(config), "dram",
-                   sl_config_peak_dram_gbs(config), "refresh_share", found->refresh_share,
-                   "l2_latency_peaks", peaks, "l2_by_slices", by_slices);
+  return json_pack(
+      "{si so s{sIsIsIsI} s{sfsf} s{sfsf} sf so so so}", "format", 1, "gpu",
+      lab_json_text(config->name), "latency_cycles", "l1", (json_int_t)found->l1_cycles, "l2",
+      (json_int_t)found->l2_cycles, "dram", (json_int_t)found->dram_cycles, "dram_tlb_miss",
+      (json_int_t)found->dram_tlb_miss_cycles, "bandwidth_gbs", "l2", found->l2_gbs, "dram",
+      found->dram_gbs, "peak_gbs", "l2", sl_config_peak_l2_gbs(config), "dram",
+      sl_config_peak_dram_gbs(config), "refresh_share", found->refresh_share, "l2_latency_peaks",
+      peaks, "l2_by_slices", by_slices, "warnings", lab_json_warnings(&lab_warnings));
 }
 
 static bool measure(lab_arguments *arguments, sl_error *error) {

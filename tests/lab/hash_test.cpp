@@ -209,7 +209,7 @@ TEST(HashAnalyze, CountsAKernelsLinesAndForL1ThoseOfItsWorstBlock) {
   Json l1 = analyze({kernel, "--map", "l1-set", "--set", "l1.set_map=linear"})["kernels"][0];
   EXPECT_EQ(l1["name"].text(), "column");
   EXPECT_EQ(l1["lines"].integer(), 64);
-  EXPECT_EQ(l1["conflicts"].integer(), 64 - 16);
+  EXPECT_EQ(l1["conflicts"].integer(), 64 - 14) << "the driver's 1 KiB a block takes 16 KiB of L1";
   EXPECT_EQ(analyze({kernel, "--map", "l1-set"})["kernels"][0]["places_used"].integer(), 64);
   Json l2 = analyze({kernel, "--map", "l2-slice", "--set", "l2.slice_map=linear"})["kernels"][0];
   EXPECT_EQ(l2["lines"].integer(), 128);
@@ -402,8 +402,11 @@ TEST(HashRecover, ReadsFilesAsSpreadsheetsSaveThem) {
 TEST(HashRecover, ABadFileIsRefusedWithLineAndCause) {
   const std::pair<std::string, std::string> cases[] = {
       {"", ":1: the file is empty"},
-      {"\n0x80,1\n", ":2: expected a header"},
-      {"address,set\n0,1\n", ":1: expected a header"},
+      {"\n0x80,1,2\n", ":2: expected a header"},
+      {"addr,slice,set\n0,1,2\n", ":1: it is not clear which column holds the groups"},
+      {"vaddr,paddr,set\n0,1,2\n", ":1: it is not clear which column holds the addresses"},
+      {"addr,slice\nn/a,1\n128,2\n256,3\n", ":2: 'n/a' is not an address"},
+      {"0x0: 1\nlost: 2\n0x80: 2\n0x100: 2\n", ":2: 'lost' is not an address"},
       {"address,group,group\n", ":1: two columns are called group"},
       {"address,group\n", ":1: no samples"},
       {"address,group\n0,1\n128\n", ":3: this row has no group"},
@@ -412,7 +415,7 @@ TEST(HashRecover, ABadFileIsRefusedWithLineAndCause) {
       {"address,group\n12.5,1\n", ":2: '12.5' is not an address"},
       {"address,group\n####,1\n", ":2: '####' is not an address"},
       {"address,group\n18446744073709551616,1\n", ":2: '18446744073709551616' is not"},
-      {"address,group\n7f80,1\n", ":2: '7f80' is not an address: put 0x"},
+      {"address,group\n0,1\n80,1\n100,2\n", ":3: '80' suggests hexadecimal"},
       {"address,group\n1.39E+14,1\n", ":2: '1.39E+14' is not an address: a spreadsheet"},
       {"address,group\n1,024,1\n", ":2: this row has 3 fields"},
       {"address,group\n0,\"a\n128,b\n", ":2: a quote is never closed"},
