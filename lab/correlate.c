@@ -49,17 +49,8 @@ static bool take_alias(void *target, const char *value, sl_error *error) {
   return lab_define(&((correlate_options *)target)->aliases, value, error);
 }
 
-static bool take_decimal(void *target, const char *value, sl_error *error) {
-  unsigned index = 0;
-  bool known = lab_take_choice(value, (const char *const[]){"point", "comma", NULL}, &index, error);
-  ((correlate_options *)target)->mark = index ? SL_DECIMAL_COMMA : SL_DECIMAL_POINT;
-  return known;
-}
-
 static const lab_option pair_options[] = {
     {"--ncu", "FILE", "the CSV export of the same launches; one for each INPUT", take_export, 0},
-    {"--decimal", "point|comma", "the exports' decimal mark, if they leave it open", take_decimal,
-     0},
     {"--alias", "NAME=EXPORTED", "the name that a kernel has in the export", take_alias, 0},
     {"-D", "NAME=VALUE", "set a parameter of the INPUT before it, or of all if it comes first",
      take_define, 0},
@@ -149,6 +140,7 @@ static void report(const correlate_options *options, lab_comparison *comparison,
 static bool correlate(lab_arguments *arguments, sl_error *error) {
   correlate_options options = {.arguments = arguments};
   const lab_option_group groups[] = {{"Workload and export", pair_options, &options},
+                                     {"Workload and export", lab_decimal_options, &options.mark},
                                      {"Workload and export", lab_thread_options, &options.threads},
                                      {"GPU", lab_gpu_options, &options.model},
                                      {"Model", lab_mode_options, &options.model},

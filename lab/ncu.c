@@ -1,24 +1,9 @@
 // sectorlab ncu: what an export of Nsight Compute or nvprof holds, in unscaled units.
-#include "bridges/ncu/export.h"
-#include "lab/cli/outcome.h"
-#include "lab/cli/output.h"
 #include "lab/commands.h"
+#include "lab/correlate/pair.h"
+#include "lab/correlate/reports.h"
 
 #include <inttypes.h>
-
-static bool take_decimal(void *mark, const char *value, sl_error *error) {
-  static const char *const words[] = {"point", "comma", NULL};
-  unsigned index;
-  if (!lab_take_choice(value, words, &index, error))
-    return false;
-  *(sl_decimal_mark *)mark = index ? SL_DECIMAL_COMMA : SL_DECIMAL_POINT;
-  return true;
-}
-
-static const lab_option input_options[] = {
-    {"--decimal", "point|comma", "the decimal mark, if the file does not show it", take_decimal, 0},
-    {0},
-};
 
 static const lab_option output_options[] = {
     {"--format", "FORMAT", "table (default), json or csv", lab_take_table_json_or_csv, 0},
@@ -72,12 +57,6 @@ static json_t *number_or_null(double value) {
   return value > 0 ? lab_json_number(value) : json_null();
 }
 
-static json_t *shape_as_json(const uint32_t dimensions[3]) {
-  return dimensions[0] ? json_pack("[III]", (json_int_t)dimensions[0], (json_int_t)dimensions[1],
-                                   (json_int_t)dimensions[2])
-                       : json_null();
-}
-
 static json_t *launch_as_json(const sl_ncu_launch *launch) {
   json_t *metrics = json_object();
   for (size_t i = 0; i < launch->metric_count; i++) {
@@ -92,8 +71,8 @@ static json_t *launch_as_json(const sl_ncu_launch *launch) {
                 number_or_null(launch->sm_count), "sm_mhz", number_or_null(launch->sm_clock_mhz));
   return json_pack("{sosIsIsosososo}", "name", lab_json_text(launch->name), "id",
                    (json_int_t)launch->id, "invocations", (json_int_t)launch->invocations, "grid",
-                   shape_as_json(launch->grid), "block", shape_as_json(launch->block), "device",
-                   device, "metrics", metrics);
+                   lab_json_dimensions(launch->grid), "block", lab_json_dimensions(launch->block),
+                   "device", device, "metrics", metrics);
 }
 
 static bool begin_json(const sl_ncu_export *profile, sl_error *error) {
@@ -133,7 +112,7 @@ static bool ncu(lab_arguments *arguments, sl_error *error) {
   lab_format format = LAB_TABLE;
   sl_decimal_mark mark = SL_DECIMAL_FROM_FILE;
   const lab_option_group groups[] = {
-      {"Input", input_options, &mark}, {"Output", output_options, &format}, {0}};
+      {"Input", lab_decimal_options, &mark}, {"Output", output_options, &format}, {0}};
   sl_ncu_export profile;
   if (!lab_parse_arguments(arguments, groups, error) ||
       !sl_ncu_open(&profile, arguments->words[0], mark, error))

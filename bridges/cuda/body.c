@@ -35,8 +35,8 @@ static void write_number(const body *self, sl_operand operand) {
     fprintf(self->out, value < 0 ? "(%" PRId64 ")" : "%" PRId64, value);
 }
 
-// Writes `text` with @a to @d as the step's operands. As @A to @D they are something to wait for,
-// which is `zero` if there is nothing.
+// Writes `text`, with @a to @d replaced by the step's operands. @A to @D stand for the same
+// operands as data dependences, and become `zero` for a constant.
 static void write_text(const body *self, const sl_step *step, const char *text) {
   for (; *text; text++) {
     if (*text != '@') {
@@ -214,7 +214,7 @@ static void write_line(const body *self, const sl_step *step, const char *text) 
 }
 
 // Folds this block's results that nothing reads into `unused`, or ptxas would drop their loads.
-// It comes as late as it can, since it waits for them.
+// The fold waits for those loads, so it comes as late as possible.
 static void keep(body *self, uint32_t end) {
   for (uint32_t i = self->unkept[self->depth]; i < end; i++) {
     const sl_step *step = &self->code->steps[i];

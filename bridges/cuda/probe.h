@@ -8,7 +8,7 @@
 
 #include <stdio.h>
 
-// Runs every thread of a fresh kernel workload, which uses it up as a workload. The program has no
+// Runs every thread of a fresh kernel workload, which consumes the workload. The program has no
 // checks of its own, so this is what finds an index out of bounds.
 bool sl_probe_check(sl_workload *kernel, sl_error *error);
 

@@ -208,7 +208,9 @@ static bool is_row(const reader *in, bool is_quoted) {
     return *kernel && (is_quoted || is_full);
   if (!sl_ncu_parse_count(field(in, SL_COLUMN_ID), &id))
     return *kernel && is_full && count <= header->count;
-  return (is_quoted && count > 1) || (*kernel ? !sl_looks_like_number(kernel) : is_full);
+  if (*kernel && !kernel[strspn(kernel, "0123456789+-.,eE ")]) // a program's list of numbers
+    return false;
+  return is_full || (is_quoted && count > 1) || (*kernel && !sl_looks_like_number(kernel));
 }
 
 static bool check_row(reader *in) {

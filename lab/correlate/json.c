@@ -12,7 +12,7 @@ static json_t *pair_of(const lab_pair *pair) {
                    model->warm_caches ? "none" : "all");
 }
 
-static json_t *dimensions_of(const uint32_t xyz[3]) {
+json_t *lab_json_dimensions(const uint32_t xyz[3]) {
   if (!xyz[0])
     return json_null();
   return json_pack("[III]", (json_int_t)xyz[0], (json_int_t)xyz[1], (json_int_t)xyz[2]);
@@ -22,8 +22,8 @@ static json_t *launch_of(const lab_comparison *comparison, const lab_pair *pair,
                          const sl_ncu_launch *launch) {
   return json_pack("{sosIsIsososI}", "name", lab_json_text(launch->name), "id",
                    (json_int_t)launch->id, "launches", (json_int_t)launch->invocations, "grid",
-                   dimensions_of(launch->grid), "block", dimensions_of(launch->block), "pair",
-                   (json_int_t)(pair - comparison->pairs));
+                   lab_json_dimensions(launch->grid), "block", lab_json_dimensions(launch->block),
+                   "pair", (json_int_t)(pair - comparison->pairs));
 }
 
 static json_t *kernel_of(const lab_comparison *comparison, const lab_kernel *kernel) {

@@ -8,6 +8,9 @@ void lab_comparison_print_csv(const lab_comparison *comparison);
 bool lab_comparison_print_json(const lab_comparison *comparison, sl_error *error);
 bool lab_comparison_write_page(const lab_comparison *comparison, FILE *to, sl_error *error);
 
+// [x, y, z], or null if an export does not say.
+json_t *lab_json_dimensions(const uint32_t xyz[3]);
+
 // By lab_match_kind: for scripts, and for people.
 extern const char *const lab_match_words[], *const lab_match_phrases[];
 

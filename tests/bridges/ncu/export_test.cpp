@@ -124,6 +124,7 @@ TEST_F(NcuExport, EveryLayoutGivesTheSameLaunches) {
       {"\xEF\xBB\xBF" + replaced(kWide, "\n", "\r\n"), SL_NCU_WIDE},
       {replaced(kWide, "77\n\"ID", "77\nno newline\"ID"), SL_NCU_WIDE},
       {utf16(replaced(kWide, "\",\"", "\"\t\"")), SL_NCU_WIDE},
+      {replaced(kWide, "\n1,2,3", "\n\"1\",\"2\",\"3\""), SL_NCU_WIDE},
       {kLong, SL_NCU_LONG},
       {replaced(kLong, "\n", "\r\n"), SL_NCU_LONG},
       {kSummary, SL_NCU_SUMMARY},
@@ -263,6 +264,12 @@ TEST_F(NcuExport, FullWidthDigitsAreDigitsAndAnUnreadVersionIsReported) {
   ASSERT_TRUE(read(replaced(kWide, "8.6", "2026-06-08")));
   ASSERT_EQ(result.warnings.count, 1);
   EXPECT_THAT(result.warnings.items[0].text, HasSubstr("x.csv:5: the CC '2026-06-08'"));
+}
+
+TEST_F(NcuExport, ARenamedKernelMayStartWithADigit) {
+  ASSERT_TRUE(read("ID,Kernel Name,x__y.sum\n0,2d blur,5\n1,copy,6\n"));
+  ASSERT_EQ(result.launch_count, 2);
+  EXPECT_STREQ(result.launches[0].name, "2d blur");
 }
 
 TEST_F(NcuExport, JoinedExportsKeepTheirOrder) {
