@@ -1,6 +1,8 @@
 // The body of a .traceg: blocks between #BEGIN_TB and #END_TB, each a list of warps.
 #include "bridges/accelsim/kernel_body.h"
 
+#include "bridges/accelsim/block_printer.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -69,18 +71,17 @@ static bool read_warp(sl_kernel_file *file, const char *at, uint32_t *warps_seen
   *warps_seen |= UINT32_C(1) << warp;
   sl_lines_advance(lines, at);
   size_t begin = block->used;
-  if (!seek_in_block(lines, error) || !read_instructions(file, block, error))
-    return false;
-  if (block->used > begin)
-    block->warps[warp] = (sl_warp_span){(uint32_t)begin, (uint32_t)block->used};
-  return true;
+  bool good = seek_in_block(lines, error) && read_instructions(file, block, error);
+  sl_kernel_file_end_warp(file, block, warp, begin);
+  return good;
 }
 
 static bool read_position(sl_kernel_file *file, const char *at, sl_thread_block *block,
                           sl_error *error) {
   if (!sl_scan_triple(&at, block->position) || !sl_scan_end(&at))
     return sl_lines_expected(&file->lines, file->lines.at, "'thread block = x,y,z'", error);
-  if (!sl_kernel_check_block(&file->header.launch, block->position, &file->lines, error))
+  if (!sl_census_add_block(&file->census, &file->header.launch, block->position, &file->lines,
+                           error))
     return false;
   sl_lines_advance(&file->lines, at);
   return true;
@@ -103,37 +104,48 @@ static bool read_block(sl_kernel_file *file, sl_thread_block *block, sl_error *e
       sl_lines_advance(lines, at);
     } else {
       const char *wanted = placed ? "'warp = N' or '#END_TB'" : "'thread block = x,y,z'";
-      return take_marker(lines, "#END_TB") || sl_lines_expected(lines, at, wanted, error);
+      if (!take_marker(lines, "#END_TB"))
+        return sl_lines_expected(lines, at, wanted, error);
+      sl_census *census = &file->census;
+      census->blocks += !placed; // an empty block need not say which it is
+      if (warps_seen)
+        census->missing_warps += sl_launch_warps(&file->header.launch) - sl_popcount(warps_seen);
+      if (census->missing_warps && !census->first_gap_line)
+        census->first_gap_line = lines->number - 1;
+      return true;
     }
   }
   return false;
 }
 
-typedef struct grouped_body {
-  sl_kernel_body body;
-  bool has_begun;
-  uint64_t blocks; // read so far, not counting empty ones
-} grouped_body;
+// A comment is `#` alone or before a gap. Ours may say what a trace lacked when it was rewritten.
+static bool take_comment(sl_kernel_file *file) {
+  enum { MAX_WARNINGS = 64, MAX_TEXT_BYTES = 1024 };
+  const char *at = file->lines.at;
+  if (at[0] != '#' || !sl_ends_field(at[1]))
+    return false;
+  if (sl_scan_text(&at, SL_LEFT_OUT_COMMENT) && file->warnings.count < MAX_WARNINGS) {
+    int length = 0;
+    while (length < MAX_TEXT_BYTES && (uint8_t)at[length] >= ' ')
+      length++;
+    sl_warn(&file->warnings, SL_LEFT_OUT, "%.*s", length, at);
+  }
+  sl_lines_advance(&file->lines, at);
+  return true;
+}
 
 static bool next_block(sl_kernel_body *body, sl_thread_block *block, bool *found, sl_error *error) {
   sl_trace_lines *lines = &body->file->lines;
-  if (!sl_lines_seek(lines, error))
-    return false;
-  *found = !sl_lines_ended(lines);
+  do {
+    if (!sl_lines_seek(lines, error))
+      return false;
+    *found = !sl_lines_ended(lines);
+  } while (*found && take_comment(body->file));
   if (!*found)
-    return ((grouped_body *)body)->has_begun ||
-           sl_fail_at(error, lines->path, lines->number - 1,
-                      "the file is cut short: it has no thread block");
-  ((grouped_body *)body)->has_begun = true;
-  if (!take_marker(lines, "#BEGIN_TB"))
-    return sl_lines_expected(lines, lines->at, "'#BEGIN_TB'", error);
-  uint64_t begun_at = lines->number - 1, most = sl_launch_blocks(&body->file->header.launch);
-  if (!read_block(body->file, block, error))
-    return false;
-  if (block->instructions && ++((grouped_body *)body)->blocks > most)
-    return sl_fail_at(error, lines->path, begun_at,
-                      "more thread blocks than the %" PRIu64 " of the header's grid", most);
-  return true;
+    return true;
+  return take_marker(lines, "#BEGIN_TB")
+             ? read_block(body->file, block, error)
+             : sl_lines_expected(lines, lines->at, "'#BEGIN_TB'", error);
 }
 
 static void destroy(sl_kernel_body *body) {
@@ -141,8 +153,8 @@ static void destroy(sl_kernel_body *body) {
 }
 
 sl_kernel_body *sl_grouped_body_create(sl_kernel_file *file) {
-  grouped_body *grouped = malloc(sizeof *grouped);
-  if (grouped)
-    *grouped = (grouped_body){.body = {next_block, destroy, file}};
-  return (sl_kernel_body *)grouped;
+  sl_kernel_body *body = malloc(sizeof *body);
+  if (body)
+    *body = (sl_kernel_body){next_block, destroy, file};
+  return body;
 }

@@ -50,15 +50,16 @@ static bool read_registers(register_list *list, const char *count_name, const sl
   return true;
 }
 
-static bool read_opcode(sl_opcode *opcode, const sl_trace_lines *lines, const char **at,
-                        sl_error *error) {
+static bool read_opcode(sl_trace_instruction *instruction, const sl_trace_lines *lines,
+                        const char **at, sl_error *error) {
   const char *start = sl_skip_gaps(*at), *end = start;
   while (sl_is_capital(*end) || sl_is_digit(*end) || (*end >= 'a' && *end <= 'z') || *end == '.' ||
          *end == '_' || *end == '?') // the disassembler prints ??? for a modifier it does not know
     end++;
   if (!sl_is_capital(*start) || !sl_finish_field(at, end))
     return sl_lines_expected(lines, start, "an opcode", error);
-  *opcode = sl_opcode_decode(start, (size_t)(end - start));
+  *instruction = (sl_trace_instruction){.opcode = sl_opcode_decode(start, (size_t)(end - start))};
+  memcpy(instruction->mnemonic, start, sl_min(strcspn(start, ". \t\r\n"), SL_MNEMONIC_BYTES - 1));
   return true;
 }
 
@@ -88,19 +89,16 @@ static sl_inst assemble(sl_opcode opcode, const register_list *results,
 bool sl_instruction_read_operation(sl_trace_instruction *instruction, const sl_trace_lines *lines,
                                    const char **at, sl_error *error) {
   register_list results, sources;
-  sl_opcode opcode;
   uint64_t width;
   if (!read_registers(&results, "the number of destination registers", lines, at, error) ||
-      !read_opcode(&opcode, lines, at, error) ||
+      !read_opcode(instruction, lines, at, error) ||
       !read_registers(&sources, "the number of source registers", lines, at, error))
     return false;
   if (!sl_scan_decimal(at, MAX_WIDTH, &width))
     return sl_lines_expected(lines, *at, "the width of the access, or 0", error);
-  *instruction = (sl_trace_instruction){
-      .inst = assemble(opcode, &results, &sources),
-      .opcode = opcode,
-      .has_addresses = width && !(opcode.traits & SL_OPCODE_OWN_FIELDS),
-  };
+  sl_opcode opcode = instruction->opcode;
+  instruction->inst = assemble(opcode, &results, &sources);
+  instruction->has_addresses = width && !(opcode.traits & SL_OPCODE_OWN_FIELDS);
   if (opcode.kind >= SL_INST_LOAD && !width)
     instruction->opcode.traits |= SL_OPCODE_UNMODELLED;
   return true;
@@ -189,7 +187,8 @@ static bool read_addresses(lane_addresses *addresses, unsigned active, sl_delta_
       of[lane] = of[0] + memo->offsets[lane];
   }
   *position = at;
-  return true;
+  return !lines->unfinished || lines->is_chunked || *at != '\n' || // its last digits may be lost
+         sl_lines_fail(lines, error, "the file is cut short in this line");
 }
 
 static void spell_out(lane_addresses *addresses, unsigned active) {
@@ -250,6 +249,14 @@ static bool in_window(uint64_t address, uint64_t base) {
   return base && address - base < SL_TRACE_WINDOW_BYTES;
 }
 
+// In a cluster, a shared address has the rank of its block above bit 24.
+static bool is_shared(uint64_t address, const sl_trace_dialect *dialect) {
+  uint64_t rank = (address - dialect->shared_base) / SL_TRACE_WINDOW_BYTES;
+  return dialect->shared_base &&
+         (!rank || (dialect->has_clusters && rank < SL_TRACE_MAX_CLUSTER_BLOCKS &&
+                    !in_window(address, dialect->local_base)));
+}
+
 static void add_access(sl_trace_instruction *instruction, const sl_trace_dialect *dialect,
                        lane_addresses *addresses, sl_thread_block *block) {
   sl_inst inst = instruction->inst;
@@ -257,7 +264,7 @@ static void add_access(sl_trace_instruction *instruction, const sl_trace_dialect
   unsigned active = instruction->active;
   uint64_t first = addresses->of[0];
   bool generic = instruction->opcode.traits & SL_OPCODE_GENERIC;
-  if (inst.kind == SL_INST_SHARED || (generic && in_window(first, dialect->shared_base))) {
+  if (inst.kind == SL_INST_SHARED || (generic && is_shared(first, dialect))) {
     add_as(block, inst, SL_INST_SHARED, shared_passes(instruction, addresses));
     return;
   }
@@ -362,6 +369,7 @@ bool sl_instruction_read_tail(sl_trace_instruction *instruction, sl_trace_tail *
       !read_addresses(&addresses, instruction->active, memo, lines, at, error))
     return false;
   tail->base_end = NULL;
+  tail->is_null = false;
   if (!instruction->active) {
     sl_thread_block_add(block, without_lanes(inst));
   } else if (instruction->has_addresses &&
@@ -372,6 +380,8 @@ bool sl_instruction_read_tail(sl_trace_instruction *instruction, sl_trace_tail *
                                            strlen("0x"),
                             .base = addresses.of[0]};
     add_access(instruction, dialect, &addresses, block);
+    // An asynchronous copy may name offset 0 of shared memory, or fill it from no address.
+    tail->is_null = sl_inst_at(words).kind == SL_INST_ALU && !(inst.flags & SL_INST_ASYNC);
     tail->steady_bits =
         addresses.relative ? steady_bits(instruction, dialect, tail->base, words) : UINT32_MAX;
   } else if (!add_plain(inst, lines, at, block, error)) {

@@ -9,10 +9,13 @@
 #include "bridges/accelsim/kernel_header.h"
 #include "bridges/accelsim/opcodes.h"
 
+enum { SL_MNEMONIC_BYTES = 24 };
+
 typedef struct sl_trace_instruction {
   sl_access access; // the pc and the mask, which may be 0
   sl_inst inst;     // before the mask and the tail are looked at
   sl_opcode opcode;
+  char mnemonic[SL_MNEMONIC_BYTES]; // for messages
   bool has_addresses;
   uint8_t active; // lanes in the mask
   // The last strided access to shared memory, whose passes are slow to count.
@@ -35,9 +38,10 @@ typedef struct sl_trace_tail {
   uint64_t base;
   // If only other bits of its lower half change, an access moves with it and all else stays.
   uint32_t steady_bits;
+  bool is_null; // a global access whose every lane has address 0
 } sl_trace_tail;
 
-enum { SL_TRACE_MAX_COLUMNS = 6 };
+enum { SL_TRACE_MAX_COLUMNS = 13 };
 
 // Each part is read from `*at` in the current line, and `*at` moves past it.
 bool sl_instruction_read_ids(uint64_t *ids, unsigned columns, const sl_trace_lines *lines,

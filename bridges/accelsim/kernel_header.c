@@ -159,6 +159,7 @@ bool sl_kernel_header_read(sl_kernel_header *header, sl_trace_lines *lines, bool
   if (!header->launch.grid[0] || !header->launch.block[0])
     return sl_lines_fail(lines, error, "the header ends without a '-%s dim = (x,y,z)' line",
                          header->launch.grid[0] ? "block" : "grid");
+  header->dialect.has_clusters = header->launch.sm_version >= SL_TRACE_FIRST_CLUSTER_VERSION;
   const char *unnamed = "unnamed";
   return header->name || set_name(header, unnamed, unnamed + strlen(unnamed), error);
 }

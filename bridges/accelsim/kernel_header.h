@@ -9,12 +9,15 @@
 enum {
   SL_TRACE_MAX_GRID_BITS = 36,      // a grid has at most 2^36 blocks
   SL_TRACE_WINDOW_BYTES = 16 << 20, // of shared and of local memory, among generic addresses
+  SL_TRACE_MAX_CLUSTER_BLOCKS = 16,
+  SL_TRACE_FIRST_CLUSTER_VERSION = 90,
 };
 
 // What it takes to understand an instruction line.
 typedef struct sl_trace_dialect {
   uint64_t shared_base, local_base; // of the windows; 0 if there is none
-  bool line_info;                   // a source line number precedes the pc
+  bool has_clusters; // the shared window is followed by those of a cluster's other blocks
+  bool line_info;    // a source line number precedes the pc
 } sl_trace_dialect;
 
 typedef struct sl_kernel_header {

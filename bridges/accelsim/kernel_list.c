@@ -4,6 +4,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -20,11 +21,6 @@ static bool names_trace(const char *name) {
   while (*name && !has_prefix(name, ".trace"))
     name++;
   return *name != '\0';
-}
-
-static const char *base_name(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
 }
 
 // Puts `text` at `offset` of a path. False, with errno set, if it does not fit.
@@ -46,6 +42,26 @@ static int is_context_list(const struct dirent *entry) {
   return has_prefix(entry->d_name, "kernelslist_ctx_");
 }
 
+static void free_entries(struct dirent **entries, int count) {
+  while (count > 0)
+    free(entries[--count]);
+  free(entries);
+}
+
+// The folder's kernelslist_ctx_* files, without a raw list X that has been processed into X.g.
+static int scan_context_lists(const char *folder, struct dirent ***lists) {
+  int count = scandir(folder, lists, is_context_list, alphasort), kept = 0;
+  for (int i = 0; i < count; i++) {
+    char path[SL_TRACE_PATH_BYTES + sizeof(struct dirent)];
+    snprintf(path, sizeof path, "%s/%s.g", folder, (*lists)[i]->d_name);
+    if (access(path, F_OK) == 0)
+      free((*lists)[i]);
+    else
+      (*lists)[kept++] = (*lists)[i];
+  }
+  return count < 0 ? count : kept;
+}
+
 // Turns the folder in `path` into its list.
 static bool find_list(char path[SL_TRACE_PATH_BYTES], const char *folder, sl_error *error) {
   size_t end = strlen(path);
@@ -53,7 +69,7 @@ static bool find_list(char path[SL_TRACE_PATH_BYTES], const char *folder, sl_err
   if (put_if_present(path, end, "kernelslist.g") || put_if_present(path, end, "kernelslist"))
     return true;
   struct dirent **lists;
-  int count = scandir(folder, &lists, is_context_list, alphasort);
+  int count = scan_context_lists(folder, &lists);
   if (count < 0)
     return sl_fail_at(error, folder, 0, "cannot read the folder: %s", strerror(errno));
   bool found = count == 1 && put(path, end, lists[0]->d_name);
@@ -64,9 +80,7 @@ static bool find_list(char path[SL_TRACE_PATH_BYTES], const char *folder, sl_err
     sl_error_set_at(error, folder, 0,
                     "no kernelslist.g, kernelslist or kernelslist_ctx_* is here; give the folder "
                     "that holds one, or a .traceg file");
-  while (count > 0)
-    free(lists[--count]);
-  free(lists);
+  free_entries(lists, count);
   return found;
 }
 
@@ -76,7 +90,7 @@ bool sl_kernel_list_open(sl_kernel_list *list, const char *path, sl_error *error
     return sl_fail_at(error, path, 0, "cannot open it: %s", strerror(errno));
   if (S_ISDIR(status.st_mode) && !find_list(list->path, path, error))
     return false;
-  const char *name = base_name(list->path);
+  const char *name = sl_base_name(list->path);
   if (names_trace(name) && !has_prefix(name, "kernelslist"))
     return put(list->kernel_path, 0, path);
   return sl_text_open(&list->text, list->path, error);
@@ -90,7 +104,7 @@ void sl_kernel_list_close(sl_kernel_list *list) {
 static bool find_kernel(sl_kernel_list *list, const char *name, sl_error *error) {
   static const char *const suffixes[] = {"", ".xz", ".gz", ".zst"};
   char *path = list->kernel_path;
-  size_t folder_length = *name == '/' ? 0 : (size_t)(base_name(list->path) - list->path);
+  size_t folder_length = *name == '/' ? 0 : (size_t)(sl_base_name(list->path) - list->path);
   memcpy(path, list->path, folder_length);
   if (put_if_present(path, folder_length, name))
     return true;
@@ -143,6 +157,12 @@ static bool is_other_call(const char *line) {
   return end > line && !sl_is_digit(*line) && (*end == ',' || *end == '\0');
 }
 
+// Reads the N of a file named kernel-N..., and returns what follows it, or NULL.
+static const char *read_kernel_number(const char *path, uint64_t *number) {
+  const char *name = sl_base_name(path);
+  return has_prefix(name, "kernel-") ? sl_read_digits(name + strlen("kernel-"), number) : NULL;
+}
+
 bool sl_kernel_list_next(sl_kernel_list *list, sl_command *command, sl_error *error) {
   *command = (sl_command){.kind = SL_COMMAND_END};
   if (!list->text.bytes) {
@@ -159,6 +179,9 @@ bool sl_kernel_list_next(sl_kernel_list *list, sl_command *command, sl_error *er
     if (has_prefix(line, "kernel") || names_trace(line)) {
       list->launches++;
       command->kind = SL_COMMAND_LAUNCH;
+      uint64_t number = 0;
+      list->ends_with_highest = read_kernel_number(line, &number) && number >= list->highest_number;
+      list->highest_number = sl_max(list->highest_number, number);
       return find_kernel(list, line, error);
     }
     if (!is_other_call(line))
@@ -168,4 +191,63 @@ bool sl_kernel_list_next(sl_kernel_list *list, sl_command *command, sl_error *er
   }
   list->has_ended = true;
   return list->launches > 0 || sl_fail_at(error, list->path, 0, "the list names no kernel file");
+}
+
+bool sl_kernel_list_is_at_last_line(const sl_kernel_list *list) {
+  const char *rest = list->text.next;
+  return list->launches && !list->has_ended && !rest[strspn(rest, " \t\r\n")];
+}
+
+// Whether the list at `path` has kernels, and is not `list` before or after post-processing.
+static bool is_other_context(const sl_kernel_list *list, const char *path) {
+  sl_text other = {0};
+  sl_error ignored;
+  char *line = NULL;
+  if (sl_text_open(&other, path, &ignored))
+    while ((line = sl_text_line(&other)) && !names_trace(line)) {
+    }
+  char *suffix = line ? strstr(line, ".trace") : NULL;
+  if (suffix)
+    suffix[1] = '\0';
+  const char *context = suffix ? strstr(line, "-ctx_") : NULL;
+  bool is_other = suffix && !strstr(list->text.bytes, context ? context : line);
+  sl_text_close(&other);
+  return is_other;
+}
+
+// Under any other name, the list is the user's own choice of kernels.
+static bool has_tracers_name(const sl_kernel_list *list, bool of_context) {
+  const char *name = sl_base_name(list->path);
+  return list->text.bytes && (!strcmp(name, "kernelslist.g") || !strcmp(name, "kernelslist") ||
+                              (of_context && has_prefix(name, "kernelslist_ctx_")));
+}
+
+void sl_kernel_list_warn_of_others(const sl_kernel_list *list, sl_warnings *warnings) {
+  char path[SL_TRACE_PATH_BYTES];
+  size_t folder_length = (size_t)(sl_base_name(list->path) - list->path);
+  memcpy(path, list->path, folder_length);
+  struct dirent **lists;
+  int count = has_tracers_name(list, false) && put(path, folder_length, ".")
+                  ? scan_context_lists(path, &lists)
+                  : -1;
+  for (int i = 0; i < count; i++)
+    if (put(path, folder_length, lists[i]->d_name) && is_other_context(list, path))
+      sl_warn(warnings, SL_LEFT_OUT,
+              "a second kernel list, %s, was not run; give its path to run that CUDA context",
+              lists[i]->d_name);
+  if (count >= 0)
+    free_entries(lists, count);
+}
+
+void sl_kernel_list_warn_of_end(const sl_kernel_list *list, sl_warnings *warnings) {
+  uint64_t number;
+  const char *last = list->kernel_path, *rest = read_kernel_number(last, &number);
+  if (!rest || !list->ends_with_highest || !has_tracers_name(list, true))
+    return;
+  char next[2 * SL_TRACE_PATH_BYTES];
+  snprintf(next, sizeof next, "%.*skernel-%" PRIu64 "%s", (int)(sl_base_name(last) - last), last,
+           number + 1, rest);
+  if (access(next, F_OK) == 0)
+    sl_warn(warnings, SL_WARNING, "%s lies beside %s, which ends before it; was the list cut?",
+            sl_base_name(next), sl_base_name(list->path));
 }

@@ -9,6 +9,7 @@ enum {
   GUESS_BITS = SL_UNLESS_FUZZING(14, 5),
   MAX_PROBES = 16,
   MAX_ID_BYTES = 24,
+  MAX_NAMED_OPCODES = 16,
 };
 
 // The id columns of the last grouped line, which the rest of its warp repeats.
@@ -24,6 +25,9 @@ struct sl_line_decoder {
   sl_known_line *last;
   sl_known_mask mask;
   sl_delta_memo deltas;
+  uint64_t null_accesses;
+  size_t lost_count;
+  char lost_opcodes[MAX_NAMED_OPCODES][SL_MNEMONIC_BYTES]; // unknown ones that had addresses
   size_t known_count;
   // Indices into `known`.
   uint16_t guesses[1 << GUESS_BITS]; // the last line whose pc was spelt so
@@ -59,12 +63,48 @@ void sl_line_decoder_destroy(sl_line_decoder *decoder) {
 void sl_line_decoder_start(sl_line_decoder *decoder, const sl_kernel_header *header) {
   const sl_trace_dialect *before = &decoder->dialect, *now = &header->dialect;
   if (before->line_info != now->line_info || before->shared_base != now->shared_base ||
-      before->local_base != now->local_base)
+      before->local_base != now->local_base || before->has_clusters != now->has_clusters)
     forget(decoder);
   decoder->dialect = *now;
   decoder->usual_columns = header->tracer_version < 3 ? 4 : 0;
   decoder->columns = UINT_MAX;
   decoder->ids.length = 0;
+  decoder->null_accesses = decoder->lost_count = 0;
+}
+
+void sl_line_decoder_warn(const sl_line_decoder *decoder, const sl_launch *launch,
+                          sl_warnings *warnings) {
+  if (decoder->null_accesses)
+    sl_warn(warnings, SL_LEFT_OUT,
+            "%" PRIu64 " accesses of kernel %.60s have only address 0, a known fault of the "
+            "tracer; their traffic is left out",
+            decoder->null_accesses, launch->name);
+  for (size_t i = 0; i < decoder->lost_count; i++)
+    sl_warn(warnings, SL_LEFT_OUT, "the unknown opcode %s has addresses; its traffic is left out",
+            decoder->lost_opcodes[i]);
+}
+
+static void note_lost_opcode(sl_line_decoder *decoder, const char mnemonic[SL_MNEMONIC_BYTES]) {
+  for (size_t i = 0; i < decoder->lost_count; i++)
+    if (!strcmp(decoder->lost_opcodes[i], mnemonic))
+      return;
+  if (decoder->lost_count < MAX_NAMED_OPCODES)
+    memcpy(decoder->lost_opcodes[decoder->lost_count++], mnemonic, SL_MNEMONIC_BYTES);
+}
+
+bool sl_skip_replay_marker(sl_trace_lines *lines) {
+  const char *line = lines->at, *at = line;
+  while (*at < 'G' ? *at != '\n' : *at >= 'a') // up to the first register or opcode
+    at++;
+  if (at[0] != 'R' || at[1] != 'E' || at == line || !sl_is_gap(at[-1]) ||
+      !(sl_scan_text(&at, "REPLAY_START ") || sl_scan_text(&at, "REPLAY_END ")))
+    return false;
+  sl_lines_advance(lines, at);
+  return true;
+}
+
+const sl_known_line *sl_line_decoder_last(const sl_line_decoder *decoder) {
+  return decoder->last;
 }
 
 unsigned sl_line_decoder_count_columns(const sl_line_decoder *decoder, const sl_trace_lines *lines,
@@ -74,7 +114,9 @@ unsigned sl_line_decoder_count_columns(const sl_line_decoder *decoder, const sl_
   bool after_count = false;
   for (const char *at = lines->at; !sl_scan_end(&at); columns++) {
     if (after_count && sl_is_capital(*at))
-      return columns >= 0 && columns <= 6 && columns % 2 == 0 ? (unsigned)columns : usual;
+      return (columns >= 0 && columns <= 6 && columns % 2 == 0) || columns == 11 || columns == 13
+                 ? (unsigned)columns
+                 : usual;
     after_count = sl_ends_field(at[1]);
     while (!sl_ends_field(*at))
       at++;
@@ -158,7 +200,14 @@ static sl_known_line *parse_line(sl_line_decoder *decoder, sl_known_line *guess,
                                 lines, &at, block, error))
     return NULL;
   sl_lines_advance(lines, at);
-  sl_known_line_set_tail(known, start, lines->at, &tail, block->words + used, block->used - used);
+  // A line whose traffic is lost is never taken for a repeat, so that each is seen here.
+  const sl_trace_instruction *read = &known->instruction;
+  if (tail.is_null)
+    decoder->null_accesses++;
+  else if (!(read->opcode.traits & SL_OPCODE_UNKNOWN && read->has_addresses))
+    sl_known_line_set_tail(known, start, lines->at, &tail, block->words + used, block->used - used);
+  else if (read->active)
+    note_lost_opcode(decoder, read->mnemonic);
   return known;
 }
 
@@ -171,6 +220,7 @@ const sl_known_line *sl_decode_line(sl_line_decoder *decoder, sl_trace_lines *li
   at = sl_skip_gaps(at);
   sl_known_line *known = &decoder->known[*guess_for(decoder, at)];
   if (sl_known_line_repeat(known, at, lines->end, &decoder->mask, block->words + block->used)) {
+    known->instruction.access.lanes = decoder->mask.lanes;
     known->instruction.active = (uint8_t)decoder->mask.active;
     block->used += known->word_count;
     block->instructions++;
@@ -261,8 +311,8 @@ bool sl_decode_lines(sl_line_decoder *decoder, sl_trace_lines *lines, uint64_t *
     const char *at = lines->at;
     if (sl_lines_ended(lines) || *at == '#' || *at == 'w' || *at == 'W')
       return true;
-    if (!skip_columns(decoder, lines, &at, error) ||
-        !sl_decode_line(decoder, lines, at, block, error))
+    if (!sl_skip_replay_marker(lines) && (!skip_columns(decoder, lines, &at, error) ||
+                                          !sl_decode_line(decoder, lines, at, block, error)))
       return false;
   }
 }

@@ -16,9 +16,21 @@ void sl_line_decoder_destroy(sl_line_decoder *decoder);
 void sl_line_decoder_start(sl_line_decoder *decoder, const sl_kernel_header *header);
 
 // The columns before the source line or pc in the current line; no header key announces them. They
-// are 4 ids of the block and warp, and then 2 of the SM and its slot. Gives `usual` if unclear.
+// are 4 ids of the block and warp, then perhaps 7 of the cluster, and perhaps 2 of the SM and its
+// slot. Gives `usual` if unclear.
 unsigned sl_line_decoder_count_columns(const sl_line_decoder *decoder, const sl_trace_lines *lines,
                                        unsigned usual);
+
+// Warns of the traffic that the kernel's lines so far have and its blocks lack.
+void sl_line_decoder_warn(const sl_line_decoder *decoder, const sl_launch *launch,
+                          sl_warnings *warnings);
+
+// Leaves the current line if it is a REPLAY_START or REPLAY_END. These mark a spin loop, are not
+// instructions, and lack the columns of the SM and the source line.
+bool sl_skip_replay_marker(sl_trace_lines *lines);
+
+// The line that sl_decode_lines added last.
+const sl_known_line *sl_line_decoder_last(const sl_line_decoder *decoder);
 
 // The last line whose pc was spelt as that of the instruction at `at`, or any other.
 const sl_known_line *sl_line_decoder_guess(sl_line_decoder *decoder, const char *at);

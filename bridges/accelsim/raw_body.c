@@ -46,7 +46,7 @@ static inline bool read_key(const raw_body *raw, const char **at, uint64_t *key,
 }
 
 static inline void add_entry(sl_warp_sorter *sorter, uint64_t key, const sl_known_line *known,
-                             uint32_t words, uint32_t active) {
+                             uint32_t words, uint32_t mask, uint32_t active) {
   bool is_async = known->instruction.opcode.flags & SL_INST_ASYNC;
   if (is_async) {
     async_mark mark = {SL_INST_KINDS, (uint8_t)active, known->left_out != 0,
@@ -57,21 +57,24 @@ static inline void add_entry(sl_warp_sorter *sorter, uint64_t key, const sl_know
   part->left_out += known->left_out;
   part->instructions++;
   part->lanes += active;
+  part->active_mask |= mask;
+  part->ends_with_exit = known->instruction.opcode.traits & SL_OPCODE_EXIT;
+  part->exited_mask |= part->ends_with_exit ? mask : 0;
   if (is_async)
     part->is_marked = true;
 }
 
-static const sl_known_line *add_parsed(raw_body *raw, uint64_t key, const char *at,
-                                       sl_error *error) {
+static bool add_parsed(raw_body *raw, uint64_t key, const char *at, sl_error *error) {
   sl_kernel_file *file = raw->body.file;
   sl_thread_block *parsed = &raw->parsed;
   parsed->used = 0;
   const sl_known_line *known = sl_decode_line(file->decoder, &file->lines, at, parsed, error);
   if (!known)
-    return NULL;
+    return false;
   memcpy(sl_warp_sorter_room(raw->sorter), parsed->words, parsed->used * sizeof *parsed->words);
-  add_entry(raw->sorter, key, known, (uint32_t)parsed->used, known->instruction.active);
-  return known;
+  add_entry(raw->sorter, key, known, (uint32_t)parsed->used, known->instruction.access.lanes,
+            known->instruction.active);
+  return true;
 }
 
 static bool sort_file(raw_body *raw, sl_error *error) {
@@ -79,35 +82,31 @@ static bool sort_file(raw_body *raw, sl_error *error) {
   sl_trace_lines *lines = &file->lines;
   sl_warp_sorter *sorter = raw->sorter;
   sl_known_mask mask = SL_KNOWN_FULL_MASK;
-  bool exited = false;
-  uint64_t last_line = 0, key;
+  while (!sl_lines_ended(lines) && sl_skip_replay_marker(lines))
+    if (!sl_lines_seek(lines, error))
+      return false;
+  if (!sl_lines_ended(lines))
+    raw->columns = (unsigned)sl_max(sl_line_decoder_count_columns(file->decoder, lines, ID_COLUMNS),
+                                    ID_COLUMNS);
   while (!sl_lines_ended(lines)) {
     if (sl_warp_sorter_is_full(sorter) && !sl_warp_sorter_flush(sorter, raw->merger, false, error))
       return sl_lines_blame(lines, error);
-    last_line = lines->number;
     const char *at = lines->at;
-    if (!read_key(raw, &at, &key, error))
-      return false;
+    uint64_t key;
+    bool has_key = read_key(raw, &at, &key, error);
     const sl_known_line *known = sl_line_decoder_guess(file->decoder, at);
-    if (sl_known_line_repeat(known, at, lines->end, &mask, sl_warp_sorter_room(sorter))) {
-      add_entry(sorter, key, known, known->word_count, mask.active);
-      exited = mask.active;
+    if (has_key &&
+        sl_known_line_repeat(known, at, lines->end, &mask, sl_warp_sorter_room(sorter))) {
+      add_entry(sorter, key, known, known->word_count, mask.lanes, mask.active);
       lines->at = at + known->length;
       lines->number++;
-    } else if ((known = add_parsed(raw, key, at, error)) != NULL) {
-      exited = known->instruction.active;
-    } else {
+    } else if (!sl_skip_replay_marker(lines) && !(has_key && add_parsed(raw, key, at, error))) {
       return false;
     }
-    exited &= (known->instruction.opcode.traits & SL_OPCODE_EXIT) != 0;
     if (!sl_lines_seek(lines, error))
       return false;
   }
-  // No count or marker closes a raw trace, so this is the only sign of a cut.
-  if (!exited)
-    return sl_fail_at(error, lines->path, last_line,
-                      "the file is cut short: its last instruction is no EXIT");
-  return sl_warp_sorter_flush(sorter, raw->merger, true, error) || sl_lines_blame(lines, error);
+  return true;
 }
 
 // Takes out the marks of the warp from `begin` on, and the first line of each pair that they show:
@@ -139,7 +138,8 @@ static void pair_async_lines(sl_thread_block *block, size_t begin) {
 
 static bool read_warp(raw_body *raw, uint64_t key, sl_thread_block *block, sl_error *error) {
   size_t begin = block->used;
-  bool is_marked = false;
+  bool is_marked = false, ends_with_exit = false;
+  uint32_t active_mask = 0, exited_mask = 0;
   for (const sl_warp_part *part; (part = sl_run_merger_next(raw->merger)) && part->key == key;) {
     if (block->used + part->words > block->capacity &&
         !sl_thread_block_grow(block, part->words, error)) {
@@ -150,10 +150,17 @@ static bool read_warp(raw_body *raw, uint64_t key, sl_thread_block *block, sl_er
     block->used += part->words;
     block->instructions += part->instructions;
     sl_known_count(block, part->lanes, part->left_out);
-    is_marked |= part->is_marked != 0;
+    is_marked |= part->is_marked;
+    active_mask |= part->active_mask;
+    exited_mask |= part->exited_mask;
+    ends_with_exit = part->ends_with_exit;
     if (!sl_run_merger_take(raw->merger, words, error))
       return false;
   }
+  // No count or marker closes a raw trace, so the exits are the only sign of a cut.
+  bool has_exited = ends_with_exit && exited_mask && exited_mask == active_mask;
+  raw->body.file->census.exited_warps += has_exited;
+  raw->body.file->census.unfinished_warps += !has_exited;
   if (is_marked)
     pair_async_lines(block, begin);
   block->warps[key % raw->warps_per_block] = (sl_warp_span){(uint32_t)begin, (uint32_t)block->used};
@@ -162,13 +169,16 @@ static bool read_warp(raw_body *raw, uint64_t key, sl_thread_block *block, sl_er
 
 static bool start(raw_body *raw, sl_error *error) {
   sl_kernel_file *file = raw->body.file;
-  raw->warps_per_block =
-      (uint32_t)sl_divide_up(sl_launch_threads(&file->header.launch), SL_WARP_LANES);
-  raw->columns = (unsigned)sl_max(
-      sl_line_decoder_count_columns(file->decoder, &file->lines, ID_COLUMNS), ID_COLUMNS);
+  raw->warps_per_block = sl_launch_warps(&file->header.launch);
+  file->census.is_raw = true;
   raw->sorter = sl_warp_sorter_create();
   raw->merger = sl_run_merger_create();
-  return raw->sorter && raw->merger ? sort_file(raw, error) : sl_fail_memory(error);
+  if (!raw->sorter || !raw->merger)
+    return sl_fail_memory(error);
+  if (!sort_file(raw, error) && !sl_kernel_file_forgives(file, error))
+    return false;
+  return sl_warp_sorter_flush(raw->sorter, raw->merger, true, error) ||
+         sl_lines_blame(&file->lines, error);
 }
 
 static bool next_block(sl_kernel_body *body, sl_thread_block *block, bool *found, sl_error *error) {
@@ -179,14 +189,14 @@ static bool next_block(sl_kernel_body *body, sl_thread_block *block, bool *found
   *found = part != NULL;
   if (!*found)
     return true;
-  const uint32_t *grid = body->file->header.launch.grid;
   uint64_t index = part->key / raw->warps_per_block, end_key = (index + 1) * raw->warps_per_block;
-  block->position[0] = (uint32_t)(index % grid[0]);
-  block->position[1] = (uint32_t)(index / grid[0] % grid[1]);
-  block->position[2] = (uint32_t)(index / grid[0] / grid[1]);
-  for (; part && part->key < end_key; part = sl_run_merger_next(raw->merger))
+  sl_block_position(&body->file->header.launch, index, block->position);
+  uint32_t missing = raw->warps_per_block;
+  for (; part && part->key < end_key; part = sl_run_merger_next(raw->merger), missing--)
     if (!read_warp(raw, part->key, block, error))
       return false;
+  body->file->census.blocks++;
+  body->file->census.missing_warps += missing;
   return true;
 }
 

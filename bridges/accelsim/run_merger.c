@@ -123,8 +123,8 @@ static void sift_down(sl_run_merger *merger, size_t parent) {
   }
 }
 
-bool sl_run_merger_add(sl_run_merger *merger, const uint64_t *words, size_t count, bool is_last,
-                       sl_error *error) {
+static bool add_run(sl_run_merger *merger, const uint64_t *words, size_t count, bool is_last,
+                    sl_error *error) {
   if (merger->run_count == SL_MERGER_MAX_RUNS)
     return sl_fail(error, SL_BAD_INPUT,
                    "the raw trace needs more than the limit of %d runs to be regrouped; "
@@ -145,7 +145,14 @@ bool sl_run_merger_add(sl_run_merger *merger, const uint64_t *words, size_t coun
   }
   added->at = words;
   added->left = count;
-  for (size_t i = merger->run_count; i-- > 0;)
+  return true;
+}
+
+bool sl_run_merger_add(sl_run_merger *merger, const uint64_t *words, size_t count, bool is_last,
+                       sl_error *error) {
+  if (count && !add_run(merger, words, count, is_last, error))
+    return false;
+  for (size_t i = is_last ? merger->run_count : 0; i-- > 0;)
     sift_down(merger, i);
   return true;
 }

@@ -14,7 +14,9 @@ typedef struct sl_warp_part {
   uint64_t key;
   uint64_t left_out; // as in sl_known_line
   uint32_t words, instructions, lanes;
-  uint32_t is_marked; // for the caller
+  uint32_t active_mask, exited_mask; // lanes that are in any instruction, and in any exit
+  bool ends_with_exit;
+  bool is_marked; // for the caller
 } sl_warp_part;
 
 enum { SL_WARP_PART_WORDS = sizeof(sl_warp_part) / sizeof(uint64_t) };

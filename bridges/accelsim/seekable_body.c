@@ -1,6 +1,6 @@
 // A .tracez: the header, a zstd dictionary, each warp's lines in zstd frames, and an index.
 //
-// This follows the layout that Accel-Sim's parser reads; it has never met a file from the tracer.
+// This follows the source of Accel-Sim's post-processor; it has never met a file from that.
 // The index is streamed beside the frames, so neither is held whole.
 #include "bridges/accelsim/kernel_body.h"
 
@@ -53,9 +53,9 @@ static bool read_at(const seekable_body *seekable, uint64_t offset, void *into, 
          damaged(seekable, "its data ends early", error);
 }
 
-// Reads the chunk at `*offset`, and moves that to the next.
-static bool read_chunk(seekable_body *seekable, uint64_t *offset, sl_thread_block *block,
-                       sl_error *error) {
+// Reads the chunk at `*offset`, moves that to the next, and adds its lines to `*total`.
+static bool read_chunk(seekable_body *seekable, uint64_t *offset, uint64_t *total,
+                       sl_thread_block *block, sl_error *error) {
   sl_kernel_file *file = seekable->body.file;
   uint32_t instructions, size;
   if (!read_index(seekable, &instructions, sizeof instructions, error) ||
@@ -65,6 +65,7 @@ static bool read_chunk(seekable_body *seekable, uint64_t *offset, sl_thread_bloc
   sl_trace_input_select(file->lines.input, *offset + sizeof size, size);
   sl_lines_restart(&file->lines);
   *offset += sizeof size + size;
+  *total += instructions;
   uint64_t missing = instructions;
   if (!sl_decode_lines(file->decoder, &file->lines, &missing, block, error) ||
       !sl_lines_seek(&file->lines, error))
@@ -75,12 +76,12 @@ static bool read_chunk(seekable_body *seekable, uint64_t *offset, sl_thread_bloc
   return true;
 }
 
-static bool read_warp(seekable_body *seekable, sl_thread_block *block, sl_warp_span *span,
+static bool read_warp(seekable_body *seekable, sl_thread_block *block, uint32_t number,
                       sl_error *error) {
   index_warp warp;
   if (!read_index(seekable, &warp, sizeof warp, error))
     return false;
-  uint64_t begin = block->used, before = block->instructions;
+  uint64_t begin = block->used, total = 0;
   if (warp.chunks) {
     // The offset may be that of the warp's own copy of the counts, or that of its first chunk.
     uint32_t counts[2];
@@ -90,12 +91,11 @@ static bool read_warp(seekable_body *seekable, sl_thread_block *block, sl_warp_s
       warp.offset += sizeof counts;
   }
   for (uint32_t chunk = 0; chunk < warp.chunks; chunk++)
-    if (!read_chunk(seekable, &warp.offset, block, error))
+    if (!read_chunk(seekable, &warp.offset, &total, block, error))
       return false;
-  if (block->instructions - before != warp.instructions)
+  if (total != warp.instructions)
     return damaged(seekable, "a warp's chunks do not add up to its instructions", error);
-  if (warp.instructions)
-    *span = (sl_warp_span){(uint32_t)begin, (uint32_t)block->used};
+  sl_kernel_file_end_warp(seekable->body.file, block, number, begin);
   return true;
 }
 
@@ -103,20 +103,22 @@ static bool next_block(sl_kernel_body *body, sl_thread_block *block, bool *found
   seekable_body *seekable = (seekable_body *)body;
   sl_trace_lines *lines = &body->file->lines;
   const sl_launch *launch = &body->file->header.launch;
+  lines->number = 0;
   *found = seekable->blocks_left > 0;
   if (!*found)
     return true;
   seekable->blocks_left--;
   index_block entry;
-  lines->number = 0;
   if (!read_index(seekable, &entry, sizeof entry, error) ||
-      !sl_kernel_check_block(launch, entry.position, lines, error) ||
+      !sl_census_add_block(&body->file->census, launch, entry.position, lines, error) ||
       (entry.warps && !sl_kernel_check_warp(launch, entry.warps - 1, lines, error)))
     return false;
+  if (entry.warps)
+    body->file->census.missing_warps += sl_launch_warps(launch) - entry.warps;
   memcpy(block->position, entry.position, sizeof block->position);
   for (uint32_t warp = 0; warp < entry.warps; warp++) {
     lines->number = 1;
-    if (!read_warp(seekable, block, &block->warps[warp], error)) {
+    if (!read_warp(seekable, block, warp, error)) {
       sl_error_append(error, " (in warp %u of block %u,%u,%u)", warp, entry.position[0],
                       entry.position[1], entry.position[2]);
       return false;
@@ -188,6 +190,7 @@ sl_kernel_body *sl_seekable_body_open(sl_kernel_file *file, sl_error *error) {
     return NULL;
   }
   const char *path = file->lines.path;
+  file->lines.is_chunked = true;
   *seekable = (seekable_body){.body = {next_block, destroy, file}};
   seekable->index = fopen(path, "rbe");
   seekable->frames = fopen(path, "rbe");

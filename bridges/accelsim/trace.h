@@ -1,7 +1,8 @@
 // Accel-Sim traces as a workload. docs/traces.md says what is read, and within which limits.
 //
 // Kernel files are streamed, one thread block at a time. Damage is reported by the call that
-// meets it, so whatever came before it can still be used. Workloads share no state.
+// meets it, so whatever came before it can still be used. A kernel that lacks blocks, warps or
+// exits fails in place of its end. `warn` gives each warning once. Workloads share no state.
 #pragma once
 
 #include "models/workload/workload.h"

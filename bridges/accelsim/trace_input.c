@@ -274,6 +274,10 @@ bool sl_trace_input_read(sl_trace_input *input, char *bytes, size_t capacity, si
   return true;
 }
 
+bool sl_trace_input_ran_out(const sl_trace_input *input) {
+  return !input->bytes_left && input->outcome <= AT_STREAM_END;
+}
+
 void sl_trace_input_select(sl_trace_input *input, uint64_t offset, uint64_t size) {
   input->selected = true;
   input->offset = offset;

@@ -20,6 +20,9 @@ void sl_trace_input_close(sl_trace_input *input);
 bool sl_trace_input_read(sl_trace_input *input, char *bytes, size_t capacity, size_t *count,
                          sl_error *error);
 
+// Whether the file has been read to its end, and no damage was found in what it had.
+bool sl_trace_input_ran_out(const sl_trace_input *input);
+
 // From now on the input is `size` bytes at `offset` of the file, plain or compressed by themselves.
 void sl_trace_input_select(sl_trace_input *input, uint64_t offset, uint64_t size);
 

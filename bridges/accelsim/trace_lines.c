@@ -24,6 +24,7 @@ bool sl_lines_open(sl_trace_lines *lines, const char *path, sl_error *error) {
   sl_lines_restart(lines);
   sl_trace_input_close(lines->input);
   lines->path = path;
+  lines->is_chunked = false;
   lines->number = 0;
   lines->input = sl_trace_input_open(path, lines->owner, error);
   if (!lines->input)
@@ -107,7 +108,7 @@ void sl_lines_set_expected(const sl_trace_lines *lines, const char *at, const ch
       sl_error_append(error, *c >= ' ' && *c <= '~' ? "%c" : "\\x%02x", (uint8_t)*c);
     sl_error_append(error, end - at > QUOTED_BYTES ? "...'" : "'");
   }
-  if (lines->unfinished)
+  if (lines->unfinished && !lines->is_chunked)
     sl_error_append(error, "; the file is cut short in this line");
 }
 

@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum {
-  SL_LINES_MAX_BYTES = SL_UNLESS_FUZZING(1 << 20, 1 << 14), // of one line
+  SL_LINES_MAX_BYTES = SL_UNLESS_FUZZING(8 << 20, 1 << 14), // of one line, as TMA needs
   SL_LINES_MAX_BLANK = 1 << 20,                             // blank lines in a row
   SL_LINES_PADDING = 128, // bytes that may be read on either side of the window
 };
@@ -20,6 +20,7 @@ typedef struct sl_trace_lines {
   const char *end; // of the window
   uint64_t number; // of the current line, from 1
   bool unfinished; // the window is the file's last line, whose LF was missing
+  bool is_chunked; // the text comes in chunks, whose last lines need no LF
   const char *path;
   const sl_workload *owner; // set before the first file is opened
   sl_trace_input *input;
@@ -51,6 +52,12 @@ static inline bool sl_lines_seek(sl_trace_lines *lines, sl_error *error) {
 // After sl_lines_seek.
 static inline bool sl_lines_ended(const sl_trace_lines *lines) {
   return lines->at == lines->end;
+}
+
+// After a failure: whether its cause may be that the file ends too soon.
+static inline bool sl_lines_ran_out(const sl_trace_lines *lines) {
+  return lines->input && !lines->is_chunked && sl_trace_input_ran_out(lines->input) &&
+         (lines->unfinished || sl_lines_ended(lines));
 }
 
 // Whether the window has these `length` bytes at `at`.

@@ -1,67 +1,133 @@
 #include "bridges/accelsim/trace_writer.h"
 
 #include "bridges/accelsim/block_printer.h"
+#include "bridges/accelsim/census.h"
 #include "bridges/accelsim/kernel_list.h"
+#include "tlm/arena.h"
 
 #include <errno.h>
-#include <inttypes.h>
+#include <stdlib.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-enum { LIST = 0, LONGEST_NAME = 64 };
-#define PARTIAL ".partial"
+enum { LIST = 0, LONGEST_NAME = 64, WRITTEN_SM_VERSION = 86 };
+
+// Accel-Sim passes over the seal: it ignores a list's unknown lines, and stops at the last block.
+static const sl_file_kind trace_file = {NULL, "# ", ""};
+
+// A complete file that waits beside its place until all are complete.
+typedef struct staged_file {
+  struct staged_file *next;
+  const char *draft, *path;
+} staged_file;
 
 typedef struct writer {
   sl_workload *workload;
   const char *folder;
+  const sl_output_rules *rules;
+  sl_warnings *warnings;
   uint64_t kernels; // begun so far; their files count from 1, after LIST
   sl_thread_block block;
+  sl_arena arena;
+  staged_file *first_staged, **last_staged;
 } writer;
 
-typedef struct file_path {
-  char text[SL_TRACE_PATH_BYTES + LONGEST_NAME];
-} file_path;
+typedef struct trace_output {
+  char name[SL_TRACE_PATH_BYTES + LONGEST_NAME];
+  sl_output output;
+  sl_output_file file;
+} trace_output;
 
-static file_path path_of(const writer *self, uint64_t file, const char *suffix) {
-  file_path path;
-  if (file == LIST)
-    snprintf(path.text, sizeof path.text, "%s/kernelslist.g%s", self->folder, suffix);
+static const sl_output *name_output(const writer *self, uint64_t index, trace_output *to) {
+  if (index == LIST)
+    snprintf(to->name, sizeof to->name, "%s/kernelslist.g", self->folder);
   else
-    snprintf(path.text, sizeof path.text, "%s/kernel-%" PRIu64 ".traceg%s", self->folder, file,
-             suffix);
-  return path;
+    snprintf(to->name, sizeof to->name, "%s/kernel-%" PRIu64 ".traceg", self->folder, index);
+  to->output = (sl_output){to->name, &trace_file, true};
+  return &to->output;
 }
 
-static bool fail_to_write(const writer *self, uint64_t file, sl_error *error) {
-  const char *cause = strerror(errno);
-  file_path path = path_of(self, file, "");
-  return sl_fail(error, SL_SYSTEM, "%s: cannot write it: %s", path.text, cause);
+// Commits a `filled` file under a name of its own, so that thousands need not stay open.
+static bool stage(writer *self, uint64_t index, sl_output_file *file, bool filled,
+                  sl_error *error) {
+  staged_file *staged = sl_arena_take(&self->arena, 1, sizeof *staged);
+  const char *draft = sl_arena_format(&self->arena, "%s.%" PRIu64, file->draft, index);
+  const char *path = sl_arena_format(&self->arena, "%s", file->path);
+  if (!filled || self->arena.failed) {
+    sl_output_discard(file);
+    return filled && sl_fail_memory(error);
+  }
+  if (*file->draft) {
+    snprintf(file->path, sizeof file->path, "%s", draft);
+    *staged = (staged_file){NULL, draft, path};
+    *self->last_staged = staged;
+    self->last_staged = &staged->next;
+  }
+  return sl_output_commit(file, error);
 }
 
-static FILE *open_partial(const writer *self, uint64_t index, sl_error *error) {
-  file_path path = path_of(self, index, PARTIAL);
-  FILE *file = fopen(path.text, "we");
-  if (!file)
-    fail_to_write(self, index, error);
-  return file;
+static bool has_global_null_lane(const sl_thread_block *block) {
+  for (const uint64_t *word = block->words; word < block->words + block->used;
+       word += sl_inst_words(word)) {
+    sl_inst inst = sl_inst_at(word);
+    if (inst.kind >= SL_INST_LOAD && !(inst.flags & SL_INST_LOCAL))
+      for (unsigned lane = sl_popcount(sl_access_at(word).lanes); lane-- > 0;)
+        if (!(inst.flags & SL_INST_LISTED ? word[2 + lane] : word[2] + lane * word[3]))
+          return true;
+  }
+  return false;
 }
 
-// Keeps the earlier error if the file was not `filled`.
-static bool close_partial(const writer *self, uint64_t index, FILE *file, bool filled,
-                          sl_error *error) {
-  bool stored = !ferror(file);
-  stored &= fclose(file) == 0;
-  return filled && (stored || fail_to_write(self, index, error));
+static void warn_of_losses(const sl_thread_block *block, sl_warnings *warnings) {
+  if (block->unknown)
+    sl_warn(warnings, SL_NOTE, "instructions with unknown opcodes are written as integer ones");
+  if (block->unmodelled)
+    sl_warn(warnings, SL_LEFT_OUT,
+            "texture, surface and TMA instructions are written without their traffic");
+  if (block->used && has_global_null_lane(block))
+    sl_warn(warnings, SL_LEFT_OUT,
+            "accesses to global address 0 are left out when a trace is read; move that buffer");
+}
+
+// Blocks that the workload lacks come last, with only exits.
+static bool print_blocks(writer *self, FILE *file, const sl_launch *launch, sl_warnings *warnings,
+                         sl_error *error) {
+  sl_block_set printed;
+  sl_thread_block *block = &self->block;
+  bool good = sl_block_set_create(&printed, launch, error);
+  for (uint64_t index = 0; good && index < printed.size && !ferror(file);) {
+    bool found = false;
+    good = self->workload->ops->next_block(self->workload, block, &found, error);
+    if (good && !found) {
+      sl_thread_block_clear(block);
+      sl_block_position(launch, index++, block->position);
+    }
+    if (good && sl_block_set_add(&printed, launch, block->position)) {
+      warn_of_losses(block, warnings);
+      sl_print_thread_block(file, launch, block);
+    }
+  }
+  free(printed.bits);
+  return good;
 }
 
 static bool fill_kernel(writer *self, FILE *file, const sl_launch *launch, sl_error *error) {
+  sl_warnings warnings = {0};
+  if (launch->sm_version && launch->sm_version != WRITTEN_SM_VERSION)
+    sl_warn(&warnings, SL_NOTE, "code for sm_%u is written with the opcodes of sm_%d",
+            launch->sm_version, WRITTEN_SM_VERSION);
   sl_print_kernel_header(file, launch);
-  for (bool found = true; found && !ferror(file);) {
-    if (!self->workload->ops->next_block(self->workload, &self->block, &found, error))
-      return false;
-    if (found)
-      sl_print_thread_block(file, launch, &self->block);
+  bool good = print_blocks(self, file, launch, &warnings, error);
+  sl_workload_warn(self->workload, &warnings);
+  for (size_t i = 0; i < warnings.count; i++) {
+    const char *text = warnings.items[i].text;
+    if (warnings.items[i].severity == SL_LEFT_OUT)
+      fprintf(file, SL_LEFT_OUT_COMMENT "%.*s\n", (int)strcspn(text, "\r\n"), text);
   }
-  return true;
+  sl_warnings_add_all(self->warnings, &warnings);
+  good = good && (!warnings.lost || sl_fail_memory(error));
+  sl_warnings_clear(&warnings);
+  return good;
 }
 
 static bool refuse(const writer *self, sl_command_kind kind, sl_error *error) {
@@ -84,9 +150,11 @@ static bool fill_list(writer *self, FILE *list, sl_error *error) {
     }
     if (command.kind != SL_COMMAND_LAUNCH)
       return refuse(self, command.kind, error);
-    FILE *file = open_partial(self, ++self->kernels, error);
-    bool filled = file && fill_kernel(self, file, &command.launch, error);
-    if (!file || !close_partial(self, self->kernels, file, filled, error))
+    trace_output kernel;
+    sl_output_file *file = &kernel.file;
+    if (!sl_output_open(file, name_output(self, ++self->kernels, &kernel), self->rules, error) ||
+        !stage(self, self->kernels, file, fill_kernel(self, file->stream, &command.launch, error),
+               error))
       return false;
     fprintf(list, "kernel-%" PRIu64 ".traceg\n", self->kernels);
   }
@@ -108,19 +176,38 @@ static bool make_folder(const char *folder, sl_error *error) {
   return true;
 }
 
-bool sl_trace_write(sl_workload *workload, const char *folder, sl_error *error) {
-  if (!make_folder(folder, error))
-    return false;
-  writer self = {.workload = workload, .folder = folder};
-  FILE *list = open_partial(&self, LIST, error);
-  bool written = list && close_partial(&self, LIST, list, fill_list(&self, list, error), error);
-  sl_thread_block_free(&self.block);
-  for (uint64_t file = self.kernels + 1; file-- > LIST;) { // the list comes last
-    file_path partial = path_of(&self, file, PARTIAL), final = path_of(&self, file, "");
-    if (written && rename(partial.text, final.text) != 0)
-      written = fail_to_write(&self, file, error);
+// Removes the later kernels of a longer trace that was ours, unless the user has edited them.
+static void remove_stale_kernels(const writer *self) {
+  sl_output_rules unforced = *self->rules;
+  unforced.force = false;
+  trace_output stale;
+  struct stat status;
+  sl_error ignored;
+  for (uint64_t index = self->kernels + 1;
+       sl_output_is_allowed(name_output(self, index, &stale), &unforced, &ignored) &&
+       lstat(stale.name, &status) == 0 && S_ISREG(status.st_mode) && status.st_size;
+       index++)
+    unlink(stale.name);
+}
+
+bool sl_trace_write(sl_workload *workload, const char *folder, const sl_output_rules *rules,
+                    sl_warnings *warnings, sl_error *error) {
+  writer self = {workload, folder, rules, warnings, .last_staged = &self.first_staged};
+  trace_output list;
+  bool written = sl_output_is_allowed(&(sl_output){folder, &trace_file, false}, rules, error) &&
+                 make_folder(folder, error) &&
+                 sl_output_open(&list.file, name_output(&self, LIST, &list), rules, error) &&
+                 stage(&self, LIST, &list.file, fill_list(&self, list.file.stream, error), error);
+  sl_workload_warn(workload, warnings);
+  for (const staged_file *file = self.first_staged; file; file = file->next) { // the list is last
+    if (written && rename(file->draft, file->path) != 0)
+      written = sl_fail(error, SL_SYSTEM, "%s: cannot write it: %s", file->path, strerror(errno));
     if (!written)
-      remove(partial.text);
+      unlink(file->draft);
   }
+  if (written)
+    remove_stale_kernels(&self);
+  sl_thread_block_free(&self.block);
+  sl_arena_free(&self.arena);
   return written;
 }

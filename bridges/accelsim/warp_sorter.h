@@ -63,6 +63,6 @@ static inline sl_warp_part *sl_warp_sorter_add(sl_warp_sorter *sorter, uint64_t 
   return &sorter->parts[index];
 }
 
-// Gives the merger all that was added, at least one entry, and starts afresh.
+// Gives the merger all that was added, and starts afresh.
 bool sl_warp_sorter_flush(sl_warp_sorter *sorter, sl_run_merger *merger, bool is_last,
                           sl_error *error);

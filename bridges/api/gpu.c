@@ -2,6 +2,7 @@
 #include "bridges/api/caveats.h"
 #include "bridges/api/splice.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -14,6 +15,7 @@ static const sl_param setting_keys[] = {
     {"mode", offsetof(sl_api_settings, fast), SL_PARAM_CHOICE, .choices = modes},
     {"cache_control", offsetof(sl_api_settings, warm_caches), SL_PARAM_CHOICE, .choices = controls},
     {"check_data", offsetof(sl_api_settings, check_data), SL_PARAM_CHOICE, .choices = no_yes},
+    {"partial", offsetof(sl_api_settings, partial), SL_PARAM_CHOICE, .choices = no_yes},
     {"threads", offsetof(sl_api_settings, threads), SL_PARAM_WHOLE, .min = 1, .max = 1024},
 };
 
@@ -23,10 +25,8 @@ const char *sectorlab_version(void) {
 
 sectorlab_gpu *sectorlab_create(void) {
   sectorlab_gpu *gpu = calloc(1, sizeof *gpu);
-  if (gpu) {
+  if (gpu)
     gpu->stage = SL_API_EMPTY;
-    gpu->notes = "";
-  }
   return gpu;
 }
 
@@ -38,6 +38,7 @@ sectorlab_status sectorlab_destroy(sectorlab_gpu *gpu) {
   sl_gpu_destroy(gpu->model);
   sl_workload_destroy(gpu->workload);
   sl_splice_free(gpu);
+  sl_warnings_clear(&gpu->warnings);
   sl_arena_free(&gpu->arena);
   sl_arena_free(&gpu->kernel_name);
   free(gpu);
@@ -114,21 +115,44 @@ static bool note_progress(void *context, const sl_progress *progress) {
   return sl_api_after_callback(gpu, failures, status, "sectorlab_run_kernel");
 }
 
+// Writes the warning's line at `*end` of the notes. A text that was given out stays in the arena.
+static bool write_note(sectorlab_gpu *gpu, const sl_warning *warning, size_t *end) {
+  size_t needed = *end + strlen(warning->text) + sizeof "warning: \n";
+  if (needed > gpu->notes_capacity) {
+    char *larger = sl_arena_take(&gpu->arena, 2 * needed, 1);
+    if (!larger)
+      return false;
+    gpu->notes = *end ? memcpy(larger, gpu->notes, *end) : larger;
+    gpu->notes_capacity = 2 * needed;
+  }
+  *end += (size_t)snprintf(gpu->notes + *end, gpu->notes_capacity - *end, "%s: %s\n",
+                           sl_severity_name(warning->severity), warning->text);
+  return true;
+}
+
+bool sl_api_update_notes(sectorlab_gpu *gpu) {
+  bool ok = !gpu->warnings.lost;
+  while (ok && gpu->warnings_noted < gpu->warnings.count)
+    ok = write_note(gpu, &gpu->warnings.items[gpu->warnings_noted++], &gpu->notes_length);
+  sl_warnings totals = {0};
+  sl_warn_of_run(&gpu->caveats, NULL, &totals);
+  for (size_t i = 0, end = gpu->notes_length; ok && i < totals.count; i++)
+    ok = write_note(gpu, &totals.items[i], &end);
+  ok &= !totals.lost;
+  sl_warnings_clear(&totals);
+  return ok;
+}
+
 static bool build(sectorlab_gpu *gpu, sl_config *config, sl_error *error) {
   *config = gpu->config;
   if (!sl_config_settle(config, error) || !sl_splice_prepare(gpu, config, error))
     return false;
-  gpu->notes = "";
   gpu->arena.failed = false;
-  sl_warnings warnings = {0};
-  sl_warn_of_config(config, &gpu->config_notes, &warnings);
-  for (size_t i = 0; i < warnings.count; i++)
-    gpu->notes =
-        sl_arena_format(&gpu->arena, "%s%s: %s\n", gpu->notes,
-                        sl_severity_name(warnings.items[i].severity), warnings.items[i].text);
-  gpu->arena.failed |= warnings.lost;
-  sl_warnings_clear(&warnings);
-  if (!sl_api_list_counters(gpu))
+  gpu->notes = NULL; // an earlier start may have failed
+  gpu->notes_length = gpu->notes_capacity = gpu->warnings_noted = 0;
+  sl_warnings_clear(&gpu->warnings);
+  sl_warn_of_config(config, &gpu->config_notes, &gpu->warnings);
+  if (!sl_api_update_notes(gpu) || !sl_api_list_counters(gpu))
     return sl_fail_memory(error);
   sl_gpu_options options = {.fast = gpu->settings.fast,
                             .warm_caches = gpu->settings.warm_caches,
@@ -155,5 +179,5 @@ sectorlab_status sectorlab_start(sectorlab_gpu *gpu) {
 }
 
 const char *sectorlab_notes(const sectorlab_gpu *gpu) {
-  return gpu && gpu->model ? gpu->notes : "";
+  return gpu && gpu->model && gpu->notes ? gpu->notes : "";
 }

@@ -1,6 +1,7 @@
 // What is behind a sectorlab_gpu, and the checks that the public calls start with.
 #pragma once
 
+#include "bridges/api/caveats.h"
 #include "bridges/api/inputs.h"
 #include "bridges/ncu/view.h"
 #include "models/gpu/outside.h"
@@ -19,7 +20,7 @@ enum sl_api_stage {
 
 // The keys that are not a config's. Each but `threads` is the index of its word.
 typedef struct sl_api_settings {
-  uint32_t fast, warm_caches, check_data, threads;
+  uint32_t fast, warm_caches, check_data, partial, threads;
 } sl_api_settings;
 
 struct sectorlab_gpu {
@@ -28,7 +29,11 @@ struct sectorlab_gpu {
   sl_gpgpusim_notes config_notes;
   sl_api_settings settings;
   sl_arena arena;
-  const char *notes;
+  sl_warnings warnings;
+  sl_caveats caveats;
+  char *notes;                         // a line for each warning, and then the totals of `caveats`
+  size_t notes_length, notes_capacity; // the length is without the totals
+  size_t warnings_noted;
   char value[SL_PARAM_PRINT_BYTES]; // for sectorlab_get
 
   sectorlab_status status; // of the last failure
@@ -83,5 +88,6 @@ void sl_api_end_run(sectorlab_gpu *gpu);
 // The outcome of a call that has simulated.
 sectorlab_status sl_api_simulated(sectorlab_gpu *gpu, bool ok, sl_error *error);
 
-// False if there is no memory.
+// These are false if there is no memory.
+bool sl_api_update_notes(sectorlab_gpu *gpu);
 bool sl_api_list_counters(sectorlab_gpu *gpu);

@@ -50,8 +50,8 @@ sectorlab_status sectorlab_flush(sectorlab_gpu *gpu) {
                           &error);
 }
 
-static sl_workload *open_with(const char *input, const char *const *pairs, sl_arena *arena,
-                              sl_error *error) {
+static sl_workload *open_with(const char *input, const char *const *pairs, bool partial,
+                              sl_arena *arena, sl_error *error) {
   size_t count = 0;
   while (pairs && pairs[count])
     count++;
@@ -66,7 +66,7 @@ static sl_workload *open_with(const char *input, const char *const *pairs, sl_ar
         (sl_define){sl_arena_format(arena, "%.*s", length, pairs[i]), pairs[i] + length + 1};
   }
   if (!arena->failed)
-    return sl_input_open(input, defines, count, false, error);
+    return sl_input_open(input, defines, count, partial, error);
   (void)sl_fail_memory(error);
   return NULL;
 }
@@ -78,7 +78,7 @@ sectorlab_status sectorlab_open_workload(sectorlab_gpu *gpu, const char *input,
     return status;
   sl_error error = {0};
   sl_arena arena = {0};
-  sl_workload *workload = open_with(input, defines, &arena, &error);
+  sl_workload *workload = open_with(input, defines, gpu->settings.partial, &arena, &error);
   sl_arena_free(&arena);
   if (!workload)
     return sl_api_fail_with(gpu, &error);
@@ -103,6 +103,11 @@ sectorlab_status sectorlab_run_kernel(sectorlab_gpu *gpu, const char **name,
   bool found = false;
   bool ok = sl_splice_settle(gpu, &error) &&
             sl_gpu_run_kernel(gpu->model, gpu->workload, &result, &found, &error);
+  sl_workload_warn(gpu->workload, &gpu->warnings);
+  if (ok && found)
+    sl_warn_of_kernel(&gpu->caveats, &gpu->config, &result, &gpu->warnings);
+  if (!sl_api_update_notes(gpu) && ok)
+    ok = sl_fail_memory(&error);
   if (ok && found) {
     sl_arena_free(&gpu->kernel_name);
     *name = sl_arena_format(&gpu->kernel_name, "%s", result.launch.name);

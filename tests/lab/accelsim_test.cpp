@@ -412,7 +412,8 @@ Outcome run_two_launches(const std::string &grid, const std::string &list) {
   Scratch scratch;
   std::string trace = TWO_LAUNCHES;
   scratch.write("kernel-1.traceg", trace.replace(trace.find("GRID"), 4, grid));
-  scratch.write("kernel-2.traceg", trace.substr(0, trace.find("warp = 1")));
+  if (list.find("kernel-2") != std::string::npos)
+    scratch.write("kernel-2.traceg", trace.substr(0, trace.find("warp = 1")));
   scratch.write("kernelslist.g", list);
   return with_config(AMPERE, {"run", scratch.path(), "--format", "accelsim"});
 }
@@ -452,9 +453,8 @@ TEST(AccelsimFormat, ShowsACutTrace) {
   EXPECT_THAT(failed.out, Not(HasSubstr("exit detected")));
 
   Outcome short_of_blocks = run_two_launches("3", "kernel-1.traceg\nkernel-1.traceg\n");
-  EXPECT_EQ(short_of_blocks.status, 0);
-  EXPECT_THAT(split(short_of_blocks.err, '\n'),
-              testing::ElementsAre(HasSubstr("1 of its 3 blocks")));
+  EXPECT_EQ(short_of_blocks.status, 2);
+  EXPECT_THAT(split(short_of_blocks.err, '\n'), testing::ElementsAre(HasSubstr("1 of 3 blocks")));
 }
 
 TEST(AccelsimFormat, GivesTheReasonOfARefusal) {

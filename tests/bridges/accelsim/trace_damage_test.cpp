@@ -56,7 +56,7 @@ TEST(TraceDamage, NamesTheLineAndCause) {
     expect_refusal(read_text(with_last(header() + sample_body(), from, to)),
                    string("/k.traceg:") + message);
   expect_refusal(read_text(header() + sample_body() + sample_body() + sample_body()),
-                 ":97: more thread blocks than the 4 of the header's grid");
+                 ":56: block 0,0,0 appears twice");
   expect_refusal(read_text(""), "k.traceg: the file is empty");
   expect_refusal(read_text("\xFF\xFE-"), "UTF-16");
   expect_refusal(read_text(replaced(header(), "\n", "\r"), "K.TRACEG"), "end with CR alone");
@@ -68,24 +68,12 @@ TEST(TraceDamage, NamesTheLineOfARawTrace) {
       {"0 0 0 1 0010", "0 0 0 32 0010", "19: warp 32 is outside"},
       {"0 0 0 1 0010", "0 0 x 1 0010", "19: expected the decimal ids"},
       {"0x7f0000001000", "?", "20: expected an address"},
-      {"EXIT", "NOP", "40: the file is cut short: its last instruction is no EXIT"},
+      {"EXIT", "NOP",
+       "40: the trace is cut short: it has 2 of 4 blocks; 1 of 4 warps have no EXIT"},
   };
   for (const auto &[from, to, message] : cases)
     expect_refusal(read_text(with_last(header() + sample_raw_body(), from, to), "k.trace"),
                    string("/k.trace:") + message);
-}
-
-// Only a cut between blocks leaves a valid file, as blocks with no instructions may be left out.
-TEST(TraceDamage, EveryCutOfTextIsFoundAndEarlierBlocksSurvive) {
-  Scratch scratch;
-  string text = header() + sample_body();
-  for (size_t size = 0; size < text.size(); size++) {
-    string cut = text.substr(0, size);
-    Contents contents = read_trace(scratch.write(std::to_string(size) + ".traceg", cut));
-    bool valid = cut.ends_with("#END_TB") || cut.ends_with("#END_TB\n");
-    ASSERT_EQ(contents.status, valid ? SL_OK : SL_BAD_INPUT) << cut;
-    ASSERT_EQ(contents.blocks, (size - replaced(cut, "#END_TB", "#END_T").size())) << cut;
-  }
 }
 
 TEST(TraceDamage, FindsACutOrDamagedStream) {
@@ -103,10 +91,9 @@ TEST(TraceDamage, FindsACutOrDamagedStream) {
 // Even where the cut leaves a file that is well formed.
 TEST(TraceDamage, FindsThatAFileShrinksUnderIt) {
   Scratch scratch;
-  string block = block_text("0,0,0", warp_text(0, sample_lines()));
-  string text = replaced(header(), "(2,2,1)", "(4000,1,1)");
+  string block, text = replaced(replaced(header(), "(2,2,1)", "(4000,1,1)"), "(8,8,1)", "(8,1,1)");
   for (int i = 0; i < 4000; i++)
-    text += block;
+    text += block = block_text(std::to_string(i) + ",0,0", warp_text(0, sample_lines()));
   string path = scratch.write("k.traceg", text);
   sl_error error{};
   sl_command command;
@@ -134,8 +121,8 @@ TEST(TraceDamage, FindsDamageInASeekableFile) {
 }
 
 TEST(TraceDamage, RefusesWhatIsBeyondTheLimits) {
-  expect_refusal(read_text(header() + string(2 << 20, 'x')),
-                 ":13: the line is longer than the limit of 1 MiB");
+  expect_refusal(read_text(header() + string(9 << 20, 'x')),
+                 ":13: the line is longer than the limit of 8 MiB");
   expect_refusal(read_text(xz(header() + string(2 << 20, '\n'))), "more blank lines in a row");
   // A zstd frame that asks for a window of 1 GiB.
   expect_refusal(read_text(string("\x28\xB5\x2F\xFD\x00\xA0\x01\x00\x00", 9)),
@@ -160,7 +147,7 @@ TEST(TraceDamage, NamesTheLineOfTheList) {
   expect_refusal(read_trace(scratch.path()),
                  "2 kernel lists are here (kernelslist_ctx_0x1, kernelslist_ctx_0x2)");
 
-  scratch.write("kernel-1.traceg", header() + sample_body());
+  scratch.write("kernel-1.traceg", whole_header() + sample_body());
   scratch.write("kernel-3.traceg", header().substr(0, 50));
   const char *const cases[][2] = {
       {"kernel-2.traceg", "list.g:3: cannot open the kernel file 'kernel-2.traceg': No such file"},
@@ -227,9 +214,9 @@ static void expect_sound(const Contents &contents) {
 
 static void survive_mutations(int rounds) {
   string seeds[][2] = {
-      {"k.traceg", header() + sample_body()},
-      {"k.trace", header("5", true) + sample_raw_body("117 ")},
-      {"k.traceg.zst", zstd(header() + sample_body())},
+      {"k.traceg", whole_header() + sample_body()},
+      {"k.trace", whole_header("5", true) + sample_raw_body("117 ")},
+      {"k.traceg.zst", zstd(whole_header() + sample_body())},
       {"k.tracez", tracez(sample_lines(), sample_lines()[1])},
       {"kernelslist.g", "MemcpyHtoD,0x00007f0000001000,400\ngood.traceg\nMemcpyHtoD,0x10,4\n"},
   };
@@ -243,7 +230,7 @@ static void survive_mutations(int rounds) {
       mutate(bytes, state);
     SCOPED_TRACE(round);
     string path = scratch.write(name, bytes);
-    Contents contents = read_trace(path);
+    Contents contents = read_trace(path, round % 2);
     std::filesystem::remove(path);
     expect_sound(contents);
     if (contents.status == SL_OK)

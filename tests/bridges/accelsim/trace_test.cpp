@@ -133,11 +133,12 @@ static string meanings_text() {
   for (const auto &row : meanings)
     lines.insert(lines.end(), 2, string("00a0 ") + row[0]);
   lines.emplace_back("00b0 ffffffff 0 EXIT 0 0 0");
-  return header() + block_text("1,1,0", warp_text(0, lines) + warp_text(1, lines));
+  return replaced(header(), "(2,2,1)", "(1,1,1)") +
+         block_text("0,0,0", warp_text(0, lines) + warp_text(1, lines));
 }
 
 TEST(Trace, DecodesEachKindOfLine) {
-  Contents contents = read_text(meanings_text());
+  Contents contents = read_part(meanings_text());
   ASSERT_EQ(contents.error, "");
   ASSERT_EQ(contents.warps.size(), 2u);
   for (const Warp &warp : contents.warps) {
@@ -185,8 +186,8 @@ TEST(Trace, PredictionChangesNothing) {
     looped.push_back(std::to_string(1000 + step) + text);
     unrolled.push_back(std::to_string(1000 + line) + replaced(text, " ", "\t"));
   }
-  Contents predicted = read_text(header() + block_text("0,0,0", warp_text(0, looped)));
-  Contents parsed = read_text(header() + block_text("0,0,0", warp_text(0, unrolled)));
+  Contents predicted = read_part(header() + block_text("0,0,0", warp_text(0, looped)));
+  Contents parsed = read_part(header() + block_text("0,0,0", warp_text(0, unrolled)));
   ASSERT_EQ(predicted.error + parsed.error, "");
   EXPECT_TRUE(describe(predicted.warps.at(0)) == describe(parsed.warps.at(0)));
   EXPECT_EQ(predicted.unknown, parsed.unknown);
@@ -196,7 +197,7 @@ TEST(Trace, PredictionChangesNothing) {
 TEST(Trace, ReadsTheHeaderAndPlacesWarps) {
   string name(20000, 'n');
   Contents contents =
-      read_text(replaced(header(), "f(int, float)", name + " <a = b>") + block_text("0,0,0", "") +
+      read_part(replaced(header(), "f(int, float)", name + " <a = b>") + block_text("0,0,0", "") +
                 "#BEGIN_TB\n#END_TB\n" +
                 block_text("0,1,0", "cluster id = 0,0,0\ncluster cta = 0,1,0\ncluster rank = 1\n" +
                                         warp_text(1, sample_lines()) + warp_text(0, {})));
@@ -214,23 +215,39 @@ TEST(Trace, ReadsTheHeaderAndPlacesWarps) {
 }
 
 TEST(Trace, EveryLayoutGivesTheSameWords) {
-  string body = sample_body(), text = header() + body, raw = header() + sample_raw_body();
+  string body = sample_body(), text = whole_header() + body,
+         raw = whole_header() + sample_raw_body();
   string dictionary = sample_lines()[1] + sample_lines()[2];
+  string marker = "1 0 0 1 0 0 0 1 0 0 1 0000 ffffffff 0 REPLAY_START 0 0 0 0\n";
+  std::vector<string> marked = sample_lines();
+  marked.insert(marked.begin() + 1, "0000 ffffffff 0 REPLAY_START 0 0 0 0");
   auto split = [&](string (*compress)(const string &)) {
     return compress(text.substr(0, 500)) + compress(text.substr(500));
   };
   const string layouts[][3] = {
-      {"version 1.2", header("1.2") + replaced(body, "\n00", "\n1 0 0 1 00")},
-      {"no version", replaced(header("0"), "-accelsim tracer", "-other") +
+      {"version 1.2", whole_header("1.2") + replaced(body, "\n00", "\n1 0 0 1 00")},
+      {"no version", replaced(whole_header("0"), "-accelsim tracer", "-other") +
                          replaced(body, "\n00", "\n1 0 0 1 00")},
-      {"version 3", header("3") + replaced(body, " 0 \n", " \n")},
-      {"line info", header("4", true) + replaced(body, "\n00", "\n117 00")},
-      {"version 6", header("6") + replaced(body, " \n", " 9 Val 1 0000002a \n")},
-      {"core columns", header() + replaced(body, "\n00", "\n29 47 00")},
+      {"version 3", whole_header("3") + replaced(body, " 0 \n", " \n")},
+      {"line info", whole_header("4", true) + replaced(body, "\n00", "\n117 00")},
+      {"version 6", whole_header("6") + replaced(body, " \n", " 9 Val 1 0000002a \n")},
+      {"core columns", whole_header() + replaced(body, "\n00", "\n29 47 00")},
       {"raw", raw},
-      {"raw, line info", header("5", true) + sample_raw_body("117 ")},
-      {"raw, core columns", header() + sample_raw_body("29 47 ")},
-      {"raw, both", header("5", true) + sample_raw_body("29 47 117 ")},
+      {"raw, line info", whole_header("5", true) + sample_raw_body("117 ")},
+      {"raw, core columns", whole_header() + sample_raw_body("29 47 ")},
+      {"raw, both", whole_header("5", true) + sample_raw_body("29 47 117 ")},
+      {"raw, clusters", whole_header("6") + sample_raw_body("0 0 0 1 0 0 1 ")},
+      {"raw, clusters and line info",
+       whole_header("6", true) + sample_raw_body("0 0 0 1 0 0 1 117 ")},
+      {"raw, clusters and cores", whole_header("6") + sample_raw_body("0 0 0 1 0 0 1 29 47 ")},
+      {"raw, every column, and markers",
+       whole_header("6", true) + marker +
+           replaced(sample_raw_body("0 0 0 1 0 0 1 29 47 117 "), "-32 0 \n", "-32 0 \n" + marker)},
+      {"markers among lines with more columns",
+       whole_header("6", true) + replaced(replaced(body, "\n00", "\n29 47 117 00"), "= 7\n",
+                                          "= 8\n0000 ffffffff 0 REPLAY_END 0 0 0 0\n")},
+      {"tracez, markers", tracez(marked, ""), "z"},
+      {"comments", replaced(text, "#END_TB\n", "#END_TB\n# a comment\n")},
       {"raw, no final newline", raw.substr(0, raw.size() - 1)},
       {"no format line", replaced(text, "#traces format = x\n", "")},
       {"CRLF", replaced(text, "\n", "\r\n")},
@@ -257,7 +274,7 @@ TEST(Trace, EveryLayoutGivesTheSameWords) {
   ASSERT_EQ(plain.instructions, 28u);
   for (const auto &[layout, bytes, suffix] : layouts) {
     Contents contents = read_text(bytes, "k.trace" + suffix);
-    EXPECT_EQ(contents.error, "") << layout;
+    EXPECT_EQ(contents.error + contents.warnings, "") << layout;
     EXPECT_TRUE(contents.warps == plain.warps) << layout;
     EXPECT_EQ(contents.names, plain.names) << layout;
     EXPECT_EQ(contents.instructions, plain.instructions) << layout;
@@ -271,7 +288,7 @@ TEST(Trace, RawCopiesKeepTheGlobalLineOfEachPair) {
       text += string("0 0 0 ") + warp + " 0010 3 0 LDGSTS.E.128 2 R1 R2 16 1 " + tail + " 0\n";
   text += "0 0 0 0 0020 1 0 LDGSTS.E 0 4 2 0x9000\n" // an older tracer's has no partner
           "0 0 0 0 0030 1 0 FROB 0 0\n0 0 0 0 0040 1 0 TLD 0 0\n0 0 0 0 0050 1 0 EXIT 0 0\n";
-  Contents contents = read_text(text);
+  Contents contents = read_part(text);
   ASSERT_EQ(contents.error, "");
   EXPECT_EQ(
       describe(contents.warps.at(0)),
@@ -288,7 +305,7 @@ TEST(Trace, RawCopiesArePairedAcrossRuns) {
                            "0010 00000001 0 LDGSTS.E 0 4 2 0x7000\n", "0020 00000003 0 EXIT 0 0\n"})
     for (int x = 9000; x-- > 0;)
       text += std::to_string(x) + " 0 0 1 " + line;
-  Contents contents = read_text(text);
+  Contents contents = read_part(text);
   ASSERT_EQ((Words{contents.blocks, contents.instructions, contents.lanes}),
             (Words{9000, 18000, 27000}));
   EXPECT_EQ(describe(contents.warps[0]), (std::vector<string>{"load/4 async @1 7000", "branch/1"}));
@@ -312,7 +329,7 @@ TEST(Trace, RegroupsALargeRawTraceInEachWarpsOrder) {
            << line % 40000 * 16 << " ffffffff 1 R1 LDG.E 0 4 2 0x" << line << deltas << "\n";
     text += fields.str();
   }
-  Contents contents = read_text(text + "3999 2 49 1 0000 1 0 EXIT 0 0\n");
+  Contents contents = read_part(text + "3999 2 49 1 0000 1 0 EXIT 0 0\n");
   ASSERT_EQ(contents.error, "");
   ASSERT_EQ(contents.warps.size(), expected.size() + 1);
   auto warp = contents.warps.begin();
@@ -328,7 +345,7 @@ TEST(Trace, RegroupsALargeRawTraceInEachWarpsOrder) {
 
 TEST(Trace, FollowsTheListOfAFolder) {
   Scratch scratch;
-  string text = header() + sample_body();
+  string text = whole_header() + sample_body();
   scratch.write("é x/kernel-1.traceg", text);
   // The same lines, but the last load is no longer in the local window.
   scratch.write("é x/kernel-2.traceg.xz", xz(replaced(text, "0x00007f10", "0x00007f30")));
@@ -354,7 +371,8 @@ TEST(Trace, FollowsTheListOfAFolder) {
 TEST(Trace, SkipsTheBlocksThatAreNotRead) {
   Scratch scratch;
   scratch.write("a.trace", header() + sample_raw_body());
-  scratch.write("b.traceg", header() + block_text("1,1,0", warp_text(0, sample_lines())));
+  scratch.write("b.traceg", header() + block_text("1,1,0", warp_text(0, sample_lines()) +
+                                                               warp_text(1, sample_lines())));
   sl_error error{};
   sl_workload *workload =
       sl_trace_open(scratch.write("kernelslist", "a.trace\nb.traceg\n").c_str(), &error);
@@ -401,7 +419,7 @@ TEST(RealTraces, GiveTheExpectedTotals) {
   for (; std::getline(table, row); rows++) {
     string name = row.substr(0, row.find(','));
     Contents contents = read_trace(shared_path("traces/" + name));
-    EXPECT_EQ(contents.error, "");
+    EXPECT_EQ(contents.error + contents.warnings, "");
     uint64_t sectors[4] = {}, instructions = 0;
     for (const Warp &warp : contents.warps)
       for (const uint64_t *word = warp.words.data(), *end = word + warp.words.size(); word < end;
@@ -427,10 +445,15 @@ TEST(RealTraces, RawEqualsGrouped) {
   EXPECT_TRUE(raw.warps == read_trace(folder).warps);
 }
 
+static const sl_output_rules no_rules{};
+
 static void rewrite(const string &from, const string &folder) {
   sl_error error{};
-  sl_workload *workload = sl_trace_open(from.c_str(), &error);
-  EXPECT_TRUE(workload && sl_trace_write(workload, folder.c_str(), &error)) << error.message;
+  sl_workload *workload = sl_trace_open_partial(from.c_str(), &error);
+  sl_warnings warnings{};
+  EXPECT_TRUE(workload && sl_trace_write(workload, folder.c_str(), &no_rules, &warnings, &error))
+      << error.message;
+  sl_warnings_clear(&warnings);
   sl_workload_destroy(workload);
 }
 
@@ -476,8 +499,10 @@ TEST(TraceWriter, WritesWhatAccelSimRequires) {
                     block_text("0,0,0", warp_text(0, {"0100 5 1 R1 LDG.E 0 4 0 0x10 0x20",
                                                       "0110 3 0 STG.E 0 4 1 0x10 4294967296",
                                                       "0120 3 0 REDG.E.ADD 0 4 0 0x10 0x14"})));
-  rewrite(scratch.path(), scratch.path()); // over its own source
-  string text = read_file(scratch.path("kernel-1.traceg"));
+  rewrite(scratch.path(), scratch.path("new"));
+  EXPECT_EQ(read_trace(scratch.path("new")).blocks, 4u);
+  string text = read_file(scratch.path("new/kernel-1.traceg"));
+  text.resize(text.find("#END_TB") + 8);
   EXPECT_NE(text.find("-binary version = 86\n"), string::npos);
   EXPECT_EQ(text.substr(text.find("warp = 0")),
             "warp = 0\ninsts = 4\n"
@@ -500,10 +525,12 @@ TEST(TraceWriter, RefusesAFlushAndLeavesNothing) {
   sl_workload workload{&ops};
   Scratch scratch;
   sl_error error{};
-  EXPECT_FALSE(sl_trace_write(&workload, scratch.path().c_str(), &error));
+  sl_warnings warnings{};
+  EXPECT_FALSE(sl_trace_write(&workload, scratch.path().c_str(), &no_rules, &warnings, &error));
   EXPECT_EQ(error.status, SL_BAD_INPUT);
   EXPECT_NE(string(error.message).find("cannot express a flush"), string::npos);
   EXPECT_TRUE(std::filesystem::is_empty(scratch.path()));
-  EXPECT_FALSE(sl_trace_write(&workload, (scratch.write("file", "") + "/x").c_str(), &error));
+  EXPECT_FALSE(sl_trace_write(&workload, (scratch.write("file", "") + "/x").c_str(), &no_rules,
+                              &warnings, &error));
   EXPECT_EQ(error.status, SL_SYSTEM);
 }

@@ -27,6 +27,7 @@ struct Contents {
   uint64_t blocks = 0, instructions = 0, lanes = 0, unknown = 0, unmodelled = 0;
   sl_status status = SL_OK;
   std::string error;
+  std::string warnings; // a line each, after "!" if traffic is left out
 };
 
 inline bool read_blocks(sl_workload *workload, Contents &contents, sl_error *error) {
@@ -47,10 +48,10 @@ inline bool read_blocks(sl_workload *workload, Contents &contents, sl_error *err
   return good;
 }
 
-inline Contents read_trace(const std::string &path) {
+inline Contents read_trace(const std::string &path, bool partial = false) {
   Contents contents;
   sl_error error{};
-  sl_workload *workload = sl_trace_open(path.c_str(), &error);
+  sl_workload *workload = (partial ? sl_trace_open_partial : sl_trace_open)(path.c_str(), &error);
   sl_command command;
   while (workload && workload->ops->next_command(workload, &command, &error) && command.kind) {
     if (command.kind == SL_COMMAND_LAUNCH)
@@ -60,6 +61,14 @@ inline Contents read_trace(const std::string &path) {
     if (command.kind == SL_COMMAND_LAUNCH && !read_blocks(workload, contents, &error))
       break;
   }
+  sl_warnings warnings{};
+  if (workload)
+    sl_workload_warn(workload, &warnings);
+  for (size_t i = 0; i < warnings.count; i++)
+    contents.warnings.append(warnings.items[i].severity == SL_LEFT_OUT ? "!" : "")
+        .append(warnings.items[i].text)
+        .append("\n");
+  sl_warnings_clear(&warnings);
   sl_workload_destroy(workload);
   contents.status = error.status;
   contents.error = error.message;
@@ -69,6 +78,12 @@ inline Contents read_trace(const std::string &path) {
 inline Contents read_text(const std::string &bytes, const std::string &name = "k.traceg") {
   Scratch scratch;
   return read_trace(scratch.write(name, bytes));
+}
+
+// For a text that leaves out blocks or warps to be short.
+inline Contents read_part(const std::string &bytes, const std::string &name = "k.traceg") {
+  Scratch scratch;
+  return read_trace(scratch.write(name, bytes), true);
 }
 
 // The address of each active lane of the access at `word`.
@@ -93,6 +108,11 @@ inline std::string header(const std::string &version = "5", bool line_info = fal
          "-shmem base_addr = 0x00007f2000000000\n-local mem base_addr = 0x00007f1000000000\n"
          "-accelsim tracer version = " +
          version + "\n-enable lineinfo = " + (line_info ? "1" : "0") + "\n#traces format = x\n";
+}
+
+// The same for the two blocks of sample_body().
+inline std::string whole_header(const std::string &version = "5", bool line_info = false) {
+  return replaced(header(version, line_info), "(2,2,1)", "(2,1,1)");
 }
 
 inline std::string warp_text(int index, const std::vector<std::string> &lines) {
@@ -146,7 +166,8 @@ template <class Number> std::string bytes_of(std::initializer_list<Number> numbe
 inline std::string tracez(const std::vector<std::string> &lines, const std::string &dictionary,
                           bool offsets_skip_counts = false) {
   uint32_t count = lines.size(), chunks = (count + 1) / 2;
-  std::string file = header() + '\0' + bytes_of({(uint32_t)dictionary.size(), 2u}) + dictionary;
+  std::string file =
+      whole_header() + '\0' + bytes_of({(uint32_t)dictionary.size(), 2u}) + dictionary;
   std::string index = bytes_of({2u});
   for (uint32_t warp = 0; warp < 4; warp++) {
     if (warp % 2 == 0)

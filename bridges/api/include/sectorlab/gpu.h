@@ -78,6 +78,7 @@ SECTORLAB_NODISCARD sectorlab_status sectorlab_load_config(sectorlab_gpu *gpu, c
 //   mode            timed (default) or fast, in which counters mean something and times little
 //   cache_control   all: each kernel starts with empty caches (default); none: L2 stays warm
 //   check_data      yes: a workload's loads and final memory are checked; no (default)
+//   partial         yes: a trace that lacks blocks or exits runs, with a warning; no (default)
 //   threads         how many a workload may use (default: 1); the results are the same
 SECTORLAB_NODISCARD sectorlab_status sectorlab_set(sectorlab_gpu *gpu, const char *key,
                                                    const char *value);
@@ -89,7 +90,8 @@ SECTORLAB_NODISCARD sectorlab_status sectorlab_get(sectorlab_gpu *gpu, const cha
 // Checks the keys together, and builds the model. The time is then 0.
 SECTORLAB_NODISCARD sectorlab_status sectorlab_start(sectorlab_gpu *gpu);
 
-// What a user should be told about a started GPU's config, a line each; often nothing.
+// Every note and warning that bears on a started GPU's results, each once and a line each; often
+// nothing. Those of the config come first, and sectorlab_run_kernel adds the workload's.
 const char *sectorlab_notes(const sectorlab_gpu *gpu);
 
 // Time is counted in picoseconds.
