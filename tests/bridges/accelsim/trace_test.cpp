@@ -111,7 +111,7 @@ static const char *const meanings[][2] = {
     {"1 0 ST.E 0 4 2 0x7f0fffffffff", "store/4 @1 7f0fffffffff"},
     {"f 0 ST.E 1 R2 4 1 0x7f2000000000 128", "shared/4 <2"},
     {"1 0 ATOM.E.ADD 2 R1 R2 4 2 0x7f2000ffffff", "shared/1 R1 <2"},
-    {"1 0 ATOM.E.ADD 2 R1 R2 4 2 0x7f2001000000", "atomic/4 R1 <2 @1 7f2001000000"},
+    {"1 0 ATOM.E.ADD 2 R1 R2 4 2 0x7f2010000000", "atomic/4 R1 <2 @1 7f2010000000"},
     // Passes over the banks.
     {"ffffffff 1 R1 LDS 0 4 1 0x0 4", "shared/1 R1"},
     {"ffffffff 1 R1 LDS 0 4 1 0x0 128", "shared/32 R1"},
