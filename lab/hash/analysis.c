@@ -189,9 +189,9 @@ static bool add_kernel(walk *self, sl_workload *workload, const sl_launch *launc
   const sl_config *config = &analysis->map->chip.config;
   sl_kernel_result kernel = {.launch = *launch};
   sl_occupancy occupancy;
-  if (by_block && !sl_occupancy_of(config, launch, &occupancy, error))
-    return false;
-  self->ways = by_block ? occupancy.l1_ways : analysis->map->ways;
+  sl_error too_large; // such a launch cannot run here, but its lines can still be mapped
+  bool is_carved = by_block && sl_occupancy_of(config, launch, &occupancy, &too_large);
+  self->ways = is_carved ? occupancy.l1_ways : analysis->map->ways;
   self->stack.slot = 0;
   for (bool found = true; found;) {
     if (!workload->ops->next_block(workload, &self->block, &found, error) ||

@@ -8,14 +8,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void write_counts(FILE *to, const sl_config *base, sl_block_role role, uint64_t count) {
-  if (role != SL_ROLE_DRAM) {
-    const char *key = role == SL_ROLE_L1_SET   ? "l1.sets"
-                      : role == SL_ROLE_L2_SET ? "l2.sets"
-                                               : "l2.slices";
-    fprintf(to, "%s = %" PRIu64 "\n", key, count);
-    return;
-  }
+// Writes a new count, and scales a second key so that the product of the two is kept.
+static void write_shape(FILE *to, const char *key, uint64_t count, const char *scaled_key,
+                        uint64_t product) {
+  sl_error unused;
+  uint64_t max = sl_param_find(sl_config_keys, scaled_key, &unused)->max;
+  fprintf(to, "%s = %" PRIu64 "\n%s = %" PRIu64 "  # derived: nearest to the preset's capacity\n",
+          key, count, scaled_key, sl_min(sl_max((product + count / 2) / count, 1), max));
+}
+
+static void write_banks(FILE *to, const sl_config *base, uint64_t count) {
   uint64_t channels = count >> sl_index_bits(base->dram.banks);
   channels = channels ? sl_min(channels, SL_MAX_CHANNELS) : 1;
   fprintf(to,
@@ -31,7 +33,15 @@ static void write_config(FILE *to, const sl_config *base, sl_block_role role,
   const lab_map_names *names = lab_map_names_of(role);
   const lab_masks *masks = &recovery->masks;
   fprintf(to, "# Written by `sectorlab hash recover`.\nformat = 1\nbase = %s\n\n", base->name);
-  write_counts(to, base, role, UINT64_C(1) << masks->count);
+  uint64_t count = UINT64_C(1) << masks->count;
+  if (role == SL_ROLE_L1_SET)
+    write_shape(to, "l1.sets", count, "l1.ways", (uint64_t)base->l1.sets * base->l1.ways);
+  else if (role == SL_ROLE_L2_SET)
+    write_shape(to, "l2.sets", count, "l2.ways", (uint64_t)base->l2.sets * base->l2.ways);
+  else if (role == SL_ROLE_L2_SLICE)
+    write_shape(to, "l2.slices", count, "l2.sets", (uint64_t)base->slices * base->l2.sets);
+  else
+    write_banks(to, base, count);
   fprintf(to, "%s = masks\n%s = ", names->kind_key, names->masks_key);
   for (unsigned i = 0; i < masks->count; i++)
     fprintf(to, "%s0x%" PRIx64, i ? ", " : "", masks->values[i]);

@@ -140,6 +140,20 @@ TEST(HashFiles, AUsersFileStopsBothOutputsUnlessForced) {
   EXPECT_EQ(sectorlab(recover).status, 2) << "the user has edited it";
 }
 
+TEST(HashFiles, ASavedConfigKeepsThePresetsCapacity) {
+  Scratch scratch;
+  auto lines = [](const Words &gpu) {
+    Json keys = sectorlab_json(Words{"gpus"} + gpu)["keys"];
+    auto value = [&](const char *key) { return keys[key]["value"].integer(); };
+    return std::pair{value("l1.sets") * value("l1.ways"),
+                     value("l2.slices") * value("l2.sets") * value("l2.ways")};
+  };
+  for (const char *map : {"l1-set", "l2-slice", "l2-set"}) {
+    recover(csv(), {"--gpu", "a4000", "--map", map, "--save-config", scratch.path("x.gpu")});
+    EXPECT_EQ(lines({"--config", scratch.path("x.gpu")}), lines({"a4000"})) << map;
+  }
+}
+
 // One block of `grid`, with a texture load.
 std::string trace(int grid) {
   return "-kernel name = k\n-kernel id = 1\n-grid dim = (" + std::to_string(grid) +
@@ -184,6 +198,14 @@ TEST(HashWarnings, TheConfigsAreInEveryJsonResult) {
   EXPECT_THAT(sectorlab_json(masks)["warnings"].dump(), HasSubstr("bit 6 lies inside a line"));
   EXPECT_EQ(sectorlab_json(masks + Words{"--set", "memory.line_bytes=64"})["warnings"].dump(),
             "[]");
+}
+
+TEST(HashWarnings, ACutTraceNeedsPartialAndIsMarked) {
+  Scratch scratch;
+  const Words analyze = {"hash", "analyze", scratch.write("kernel-1.traceg", trace(7)), "--map",
+                         "dram"};
+  EXPECT_EQ(sectorlab(analyze).status, 2);
+  EXPECT_THAT(sectorlab_json(analyze + Words{"--partial"})["warnings"].dump(), HasSubstr("1 of"));
 }
 
 TEST(HashAnalyze, L1HasTheWaysThatSharedMemoryLeaves) {

@@ -367,7 +367,7 @@ TEST(HashRecover, ItsConfigAndVerilogGiveTheSameGroups) {
     if (map != "l1-set")
       continue;
     // On a preset with another map, the module drives; in lockstep it is found out.
-    const Words own = {"--map", map, "--set", "l1.sets=128", "--rtl", rtl};
+    const Words own = {"--map", map, "--set", "l1.sets=128", "--set", "l1.ways=8", "--rtl", rtl};
     EXPECT_EQ(eval(own, fresh), indices_of(found, fresh));
     EXPECT_EQ(analyze(own)["strides"].dump(),
               analyze({"--map", map, "--config", config})["strides"].dump());
