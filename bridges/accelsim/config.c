@@ -9,7 +9,7 @@
 
 enum { PACKET_HEADER_BYTES = 8, LOCAL_CROSSBAR = 2 };
 
-// What GPGPU-Sim has no option for.
+// Keys for which GPGPU-Sim has no option, with the values that match its behaviour.
 static const char *const fixed[][2] = {
     {"launch.block_cycles", "1"},
     {"launch.warp_cycles", "0"},
@@ -75,7 +75,7 @@ static void import_sms(sl_import *in) {
                 sl_import_text(in, "-gpgpu_kernel_launch_latency", "0"));
 }
 
-// Accel-Sim times a trace by the options of its trace.config. Those for PTX stand in for them.
+// Accel-Sim takes instruction times from its trace.config. Without one, the PTX options are used.
 typedef struct unit_time {
   const char *trace_option;
   unsigned trace_field;
@@ -193,7 +193,7 @@ static void list_ignored(const sl_import *in, sl_gpgpusim_notes *notes) {
   }
 }
 
-// Defaults must not stand in for a GPU that is described in some other file.
+// Refuses a file that describes its GPU elsewhere, which would otherwise run on defaults alone.
 static bool is_complete(sl_import *in) {
   if (sl_import_has(in, "-config")) {
     sl_import_text(in, "-config", "");

@@ -80,7 +80,7 @@ static void set_fermi_hash(cache_string *cache) {
   set_masks(cache, &masks);
 }
 
-// Our L1's own IPOLY reads the whole address, where GPGPU-Sim's stops short.
+// Set as masks, since the model's `ipoly` reads all address bits and GPGPU-Sim's only the low ones.
 static void set_l1_ipoly_hash(cache_string *cache) {
   sl_number_list masks = {.count = sl_index_bits(cache->sets)};
   sl_gpgpusim_ipoly_masks(masks.values, masks.count, sl_index_bits(cache->line_bytes));
@@ -98,7 +98,7 @@ static void import_set_map(cache_string *cache) {
     set_choice(cache, "set_map", INDEX, "set index", "LXP");
 }
 
-// Reads what both levels have. False if the cache is absent.
+// Reads the fields that L1 and L2 have in common. False if the cache is absent.
 static bool import_string(cache_string *cache, const char *option, const char *initial) {
   sl_import *in = cache->in;
   if (!strcmp(sl_import_text(in, option, initial), "none")) {

@@ -58,6 +58,6 @@ void sl_import_set_list(sl_import *in, const char *key, const sl_number_list *li
 void sl_import_fail(sl_import *in, const char *format, ...) SL_PRINTF(2);
 void sl_import_warn(sl_import *in, const char *format, ...) SL_PRINTF(2);
 
-// config_cache.c and config_dram.c. Both need the clocks, and the second the line size.
+// config_cache.c and config_dram.c. Call them after the clocks are set, and in this order.
 void sl_import_caches(sl_import *in);
 void sl_import_dram(sl_import *in);

@@ -12,7 +12,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-// A measured map says nothing of the address bits above a GPU's memory.
+// Default patterns stay within this: a measured map covers only the address bits of a GPU's memory.
 static const uint64_t USUAL_SPAN_BYTES = UINT64_C(16) << 30;
 
 static uint32_t line_bytes_of(const lab_analysis *analysis) {
@@ -58,7 +58,8 @@ static bool is_worse(const lab_pattern *a, const lab_pattern *b) {
   return part_a != part_b ? part_a > part_b : a->fullest > b->fullest;
 }
 
-// The loads are those of the pattern, except for a kernel in L1, where no report shows them.
+// Keeps `analysis->loads` if the pattern is the worst so far. For a kernel in L1 they are not the
+// pattern's, but no report shows them there.
 static bool add_pattern(lab_analysis *analysis, const lab_pattern *pattern, sl_error *error) {
   if (!lab_map_check(analysis->map, error))
     return false;
@@ -161,7 +162,7 @@ static bool add_block(walk *self, sl_error *error) {
   return true;
 }
 
-// Maps the lines so far and forgets them. Their pattern replaces `worst` if it is worse.
+// Maps the lines collected so far, and clears them. Their pattern replaces `worst` if it is worse.
 static bool map_lines(walk *self, lab_pattern *worst, sl_error *error) {
   lab_analysis *analysis = self->analysis;
   if (!clear_loads(analysis, error))

@@ -41,13 +41,18 @@ typedef struct lab_analysis {
 bool lab_analyze_stride(lab_analysis *analysis, uint64_t base, uint64_t stride, uint64_t lines,
                         sl_error *error);
 
-// The same for random lines within 16 GiB, as a yardstick.
+// The same for random lines within 16 GiB, as a baseline.
 bool lab_analyze_random(lab_analysis *analysis, uint64_t base, uint64_t lines, sl_error *error);
 
 // Adds each kernel's lines. Every SM has its own L1, so for that it takes the kernel's worst block.
 bool lab_analyze_workload(lab_analysis *analysis, sl_workload *workload, sl_error *error);
 
 void lab_analysis_free(lab_analysis *analysis);
+
+// analysis_report.c: a table with a heat map, JSON, and a page.
+void lab_analysis_print_table(const lab_analysis *analysis);
+bool lab_analysis_print_json(const lab_analysis *analysis, sl_error *error);
+bool lab_analysis_write_page(const lab_analysis *analysis, const char *path, sl_error *error);
 
 // How many of `places` one cell of a heat map stands for, and how many cells that makes.
 static inline uint32_t lab_heat_run(uint32_t places) {

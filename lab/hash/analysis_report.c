@@ -1,4 +1,5 @@
-#include "lab/hash/analysis_report.h"
+// An analysis as a table with a heat map, as JSON, and as a page.
+#include "lab/hash/analysis.h"
 
 #include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
@@ -24,7 +25,7 @@ static const lab_map_names *names_of(const lab_analysis *analysis) {
   return lab_map_names_of(analysis->map->role);
 }
 
-// The user's file, or else the config's word for the map.
+// The name of the user's Verilog file, or else the map's kind in the config.
 static lab_text kind_of(const lab_map *map) {
   if (map->rtl.files[0])
     return lab_shortened(map->rtl.files[0], 40);
@@ -229,9 +230,9 @@ static double *make_grid(lab_plot_grid *grid, size_t rows, uint32_t places, sl_a
 
 // The scale ends at a few times the room, or one crowded place would wash out all the others.
 static void plot_patterns(FILE *to, const lab_analysis *analysis, sl_arena *arena) {
-  enum { MOST_ROWS = 256, MOST_ROOMS = 4 };
+  enum { MAX_ROWS = 256, MAX_ROOMS = 4 };
   lab_plot_grid grid;
-  size_t rows = sl_min(analysis->count, MOST_ROWS);
+  size_t rows = sl_min(analysis->count, MAX_ROWS);
   double *values = make_grid(&grid, rows, lab_map_places(analysis->map), arena);
   const char **names = sl_arena_take(arena, rows, sizeof *names);
   if (!values || !names)
@@ -240,13 +241,13 @@ static void plot_patterns(FILE *to, const lab_analysis *analysis, sl_arena *aren
     const lab_pattern *pattern = &analysis->patterns[row];
     names[row] = sl_arena_format(arena, "%s", cell_of(analysis, pattern, NAME).text);
     for (size_t cell = 0; cell < grid.columns; cell++)
-      *values++ = fmin(pattern->heat[cell] / (double)sl_max(pattern->room, 1), MOST_ROOMS);
+      *values++ = fmin(pattern->heat[cell] / (double)sl_max(pattern->room, 1), MAX_ROOMS);
   }
   grid.row_names = names;
   const lab_map_names *words = names_of(analysis);
   lab_text title = meaning_of_cells(analysis), side = heading_of(analysis, NAME);
   lab_text note =
-      text_of("Above 1 there are conflicts, and %d stands for that or more%s", MOST_ROOMS,
+      text_of("Above 1 there are conflicts, and %d stands for that or more%s", MAX_ROOMS,
               rows < analysis->count ? text_of("; the first %zu rows", rows).text : "");
   lab_text below = analysis->map->units > 1
                        ? text_of("%s, counted through all %ss", words->place, words->unit)

@@ -2,7 +2,7 @@
 #include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "lab/hash/actions.h"
-#include "lab/hash/analysis_report.h"
+#include "lab/hash/analysis.h"
 #include "lab/simulation/input.h"
 #include "lab/simulation/watched.h"
 

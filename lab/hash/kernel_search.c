@@ -7,10 +7,10 @@
 
 enum {
   // With 2% wrong labels and 64 address bits, one chain in five is right.
-  MOST_CHAINS = 128,
+  MAX_CHAINS = 128,
   CONFIRMING_CHAINS = 4, // that have to end in the same good kernel for the search to stop early
   SUBSET_SAMPLES = 8192, // chains see no more; only the last step sees all
-  MOST_SUPPORT = 8,
+  MAX_SUPPORT = 8,
 };
 
 typedef struct candidate {
@@ -85,7 +85,7 @@ static uint32_t add_vote(search *self, uint64_t difference) {
   return ++entry->count;
 }
 
-// Among equals, any.
+// Ties are broken at random.
 static uint64_t most_common_difference(search *self, size_t count) {
   sl_index_clear(&self->votes);
   size_t start = sl_random(&self->random) % count;
@@ -109,9 +109,10 @@ static size_t reduce_differences(search *self, const lab_span *kernel, size_t co
   return left;
 }
 
-// Any direction can be made to explain one sample, and by chance a few; so each has a price.
-static bool offer(search *self, const lab_span *kernel, const lab_samples *samples,
-                  candidate *best) {
+// Replaces `best` if the kernel scores higher. The score is the samples that fit, less a penalty
+// for each dimension, since any added direction explains a sample or a few by chance.
+static bool try_kernel(search *self, const lab_span *kernel, const lab_samples *samples,
+                       candidate *best) {
   self->failed |= !lab_match(self->matching, kernel, samples);
   size_t agreeing = self->matching->agreeing;
   int64_t score = (int64_t)agreeing - (int64_t)(self->result->support * lab_span_rank(kernel));
@@ -130,7 +131,7 @@ static candidate run_chain(search *self) {
     left = reduce_differences(self, &kernel, left);
     if (left <= pairs / 10 && (!coarse->pivots || lab_span_rank(&kernel) < lab_span_rank(coarse)))
       *coarse = kernel;
-    if (left <= pairs / 2 && !offer(self, &kernel, &self->subset, &best))
+    if (left <= pairs / 2 && !try_kernel(self, &kernel, &self->subset, &best))
       break;
   }
   return best;
@@ -146,8 +147,8 @@ static size_t count_spare_pairs(search *self) {
 
 static lab_span best_of_chains(search *self) {
   candidate best = {.score = INT64_MIN};
-  offer(self, &(lab_span){0}, &self->subset, &best);
-  for (unsigned chain = 0, same = 0; chain < MOST_CHAINS && same < CONFIRMING_CHAINS; chain++) {
+  try_kernel(self, &(lab_span){0}, &self->subset, &best);
+  for (unsigned chain = 0, same = 0; chain < MAX_CHAINS && same < CONFIRMING_CHAINS; chain++) {
     candidate found = run_chain(self);
     if (found.score > best.score) {
       best = found;
@@ -165,8 +166,8 @@ static int compare_votes(const void *left, const void *right) {
                               : sl_order(a->difference, b->difference);
 }
 
-// A bit that few samples vary is outvoted, in a chain, by the wrong labels. This tries the
-// differences between each group's coset and its strays, and adds the first that helps.
+// A chain misses an address bit that varies in fewer samples than have wrong labels. This tries the
+// differences between each group's coset and its misfits, and adds the first that raises the score.
 static bool add_rare_direction(search *self, const lab_samples *samples, candidate *best) {
   const lab_matching *matching = self->matching;
   sl_index_clear(&self->votes);
@@ -184,7 +185,7 @@ static bool add_rare_direction(search *self, const lab_samples *samples, candida
   for (size_t i = 0; i < tries && votes[i].count > self->result->support; i++) {
     lab_span larger = best->kernel;
     lab_span_add(&larger, votes[i].difference);
-    if (offer(self, &larger, samples, best))
+    if (try_kernel(self, &larger, samples, best))
       return true;
   }
   return false;
@@ -195,7 +196,7 @@ static void find(search *self, const lab_samples *samples) {
   self->result->spare_pairs = count_spare_pairs(self);
   lab_span kernel = best_of_chains(self);
   candidate best = {.score = INT64_MIN};
-  offer(self, &kernel, samples, &best);
+  try_kernel(self, &kernel, samples, &best);
   while (!self->failed && best.agreeing > samples->count / 2 &&
          add_rare_direction(self, samples, &best)) {
   }
@@ -204,7 +205,7 @@ static void find(search *self, const lab_samples *samples) {
 
 bool lab_search_kernel(const lab_samples *samples, lab_matching *matching,
                        lab_search_result *result) {
-  *result = (lab_search_result){.support = sl_min(1 + samples->count / 1000, MOST_SUPPORT)};
+  *result = (lab_search_result){.support = sl_min(1 + samples->count / 1000, MAX_SUPPORT)};
   search self = {.matching = matching,
                  .result = result,
                  .subset = {calloc(samples->count, sizeof(lab_sample)), 0, samples->groups},

@@ -78,8 +78,8 @@ bool lab_match(lab_matching *matching, const lab_span *kernel, const lab_samples
 }
 
 bool lab_matching_has_rival(const lab_matching *matching) {
-  enum { LEAST_SAMPLES = 8, SHARE = 4 }; // a quarter of both its group and its coset
-  for (size_t i = 0; i < matching->cell_count && matching->cells[i].count >= LEAST_SAMPLES; i++) {
+  enum { MIN_SAMPLES = 8, SHARE = 4 }; // a quarter of both its group and its coset
+  for (size_t i = 0; i < matching->cell_count && matching->cells[i].count >= MIN_SAMPLES; i++) {
     const lab_cell *cell = &matching->cells[i];
     const coset_record *coset = sl_index_find(&matching->cosets, cell->coset);
     if (!cell->matched &&

@@ -11,7 +11,7 @@
 
 // The samples that are in one group and one coset.
 typedef struct lab_cell {
-  uint64_t coset;   // what the kernel leaves of their addresses
+  uint64_t coset;   // their address, reduced by the kernel
   uint64_t address; // of one of them
   uint32_t group, count;
   bool matched;

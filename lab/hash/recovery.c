@@ -8,8 +8,9 @@
 #include <string.h>
 
 enum {
-  MISFIT_SHARE = 8,  // at most one in so many samples, not counting the first of each group
-  LEAST_CHECKS = 10, // each halves the chance that the fit is an accident, or lacks a direction
+  MISFIT_SHARE =
+      8, // at most one in so many samples may disagree, not counting the first of each group
+  MIN_CHECKS = 10, // each halves the chance that the fit is an accident, or lacks a direction
 };
 
 static int compare_addresses(const void *left, const void *right) {
@@ -26,15 +27,15 @@ static int compare_groups(const void *left, const void *right) {
 static void keep_distinct(lab_samples *samples) {
   lab_sample *list = samples->list;
   qsort(list, samples->count, sizeof *list, compare_addresses);
-  size_t count = 0, most = 0;
+  size_t count = 0, max_votes = 0;
   for (size_t first = 0, end; first < samples->count; first = end) {
     for (end = first; end < samples->count && !compare_addresses(&list[first], &list[end]);)
       end++;
     bool is_new = !count || list[count - 1].address != list[first].address;
-    if (is_new || end - first > most) {
+    if (is_new || end - first > max_votes) {
       count += is_new;
       list[count - 1] = list[first];
-      most = end - first;
+      max_votes = end - first;
     }
   }
   samples->count = count;
@@ -48,8 +49,8 @@ static lab_span differences_of(const lab_samples *samples) {
   return span;
 }
 
-// The differences between the samples that agree. A group's only sample agrees whatever it is, so
-// the directions that such samples alone add count only if enough of them lie there.
+// The span of the address differences between samples that fit. A group with one sample always
+// fits, so directions that only such groups add are kept only if enough samples support them.
 static lab_span agreeing_differences(const lab_matching *matching, const lab_search_result *found) {
   const lab_cell *cells = matching->cells;
   lab_span firm = found->kernel, all = firm;
@@ -97,11 +98,12 @@ static lab_recovery_verdict judge(const lab_samples *distinct, const lab_matchin
     return LAB_HASH_FITS;
   if (!masks || misfits * MISFIT_SHARE > distinct->count - groups ||
       lab_matching_has_rival(matching))
-    return found->spare_pairs >= LEAST_CHECKS ? LAB_HASH_NO_FIT : LAB_HASH_TOO_FEW_SAMPLES;
-  // No direction can be missing if the groups need all the masks; a check then tests each mask.
+    return found->spare_pairs >= MIN_CHECKS ? LAB_HASH_NO_FIT : LAB_HASH_TOO_FEW_SAMPLES;
+  // A check is a pair of one group beyond those that define the kernel. If the groups need every
+  // mask, no direction can be missing, and each pair checks every mask.
   size_t pairs = matching->agreeing - groups, checks = pairs - sl_min(pairs, rank);
   checks *= masks == sl_index_bits(groups) ? masks : 1;
-  return checks >= LEAST_CHECKS ? LAB_HASH_FITS : LAB_HASH_TOO_FEW_SAMPLES;
+  return checks >= MIN_CHECKS ? LAB_HASH_FITS : LAB_HASH_TOO_FEW_SAMPLES;
 }
 
 // Checks the masks as they are printed, which ignore the open bits, against every row of the file.

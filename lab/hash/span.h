@@ -10,7 +10,7 @@ typedef struct lab_span {
   uint64_t rows[64]; // by pivot; 0 elsewhere
 } lab_span;
 
-// What is left of a vector without the span. Two vectors leave the same if their XOR is in it.
+// The vector modulo the span. Two vectors give the same result if their XOR is in the span.
 uint64_t lab_span_reduce(const lab_span *span, uint64_t vector);
 
 // False if the vector was in the span already.

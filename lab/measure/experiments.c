@@ -11,9 +11,9 @@
 
 extern const sl_embedded lab_measure_kernels[];
 
-enum { KIB = 1 << 10, MIB = 1 << 20, MOST_PARAMETERS = 8 };
+enum { KIB = 1 << 10, MIB = 1 << 20, MAX_PARAMETERS = 8 };
 
-static const double LEAST_PEAK_SHARE = 0.005;
+static const double MIN_PEAK_SHARE = 0.005;
 
 typedef struct parameter {
   const char *name; // NULL ends a list
@@ -25,14 +25,14 @@ typedef struct parameter {
 typedef struct outcome {
   sl_counters counters;
   uint64_t median_cycles;
-  lab_peak peaks[LAB_MOST_PEAKS];
+  lab_peak peaks[LAB_MAX_PEAKS];
   size_t peak_count;
   double loaded_per_second, dram_per_second; // sectors
 } outcome;
 
 static sl_workload *open_kernel(const char *name, const parameter *parameters, sl_error *error) {
-  char values[MOST_PARAMETERS][24];
-  sl_define defines[MOST_PARAMETERS];
+  char values[MAX_PARAMETERS][24];
+  sl_define defines[MAX_PARAMETERS];
   size_t count = 0;
   for (; parameters[count].name; count++) {
     snprintf(values[count], sizeof values[count], "%" PRIu64, parameters[count].value);
@@ -47,10 +47,10 @@ static void find_peaks(const uint64_t *latencies, outcome *result) {
   for (size_t cycles = 0; cycles <= LAB_MOST_LATENCY; cycles++)
     loads += (double)latencies[cycles];
   result->peak_count = 0;
-  for (size_t cycles = 1; cycles < LAB_MOST_LATENCY && result->peak_count < LAB_MOST_PEAKS;
+  for (size_t cycles = 1; cycles < LAB_MOST_LATENCY && result->peak_count < LAB_MAX_PEAKS;
        cycles++) {
     double share = loads > 0 ? (double)latencies[cycles] / loads : 0;
-    if (share >= LEAST_PEAK_SHARE && latencies[cycles] > latencies[cycles - 1] &&
+    if (share >= MIN_PEAK_SHARE && latencies[cycles] > latencies[cycles - 1] &&
         latencies[cycles] >= latencies[cycles + 1])
       result->peaks[result->peak_count++] = (lab_peak){cycles, share};
   }
@@ -78,7 +78,7 @@ static void run_launches(lab_simulation *simulation, sl_workload *workload,
   }
 }
 
-// Takes over the workload, which is NULL if it could not be made.
+// Destroys the workload, which is NULL if it could not be made.
 static bool run(const lab_model *model, sl_workload *workload, outcome *result, sl_error *error) {
   *result = (outcome){0};
   if (!workload)
@@ -134,7 +134,8 @@ static bool measure_hits(const lab_model *model, lab_measurements *found, sl_err
   return true;
 }
 
-// One lap of a cold ring. The first lies in a few pages; the second has a page for each node.
+// Each chase visits a cold ring once. The first ring lies in a few pages, so it hits in the TLB;
+// the second has a page for each node.
 static bool measure_misses(const lab_model *model, lab_measurements *found, sl_error *error) {
   const sl_config *config = &model->config;
   uint64_t page = sl_max(config->memory.page_bytes, config->tlb.shared_page_bytes);
@@ -172,7 +173,7 @@ static bool measure_streams(const lab_model *model, lab_measurements *found, sl_
 
 static bool measure_slices(const lab_model *model, lab_measurements *found, sl_error *error) {
   uint32_t all = model->config.slices, last = 0;
-  const uint32_t counts[LAB_MOST_SLICE_POINTS] = {1, 2, 4, all / 4, all / 2, all};
+  const uint32_t counts[LAB_MAX_SLICE_POINTS] = {1, 2, 4, all / 4, all / 2, all};
   for (size_t i = 0; i < SL_COUNT(counts); i++) {
     if (counts[i] <= last || counts[i] > all)
       continue;

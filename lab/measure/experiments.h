@@ -4,7 +4,7 @@
 #include "lab/simulation/model_options.h"
 #include "models/workload/workload.h"
 
-enum { LAB_MOST_PEAKS = 4, LAB_MOST_SLICE_POINTS = 6 };
+enum { LAB_MAX_PEAKS = 4, LAB_MAX_SLICE_POINTS = 6 };
 
 typedef struct lab_peak {
   uint64_t cycles;
@@ -19,10 +19,10 @@ typedef struct lab_slice_point {
 typedef struct lab_measurements {
   uint64_t l1_cycles, l2_cycles, dram_cycles, dram_tlb_miss_cycles; // medians
   double refresh_share;                                             // of DRAM reads
-  lab_peak peaks[LAB_MOST_PEAKS]; // the commonest L2 latencies with every SM chasing, ascending
+  lab_peak peaks[LAB_MAX_PEAKS]; // the commonest L2 latencies with every SM chasing, ascending
   size_t peak_count;
   double l2_gbs, dram_gbs;
-  lab_slice_point by_slices[LAB_MOST_SLICE_POINTS];
+  lab_slice_point by_slices[LAB_MAX_SLICE_POINTS];
   size_t slice_point_count;
 } lab_measurements;
 

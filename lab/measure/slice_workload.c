@@ -1,4 +1,4 @@
-// Loads to lines that were picked by their slice, which a kernel file cannot say.
+// Loads to lines that were picked by their slice, which a kernel file cannot express.
 #include "lab/measure/experiments.h"
 
 #include "models/map/map.h"
@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 enum {
-  MOST_LINES = 8192,
-  MOST_LINES_TRIED = 1 << 22,
+  MAX_LINES = 8192,
+  MAX_LINES_TRIED = 1 << 22,
   WARPS = 8,
   LOADS_IN_FLIGHT = 4,    // of each warp
   LOADS_PER_SLICE = 4096, // in the short launch
@@ -19,7 +19,7 @@ typedef struct slice_workload {
   uint32_t sms, slices;
   uint32_t launches, blocks; // handed out so far
   uint64_t line_count;
-  uint64_t lines[MOST_LINES];
+  uint64_t lines[MAX_LINES];
 } slice_workload;
 
 static bool next_command(sl_workload *workload, sl_command *command, sl_error *error) {
@@ -34,7 +34,7 @@ static bool next_command(sl_workload *workload, sl_command *command, sl_error *e
   return true;
 }
 
-// Each warp reads on through the list from a place of its own.
+// Each warp reads consecutive entries of the list of lines, from its own starting point.
 static bool next_block(sl_workload *workload, sl_thread_block *block, bool *found,
                        sl_error *error) {
   slice_workload *own = (slice_workload *)workload;
@@ -86,7 +86,7 @@ sl_workload *lab_slice_workload(const sl_config *config, uint32_t slices, sl_err
   sl_map_init(&map, config, SL_ROLE_L2_SLICE);
   sl_pages_init(&pages, config);
   uint64_t half = sl_divide_up((uint64_t)slices * config->l2.sets * config->l2.ways, 2);
-  for (uint64_t line = 0; line < MOST_LINES_TRIED && own->line_count < sl_min(half, MOST_LINES);
+  for (uint64_t line = 0; line < MAX_LINES_TRIED && own->line_count < sl_min(half, MAX_LINES);
        line++) {
     uint64_t address = line * config->memory.line_bytes;
     if (sl_map_index(&map, address) < slices)

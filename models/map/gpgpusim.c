@@ -18,15 +18,6 @@ static uint64_t gather(uint64_t value, const sl_number_list *bits) {
   return gathered;
 }
 
-// At GPGPU-Sim's own three sizes the hash reads only so many bits above the index.
-void sl_gpgpusim_ipoly_masks(uint64_t masks[SL_HASH_BITS], unsigned bits, unsigned shift) {
-  unsigned above = bits == 4 ? 13 : bits == 5 ? 15 : bits == 6 ? 19 : 64;
-  uint64_t polynomial = sl_irreducible_polynomial(bits);
-  for (unsigned from = 0; from < bits + above && shift + from < 64; from++)
-    for (uint64_t to = sl_polynomial_remainder(UINT64_C(1) << from, polynomial); to; to &= to - 1)
-      masks[sl_lowest_bit(to)] |= UINT64_C(1) << (shift + from);
-}
-
 uint32_t sl_gpgpusim_doubled_slices(const sl_config *config) {
   if (config->slice_map.kind != SL_MAP_GPGPUSIM || config->gpgpusim.slice_hash != SL_INDEX_IPOLY)
     return 0;
@@ -87,7 +78,7 @@ uint32_t sl_gpgpusim_bank(const void *map, uint64_t address) {
     bank ^= sl_polynomial_remainder(sl_gpgpusim_row(config, address) << bits,
                                     sl_irreducible_polynomial(bits));
   bank %= banks;
-  // Our group is the bank modulo the group count, so the high bits have to come down.
+  // The model's bank group is the bank modulo the group count, so the high bits move to the bottom.
   if (config->gpgpusim.groups_from_high_bits && banks % groups == 0)
     bank = bank % (banks / groups) * groups + bank / (banks / groups);
   return (uint32_t)bank * config->dram.channels_per_controller;

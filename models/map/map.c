@@ -37,6 +37,14 @@ static void hash_field(uint64_t *masks, sl_map_kind kind, unsigned shift, unsign
   }
 }
 
+// At GPGPU-Sim's own three sizes the hash reads only so many bits above the index.
+void sl_gpgpusim_ipoly_masks(uint64_t masks[SL_HASH_BITS], unsigned bits, unsigned shift) {
+  unsigned above = bits == 4 ? 13 : bits == 5 ? 15 : bits == 6 ? 19 : 64;
+  hash_field(masks, SL_MAP_IPOLY, shift, bits);
+  for (unsigned i = 0; i < bits && shift + bits + above < 64; i++)
+    masks[i] &= sl_low_bits(shift + bits + above);
+}
+
 // The hash is a permutation of the line number, in three fields. The first picks among the slices
 // as far as their count is a power of two; the second covers the rest of that count and the sets;
 // the third is left as it is, which keeps the reduction to any count even.
