@@ -16,7 +16,7 @@ using Random = std::mt19937_64;
 using std::filesystem::exists;
 using testing::HasSubstr;
 
-unsigned parity(uint64_t address, uint64_t mask) {
+uint64_t parity(uint64_t address, uint64_t mask) {
   return std::popcount(address & mask) & 1U;
 }
 
