@@ -1,6 +1,7 @@
 #include "lab/judge/sections.h"
 
 #include "tlm/bits.h"
+#include "tlm/util/ini.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -8,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { MOST_NAME_BYTES = 48, MOST_LINE_BYTES = 4096 };
+enum { MAX_NAME_BYTES = 48, MAX_LINE_BYTES = 4096 };
 
 static const char BLANKS[] = " \t";
 
@@ -26,31 +27,16 @@ const lab_entry *lab_section_find(const lab_section *section, const char *key) {
   return entry;
 }
 
-// A `#` within a word, as in a web address, or within a quoted value starts no comment.
-static char *without_comment(char *line) {
-  line = sl_trim(line);
-  const char *equals = line + strcspn(line, "=#");
-  const char *quote =
-      *equals == '=' ? sl_closing_quote(equals + 1 + strspn(equals + 1, BLANKS)) : NULL;
-  for (char *at = line + (quote ? quote - line : 0); (at = strchr(at, '#')); at++) {
-    if (at == line || strchr(BLANKS, at[-1]) || at[-1] == ']' || at - 1 == quote) {
-      *at = '\0';
-      break;
-    }
-  }
-  return sl_trim(line);
-}
-
 static bool check_name(const reader *in, lab_section_kind kind, const char *name, sl_error *error) {
   size_t length = 0;
   while (isalnum((unsigned char)name[length]) ||
          (length && name[length] && strchr("-_.", name[length])))
     length++;
-  if (!length || name[length] || length > MOST_NAME_BYTES)
+  if (!length || name[length] || length > MAX_NAME_BYTES)
     return sl_fail(
         error, SL_BAD_INPUT,
         "'%.60s' cannot be a name; use 1 to %d letters and digits, with - _ or . between", name,
-        MOST_NAME_BYTES);
+        MAX_NAME_BYTES);
   for (const lab_section *other = in->head->next; other; other = other->next)
     if (other->kind == kind && !strcmp(other->name, name))
       return sl_fail(error, SL_BAD_INPUT, "the name %s is taken on line %" PRIu64, name,
@@ -58,15 +44,13 @@ static bool check_name(const reader *in, lab_section_kind kind, const char *name
   return true;
 }
 
-static bool read_heading(reader *in, char *line, sl_error *error) {
-  char *end = line + strlen(line) - 1, *word = line + 1 + strspn(line + 1, BLANKS);
-  size_t length = strcspn(word, " \t]");
+static bool read_heading(reader *in, char *word, sl_error *error) {
+  size_t length = strcspn(word, BLANKS);
   bool is_hypothesis = length == strlen("hypothesis") && !strncasecmp(word, "hypothesis", length);
   bool is_evidence = length == strlen("evidence") && !strncasecmp(word, "evidence", length);
-  if (*end != ']' || !(is_hypothesis || is_evidence) || word + length == end)
+  if (!(is_hypothesis || is_evidence) || !word[length])
     return sl_fail(error, SL_BAD_INPUT,
-                   "expected [hypothesis NAME] or [evidence NAME], not '%.60s'", line);
-  *end = '\0';
+                   "expected [hypothesis NAME] or [evidence NAME], not '[%.60s]'", word);
   lab_section section = {.kind = is_hypothesis ? LAB_HYPOTHESIS : LAB_EVIDENCE,
                          .name = sl_trim(word + length),
                          .line = in->text->line};
@@ -87,18 +71,7 @@ static bool may_repeat(const char *key) {
   return !strncmp(key, "rtl", 3) && strncmp(key, "rtl_top", 7) != 0;
 }
 
-static bool read_entry(reader *in, char *line, sl_error *error) {
-  char *equals = strchr(line, '=');
-  if (!equals || equals == line)
-    return sl_fail(error, SL_BAD_INPUT,
-                   "expected KEY = VALUE, [hypothesis NAME] or [evidence NAME], not '%.60s'", line);
-  *equals = '\0';
-  char *key = sl_trim(line), *value = sl_trim(equals + 1);
-  size_t length = strlen(value);
-  if (length && sl_closing_quote(value) == value + length - 1) {
-    value[length - 1] = '\0';
-    value = sl_trim(value + 1);
-  }
+static bool read_entry(reader *in, char *key, char *value, sl_error *error) {
   for (char *at = key; *at; at++)
     *at = (char)tolower((unsigned char)*at);
   for (char *at = value; *at; at++)
@@ -123,10 +96,15 @@ static bool read_entry(reader *in, char *line, sl_error *error) {
 
 // The format is checked at once, since another one may have another syntax.
 static bool read_line(reader *in, char *line, sl_error *error) {
-  line = without_comment(line);
-  if (strlen(line) > MOST_LINE_BYTES)
-    return sl_fail(error, SL_BAD_INPUT, "a line has at most %d bytes", MOST_LINE_BYTES);
-  if (*line && !(*line == '[' ? read_heading(in, line, error) : read_entry(in, line, error)))
+  sl_ini_line parts = sl_ini_split(line, SL_COMMENTS_BETWEEN_WORDS);
+  if (parts.length > MAX_LINE_BYTES)
+    return sl_fail(error, SL_BAD_INPUT, "a line has at most %d bytes", MAX_LINE_BYTES);
+  if (parts.kind == SL_INI_OTHER || (parts.kind == SL_INI_ENTRY && !*parts.name))
+    return sl_fail(error, SL_BAD_INPUT,
+                   "expected %s[hypothesis NAME] or [evidence NAME], not '%.60s'",
+                   *parts.name == '[' ? "" : "KEY = VALUE, ", *parts.name ? parts.name : "=");
+  if ((parts.kind == SL_INI_SECTION && !read_heading(in, parts.name, error)) ||
+      (parts.kind == SL_INI_ENTRY && !read_entry(in, parts.name, sl_trim(parts.value), error)))
     return false;
   const lab_entry *format = lab_section_find(in->head, "format");
   return !format || sl_check_format(format->value, error);
@@ -141,11 +119,11 @@ bool lab_sections_read(lab_section *head, sl_text *text, sl_arena *arena, sl_err
   return true;
 }
 
-typedef struct stretch {
+typedef struct sequence {
   uint64_t first, last, step;
-} stretch;
+} sequence;
 
-static bool parse_stretch(char *text, stretch *numbers) {
+static bool parse_sequence(char *text, sequence *numbers) {
   const char *words[6] = {0};
   char *rest = NULL;
   size_t count = 0;
@@ -171,10 +149,10 @@ static bool add_value(lab_values *values, const char *value, sl_error *error) {
 static bool add_item(lab_values *values, const char *item, sl_arena *arena, sl_error *error) {
   if (*item && !strpbrk(item, BLANKS))
     return add_value(values, sl_arena_format(arena, "%s", item), error);
-  char copy[MOST_LINE_BYTES + 1];
+  char copy[MAX_LINE_BYTES + 1];
   snprintf(copy, sizeof copy, "%s", item);
-  stretch numbers;
-  if (!parse_stretch(copy, &numbers))
+  sequence numbers;
+  if (!parse_sequence(copy, &numbers))
     return sl_fail(
         error, SL_BAD_INPUT,
         "expected a value or FIRST to LAST [step N] with rising whole numbers, not '%.60s'", item);
@@ -187,9 +165,11 @@ static bool add_item(lab_values *values, const char *item, sl_arena *arena, sl_e
 }
 
 bool lab_values_parse(lab_values *values, const char *text, sl_arena *arena, sl_error *error) {
-  char copy[MOST_LINE_BYTES + 1];
+  char copy[MAX_LINE_BYTES + 1];
   if ((size_t)snprintf(copy, sizeof copy, "%s", text) >= sizeof copy)
-    return sl_fail(error, SL_BAD_INPUT, "a list has at most %d bytes", MOST_LINE_BYTES);
+    return sl_fail(error, SL_BAD_INPUT, "a list has at most %d bytes", MAX_LINE_BYTES);
+  if (!sl_check_list_commas(text, error))
+    return false;
   *values = (lab_values){.list = sl_arena_take(arena, LAB_MAX_VALUES, sizeof *values->list)};
   for (char *item = copy, *comma; values->list && item; item = comma) {
     comma = strchr(item, ',');

@@ -7,6 +7,7 @@
 #include "models/config/config.h"
 
 #include "tlm/payload.h"
+#include "tlm/util/ini.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -103,40 +104,15 @@ static bool read_value(reader *in, const char *name, const char *value, char *co
   return true;
 }
 
-// Cuts the comment off, and returns it or NULL.
-static char *cut_comment(char *text) {
-  char *mark = strchr(text, '#');
-  if (mark)
-    *mark++ = '\0';
-  return mark;
-}
-
-static bool read_entry(reader *in, const char *name, char *value, sl_error *error) {
-  const char *quote = sl_closing_quote(value);
-  if (!quote) {
-    char *comment = cut_comment(value);
-    return read_value(in, name, sl_trim(value), comment, error);
-  }
-  char *end = value + (quote - value);
-  *end = '\0';
-  return read_value(in, name, value + 1, cut_comment(end + 1), error);
-}
-
 static bool read_line(reader *in, char *line, sl_error *error) {
-  char *equals = line + strcspn(line, "=#");
-  if (*equals == '=') {
-    *equals = '\0';
-    return read_entry(in, sl_trim(line), sl_trim(equals + 1), error);
-  }
-  cut_comment(line);
-  line = sl_trim(line);
-  size_t length = strlen(line);
-  if (!length)
-    return true;
-  if (line[0] != '[' || line[length - 1] != ']' || length >= sizeof in->section)
-    return sl_fail(error, SL_BAD_INPUT, "expected KEY = VALUE or [SECTION], not '%.60s'", line);
-  line[length - 1] = '\0';
-  snprintf(in->section, sizeof in->section, "%s", sl_trim(line + 1));
+  sl_ini_line parts = sl_ini_split(line, SL_COMMENTS_ANYWHERE);
+  if (parts.kind == SL_INI_ENTRY)
+    return read_value(in, parts.name, parts.value, parts.comment, error);
+  if (parts.kind == SL_INI_OTHER || parts.length >= sizeof in->section)
+    return sl_fail(error, SL_BAD_INPUT, "expected KEY = VALUE or [SECTION], not '%.60s'",
+                   parts.name);
+  if (parts.kind == SL_INI_SECTION)
+    snprintf(in->section, sizeof in->section, "%s", parts.name);
   return true;
 }
 
