@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sectorlab VERSION 0.1.0 LANGUAGES C
+project(sectorlab VERSION 0.2.0 LANGUAGES C
         DESCRIPTION "A transaction-level model of an NVIDIA GPU's L1, L2 and DRAM path")
 
 include(CMakeDependentOption)

@@ -21,6 +21,7 @@ sl_embed(sl_lab lab_starters starters/*.sv)
 sl_embed(sl_lab lab_builtin_studies judge/studies/*.study)
 sl_embed(sl_lab lab_html_styles html/*.css)
 sl_embed(sl_lab lab_measure_kernels measure/*.kernel)
+include(sweep/source_hash.cmake)
 
 add_executable(sectorlab main.c)
 sl_own_code(sectorlab)

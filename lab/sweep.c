@@ -1,6 +1,8 @@
 // sectorlab sweep: a grid of settings, into one CSV and a page of plots.
 #include "bridges/verilator/system.h"
+#include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
+#include "lab/cli/pool.h"
 #include "lab/commands.h"
 #include "lab/sweep/page.h"
 #include "lab/sweep/runners.h"
@@ -12,7 +14,7 @@ typedef struct sweep_options {
   lab_sweep_plan plan;
   lab_model_options model;
   const char *path;
-  const char *jobs_text;
+  const char *jobs_text, *fingerprint;
   uint64_t jobs;   // 0 if not given
   lab_shard shard; // its count is 0 if not given
   bool slurm, gather;
@@ -48,6 +50,8 @@ static const lab_option grid_options[] = {
      offsetof(sweep_options, gather)},
     {"--slurm", NULL, "run it as a Slurm job array, and gather the results", NULL,
      offsetof(sweep_options, slurm)},
+    {"--fingerprint", "HASH", "run only if this is the sweep's, as in the column `sweep`", NULL,
+     offsetof(sweep_options, fingerprint)},
     {0},
 };
 
@@ -61,9 +65,9 @@ static bool check_options(sweep_options *options, const lab_arguments *arguments
   if (!options->gather && arguments->operand_count > 1)
     return sl_fail(error, SL_BAD_INPUT, "unexpected '%s'; values are joined by commas alone",
                    arguments->words[1]);
-  uint64_t most = options->slurm ? LAB_MAX_POINTS : LAB_MAX_JOBS;
+  uint64_t max = options->slurm ? LAB_MAX_POINTS : LAB_MAX_WORKERS;
   return !options->jobs_text ||
-         lab_take_number(options->jobs_text, 1, most, &options->jobs, error) ||
+         lab_take_number(options->jobs_text, 1, max, &options->jobs, error) ||
          sl_fail_at(error, "--jobs", 0, "%s", error->message);
 }
 
@@ -75,6 +79,7 @@ static const char *const *task_options(sweep_options *options) {
     if (word != options->plan.input && strcmp(word, "--") != 0 && strcmp(word, "--slurm") != 0)
       sl_words_add(&kept, word);
   }
+  sl_words_add_all(&kept, "--fingerprint", options->plan.fingerprint);
   return kept.items;
 }
 
@@ -88,9 +93,12 @@ static bool gather(lab_results *results, char *const *paths, sl_error *error) {
   return !missing ||
          sl_fail(error, SL_BAD_INPUT,
                  "the shards lack %zu of the %zu points, such as point %zu (%s). The others are "
-                 "kept: gather more, or run the rest by leaving out --gather and its files",
+                 "kept: gather more%s",
                  missing, results->plan->points, first + 1,
-                 lab_plan_describe(results->plan, first, SIZE_MAX, &results->arena));
+                 lab_plan_describe(results->plan, first, SIZE_MAX, &results->arena),
+                 results->layout.is_release_1
+                     ? ", which only sectorlab 0.1.0 can run"
+                     : ", or run the rest by leaving out --gather and its files");
 }
 
 static bool run_points(sweep_options *options, const lab_arguments *arguments, lab_results *results,
@@ -128,17 +136,26 @@ static bool report_failures(lab_results *results, lab_shard shard, sl_error *err
                  results->points[first].cause);
 }
 
-// Only a whole sweep is plotted.
-static bool finish(lab_results *results, lab_shard shard, const char *page_path, sl_error *error) {
+// Only a whole sweep is plotted, so a shard needs no page unless it completes the sweep.
+static bool check_page(const lab_results *results, lab_shard shard, const sl_output *page,
+                       sl_error *error) {
+  return lab_results_count(results, LAB_WHOLE_SWEEP, LAB_POINT_MISSING) >
+             lab_results_count(results, shard, LAB_POINT_MISSING) ||
+         sl_output_check(page, &lab_output_rules, error);
+}
+
+static bool finish(lab_results *results, lab_shard shard, const sl_output *page, sl_error *error) {
   size_t points = results->plan->points;
   size_t missing = lab_results_count(results, LAB_WHOLE_SWEEP, LAB_POINT_MISSING);
+  lab_results_warn(results);
   if (!lab_results_commit(results, error) ||
-      (!missing && !lab_sweep_write_page(results, page_path, error)))
+      (!missing && !lab_sweep_write_page(results, page, error)))
     return false;
   if (missing)
     printf("%s has %zu of the %zu points\n", results->path, points - missing, points);
   else
-    printf("%s has %s, plotted in %s\n", results->path, lab_count(points, "point").text, page_path);
+    printf("%s has %s, plotted in %s\n", results->path, lab_count(points, "point").text,
+           page->name);
   return report_failures(results, shard, error);
 }
 
@@ -148,18 +165,28 @@ static bool run_sweep(sweep_options *options, const lab_arguments *arguments, sl
   if (!options->shard.count)
     options->shard = LAB_WHOLE_SWEEP;
   lab_rtl_note_overrides(&plan->rtl);
-  if (!lab_model_load(&plan->model, &options->model, error) || !lab_plan_complete(plan, error))
+  if (!lab_model_read(&plan->model, &options->model, error) || !lab_plan_complete(plan, error) ||
+      !lab_plan_take_fingerprint(plan, error))
     return false;
+  const char *config = options->model.config_path; // read once here, but again by each Slurm task
+  if (options->slurm && config && !lab_snapshot_add_file(&plan->snapshot, config, error))
+    return false;
+  if (options->fingerprint && strcmp(options->fingerprint, plan->fingerprint) != 0)
+    return sl_fail(error, SL_BAD_INPUT,
+                   "the sweep's fingerprint is %s, not %s: its input, settings, values or build of "
+                   "sectorlab differ",
+                   plan->fingerprint, options->fingerprint);
   if (!strncmp(options->path, "/dev/", 5) && strncmp(options->path, "/dev/shm/", 9) != 0)
     return sl_fail_at(error, options->path, 0,
                       "-o needs an ordinary file, as a journal and a plot go beside it");
-  const char *page_path = page_path_for(options->path, &plan->arena);
+  sl_output page = {page_path_for(options->path, &plan->arena), &sl_html_file, .is_unnamed = true};
   if (plan->arena.failed)
     return sl_fail_memory(error);
   lab_results results;
-  bool ok = lab_results_open(&results, plan, options->path, error) &&
+  bool ok = lab_results_open(&results, plan, options->path, arguments->words + 1, error) &&
+            check_page(&results, options->shard, &page, error) &&
             run_points(options, arguments, &results, error) &&
-            finish(&results, options->shard, page_path, error);
+            finish(&results, options->shard, &page, error);
   lab_results_close(&results);
   return ok;
 }
@@ -172,9 +199,11 @@ static bool sweep(lab_arguments *arguments, sl_error *error) {
                                      {"GPU", lab_gpu_options, &options.model},
                                      {"Model", lab_mode_options, &options.model},
                                      {"Verilog", lab_cosim_options, &options.plan.rtl},
+                                     {"Files", lab_force_options, NULL},
                                      {0}};
   bool ok = lab_parse_arguments(arguments, groups, error) &&
             check_options(&options, arguments, error) && run_sweep(&options, arguments, error);
+  lab_snapshot_free(&options.plan.snapshot);
   sl_arena_free(&options.plan.arena);
   return ok;
 }

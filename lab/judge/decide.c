@@ -1,13 +1,14 @@
 // sectorlab decide: the experiment that tells a study's survivors apart.
+#include "lab/cli/outcome.h"
+#include "lab/cli/pool.h"
 #include "lab/commands.h"
 #include "lab/judge/search.h"
 #include "lab/judge/verdicts.h"
-#include "lab/judge/workers.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { DEFAULT_BUDGET = 128, MOST_BUDGET = 1 << 16 };
+enum { DEFAULT_BUDGET = 128, MAX_BUDGET = 1 << 16 };
 
 // Counters that a probe's export has. The amounts allow for what a GPU counts beside a kernel.
 static const struct {
@@ -55,6 +56,8 @@ static const lab_option search_options[] = {
     {"--seed", "N", "of the search, if it cannot try them all (default: 1)", NULL,
      offsetof(decide_options, seed)},
     {"--jobs", "N", "runs at a time (default: one a core)", take_workers, 0},
+    {"--partial", NULL, "judge on a trace that lacks blocks or exits, and mark the result", NULL,
+     offsetof(decide_options, defines.partial)},
     {0},
 };
 
@@ -77,7 +80,7 @@ static bool add_gauge(lab_search *search, const char *metric, const char *tolera
 }
 
 static bool read_limits(const decide_options *options, lab_search *search, sl_error *error) {
-  if (options->budget && !lab_take_number(options->budget, 1, MOST_BUDGET, &search->budget, error))
+  if (options->budget && !lab_take_number(options->budget, 1, MAX_BUDGET, &search->budget, error))
     return fail_in("--budget", error);
   if (options->seed && !lab_take_number(options->seed, 0, UINT64_MAX, &search->seed, error))
     return fail_in("--seed", error);
@@ -162,6 +165,8 @@ static bool read_kernel(const decide_options *options, const char *input, lab_se
   if (!sl_input_is_kernel(input))
     return sl_fail_at(error, input, 0,
                       "decide needs a .kernel file, or a name that `sectorlab kernels` lists");
+  if (!lab_snapshot_add_workload(&search->study->snapshot, input, error))
+    return false;
   setup->input = input;
   setup->defines = sl_arena_take(arena, options->defines.count, sizeof *setup->defines);
   if (!setup->defines)
@@ -213,10 +218,20 @@ static bool choose_hypotheses(const decide_options *options, lab_search *search,
   if (!lab_judge(&verdicts, study, options->workers, error) ||
       !lab_verdicts_check(&verdicts, error))
     return false;
-  for (size_t i = 0; i < study->hypothesis_count; i++)
+  for (size_t i = 0; i < study->hypothesis_count; i++) {
+    search->left_out |= lab_verdict_left_out(&verdicts, i) != NULL;
     if (lab_survives(&verdicts, i))
       chosen[search->hypothesis_count++] = study->hypotheses[i];
+  }
   return true;
+}
+
+static bool report(const lab_search *search, lab_format format, sl_error *error) {
+  lab_run_warnings_report(&search->study->warnings, search->study->run_count, "run");
+  if (search->left_out)
+    sl_warn(&lab_warnings, SL_LEFT_OUT, "which hypotheses survive " LAB_LEFT_OUT_TEXT);
+  return lab_snapshot_check(&search->study->snapshot, error) &&
+         (format == LAB_JSON ? lab_decision_print_json : lab_decision_print_table)(search, error);
 }
 
 static bool decide(lab_arguments *arguments, sl_error *error) {
@@ -231,14 +246,13 @@ static bool decide(lab_arguments *arguments, sl_error *error) {
   lab_study study;
   lab_search search = {
       .study = &study, .budget = DEFAULT_BUDGET, .seed = 1, .workers = options.workers};
-  bool ok = lab_study_open(&study, arguments->words[0], error) &&
+  bool ok = lab_study_open(&study, arguments->words[0], options.defines.partial, error) &&
             read_limits(&options, &search, error) &&
             lab_study_setup(&study, &options.model, &search.setup, error) &&
             read_kernel(&options, arguments->words[1], &search, error) &&
             choose_hypotheses(&options, &search, error) &&
             (search.hypothesis_count < 2 || lab_search_run(&search, error)) &&
-            (options.format == LAB_JSON ? lab_decision_print_json(&search, error)
-                                        : lab_decision_print_table(&search, error));
+            report(&search, options.format, error);
   lab_study_close(&study);
   return ok;
 }

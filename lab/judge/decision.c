@@ -1,5 +1,6 @@
 // A deciding experiment for people and for scripts: the predictions, the command that makes the
 // probe, and the lines that take its export back into the study.
+#include "lab/cli/outcome.h"
 #include "lab/judge/search.h"
 #include "lab/judge/verdicts.h"
 #include "lab/judge/words.h"
@@ -86,13 +87,17 @@ static uint64_t pair_count(const lab_search *search) {
   return search->hypothesis_count * (search->hypothesis_count - 1) / 2;
 }
 
+static const char *caveat_of(const lab_search *search) {
+  return search->left_out ? " (judging the study " LAB_LEFT_OUT_TEXT ")" : "";
+}
+
 static void print_effort(const lab_search *search) {
   printf("Tried %s of %s point%s of %s", lab_grouped(search->tried).text,
          lab_value_text(search->points).text, search->points > 1 ? "s" : "",
          lab_shortened(search->setup.input, 100).text);
   if (search->refused)
     printf(" (it refused %s)", lab_grouped(search->refused).text);
-  printf(" on %zu hypotheses.\n", search->hypothesis_count);
+  printf(" on %zu hypotheses%s.\n", search->hypothesis_count, caveat_of(search));
 }
 
 static void print_experiment(const lab_search *search) {
@@ -119,9 +124,9 @@ static void print_experiment(const lab_search *search) {
 
 bool lab_decision_print_table(const lab_search *search, sl_error *error) {
   if (search->hypothesis_count < 2) {
-    printf("There is nothing to decide: %s%s survives.\n",
+    printf("There is nothing to decide: %s%s survives%s.\n",
            search->hypothesis_count ? "only " : "no hypothesis",
-           search->hypothesis_count ? search->hypotheses[0].name : "");
+           search->hypothesis_count ? search->hypotheses[0].name : "", caveat_of(search));
     return true;
   }
   print_effort(search);
@@ -168,10 +173,11 @@ bool lab_decision_print_json(const lab_search *search, sl_error *error) {
   for (size_t i = 0; i < search->hypothesis_count; i++)
     json_array_append_new(names, lab_json_text(search->hypotheses[i].name));
   json_t *all =
-      json_pack("{si so so so s{so sI sI} so}", "format", 1, "study",
+      json_pack("{si so so so s{so sI sI} so so}", "format", 1, "study",
                 lab_json_text(search->study->name), "kernel", lab_json_text(search->setup.input),
                 "hypotheses", names, "points", "all", lab_json_number(search->points), "tried",
                 (json_int_t)search->tried, "refused", (json_int_t)search->refused, "experiment",
-                search->best.pairs_apart ? experiment_json(search, error) : json_null());
+                search->best.pairs_apart ? experiment_json(search, error) : json_null(), "warnings",
+                lab_json_warnings(&lab_warnings));
   return error->status == SL_OK && lab_json_write(stdout, all, true, error);
 }

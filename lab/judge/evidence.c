@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MOST_LAUNCHES = 1 << 20 };
+enum { MAX_LAUNCHES = 1 << 20 };
 
 static const lab_entry *inherited(const lab_study *study, const lab_section *section,
                                   const char *key) {
@@ -35,6 +35,9 @@ static bool read_run(lab_study *study, const char *value, lab_setup *setup, sl_e
   if (options)
     *options++ = '\0';
   setup->input = input_of(study, sl_trim(copy));
+  setup->partial = study->partial && !sl_input_is_kernel(setup->input);
+  if (!lab_snapshot_add_workload(&study->snapshot, setup->input, error))
+    return false;
   for (char *word = options ? strtok_r(options, " ", &rest) : NULL; word;
        word = strtok_r(NULL, " ", &rest)) {
     const char *pair = strncmp(word, "-D", 2) != 0 ? NULL
@@ -120,7 +123,7 @@ static bool read_measurements(lab_study *study, const lab_section *section, lab_
   size_t count = (size_t)(study->observations + study->observation_count - first);
   uint64_t number = 0;
   lab_tolerance tolerance = {0};
-  if (launch && !lab_take_number(launch->value, 1, MOST_LAUNCHES, &number, error))
+  if (launch && !lab_take_number(launch->value, 1, MAX_LAUNCHES, &number, error))
     return lab_study_blame(study, launch->line, error);
   if (slack && !lab_tolerance_parse(&tolerance, slack->value, error))
     return lab_study_blame(study, slack->line, error);

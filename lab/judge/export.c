@@ -1,5 +1,6 @@
 // Evidence from an ncu export. Launches are paired as `sectorlab correlate` pairs them, and the
 // counters of those that have a partner are summed on both sides.
+#include "lab/cli/outcome.h"
 #include "lab/correlate/pair.h"
 #include "lab/judge/reader.h"
 
@@ -31,8 +32,9 @@ static bool sum_launches(const lab_pair *pair, uint64_t only, totals *sum, sl_ar
     sum->taken++;
   }
   if (!only && sum->taken < pair->launch_count)
-    lab_say("warning", "%s has %zu of the %zu launches of %s; only those are compared",
-            pair->export_path, sum->taken, pair->launch_count, pair->input);
+    sl_warn(&lab_warnings, SL_WARNING,
+            "%s has %zu of the %zu launches of %s; only those are compared", pair->export_path,
+            sum->taken, pair->launch_count, pair->input);
   return sum->taken ||
          sl_fail(error, SL_BAD_INPUT, "nothing in %s matches launch %" PRIu64 " of %s",
                  pair->export_path, only, pair->input);
@@ -52,8 +54,8 @@ static bool check_metric(const totals *sum, size_t metric, const char *path, sl_
                    name, sum->taken);
   double percent = lab_impossible_percent(sum->values, metric);
   if (percent > 0)
-    lab_say("warning", "%s: %s is %.1f%% of its lookups, which no model can give", path, name,
-            percent);
+    sl_warn(&lab_warnings, SL_WARNING, "%s: %s is %.1f%% of its lookups, which no model can give",
+            path, name, percent);
   return true;
 }
 

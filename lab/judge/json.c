@@ -1,4 +1,5 @@
 // The verdicts for scripts.
+#include "lab/cli/outcome.h"
 #include "lab/judge/verdicts.h"
 #include "lab/judge/words.h"
 
@@ -32,6 +33,8 @@ static json_t *prediction_json(const lab_verdicts *verdicts, size_t row, size_t 
                              lab_json_number(predicted->value), "agrees", !refutes);
   if (predicted->failure)
     json_object_set_new(object, "failure", lab_json_text(predicted->failure));
+  if (predicted->left_out)
+    json_object_set_new(object, "left_out", lab_json_text(predicted->left_out));
   if (refutes)
     json_object_set_new(object, "waveform_command",
                         lab_json_text(lab_waveform_command(arena, &study->hypotheses[row], seen)));
@@ -50,10 +53,17 @@ static json_t *hypothesis_json(const lab_verdicts *verdicts, size_t row) {
          (!lab_refutes(verdicts, row, column) ||
           !json_array_append_new(refuted_by, json_string(study->observations[column].name)));
   const char *verdict = lab_survives(verdicts, row) ? "survives" : "refuted";
-  json_t *object = json_pack("{so ss so so so so}", "name", lab_json_text(hypothesis->name),
-                             "verdict", ok && !arena.failed ? verdict : NULL, "refuted_by",
-                             refuted_by, "about", lab_json_text(hypothesis->about), "settings",
-                             lab_settings_json(&hypothesis->settings), "predictions", predictions);
+  const char *left_out = lab_verdict_left_out(verdicts, row);
+  json_t *warnings = json_array();
+  if (left_out)
+    json_array_append_new(
+        warnings,
+        lab_json_text(sl_arena_format(&arena, "this verdict " LAB_LEFT_OUT_TEXT ": %s", left_out)));
+  json_t *object =
+      json_pack("{so ss so so so so so}", "name", lab_json_text(hypothesis->name), "verdict",
+                ok && !arena.failed ? verdict : NULL, "warnings", warnings, "refuted_by",
+                refuted_by, "about", lab_json_text(hypothesis->about), "settings",
+                lab_settings_json(&hypothesis->settings), "predictions", predictions);
   sl_arena_free(&arena);
   return object;
 }
@@ -66,9 +76,10 @@ bool lab_verdicts_print_json(const lab_verdicts *verdicts, sl_error *error) {
     ok = !json_array_append_new(hypotheses, hypothesis_json(verdicts, i));
   for (size_t i = 0; ok && i < study->observation_count; i++)
     ok = !json_array_append_new(evidence, observation_json(&study->observations[i], &study->arena));
-  json_t *all = json_pack("{si so so sI so so}", "format", 1, "study", lab_json_text(study->name),
-                          "about", lab_json_text(study->about), "runs", (json_int_t)verdicts->runs,
-                          "hypotheses", hypotheses, "evidence", evidence);
+  json_t *all =
+      json_pack("{si so so sI so so so}", "format", 1, "study", lab_json_text(study->name), "about",
+                lab_json_text(study->about), "runs", (json_int_t)verdicts->runs, "hypotheses",
+                hypotheses, "evidence", evidence, "warnings", lab_json_warnings(&lab_warnings));
   if (ok && !study->arena.failed)
     return lab_json_write(stdout, all, true, error);
   json_decref(all);

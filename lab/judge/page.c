@@ -1,7 +1,12 @@
 // The verdicts as an HTML page.
 #include "lab/html/page.h"
+#include "lab/cli/outcome.h"
 #include "lab/judge/verdicts.h"
 #include "lab/judge/words.h"
+
+static const char *caveat_of(const lab_verdicts *verdicts, size_t row) {
+  return lab_verdict_left_out(verdicts, row) ? " (" LAB_LEFT_OUT_TEXT ")" : "";
+}
 
 static void write_matrix_row(const lab_verdicts *verdicts, size_t row, FILE *to) {
   const lab_study *study = verdicts->study;
@@ -9,7 +14,8 @@ static void write_matrix_row(const lab_verdicts *verdicts, size_t row, FILE *to)
   lab_html_row(to);
   lab_html(to, "<td><a style=\"color: inherit\" href=\"#hypothesis-%zu\">%s</a></td>", row + 1,
            study->hypotheses[row].name);
-  lab_html_cell(to, survives ? "good" : "poor", survives ? "survives" : "refuted");
+  lab_html(to, "<td class=\"%s\">%s%s</td>", survives ? "good" : "poor",
+           survives ? "survives" : "refuted", caveat_of(verdicts, row));
   for (size_t column = 0; column < study->observation_count; column++)
     lab_html(to,
              lab_refutes(verdicts, row, column) ? "<td class=\"number poor\">&#x2717; %s</td>"
@@ -46,11 +52,11 @@ static bool write_hypothesis(const lab_verdicts *verdicts, size_t row, FILE *to)
   sl_arena arena = {0};
   bool survives = lab_survives(verdicts, row);
   lab_html(to,
-           "<h3 id=\"hypothesis-%zu\">%s <span class=\"%s\">%s</span></h3>\n"
+           "<h3 id=\"hypothesis-%zu\">%s <span class=\"%s\">%s%s</span></h3>\n"
            "<p>%s%s<code class=\"faint\">%s</code></p>\n",
            row + 1, hypothesis->name, survives ? "good" : "poor",
-           survives ? "survives" : "is refuted", hypothesis->about, *hypothesis->about ? ": " : "",
-           lab_hypothesis_words(&arena, hypothesis));
+           survives ? "survives" : "is refuted", caveat_of(verdicts, row), hypothesis->about,
+           *hypothesis->about ? ": " : "", lab_hypothesis_words(&arena, hypothesis));
   for (size_t column = 0; column < study->observation_count; column++)
     if (lab_refutes(verdicts, row, column))
       lab_html(to,
@@ -88,6 +94,7 @@ bool lab_verdicts_write_page(const lab_verdicts *verdicts, FILE *to, sl_error *e
   lab_html(to,
            "<p>%s</p>\n<p><b>%s.</b> A survivor fits this evidence, which does not prove it.</p>\n",
            study->about, lab_outcome_text(verdicts).text);
+  lab_html_warnings(to, &lab_warnings);
   write_matrix(verdicts, to);
   fputs("<h2>Hypotheses</h2>\n<p class=\"faint\">Under each refutation is the command that shows "
         "it as a waveform.</p>\n",

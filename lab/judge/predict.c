@@ -1,8 +1,9 @@
 #include "lab/judge/predict.h"
 
+#include "lab/cli/outcome.h"
+#include "lab/cli/pool.h"
 #include "lab/judge/reader.h"
 #include "lab/judge/words.h"
-#include "lab/judge/workers.h"
 #include "lab/report/explanation.h"
 #include "lab/simulation/simulation.h"
 
@@ -10,18 +11,17 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-typedef struct failure {
-  char text[512]; // empty if there was none
-} failure;
+#include <time.h>
 
 // A group is the questions that share a setup. Job j is group j % count of hypothesis j / count.
 typedef struct plan {
   const lab_predictions *asked;
   size_t *group_of, *leaders; // by question; and each group's first question
   size_t group_count;
-  double *values;    // these two are shared: as the results,
-  failure *failures; // and by job
+  sl_warnings *warnings; // by job, so that their order does not depend on timing
+  size_t failed_job;     // the lowest that has ended with an error, or SIZE_MAX
+  sl_error failure;
+  time_t checked_at; // when the snapshot was last checked
 } plan;
 
 // What the launches that count for one question have given so far.
@@ -55,24 +55,23 @@ static bool make_model(const plan *work, size_t job, lab_model *model, sl_error 
   const lab_setup *setup = leader_of(work, job)->setup;
   *model = *setup->model;
   return apply(work->asked->study, &setup->settings, model, error) &&
-         apply(work->asked->study, &hypothesis_of(work, job)->settings, model, error) &&
-         sl_config_settle(&model->config, error);
+         apply(work->asked->study, &hypothesis_of(work, job)->settings, model, error);
 }
 
 typedef struct needs {
-  size_t least_launches, most_launches;
+  size_t min_launches, max_launches;
   bool latency;
 } needs;
 
 static needs needs_of(const plan *work, size_t group) {
-  needs all = {.least_launches = 1};
+  needs all = {.min_launches = 1};
   for (size_t i = 0; i < work->asked->question_count; i++) {
     const lab_question *question = &work->asked->questions[i];
     if (work->group_of[i] != group)
       continue;
-    all.least_launches = sl_max(all.least_launches, question->launch_count);
-    all.most_launches =
-        sl_max(all.most_launches, question->launches ? question->launch_count : SIZE_MAX);
+    all.min_launches = sl_max(all.min_launches, question->launch_count);
+    all.max_launches =
+        sl_max(all.max_launches, question->launches ? question->launch_count : SIZE_MAX);
     all.latency = all.latency || lab_quantity_uses(&question->quantity, LAB_LOAD_LATENCY);
   }
   return all;
@@ -84,7 +83,7 @@ static void run_launches(const plan *work, size_t group, lab_simulation *simulat
   needs need = needs_of(work, group);
   size_t done = 0;
   for (sl_kernel_result kernel;
-       done < need.most_launches && lab_simulation_next(simulation, workload, &kernel, error);
+       done < need.max_launches && lab_simulation_next(simulation, workload, &kernel, error);
        done++) {
     uint64_t median = explanation ? lab_latency_percentile(explanation, 0.5) : 0;
     for (size_t i = 0; i < work->asked->question_count; i++) {
@@ -98,16 +97,18 @@ static void run_launches(const plan *work, size_t group, lab_simulation *simulat
     if (explanation)
       lab_explanation_reset(explanation);
   }
-  if (error->status == SL_OK && done < need.least_launches)
+  if (done == need.max_launches) // the workload has not ended, which would have done this
+    sl_warn_of_run(&simulation->caveats, workload, &lab_warnings);
+  if (error->status == SL_OK && done < need.min_launches)
     sl_error_set(error, SL_BAD_INPUT, "there is no launch %zu; the input has %zu",
-                 need.least_launches, done);
+                 need.min_launches, done);
 }
 
 static void simulate(const plan *work, size_t job, tally *tallies, sl_error *error) {
   const lab_rtl_options *rtl = hypothesis_of(work, job)->rtl;
   size_t group = job % work->group_count;
   lab_model model;
-  sl_workload *workload = make_model(work, job, &model, error)
+  sl_workload *workload = make_model(work, job, &model, error) && lab_model_settle(&model, error)
                               ? lab_setup_open(leader_of(work, job)->setup, error)
                               : NULL;
   if (!workload)
@@ -125,28 +126,60 @@ static void simulate(const plan *work, size_t job, tally *tallies, sl_error *err
   sl_workload_destroy(workload);
 }
 
-static bool run_job(void *context, size_t job, sl_error *error) {
+// The output is a double for each question of the job's group.
+static void run_job(void *context, size_t job, FILE *output, sl_error *error) {
   const plan *work = context;
-  size_t count = work->asked->question_count;
-  tally *tallies = calloc(count, sizeof *tallies);
-  if (!tallies)
-    return sl_fail_memory(error);
+  tally *tallies = calloc(work->asked->question_count, sizeof *tallies);
+  if (!tallies) {
+    (void)sl_fail_memory(error);
+    return;
+  }
   simulate(work, job, tallies, error);
-  for (size_t i = 0; i < count; i++) {
+  for (size_t i = 0; i < work->asked->question_count; i++) {
     if (work->group_of[i] != job % work->group_count)
       continue;
     double values[LAB_NO_METRIC] = {[LAB_LOAD_LATENCY] = tallies[i].latency_cycles};
     lab_metrics_of_model(&tallies[i].view, 1, values);
-    work->values[job / work->group_count * count + i] =
-        error->status == SL_OK ? lab_quantity_of(&work->asked->questions[i].quantity, values) : NAN;
+    double value = lab_quantity_of(&work->asked->questions[i].quantity, values);
+    fwrite(&value, sizeof value, 1, output);
   }
   free(tallies);
-  if (error->status == SL_CHECK_FAILED) {
-    snprintf(work->failures[job].text, sizeof(failure), "%.*s",
-             (int)sl_min(strcspn(error->message, "\n"), sizeof(failure) - 1), error->message);
-    error->status = SL_OK;
+}
+
+static bool is_wanted(void *context, size_t job) {
+  return job < ((const plan *)context)->failed_job;
+}
+
+static bool collect(void *context, lab_job *job, sl_error *error) {
+  plan *work = context;
+  lab_study *study = work->asked->study;
+  lab_prediction outcome = {.value = NAN};
+  if (job->error.status == SL_CHECK_FAILED) {
+    outcome.failure = sl_arena_format(&study->arena, "%.*s", (int)strcspn(job->error.message, "\n"),
+                                      job->error.message);
+  } else if (job->error.status != SL_OK && job->number < work->failed_job) {
+    work->failed_job = job->number;
+    sl_error_set(&work->failure, job->error.status, "%s%s", job->crashed ? "the run " : "",
+                 job->error.message);
   }
-  return error->status == SL_OK;
+  for (size_t i = 0; i < job->warnings.count && !outcome.left_out; i++)
+    if (job->warnings.items[i].severity == SL_LEFT_OUT)
+      outcome.left_out = sl_arena_format(&study->arena, "%s", job->warnings.items[i].text);
+  work->warnings[job->number] = job->warnings;
+  job->warnings = (sl_warnings){0};
+  size_t count = work->asked->question_count, offset = 0;
+  for (size_t i = 0; i < count; i++) {
+    if (work->group_of[i] != job->number % work->group_count)
+      continue;
+    if (job->error.status == SL_OK)
+      memcpy(&outcome.value, job->output + offset, sizeof outcome.value);
+    offset += sizeof outcome.value;
+    work->asked->results[job->number / work->group_count * count + i] = outcome;
+  }
+  // The check after the last job is what counts. This one saves a long study from running in vain.
+  bool is_due = work->checked_at != time(NULL);
+  work->checked_at = time(NULL);
+  return !is_due || lab_snapshot_check(&study->snapshot, error);
 }
 
 // Setups are equal if their commands are.
@@ -188,56 +221,59 @@ static bool blame(const plan *work, size_t job, bool is_hypothesis, sl_arena *sc
   return false;
 }
 
+static void keep_warnings(const plan *work, size_t runs, sl_arena *scratch) {
+  lab_study *study = work->asked->study;
+  for (size_t job = 0; job < runs; job++) {
+    sl_warnings *warnings = &work->warnings[job];
+    const char *name =
+        !warnings->count
+            ? ""
+            : sl_arena_format(scratch, "%s on %s", hypothesis_of(work, job)->name,
+                              lab_input_words(scratch, leader_of(work, job)->setup, false));
+    for (size_t i = 0; i < warnings->count; i++)
+      lab_run_warnings_add(&study->warnings, &warnings->items[i], name, &study->arena);
+    sl_warnings_clear(warnings);
+  }
+  study->run_count += runs;
+}
+
 // Every config is checked before the first run, so that a mistake in the last costs no time.
 static bool run_all(plan *work, size_t runs, sl_arena *scratch, sl_error *error) {
-  lab_model model;
-  for (size_t job = 0; job < runs; job++)
-    if (!make_model(work, job, &model, error))
-      return blame(work, job, true, scratch, error);
-  size_t failed = 0;
-  if (lab_jobs_run(&(lab_jobs){runs, work->asked->workers, run_job, work}, &failed, error))
-    return true;
-  return failed < runs && blame(work, failed, hypothesis_of(work, failed)->rtl, scratch, error);
-}
-
-static void keep_results(const plan *work, lab_predictions *predictions) {
-  for (size_t row = 0; row < predictions->hypothesis_count; row++) {
-    for (size_t column = 0; column < predictions->question_count; column++) {
-      size_t cell = row * predictions->question_count + column;
-      const char *text = work->failures[row * work->group_count + work->group_of[column]].text;
-      predictions->results[cell] =
-          (lab_prediction){work->values[cell],
-                           *text ? sl_arena_format(&predictions->study->arena, "%s", text) : NULL};
-    }
-  }
-}
-
-static bool carry_out(plan *work, lab_predictions *predictions, sl_arena *scratch,
-                      sl_error *error) {
-  size_t runs = predictions->runs = predictions->hypothesis_count * work->group_count;
-  size_t cells = predictions->hypothesis_count * predictions->question_count;
+  lab_study *study = work->asked->study;
   if (runs > LAB_MAX_RUNS)
-    return sl_fail_at(error, predictions->study->text.name, 0,
+    return sl_fail_at(error, study->text.name, 0,
                       "it needs %s runs, and the limit is %s; split the study",
                       lab_grouped(runs).text, lab_grouped(LAB_MAX_RUNS).text);
-  work->values = lab_shared_take(cells * sizeof(double));
-  work->failures = lab_shared_take(runs * sizeof(failure));
-  bool ok =
-      work->values && work->failures ? run_all(work, runs, scratch, error) : sl_fail_memory(error);
-  if (ok)
-    keep_results(work, predictions);
-  lab_shared_free(work->values, cells * sizeof(double));
-  lab_shared_free(work->failures, runs * sizeof(failure));
-  return ok;
+  lab_model model;
+  for (size_t job = 0; job < runs; job++) {
+    const lab_rtl_options *rtl = hypothesis_of(work, job)->rtl;
+    if (!make_model(work, job, &model, error) || !sl_config_settle(&model.config, error) ||
+        (rtl && !lab_snapshot_add_modules(&study->snapshot, rtl, &model.config, error)))
+      return blame(work, job, true, scratch, error);
+  }
+  if (!(work->warnings = sl_arena_take(scratch, runs, sizeof *work->warnings)))
+    return sl_fail_memory(error);
+  lab_pool pool = {.job_count = runs,
+                   .workers = work->asked->workers,
+                   .noun = "run",
+                   .context = work,
+                   .is_wanted = is_wanted,
+                   .run = run_job,
+                   .collect = collect};
+  bool ok = lab_pool_run(&pool, error) && lab_snapshot_check(&study->snapshot, error);
+  keep_warnings(work, runs, scratch);
+  if (!ok || work->failed_job == SIZE_MAX)
+    return ok && (!(scratch->failed || study->arena.failed) || sl_fail_memory(error));
+  *error = work->failure;
+  return blame(work, work->failed_job, hypothesis_of(work, work->failed_job)->rtl, scratch, error);
 }
 
 bool lab_predict(lab_predictions *predictions, sl_error *error) {
   sl_arena scratch = {0};
-  plan work = {.asked = predictions};
-  predictions->runs = 0;
+  plan work = {.asked = predictions, .failed_job = SIZE_MAX};
   bool ok = make_groups(&work, &scratch) || sl_fail_memory(error);
-  if (ok && work.group_count)
-    ok = carry_out(&work, predictions, &scratch, error);
+  predictions->runs = predictions->hypothesis_count * work.group_count;
+  ok = ok && (!work.group_count || run_all(&work, predictions->runs, &scratch, error));
   sl_arena_free(&scratch);
   return ok;
 }

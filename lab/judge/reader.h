@@ -21,7 +21,7 @@ bool lab_key_is_setting(const char *key);
 bool lab_settings_put(lab_settings *settings, lab_setting setting, sl_arena *arena,
                       sl_error *error);
 
-// A path as the study has it, for use from the current folder. It joins the study's inputs.
+// A path as the study has it, for use from the current folder. The file joins the snapshot.
 const char *lab_study_path(lab_study *study, const char *path);
 
 // Takes the GPU, the cache control and the settings of a section, over those that are there.

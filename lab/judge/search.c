@@ -188,16 +188,16 @@ static point draw(searcher *self, bool near_best, uint64_t misses) {
 
 // The defaults, and then one parameter changed at a time, last values first. A rule with a limit
 // often shows only there, since the other parameters can hide it.
-static bool try_simplest(searcher *self, uint64_t most, sl_error *error) {
+static bool try_simplest(searcher *self, uint64_t max_points, sl_error *error) {
   const lab_search *search = self->search;
   point usual = {0};
   for (size_t i = 0; i < search->dimension_count; i++)
     usual.at[i] = (uint16_t)search->dimensions[i].usual;
   bool ok = offer(self, &usual, error);
-  for (size_t rank = 1; rank <= most; rank++) {
+  for (size_t rank = 1; rank <= max_points; rank++) {
     for (size_t i = 0; ok && i < search->dimension_count; i++) {
       size_t count = search->dimensions[i].values.count;
-      if (rank > count || search->tried + self->batch_count >= most)
+      if (rank > count || search->tried + self->batch_count >= max_points)
         continue;
       point where = usual;
       where.at[i] = (uint16_t)(count - rank);

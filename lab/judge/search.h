@@ -41,6 +41,7 @@ typedef struct lab_search {
   size_t gauge_count;
   uint64_t budget, seed; // the budget is in points
   size_t workers;
+  bool left_out; // the choice of hypotheses rests on left-out traffic
 
   double points;         // in all
   size_t tried, refused; // by simulation; and by the kernel's own `require`

@@ -1,15 +1,26 @@
-// The GPU and the settings of a run.
+// The GPU, the files and the settings of a run.
 #include "lab/judge/reader.h"
 
 #include <string.h>
 
-// Each config is loaded once, so that its warnings are printed once.
+// Each config is read once. It stays unsettled, so that a run settles it as `sectorlab run` would.
 typedef struct lab_loaded_model {
   const char *gpu, *config_path;
   lab_cache_control cache_control;
   lab_model model;
   struct lab_loaded_model *next;
 } lab_loaded_model;
+
+const char *lab_study_path(lab_study *study, const char *path) {
+  size_t length = strlen(path);
+  if (length > 2 && strchr("\"'", *path) && path[length - 1] == *path)
+    path = sl_arena_format(&study->arena, "%.*s", (int)length - 2, path + 1);
+  if (*path != '/')
+    path = sl_arena_format(&study->arena, "%s%s",
+                           *study->folder || *path != '-' ? study->folder : "./", path);
+  study->arena.failed |= !lab_snapshot_add_file(&study->snapshot, path, &(sl_error){0});
+  return path;
+}
 
 const lab_setting *lab_settings_find(const lab_settings *settings, const char *key) {
   for (size_t i = 0; i < settings->count; i++)
@@ -51,7 +62,10 @@ bool lab_setup_load(lab_study *study, lab_setup *setup, sl_error *error) {
       return sl_fail_memory(error);
     *loaded = (lab_loaded_model){setup->gpu, setup->config_path, setup->cache_control,
                                  .next = study->models};
-    if (!lab_model_load(&loaded->model, &options, error))
+    if (!lab_model_read(&loaded->model, &options, error))
+      return false;
+    sl_config settled = loaded->model.config;
+    if (!sl_config_settle(&settled, error))
       return false;
     study->models = loaded;
   }
@@ -117,6 +131,7 @@ bool lab_study_setup(lab_study *study, const lab_model_options *options, lab_set
 
 bool lab_setup_defines(const lab_setup *setup, lab_defines *defines, sl_error *error) {
   defines->count = 0;
+  defines->partial = setup->partial;
   for (size_t i = 0; i < setup->define_count; i++)
     if (!lab_define(defines, setup->defines[i], error))
       return sl_fail(error, error->status, "-D: %s", error->message);

@@ -2,11 +2,12 @@
 // docs/studies.md describes its file. All paths here are usable from the current folder.
 #pragma once
 
+#include "lab/cli/run_warnings.h"
 #include "lab/judge/quantity.h"
 #include "lab/judge/sections.h"
 #include "lab/simulation/input.h"
 #include "lab/simulation/model_options.h"
-#include "lab/simulation/rtl_options.h"
+#include "lab/simulation/snapshot.h"
 
 enum { LAB_MAX_HYPOTHESES = 4096, LAB_MAX_OBSERVATIONS = 512 };
 
@@ -35,6 +36,7 @@ typedef struct lab_setup {
   const char *input;
   const char **defines; // each NAME=VALUE
   size_t define_count;
+  bool partial;                  // a trace may be cut
   const char *gpu, *config_path; // one of them
   lab_cache_control cache_control;
   lab_settings settings;
@@ -64,8 +66,10 @@ typedef struct lab_study {
   size_t hypothesis_count;
   lab_observation *observations;
   size_t observation_count;
-  const char **inputs; // the files that it names
-  size_t input_count;
+  bool partial;              // --partial
+  lab_snapshot snapshot;     // of every file that it names
+  lab_run_warnings warnings; // of the runs so far,
+  size_t run_count;          // and their number
   lab_section head;
   struct lab_loaded_model *models;
   sl_text text; // these two own the memory
@@ -75,7 +79,7 @@ typedef struct lab_study {
 extern const sl_embedded lab_builtin_studies[];
 
 // A built-in name wins over a file of that name. Close the study even if this fails.
-bool lab_study_open(lab_study *study, const char *name, sl_error *error);
+bool lab_study_open(lab_study *study, const char *name, bool partial, sl_error *error);
 void lab_study_close(lab_study *study);
 
 // A setup without an input, from the study's head and then from the command line.

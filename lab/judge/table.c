@@ -4,11 +4,11 @@
 
 #include <string.h>
 
-enum { PAGE_WIDTH = 100, VERDICT_WIDTH = 8, MOST_ROWS = 32 };
+enum { PAGE_WIDTH = 100, VERDICT_WIDTH = 8, MAX_ROWS = 32 };
 
 typedef struct layout {
   const lab_verdicts *verdicts;
-  size_t rows[MOST_ROWS]; // all hypotheses, or of a large study the first survivors
+  size_t rows[MAX_ROWS]; // all hypotheses, or of a large study the first survivors
   size_t row_count;
   int name_width;
 } layout;
@@ -16,8 +16,8 @@ typedef struct layout {
 static layout lay_out(const lab_verdicts *verdicts) {
   const lab_study *study = verdicts->study;
   layout table = {.verdicts = verdicts, .name_width = (int)strlen("allowed from")};
-  for (size_t i = 0; i < study->hypothesis_count && table.row_count < MOST_ROWS; i++) {
-    if (study->hypothesis_count > MOST_ROWS && !lab_survives(verdicts, i))
+  for (size_t i = 0; i < study->hypothesis_count && table.row_count < MAX_ROWS; i++) {
+    if (study->hypothesis_count > MAX_ROWS && !lab_survives(verdicts, i))
       continue;
     table.rows[table.row_count++] = i;
     table.name_width = (int)sl_max((size_t)table.name_width, strlen(study->hypotheses[i].name));
@@ -52,6 +52,10 @@ static lab_text cell_text(const lab_verdicts *verdicts, line_kind kind, size_t r
   return lab_grouped(refuted);
 }
 
+static const char *caveat_of(const lab_verdicts *verdicts, size_t row) {
+  return lab_verdict_left_out(verdicts, row) ? "  (" LAB_LEFT_OUT_TEXT ")" : "";
+}
+
 static void print_line(const layout *table, line_kind kind, size_t row, size_t first, size_t end) {
   static const char *const labels[] = {"", "allowed from", "to", "", "refutes"};
   const lab_verdicts *verdicts = table->verdicts;
@@ -68,7 +72,7 @@ static void print_line(const layout *table, line_kind kind, size_t row, size_t f
     else if (column + 1 < end)
       putchar(' ');
   }
-  putchar('\n');
+  puts(is_row ? caveat_of(verdicts, row) : "");
 }
 
 // Columns that do not fit go on in another block.
@@ -90,7 +94,7 @@ static void print_matrix(const layout *table) {
   if (table->row_count < study->hypothesis_count)
     printf("\nOf more than %d hypotheses only survivors are listed, and at most that many;\n"
            "--report and --format json have them all.\n",
-           MOST_ROWS);
+           MAX_ROWS);
   else if (table->verdicts->survivor_count < study->hypothesis_count)
     puts("* outside what the evidence allows");
 }
@@ -111,7 +115,8 @@ static void print_survivors(const layout *table, sl_arena *arena) {
     const char *about =
         *hypothesis->about ? hypothesis->about : lab_hypothesis_words(arena, hypothesis);
     if (lab_survives(verdicts, table->rows[i]))
-      printf("  %s%s%s\n", hypothesis->name, *about ? ": " : "", about);
+      printf("  %s%s%s%s\n", hypothesis->name, *about ? ": " : "", about,
+             caveat_of(verdicts, table->rows[i]));
   }
   if (verdicts->survivor_count > 1)
     puts("`sectorlab decide` looks for the experiment that tells them apart.");

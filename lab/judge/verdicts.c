@@ -38,6 +38,20 @@ size_t lab_first_refutation(const lab_verdicts *verdicts, size_t hypothesis) {
   return first;
 }
 
+const char *lab_verdict_left_out(const lab_verdicts *verdicts, size_t hypothesis) {
+  bool survives = lab_survives(verdicts, hypothesis);
+  const char *first = NULL;
+  for (size_t i = 0; i < verdicts->study->observation_count; i++) {
+    const char *left_out = lab_predicted(verdicts, hypothesis, i)->left_out;
+    bool refutes = lab_refutes(verdicts, hypothesis, i);
+    if (refutes && !left_out)
+      return NULL;
+    if (!first && (survives || refutes))
+      first = left_out;
+  }
+  return first;
+}
+
 bool lab_verdicts_check(const lab_verdicts *verdicts, sl_error *error) {
   const lab_study *study = verdicts->study;
   for (size_t row = 0; row < study->hypothesis_count; row++) {
@@ -67,7 +81,7 @@ const char *lab_refutation_text(sl_arena *arena, const lab_verdicts *verdicts, s
   if (seen->allowed.high > seen->measured.high)
     text = sl_arena_format(arena, "%s (%s with the tolerance)", text,
                            lab_range_text(seen->allowed).text);
-  return text;
+  return predicted->left_out ? sl_arena_format(arena, "%s; this " LAB_LEFT_OUT_TEXT, text) : text;
 }
 
 lab_text lab_outcome_text(const lab_verdicts *verdicts) {

@@ -26,6 +26,12 @@ static inline bool lab_survives(const lab_verdicts *verdicts, size_t hypothesis)
   return lab_first_refutation(verdicts, hypothesis) == verdicts->study->observation_count;
 }
 
+#define LAB_LEFT_OUT_TEXT "rests on left-out traffic"
+
+// Why the verdict rests on left-out traffic, or NULL if it does not. A survivor's does if any of
+// its runs lacks traffic, and a refutation does if every run that refutes lacks some.
+const char *lab_verdict_left_out(const lab_verdicts *verdicts, size_t hypothesis);
+
 // Fails with SL_CHECK_FAILED if some run failed a check.
 bool lab_verdicts_check(const lab_verdicts *verdicts, sl_error *error);
 

@@ -34,7 +34,7 @@ const char *lab_input_words(sl_arena *arena, const lab_setup *setup, bool quoted
   const char *line = quoted ? quote(arena, setup->input) : setup->input;
   for (size_t i = 0; i < setup->define_count; i++)
     line = add_option(arena, line, "-D", setup->defines[i]);
-  return line;
+  return setup->partial ? add(arena, line, "--partial") : line;
 }
 
 const char *lab_hypothesis_words(sl_arena *arena, const lab_hypothesis *hypothesis) {

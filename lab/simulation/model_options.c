@@ -54,28 +54,32 @@ bool lab_model_set(lab_model *model, const char *setting, const char *place, sl_
   return sl_config_set(&model->config, sl_trim(key), value + strspn(value, " "), place, error);
 }
 
-bool lab_model_load(lab_model *model, const lab_model_options *options, sl_error *error) {
+bool lab_model_read(lab_model *model, const lab_model_options *options, sl_error *error) {
   if (options->gpu && options->config_path)
     return sl_fail(error, SL_BAD_INPUT,
                    "give --gpu or --config, not both; a config can start with `base = %s`",
                    options->gpu);
   model->fast = options->fast;
   model->check_data = options->check_data;
-  sl_gpgpusim_notes notes = {0};
+  model->notes = (sl_gpgpusim_notes){0};
   lab_note_input(options->config_path);
   if (options->config_path
-          ? !sl_config_from_file(&model->config, &notes, options->config_path, error)
+          ? !sl_config_from_file(&model->config, &model->notes, options->config_path, error)
           : !sl_config_from_preset(&model->config, options->gpu ? options->gpu : LAB_DEFAULT_GPU,
                                    error))
     return false;
   model->warm_caches = options->cache_control == LAB_CACHES_BY_CONFIG
-                           ? notes.warm_caches
+                           ? model->notes.warm_caches
                            : options->cache_control == LAB_CACHES_WARM;
   for (size_t i = 0; i < options->setting_count; i++)
     if (!lab_model_set(model, options->settings[i], "--set", error))
       return false;
+  return true;
+}
+
+bool lab_model_settle(lab_model *model, sl_error *error) {
   if (!sl_config_settle(&model->config, error))
     return false;
-  sl_warn_of_config(&model->config, &notes, &lab_warnings);
+  sl_warn_of_config(&model->config, &model->notes, &lab_warnings);
   return true;
 }

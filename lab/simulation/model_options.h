@@ -1,8 +1,8 @@
 // The options that say which GPU to model and how, shared by the subcommands that simulate.
 #pragma once
 
+#include "bridges/accelsim/config.h"
 #include "lab/cli/arguments.h"
-#include "models/config/config.h"
 
 #define LAB_DEFAULT_GPU "rtx3060m"
 
@@ -30,11 +30,19 @@ extern const lab_option lab_gpu_options[], lab_mode_options[];
 typedef struct lab_model {
   sl_config config;
   bool fast, check_data, warm_caches;
+  sl_gpgpusim_notes notes;
 } lab_model;
 
-// Reads the preset or file, applies the settings and validates the result. Adds what the user
-// should know about the config to lab_warnings.
-bool lab_model_load(lab_model *model, const lab_model_options *options, sl_error *error);
+// Reads the preset or file, and applies the settings. More can be applied before it is settled.
+bool lab_model_read(lab_model *model, const lab_model_options *options, sl_error *error);
+
+// Settles and validates the config, and adds what the user should know about it to lab_warnings.
+bool lab_model_settle(lab_model *model, sl_error *error);
+
+static inline bool lab_model_load(lab_model *model, const lab_model_options *options,
+                                  sl_error *error) {
+  return lab_model_read(model, options, error) && lab_model_settle(model, error);
+}
 
 // Applies one KEY=VALUE, without validating the whole. `place` is for messages.
 bool lab_model_set(lab_model *model, const char *setting, const char *place, sl_error *error);

@@ -1,13 +1,13 @@
 #include "lab/sweep/page.h"
 
+#include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
-#include "lab/cli/result_file.h"
 #include "lab/html/plot.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { MOST_PLOTTED = 4096, MOST_LISTED = 1000 }; // points
+enum { MAX_PLOTTED = 4096, MAX_LISTED = 1000 }; // points
 
 #define L1 "l1tex__t_sectors_pipe_lsu_mem_global_op_"
 #define L2 "lts__t_sectors_srcunit_tex_op_"
@@ -45,7 +45,7 @@ static double value_of(const lab_point *point, const quantity *what) {
              : NAN;
 }
 
-// Not what is 0 everywhere, nor the cycles of fast mode, which leave out all contention.
+// Not what is 0 or empty everywhere, nor the cycles that release 1 stored in fast mode.
 static bool is_worth_showing(const lab_results *results, const quantity *what) {
   if (results->plan->model.fast && what == &quantities[0])
     return false;
@@ -93,7 +93,7 @@ static bool lay_out(const lab_sweep_plan *plan, layout *plot, sl_arena *arena) {
                                          *plot->other_keys ? ", " : "", plan->axes[axis].key);
   }
   const lab_sweep_axis *x = &plan->axes[plot->axis];
-  size_t rows = sl_min(plan->points, MOST_PLOTTED) / x->count;
+  size_t rows = sl_min(plan->points, MAX_PLOTTED) / x->count;
   const char **names = sl_arena_take(arena, rows, sizeof *names);
   plot->values = sl_arena_take(arena, rows * x->count, sizeof *plot->values);
   plot->grid = (lab_plot_grid){rows, x->count, names, x->values, plot->values};
@@ -135,7 +135,7 @@ static void write_table(FILE *to, const lab_results *results, const quantity *co
     *heading++ = sl_arena_format(arena, ">%s", (*what)->title);
   *heading = "";
   lab_html_table_begin(to, headings);
-  for (size_t i = 0; i < sl_min(plan->points, MOST_LISTED); i++) {
+  for (size_t i = 0; i < sl_min(plan->points, MAX_LISTED); i++) {
     const lab_point *point = &results->points[i];
     lab_html_row(to);
     for (size_t axis = 0; axis < plan->axis_count; axis++)
@@ -150,15 +150,16 @@ static void write_table(FILE *to, const lab_results *results, const quantity *co
 static void write_introduction(FILE *to, const lab_results *results) {
   const lab_sweep_plan *plan = results->plan;
   size_t failed = plan->points - lab_results_count(results, LAB_WHOLE_SWEEP, LAB_POINT_OK);
-  lab_html(to, "<p>%s on %s in %s mode", lab_count(plan->points, "point").text,
-           plan->model.config.name, plan->model.fast ? "fast" : "timed");
+  lab_html(to, "<p>%s", lab_count(plan->points, "point").text);
+  if (!results->layout.is_release_1) // whose settings are unknown
+    lab_html(to, " on %s in %s mode", plan->model.config.name, plan->model.fast ? "fast" : "timed");
   if (failed)
     lab_html(to, ", of which <span class=\"poor\">%zu failed</span>", failed);
   lab_html(to, ". Values are sums over the kernels; <code>%s</code> has each kernel.</p>\n",
            results->path);
-  if (plan->points > MOST_LISTED)
+  if (plan->points > MAX_LISTED)
     lab_html(to, "<p>The plots show up to %d points, and the table the first %d.</p>\n",
-             MOST_PLOTTED, MOST_LISTED);
+             MAX_PLOTTED, MAX_LISTED);
 }
 
 static bool write_page(FILE *to, const lab_results *results, sl_arena *arena) {
@@ -167,6 +168,7 @@ static bool write_page(FILE *to, const lab_results *results, sl_arena *arena) {
     return false;
   lab_html_begin(to, sl_arena_format(arena, "A sweep of %s", results->plan->input));
   write_introduction(to, results);
+  lab_html_warnings(to, &lab_warnings);
   const quantity *shown[SL_COUNT(quantities) + 1] = {0}, **last = shown;
   fputs("<div class=\"plots\">\n", to);
   for (const quantity *what = quantities; what < quantities + SL_COUNT(quantities); what++)
@@ -178,15 +180,15 @@ static bool write_page(FILE *to, const lab_results *results, sl_arena *arena) {
   return !arena->failed;
 }
 
-bool lab_sweep_write_page(const lab_results *results, const char *path, sl_error *error) {
-  lab_result_file file;
-  if (!lab_result_file_open(&file, path, error))
+bool lab_sweep_write_page(const lab_results *results, const sl_output *page, sl_error *error) {
+  sl_output_file file;
+  if (!sl_output_open(&file, page, &lab_output_rules, error))
     return false;
   sl_arena arena = {0};
   bool written = write_page(file.stream, results, &arena);
   sl_arena_free(&arena);
   if (written)
-    return lab_result_file_commit(&file, error);
-  lab_result_file_discard(&file);
+    return sl_output_commit(&file, error);
+  sl_output_discard(&file);
   return sl_fail_memory(error);
 }

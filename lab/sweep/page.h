@@ -2,5 +2,6 @@
 #pragma once
 
 #include "lab/sweep/results.h"
+#include "tlm/util/output_file.h"
 
-bool lab_sweep_write_page(const lab_results *results, const char *path, sl_error *error);
+bool lab_sweep_write_page(const lab_results *results, const sl_output *page, sl_error *error);

@@ -1,6 +1,7 @@
 #include "lab/sweep/plan.h"
 
-#include "lab/cli/output.h"
+#include "lab/cli/outcome.h"
+#include "tlm/util/ini.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -26,7 +27,7 @@ bool lab_plan_add_axis(lab_sweep_plan *plan, const char *text, sl_error *error) 
     return sl_fail(error, SL_BAD_INPUT, "the limit is %d keys", LAB_MAX_AXES);
   char key[128];
   const char *list = lab_split_pair(text, key, sizeof key, error);
-  if (!list)
+  if (!list || !sl_check_list_commas(list, error))
     return false;
   size_t size = strlen(list) + 1;
   char *copy = sl_arena_take(&plan->arena, size, 1);
@@ -79,29 +80,34 @@ static sl_workload *open_workload(const lab_sweep_plan *plan, size_t point, sl_e
   return lab_input_open(plan->input, &defines, error);
 }
 
-sl_workload *lab_plan_open_point(const lab_sweep_plan *plan, size_t point, lab_model *model,
-                                 sl_error *error) {
+bool lab_plan_model(const lab_sweep_plan *plan, size_t point, lab_model *model, sl_error *error) {
   *model = plan->model;
   for (size_t axis = 0; axis < plan->axis_count; axis++)
     if (!plan->axes[axis].is_parameter &&
         !sl_config_set(&model->config, plan->axes[axis].key, lab_plan_value(plan, point, axis),
                        "--vary", error))
-      return NULL;
-  return sl_config_settle(&model->config, error) ? open_workload(plan, point, error) : NULL;
+      return false;
+  return true;
 }
 
-// Spells the key as the config does, and tries its values.
-static bool check_config_axis(const lab_sweep_plan *plan, lab_sweep_axis *axis, sl_error *error) {
-  const sl_param *param = sl_param_find(sl_config_keys, axis->key, error);
-  if (!param)
-    return sl_fail_at(error, "--vary", 0, "%s", error->message);
-  axis->key = param->key;
-  sl_config scratch = plan->model.config;
-  sl_error cause;
-  size_t bad = 0;
-  for (size_t i = 0; i < axis->count; i++)
-    bad += !sl_param_parse(param, &scratch, axis->values[i], &cause);
-  return bad < axis->count || sl_fail_at(error, "--vary", 0, "%s", cause.message);
+sl_workload *lab_plan_open_point(const lab_sweep_plan *plan, size_t point, lab_model *model,
+                                 sl_error *error) {
+  return lab_plan_model(plan, point, model, error) && lab_model_settle(model, error)
+             ? open_workload(plan, point, error)
+             : NULL;
+}
+
+// A config that is valid at no point has a mistake of its own, or a key with no good value.
+static bool check_config(const lab_sweep_plan *plan, sl_error *error) {
+  sl_error first = {0}, later;
+  lab_model model;
+  for (size_t point = 0; point < plan->points; point++) {
+    sl_error *cause = point ? &later : &first;
+    if (lab_plan_model(plan, point, &model, cause) && sl_config_settle(&model.config, cause))
+      return true;
+  }
+  *error = first;
+  return false;
 }
 
 // A workload that opens at no point has a mistake of its own, or lacks a parameter.
@@ -124,14 +130,18 @@ bool lab_plan_complete(lab_sweep_plan *plan, sl_error *error) {
     lab_sweep_axis *axis = &plan->axes[i];
     axis->is_parameter = !strchr(axis->key, '.') && sl_input_is_kernel(plan->input);
     has_parameters |= axis->is_parameter;
-    if (!axis->is_parameter && !check_config_axis(plan, axis, error))
-      return false;
+    if (!axis->is_parameter) {
+      const sl_param *param = sl_param_find(sl_config_keys, axis->key, error);
+      if (!param)
+        return sl_fail_at(error, "--vary", 0, "%s", error->message);
+      axis->key = param->key; // as the config spells it
+    }
     for (size_t define = 0; define < plan->defines.count; define++)
       if (!strcmp(plan->defines.list[define].name, axis->key))
-        lab_say("note", "--vary %s takes the place of -D %s", axis->key, axis->key);
+        sl_warn(&lab_warnings, SL_NOTE, "--vary %s takes the place of -D %s", axis->key, axis->key);
     for (size_t earlier = 0; earlier < i; earlier++)
       if (!strcmp(plan->axes[earlier].key, axis->key))
         return sl_fail_at(error, "--vary", 0, "%s is given twice", axis->key);
   }
-  return check_workload(plan, has_parameters, error) && lab_plan_take_fingerprint(plan, error);
+  return check_config(plan, error) && check_workload(plan, has_parameters, error);
 }

@@ -5,6 +5,7 @@
 
 #include "lab/simulation/input.h"
 #include "lab/simulation/simulation.h"
+#include "lab/simulation/snapshot.h"
 
 enum { LAB_MAX_AXES = 16, LAB_MAX_AXIS_VALUES = 1024, LAB_MAX_POINTS = 100000 };
 
@@ -19,20 +20,23 @@ typedef struct lab_sweep_plan {
   sl_arena arena;
   const char *input;
   lab_defines defines;
-  lab_model model;
+  lab_model model; // not settled: each point settles its own copy
   lab_rtl_options rtl;
   lab_sweep_axis axes[LAB_MAX_AXES];
   size_t axis_count;
   size_t points;        // 1 before the first axis
   char fingerprint[17]; // of all that the results depend on
+  lab_snapshot snapshot;
 } lab_sweep_plan;
 
 // Adds KEY=V1,V2,...
 bool lab_plan_add_axis(lab_sweep_plan *plan, const char *text, sl_error *error);
 
-// Once all else is filled in: checks the input and the keys, and takes the fingerprint. A bad
-// value beside good ones fails only its own points.
+// Once all else is filled in: checks the input and the keys. A bad value beside good ones fails
+// only its own points.
 bool lab_plan_complete(lab_sweep_plan *plan, sl_error *error);
+
+// Takes the snapshot of the files, too.
 bool lab_plan_take_fingerprint(lab_sweep_plan *plan, sl_error *error);
 
 // Which of an axis's values a point has.
@@ -42,7 +46,10 @@ static inline const char *lab_plan_value(const lab_sweep_plan *plan, size_t poin
   return plan->axes[axis].values[lab_plan_index(plan, point, axis)];
 }
 
-// Gives the model and the workload of one point; NULL on failure.
+// The model of one point, not yet settled.
+bool lab_plan_model(const lab_sweep_plan *plan, size_t point, lab_model *model, sl_error *error);
+
+// Gives the settled model and the workload of one point; NULL on failure.
 sl_workload *lab_plan_open_point(const lab_sweep_plan *plan, size_t point, lab_model *model,
                                  sl_error *error);
 

@@ -39,7 +39,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   if (!may_open)
     return 0;
   lab_study study;
-  if (!lab_study_open(&study, file, &error))
+  if (!lab_study_open(&study, file, false, &error))
     fuzz_check_refusal(&error, file);
   lab_study_close(&study);
   return 0;

@@ -11,7 +11,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   remove("input.csv.partial");
   const char *file = fuzz_write(size % 2 ? "input.csv.partial" : "input.csv", data, size);
   lab_results results;
-  if (!lab_results_open(&results, &plan, "input.csv", &error))
+  if (!lab_results_open(&results, &plan, "input.csv", (char *[]){NULL}, &error))
     fuzz_check_refusal(&error, file);
   lab_results_close(&results);
   return 0;
