@@ -173,6 +173,10 @@ static const char *module_path(const cache *self, const request *wanted, sl_word
     size_t size;
     const char *bytes = sl_file_read(self->arena, inputs.items[i], &size);
     key = bytes ? hash_bytes(key, bytes, size) : sl_mix(key);
+    // A new file of that name in an include folder may hide this one.
+    const char *slash = strrchr(inputs.items[i], '/'), *name = slash ? slash + 1 : inputs.items[i];
+    for (const char *const *folder = wanted->source->include_folders; folder && *folder; folder++)
+      key = sl_mix(key + !access(sl_arena_format(self->arena, "%s/%s", *folder, name), F_OK));
   }
   return path_of(self, key, ".so");
 }

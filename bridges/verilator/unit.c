@@ -11,7 +11,9 @@
 typedef struct unit {
   sl_arena *arena;
   FILE *to;
-  const char *warnings;
+  const char *folder, *warnings;
+  const char
+      *members;   // the class's header while the lines are those that set its variables; or NULL
   unsigned sites; // of unknown values so far
   bool reads_files;
 } unit;
@@ -43,18 +45,24 @@ static const char *verilog_name(sl_arena *arena, const char *name) {
     for (const char *code; (code = strstr(name, codes[i][0]));)
       name = sl_arena_format(arena, "%.*s%s%s", (int)(code - name), name, codes[i][1],
                              code + strlen(codes[i][0]));
-  return name;
+  const char *own = strstr(name, "__V") ? strstr(name, "__") : NULL; // a function's variable
+  return own && own != name ? sl_arena_format(arena, "%.*s", (int)(own - name), name) : name;
+}
+
+// The first variable of the model that a line of C++ names; empty if there is none.
+static const char *member_in(sl_arena *arena, const char *line) {
+  const char *at = strstr(line, "vlSelf");
+  at = at ? at + strcspn(at, ">.") : "";
+  at += *at != '\0';
+  return sl_arena_format(arena, "%.*s", (int)strspn(at, NAME_LETTERS), at);
 }
 
 // What to tell the user if the value that a line of C++ makes up turns out to matter.
 static const char *cause_of(const unit *self, const char *line) {
-  const char *member = strstr(line, "vlSelf");
-  if (!member || strstr(line, "__Vxrand") || strstr(line, "_ASSIGN_"))
+  const char *member = member_in(self->arena, line);
+  if (!*member || strstr(line, "__Vxrand") || strstr(line, "_ASSIGN_"))
     return "an X reaches it, from an 'x in the source or an index that is out of range";
-  member += strcspn(member, ">.");
-  member += *member != '\0';
-  const char *name = verilog_name(
-      self->arena, sl_arena_format(self->arena, "%.*s", (int)strspn(member, NAME_LETTERS), member));
+  const char *name = verilog_name(self->arena, member);
   const char *leaf = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
   const char *undriven =
       strstr(self->warnings, sl_arena_format(self->arena, "not driven: '%s'", leaf));
@@ -64,6 +72,48 @@ static const char *cause_of(const unit *self, const char *line) {
         name);
   const char *bits = undriven + strlen("not driven: ''") + strlen(leaf);
   return sl_arena_format(self->arena, "%s%.*s is not driven", name, (int)strcspn(bits, "\n"), bits);
+}
+
+// The width in a declaration such as `CData/*3:0*/ member;`, or 0.
+static long declared_bits(const unit *self, const char *member) {
+  const char *end = strstr(self->members, sl_arena_format(self->arena, " %s;\n", member));
+  const char *start = end;
+  while (start && start > self->members && *start != '\n')
+    start--;
+  start = start ? strstr(start, "/*") : NULL;
+  if (!start || start > end)
+    return 0;
+  char *colon;
+  long high = strtol(start + strlen("/*"), &colon, 10);
+  return *colon == ':' ? labs(high - strtol(colon + 1, NULL, 10)) + 1 : 0;
+}
+
+// The language starts a `bit`, an `int` or a plain enum at 0, but a chip does not. This returns the
+// line as Verilator would have written it for `logic`.
+static const char *as_four_state(unit *self, const char *line) {
+  sl_arena *arena = self->arena;
+  const char *name = strstr(line, "ctor_var_reset("), *zero = strstr(line, " = 0;");
+  if (name && strchr(name, '{')) {
+    name += strlen("ctor_var_reset(");
+    size_t size;
+    self->members = sl_file_read(
+        arena,
+        sl_arena_format(arena, "%s/%.*s.h", self->folder, (int)strspn(name, NAME_LETTERS), name),
+        &size);
+  } else if (*line == '}') {
+    self->members = NULL;
+  }
+  if (!self->members)
+    return line;
+  const char *member = member_in(arena, line), *wide = strstr(line, "VL_ZERO_RESET_W(");
+  if (!*member || strstr(member, "__V") || strstr(member, "_Vpast")) // Verilator's own
+    return line;
+  if (wide)
+    return sl_arena_format(arena, "VL_RAND%s", wide + strlen("VL_ZERO"));
+  long bits = zero ? declared_bits(self, member) : 0;
+  return bits ? sl_arena_format(arena, "%.*s = VL_RAND_RESET_Q(%ld);", (int)(zero - line), line,
+                                bits)
+              : line;
 }
 
 // The calls are VL_RAND_RESET_I(bits) and so on; later versions have VL_SCOPED_RAND_RESET_I.
@@ -89,16 +139,16 @@ static void write_line(unit *self, const char *line) {
   fprintf(self->to, "%s\n", rest);
 }
 
-static bool write_parts(unit *self, const char *folder, sl_error *error) {
+static bool write_parts(unit *self, sl_error *error) {
   sl_words parts = {.arena = self->arena};
-  sl_folder_list(folder, ".cpp", &parts);
+  sl_folder_list(self->folder, ".cpp", &parts);
   for (size_t i = 0; i < parts.count; i++) {
-    char *code = sl_product_read(self->arena, folder, parts.items[i], error), *rest = NULL;
+    char *code = sl_product_read(self->arena, self->folder, parts.items[i], error), *rest = NULL;
     if (!code)
       return false;
     self->reads_files |= strstr(code, "VL_READMEM") || strstr(code, "VL_FOPEN");
     for (char *line = strtok_r(code, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
-      write_line(self, line);
+      write_line(self, as_four_state(self, line));
   }
   return true;
 }
@@ -107,14 +157,17 @@ bool sl_unit_write(sl_arena *arena, sl_block_kind kind, const sl_verilated *veri
                    const char *path, sl_error *error) {
   char *text = NULL;
   size_t size = 0;
-  unit self = {arena, open_memstream(&text, &size), verilated->warnings, 0, false};
+  unit self = {.arena = arena,
+               .to = open_memstream(&text, &size),
+               .folder = verilated->folder,
+               .warnings = verilated->warnings};
   if (!self.to)
     return sl_fail_memory(error);
   fprintf(self.to,
           "#define SL_MODEL " SL_MODEL_CLASS "\n#define SL_SHIM " SL_LOADED_SHIM
           "\n#define SL_BLOCK_%s\n#include \"user.hpp\"\n",
           sl_block_kind_name(kind));
-  bool ok = write_parts(&self, verilated->folder, error);
+  bool ok = write_parts(&self, error);
   write_list(self.to, "sl_files", verilated->inputs);
   write_list(self.to, "sl_folders", verilated->folders);
   fprintf(self.to, "#define SL_ORIGIN {sl_files, sl_folders, %u, %d, %d, ", self.sites + 1,

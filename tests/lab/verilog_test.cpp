@@ -168,8 +168,12 @@ TEST_F(Verilog, TheStartersRunUnderATraceAndSpareExistingFiles) {
     std::string path = source_path("lab/starters/" + module + ".sv");
     EXPECT_EQ(sectorlab({"starter", block}).out, read_file(path));
     EXPECT_EQ(sectorlab({"starter", block, "-o", module}).status, 0);
+    EXPECT_THAT(read_file(module), testing::StartsWith(read_file(path)));
+    std::string edited = "// mine\n" + read_file(module);
+    scratch.write(module, edited);
     EXPECT_EQ(sectorlab({"starter", "hash", "-o", module}).status, 2);
-    EXPECT_EQ(read_file(module), read_file(path));
+    EXPECT_EQ(read_file(module), edited);
+    EXPECT_EQ(sectorlab({"starter", "hash", "-o", module, "--force"}).status, 0);
     run = run + Words{"--rtl", block.append("=").append(path)};
   }
   Outcome outcome = sectorlab(run);

@@ -32,7 +32,10 @@ struct Call {
   bool is_before_reset = false, ignores_stops = false;
   bool reads_table = false; // it is in $readmemh or $readmemb
   std::string table;        // and reads this
-  uint64_t random_state = 0;
+  uint64_t random_seed = 0, random_state = 0, edges = 0;
+
+  // So that one draw more or less, as before the reset, does not shift all later ones.
+  void reseed_at_edge() { random_state = random_seed + (++edges << 32); }
 
   uint64_t random() { // SplitMix64
     uint64_t bits = random_state += 0x9e3779b97f4a7c15;

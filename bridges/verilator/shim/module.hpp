@@ -130,6 +130,9 @@ public:
       lower_clock();
     ports_->clk_i = 1;
     model_->eval();
+#ifndef SL_BUILT_IN
+    call_.reseed_at_edge();
+#endif
 #endif
   }
 

@@ -1,4 +1,5 @@
-// Comes between Verilator's headers and the code of a module that is built at run time.
+// unit.c includes this between Verilator's headers and the code of a module that is built at run
+// time.
 #pragma once
 
 #include "hooks.hpp"
@@ -48,8 +49,9 @@ struct ReadingTable {
 #define VL_RANDOM_Q() sl_hooks::call->random()
 #define VL_RANDOM_W sl_hooks::random_wide
 #define VL_URANDOM_RANGE_I sl_hooks::random_between
-#define VL_URANDOM_SEEDED_II(start) (sl_hooks::call->random_state = (start), VL_RANDOM_I())
-#define VL_RANDOM_SEEDED_II(start) ((start) = VL_URANDOM_SEEDED_II(start))
+#define VL_RANDOM_SEEDED_II(seed) (sl_hooks::call->random_state = (seed), (seed) = VL_RANDOM_I())
+#define VL_URANDOM_SEEDED_II(seed)                                                                 \
+  (sl_hooks::call->random_state = sl_hooks::call->random_seed = (seed), VL_RANDOM_I())
 
 #define VL_READMEM_N(...) (sl_hooks::ReadingTable(), VL_READMEM_N(__VA_ARGS__))
 

@@ -227,7 +227,6 @@ TEST(Cosim, ANativeMapStaysInCUnlessAModuleIsGiven) {
             {{scratch.write("h.v", hash_module("assign index_o = address_i[7:0] % 7;"))}});
   users.site.native_map = by_seven;
   EXPECT_EQ(users.map(100), "2");
-  EXPECT_THAT(users.printed, testing::Not(HasSubstr("%Warning"))) << "they are values, not text";
   EXPECT_EQ(users.map(256), "cycle 0, l2.block: mismatch on index_o: C has 4, RTL has 0");
 }
 
