@@ -5,6 +5,7 @@
 #include "tests/support/program.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <random>
 #include <thread>
@@ -17,7 +18,10 @@ void expect_counters_of(const Json &kernel, sectorlab_gpu *gpu) {
     Json group = kernel[kernel["ncu"].has(name) ? "ncu" : "counters"];
     double value = -1;
     ASSERT_EQ(sectorlab_counter(gpu, name, &value), SECTORLAB_OK);
-    EXPECT_NEAR(value, group.has(name) ? group[name].number() : 0, value * 1e-11) << name;
+    if (group.has(name) && group[name].is_null())
+      EXPECT_TRUE(std::isnan(value)) << name;
+    else
+      EXPECT_NEAR(value, group.has(name) ? group[name].number() : 0, value * 1e-11) << name;
     found += group.has(name);
   }
   EXPECT_EQ(found, kernel["ncu"].keys().size() + kernel["counters"].keys().size());

@@ -75,7 +75,7 @@ SECTORLAB_NODISCARD sectorlab_status sectorlab_load_config(sectorlab_gpu *gpu, c
 
 // A key is one of a config, such as "l2.slices", or one of these:
 //
-//   mode            timed (default) or fast, in which counters mean something and times little
+//   mode            timed (default) or fast, in which cycles and durations are unknown
 //   cache_control   all: each kernel starts with empty caches (default); none: L2 stays warm
 //   check_data      yes: a workload's loads and final memory are checked; no (default)
 //   partial         yes: a trace that lacks blocks or exits runs, with a warning; no (default)
@@ -130,7 +130,8 @@ SECTORLAB_NODISCARD sectorlab_status sectorlab_run_kernel(sectorlab_gpu *gpu, co
                                                           void *context);
 
 // A counter by sectorlab's name ("dram.reads") or Nsight Compute's ("dram__sectors_read.sum").
-// Each kernel starts them from 0. Those of cycles and duration are set only as a kernel ends.
+// Each kernel starts them from 0. Those of cycles and duration are set only as a kernel ends,
+// and are NaN in fast mode.
 SECTORLAB_NODISCARD sectorlab_status sectorlab_counter(sectorlab_gpu *gpu, const char *name,
                                                        double *value);
 
