@@ -311,8 +311,9 @@ bool sl_decode_lines(sl_line_decoder *decoder, sl_trace_lines *lines, uint64_t *
     const char *at = lines->at;
     if (sl_lines_ended(lines) || *at == '#' || *at == 'w' || *at == 'W')
       return true;
-    if (!sl_skip_replay_marker(lines) && (!skip_columns(decoder, lines, &at, error) ||
-                                          !sl_decode_line(decoder, lines, at, block, error)))
+    bool is_marker = sl_find_bytes(at, '_') && sl_skip_replay_marker(lines); // few lines have a _
+    if (!is_marker && (!skip_columns(decoder, lines, &at, error) ||
+                       !sl_decode_line(decoder, lines, at, block, error)))
       return false;
   }
 }

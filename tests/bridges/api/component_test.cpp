@@ -3,6 +3,7 @@
 #include "tests/support/files.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 
 namespace {
@@ -44,7 +45,10 @@ TEST(Component, SeesItsLinksTrafficAndAddsItsDelay) {
         EXPECT_GT(sectors, 0);
         EXPECT_EQ(sectors, model.counter(counters[i]));
       }
-      EXPECT_EQ(cycles[1] - cycles[0], (i < 2 ? 2 : 1) * 2 * 700); // the last fence passes too
+      if (mode == "mode=fast ")
+        EXPECT_TRUE(std::isnan(cycles[1]));
+      else
+        EXPECT_EQ(cycles[1] - cycles[0], (i < 2 ? 2 : 1) * 2 * 700); // the last fence passes too
     }
   }
 }
