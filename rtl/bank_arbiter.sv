@@ -4,6 +4,9 @@
 // and tickets are served in order. So no counter runs while requests wait.
 //
 // Requesters that never ask change nothing, so a wide arbiter can stand in for a narrow one.
+`include "sectorlab_pkg.sv"
+`include "prim/sectorlab_first_of.sv"
+
 module bank_arbiter #(
     parameter int REQUESTERS = 32  // 1 to 256
 ) (
@@ -27,33 +30,20 @@ module bank_arbiter #(
 
     output logic idle_o  // with these inputs, a clock edge would change nothing
 );
-  localparam logic [1:0] RoundRobin = 2'd0;
-  localparam logic [1:0] OldestFirst = 2'd2;
-  localparam int TicketBits = 8;  // no more tickets are out than there are requesters
+  localparam int IndexBits = REQUESTERS > 1 ? $clog2(REQUESTERS) : 1;
+  localparam int TicketBits = IndexBits;  // no more tickets are out than there are requesters
+  localparam int TimerBits = sectorlab_pkg::ArbiterTimerBits;
   localparam logic [REQUESTERS-1:0] One = 1;
   localparam logic [REQUESTERS-1:0] All = {REQUESTERS{1'b1}};
 
-  logic [7:0] busy_q;  // cycles until the next grant may come
-  logic [7:0] window_q;  // cycles in which a grant is still a conflict
-  logic [7:0] start_q;  // one past the last winner
+  logic [TimerBits-1:0] busy_q;  // cycles until the next grant may come
+  logic [TimerBits-1:0] window_q;  // cycles in which a grant is still a conflict
+  logic [IndexBits-1:0] start_q;  // one past the last winner
   logic [REQUESTERS-1:0] lost_q;  // requests that the last grant passed over
 
   logic [TicketBits-1:0] next_ticket_q, serving_q;
   logic [REQUESTERS-1:0] waiting_q;  // requests that hold a ticket
   (* mem2reg *) logic [REQUESTERS-1:0] ticket_q[0:TicketBits-1];  // bit b of everyone's ticket
-
-  // The lowest of some requesters, by halving.
-  function automatic logic [7:0] first_of(input logic [REQUESTERS-1:0] requesters);
-    logic [REQUESTERS-1:0] rest;
-    rest = requesters;
-    first_of = '0;
-    for (int level = $clog2(REQUESTERS) - 1; level >= 0; level--) begin
-      if ((rest & ~(All << (1 << level))) == '0) begin
-        rest = rest >> (1 << level);
-        first_of = first_of | 8'(1 << level);
-      end
-    end
-  endfunction
 
   // One bit of everyone's ticket. Whoever holds none is about to get the next.
   function automatic logic [REQUESTERS-1:0] ticket_bits(
@@ -62,29 +52,34 @@ module bank_arbiter #(
   endfunction
 
   logic by_age;
-  assign by_age = policy_i == OldestFirst;
+  assign by_age = policy_i == sectorlab_pkg::OldestFirst;
   assign grant_valid_o = ready_i && busy_q == '0 && request_i != '0;
 
   // The winner is the lowest of those whom the policy prefers, or else the lowest of all.
   logic [REQUESTERS-1:0] first_in_line, preferred, granted;
   always_comb begin
     first_in_line = '0;
-    preferred = '0;
-    grant_index_o = '0;
-    granted = '0;
-    if (grant_valid_o) begin
-      if (by_age) begin
-        first_in_line = request_i;
-        for (int b = 0; b < TicketBits; b++) begin
-          first_in_line = first_in_line &
-              (ticket_bits(ticket_q[b], waiting_q, next_ticket_q[b]) ^ (serving_q[b] ? '0 : All));
-        end
+    if (grant_valid_o && by_age) begin
+      first_in_line = request_i;
+      for (int b = 0; b < TicketBits; b++) begin
+        first_in_line = first_in_line &
+            (ticket_bits(ticket_q[b], waiting_q, next_ticket_q[b]) ^ (serving_q[b] ? '0 : All));
       end
-      preferred = policy_i == RoundRobin ? request_i & (All << start_q) : first_in_line;
-      grant_index_o = first_of(preferred != '0 ? preferred : request_i);
-      granted = One << grant_index_o;
     end
   end
+  assign preferred =
+      policy_i == sectorlab_pkg::RoundRobin ? request_i & (All << start_q) : first_in_line;
+
+  logic [IndexBits-1:0] winner;
+  sectorlab_first_of #(
+      .WIDTH(REQUESTERS),
+      .INDEX_BITS(IndexBits)
+  ) find_winner (
+      .bits_i (preferred != '0 ? preferred : request_i),
+      .index_o(winner)
+  );
+  assign grant_index_o = grant_valid_o ? 8'(winner) : '0;
+  assign granted = grant_valid_o ? One << winner : '0;
 
   logic retried, conflict;
   assign retried = retry_cycles_i != '0 && (granted & lost_q) != '0;
@@ -103,11 +98,11 @@ module bank_arbiter #(
     end else if (grant_valid_o) begin
       busy_q   <= busy_cycles_i;
       window_q <= conflict_window_cycles_i;
-      start_q  <= grant_index_o + 8'd1;
+      start_q  <= winner + 1'd1;
       lost_q   <= request_i & ~granted;
     end else begin
-      if (busy_q != '0) busy_q <= busy_q - 8'd1;
-      if (window_q != '0) window_q <= window_q - 8'd1;
+      if (busy_q != '0) busy_q <= busy_q - 1'd1;
+      if (window_q != '0) window_q <= window_q - 1'd1;
     end
   end
 
@@ -121,14 +116,18 @@ module bank_arbiter #(
         for (int b = 0; b < TicketBits; b++) begin
           ticket_q[b] <= ticket_bits(ticket_q[b], waiting_q, next_ticket_q[b]);
         end
-        next_ticket_q <= next_ticket_q + 8'd1;
+        next_ticket_q <= next_ticket_q + 1'd1;
       end
       waiting_q <= request_i & ~granted;
-      if (grant_valid_o && first_in_line == granted) serving_q <= serving_q + 8'd1;
+      if (grant_valid_o && first_in_line == granted) serving_q <= serving_q + 1'd1;
     end
   end
 
 `ifndef SYNTHESIS
+  initial begin : requesters_is_from_1_to_256
+    assert (REQUESTERS >= 1 && REQUESTERS <= sectorlab_pkg::MaxRequesters);
+  end
+
   always @(posedge clk_i) begin
     // What the arbiter assumes.
     if (rst_ni) begin : requests_hold_until_granted
@@ -146,6 +145,6 @@ module bank_arbiter #(
 `endif
 
 `ifdef SECTORLAB_PROOF
-  `include "bank_arbiter.svh"
+  `include "formal/bank_arbiter.svh"
 `endif
 endmodule

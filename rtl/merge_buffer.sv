@@ -6,6 +6,9 @@
 // the order of their allocation. Whether NVIDIA's hardware merges like this is a hypothesis.
 //
 // Entries sit in a ring of slots. A bit mask over entries is in order of age: bit 0 is the oldest.
+`include "sectorlab_pkg.sv"
+`include "prim/sectorlab_first_of.sv"
+
 module merge_buffer #(
     parameter int ENTRIES     = 32,  // 1 to 64
     parameter int ENTRY_BYTES = 128  // 32, 64 or 128
@@ -47,39 +50,32 @@ module merge_buffer #(
     output logic idle_o  // with these inputs, a clock edge would change nothing
 );
   localparam int SlotBits = ENTRIES > 1 ? $clog2(ENTRIES) : 1;
+  localparam int CountBits = SlotBits + 1;  // enough for a slot plus a count of entries
+  localparam int StoreBits = sectorlab_pkg::StoreCountBits;
+  localparam int TimerBits = sectorlab_pkg::MergeTimerBits;
+  localparam int AddressBits = sectorlab_pkg::AddressBits;
+  localparam logic [CountBits-1:0] Full = CountBits'(ENTRIES);
+  localparam logic [StoreBits-1:0] MaxStores = {StoreBits{1'b1}};
   localparam logic [ENTRIES-1:0] Oldest = 1;
   localparam logic [ENTRIES-1:0] All = {ENTRIES{1'b1}};
 
   logic [SlotBits-1:0] head_q;  // the slot of the oldest entry
-  logic [6:0] count_q;  // entries in use
+  logic [CountBits-1:0] count_q;  // entries in use
   logic [ENTRIES-1:0] open_q, open_d;  // entries that stores may still join
-  logic [15:0] quiet_q, quiet_d;  // cycles since the last store, up to the pause limit
-  logic [15:0] now_q, now_d;  // counts the cycles in which some entry ages
+  logic [TimerBits-1:0] quiet_q, quiet_d;  // cycles since the last store, up to the pause limit
+  logic [TimerBits-1:0] now_q, now_d;  // counts the cycles in which some entry ages
 
-  logic [7:0] stores_q[0:ENTRIES-1];
-  logic [15:0] born_q[0:ENTRIES-1];  // `now_q` in the cycle after the allocation
-  logic [63:0] address_q[0:ENTRIES-1];
+  logic [StoreBits-1:0] stores_q[0:ENTRIES-1];
+  logic [TimerBits-1:0] born_q[0:ENTRIES-1];  // `now_q` in the cycle after the allocation
+  logic [AddressBits-1:0] address_q[0:ENTRIES-1];
   logic [ENTRY_BYTES-1:0] mask_q[0:ENTRIES-1];
   logic [8*ENTRY_BYTES-1:0] data_q[0:ENTRIES-1];
 
   function automatic logic [SlotBits-1:0] slot_of(input logic [SlotBits-1:0] head,
-                                                  input logic [6:0] position);
-    logic [6:0] sum;
-    sum = 7'(head) + position;
-    slot_of = SlotBits'(sum >= 7'(ENTRIES) ? sum - 7'(ENTRIES) : sum);
-  endfunction
-
-  // The position of the oldest of some entries, by halving.
-  function automatic logic [6:0] first_of(input logic [ENTRIES-1:0] entries);
-    logic [ENTRIES-1:0] rest;
-    rest = entries;
-    first_of = '0;
-    for (int level = SlotBits - 1; level >= 0; level--) begin
-      if ((rest & ~(All << (1 << level))) == '0) begin
-        rest = rest >> (1 << level);
-        first_of = first_of | 7'(1 << level);
-      end
-    end
+                                                  input logic [CountBits-1:0] position);
+    logic [CountBits-1:0] sum;
+    sum = CountBits'(head) + position;
+    slot_of = SlotBits'(sum >= Full ? sum - Full : sum);
   endfunction
 
   // Some entries and all that are older than one of them.
@@ -103,7 +99,7 @@ module merge_buffer #(
   endfunction
 
   // The search, which stores and loads share.
-  logic [63:0] wanted;
+  logic [AddressBits-1:0] wanted;
   logic [ENTRIES-1:0] slots_found, found, used;
   assign wanted = in_valid_i ? in_address_i : load_address_i;
   always_comb begin
@@ -113,36 +109,50 @@ module merge_buffer #(
     end
   end
   assign used = ~(All << count_q);
-  assign found = used & (slots_found >> head_q | slots_found << (7'(ENTRIES) - 7'(head_q)));
+  assign found = used & (slots_found >> head_q | slots_found << (Full - CountBits'(head_q)));
   assign load_blocked_o = load_valid_i && found != '0;
   assign empty_o = count_q == '0;
 
   // Stores in.
   logic [ENTRIES-1:0] joinable, target;
+  logic [CountBits-1:0] joined;  // the position of the entry that a merged store joins
   logic [SlotBits-1:0] slot;
-  logic [7:0] stores;
+  logic [StoreBits-1:0] stores;
   logic accept, filled;
   assign joinable = in_valid_i ? found & open_q : '0;
+  sectorlab_first_of #(
+      .WIDTH(ENTRIES),
+      .INDEX_BITS(CountBits)
+  ) find_joined (
+      .bits_i (joinable),
+      .index_o(joined)
+  );
   assign in_merged_o = joinable != '0 && !in_split_i;
-  assign in_ready_o = in_merged_o || count_q != 7'(ENTRIES);
+  assign in_ready_o = in_merged_o || count_q != Full;
   assign accept = in_valid_i && in_ready_o;
   assign target = in_merged_o ? joinable : Oldest << count_q;
-  assign slot = slot_of(head_q, in_merged_o ? first_of(joinable) : count_q);
-  assign stores = in_merged_o ? stores_q[slot] + 8'd1 : 8'd1;
-  assign filled = stores == max_stores_i || stores == 8'd255;
+  assign slot = slot_of(head_q, in_merged_o ? joined : count_q);
+  assign stores = (in_merged_o ? stores_q[slot] : '0) + 1'd1;
+  assign filled = stores == max_stores_i || stores == MaxStores;
 
   // The timers. Entries are allocated in different cycles, so only the oldest open one can be due.
-  logic [6:0] oldest_open;
-  logic [15:0] age;
+  logic [CountBits-1:0] oldest_open;
+  logic [TimerBits-1:0] age;
   logic ageing, pausing, aged, paused;
-  assign oldest_open = first_of(open_q);
+  sectorlab_first_of #(
+      .WIDTH(ENTRIES),
+      .INDEX_BITS(CountBits)
+  ) find_oldest_open (
+      .bits_i (open_q),
+      .index_o(oldest_open)
+  );
   assign ageing = open_q != '0 && max_age_cycles_i != '0;
-  assign now_d = now_q + 16'(ageing);
+  assign now_d = now_q + TimerBits'(ageing);
   assign age = now_d - born_q[slot_of(head_q, oldest_open)];
   assign aged = ageing && age == max_age_cycles_i;
   assign pausing = open_q != '0 && pause_cycles_i != '0 && !in_valid_i;
   assign paused = pausing && quiet_q == pause_cycles_i;
-  assign quiet_d = in_valid_i ? '0 : quiet_q + 16'(pausing && !paused);
+  assign quiet_d = in_valid_i ? '0 : quiet_q + TimerBits'(pausing && !paused);
 
   // Every reason to close an entry.
   always_comb begin
@@ -174,8 +184,8 @@ module merge_buffer #(
       quiet_q <= '0;
       now_q   <= '0;
     end else begin
-      if (leave) head_q <= slot_of(head_q, 7'd1);
-      count_q <= count_q + 7'(accept && !in_merged_o) - 7'(leave);
+      if (leave) head_q <= slot_of(head_q, CountBits'(1));
+      count_q <= count_q + CountBits'(accept && !in_merged_o) - CountBits'(leave);
       open_q  <= open_d >> leave;
       quiet_q <= quiet_d;
       now_q   <= now_d;
@@ -195,6 +205,13 @@ module merge_buffer #(
   end
 
 `ifndef SYNTHESIS
+  initial begin : entries_is_from_1_to_64
+    assert (ENTRIES >= 1 && ENTRIES <= sectorlab_pkg::MaxEntries);
+  end
+  initial begin : entry_bytes_is_32_64_or_128
+    assert (ENTRY_BYTES == 32 || ENTRY_BYTES == 64 || ENTRY_BYTES == 128);
+  end
+
   always @(posedge clk_i) begin
     // What the buffer assumes.
     if (rst_ni) begin : store_or_load
@@ -203,7 +220,7 @@ module merge_buffer #(
 
     // What it guarantees.
     if (rst_ni) begin : never_overfull
-      assert (count_q <= 7'(ENTRIES));
+      assert (count_q <= Full);
     end
     if (rst_ni) begin : open_entries_are_in_use
       assert ((open_q & ~used) == '0);
@@ -221,6 +238,6 @@ module merge_buffer #(
 `endif
 
 `ifdef SECTORLAB_PROOF
-  `include "merge_buffer.svh"
+  `include "formal/merge_buffer.svh"
 `endif
 endmodule

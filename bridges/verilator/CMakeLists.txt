@@ -1,5 +1,7 @@
 sl_library(sl_verilator)
-sl_embed(sl_verilator sl_verilator_files ${PROJECT_SOURCE_DIR}/rtl/*.sv shim/[a-z]*)
+file(GLOB rtl_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rtl/*.sv ${PROJECT_SOURCE_DIR}/rtl/prim/*.sv)
+sl_embed(sl_verilator sl_verilator_files ${PROJECT_SOURCE_DIR}/rtl/*.sv
+  ${PROJECT_SOURCE_DIR}/rtl/prim/*.sv shim/[a-z]*)
 target_link_libraries(sl_verilator PUBLIC sl_models PRIVATE ${CMAKE_DL_LIBS})
 if(NOT SECTORLAB_VERILATOR)
   sl_leave_out(sl_verilator VERILATOR "Verilog, as SECTORLAB_VERILATOR is OFF")
@@ -37,7 +39,7 @@ function(sl_built_in name block)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name})
   set(source ${PROJECT_SOURCE_DIR}/rtl/${block}.sv)
   set(script ${CMAKE_CURRENT_SOURCE_DIR}/verilate.cmake)
-  add_custom_command(OUTPUT ${folder}.cpp DEPENDS ${source} ${script} shim/options.f VERBATIM
+  add_custom_command(OUTPUT ${folder}.cpp DEPENDS ${rtl_files} ${script} shim/options.f VERBATIM
     COMMAND ${CMAKE_COMMAND} -DVERILATOR=${VERILATOR} -DNAME=${name} -DFOLDER=${folder}
             -DSOURCE=${source} "-DPARAMETERS=${ARGN}" -P ${script})
   target_sources(sl_verilated PRIVATE ${folder}.cpp)

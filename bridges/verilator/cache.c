@@ -1,6 +1,7 @@
 #include "bridges/verilator/cache.h"
 
 #include "bridges/verilator/compile.h"
+#include "bridges/verilator/library.h"
 #include "bridges/verilator/prune.h"
 #include "tlm/text.h"
 
@@ -97,8 +98,9 @@ static bool build_runtime(const cache *self, const char *work, sl_error *error) 
     sl_words_add(&names, file->file_name);
   }
   sl_words_add(&names, "runtime.o");
-  bool done = sl_compile_runtime(&self->tools, work, error) &&
-              sl_folder_make(arena, self->tools.runtime, error);
+  bool done =
+      sl_compile_runtime(&self->tools, work, error) &&
+      sl_rtl_library_write(arena, sl_arena_format(arena, "%s/include", self->tools.runtime), error);
   for (size_t i = 0; done && i < names.count; i++)
     done =
         sl_file_move(sl_arena_format(arena, "%s/%s", work, names.items[i]),

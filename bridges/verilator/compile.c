@@ -5,6 +5,7 @@
 #include "bridges/verilator/unit.h"
 
 #include <errno.h>
+#include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -105,6 +106,7 @@ static void list_inputs(const sl_toolchain *tools, char *list, sl_words *inputs)
     *end = '\0';
     const char *start = strrchr(line, '"');
     if (start && !strstr(start, VERILATOR) && !strstr(start, "/runtime/options.f") &&
+        fnmatch("*/runtime/include/*sectorlab_*.sv", start, 0) != 0 &&
         !is_in(start + 1, tools->verilator_root))
       sl_words_add(inputs, start + 1);
   }
@@ -207,6 +209,20 @@ static bool finish(const sl_toolchain *tools, const sl_block_shape *shape,
   return true;
 }
 
+// Verilator searches its include folders before the including file's own. So our package and
+// primitives come last, after any copy of them that lies beside one of the user's files.
+static void add_library(const sl_toolchain *tools, const sl_rtl_source *source, sl_words *command) {
+  sl_arena *arena = tools->arena;
+  for (const char *const *file = source->files; *file; file++) {
+    const char *slash = strrchr(*file, '/');
+    const char *folder = sl_arena_format(arena, "%.*s", slash ? (int)(slash - *file) : 0, *file);
+    if (slash && strcmp(folder, tools->runtime) != 0 &&
+        !access(sl_arena_format(arena, "%s/sectorlab_pkg.sv", folder), F_OK))
+      sl_words_add(command, sl_arena_format(arena, "-I%s", folder));
+  }
+  sl_words_add_all(command, "-I.", sl_arena_format(arena, "-I%s/include", tools->runtime));
+}
+
 bool sl_verilate(const sl_toolchain *tools, const sl_block_shape *shape,
                  const sl_rtl_source *source, sl_verilated *result, sl_error *error) {
   sl_arena *arena = tools->arena;
@@ -218,6 +234,7 @@ bool sl_verilate(const sl_toolchain *tools, const sl_block_shape *shape,
   if (tools->shows_signals)
     sl_words_add(&command, "--public-flat-rw");
   sl_words_add_list(&command, sl_verilator_arguments(arena, shape, source).items);
+  add_library(tools, source, &command);
   const char *const *files = source->files;
   sl_tool_result outcome;
   if (!run_verilator(command, source, files, &outcome, error))

@@ -75,7 +75,8 @@ static bool wait_for(pid_t child, const char *program, sl_tool_result *result, s
     if (errno != EINTR)
       return sl_fail(error, SL_SYSTEM, "cannot wait for %s: %s", program, strerror(errno));
   if (WIFSIGNALED(status)) {
-    bool asked = WTERMSIG(status) == SIGINT || WTERMSIG(status) == SIGTERM;
+    bool asked =
+        WTERMSIG(status) == SIGINT || WTERMSIG(status) == SIGTERM || WTERMSIG(status) == SIGHUP;
     return sl_fail(error, asked ? SL_INTERRUPTED : SL_SYSTEM, "%s was ended by signal %d%s%s",
                    program, WTERMSIG(status), *result->output ? ":\n" : "", result->output);
   }
@@ -175,8 +176,12 @@ void sl_folder_list(const char *path, const char *suffix, sl_words *names) {
 void sl_folder_remove(sl_arena *arena, const char *path) {
   sl_words names = {.arena = arena};
   sl_folder_list(path, "", &names);
-  for (size_t i = 0; i < names.count; i++)
-    unlink(sl_arena_format(arena, "%s/%s", path, names.items[i]));
+  for (size_t i = 0; i < names.count; i++) {
+    const char *entry = sl_arena_format(arena, "%s/%s", path, names.items[i]);
+    struct stat status; // a link to a folder is not followed
+    if (unlink(entry) != 0 && !lstat(entry, &status) && S_ISDIR(status.st_mode))
+      sl_folder_remove(arena, entry);
+  }
   rmdir(path);
 }
 

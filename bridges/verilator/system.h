@@ -37,7 +37,7 @@ const char *sl_folder_make_temporary(sl_arena *arena, const char *parent, sl_err
 // Adds the names of a folder's files that end with `suffix`, in order.
 void sl_folder_list(const char *path, const char *suffix, sl_words *names);
 
-// Removes a folder that holds only files.
+// Removes a folder with all that it holds.
 void sl_folder_remove(sl_arena *arena, const char *path);
 
 // Waits for the lock of that name, and returns what sl_unlock takes. Where the file system has no

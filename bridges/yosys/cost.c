@@ -142,6 +142,8 @@ static bool measure(job *self, const sl_harness *harness, const sl_rtl_source *s
   if (source ? !sl_workspace_add_source(workspace, source, error)
              : !sl_workspace_add_text(workspace, self->name, ours, error))
     return false;
+  if (!sl_workspace_add_library(workspace, error)) // last, so that the user's own copy wins
+    return false;
   const char *top = !source ? self->block : source->top ? source->top : find_top(self, error);
   const char *text = top ? sl_harness_text(workspace->arena, harness, top,
                                            source ? source->parameters : NULL, error)

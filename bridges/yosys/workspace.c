@@ -1,5 +1,6 @@
 #include "bridges/yosys/workspace.h"
 
+#include "bridges/verilator/library.h"
 #include "bridges/yosys/harness.h"
 #include "tlm/text.h"
 
@@ -77,6 +78,13 @@ static bool add_lines(sl_workspace *workspace, sl_text *text, const char *folder
   written = (file && fclose(file) == 0 && written) || cannot_write(workspace->folder, error);
   sl_text_close(text);
   return written;
+}
+
+bool sl_workspace_add_library(sl_workspace *workspace, sl_error *error) {
+  const char *folder = new_alias(workspace, "rtl", ".include");
+  workspace->includes = sl_arena_format(workspace->arena, "%s -I%s", workspace->includes, folder);
+  return sl_rtl_library_write(workspace->arena, folder, error) ||
+         cannot_write(workspace->folder, error);
 }
 
 bool sl_workspace_add_text(sl_workspace *workspace, const char *name, const char *text,

@@ -21,6 +21,9 @@ void sl_workspace_close(sl_workspace *workspace);
 // Adds the source's files and include folders.
 bool sl_workspace_add_source(sl_workspace *workspace, const sl_rtl_source *source, sl_error *error);
 
+// Adds our package and primitives as an include folder.
+bool sl_workspace_add_library(sl_workspace *workspace, sl_error *error);
+
 // Adds a Verilog text, which messages will call `name`.
 bool sl_workspace_add_text(sl_workspace *workspace, const char *name, const char *text,
                            sl_error *error);

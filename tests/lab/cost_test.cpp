@@ -70,9 +70,9 @@ TEST(Cost, TiesTheSettingsUnlessTheyAreFreed) {
   command.push_back("--free-settings");
   Json freed = sectorlab_json(command)["blocks"][0];
   EXPECT_THAT(freed["tied"].keys(), testing::IsEmpty());
-  // Only oldest first needs tickets: 8 bits and a flag for each requester, and two counters.
+  // Only oldest first needs tickets: 3 bits and a flag for each requester, and two counters.
   EXPECT_GE(freed["ours"]["flip_flops"].integer() - tied["ours"]["flip_flops"].integer(),
-            9 * 6 + 2 * 8);
+            4 * 6 + 2 * 3);
 }
 
 TEST(Cost, OurModuleAsTheUsersCostsTheSameAndItsDataIsMemory) {

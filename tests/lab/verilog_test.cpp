@@ -343,7 +343,7 @@ TEST_F(Verilog, InternalsJoinTheWaveformOnlyWhereAsked) {
   EXPECT_EQ(Json(open.out)["kernels"].dump(), Json(plain.out)["kernels"].dump());
   Waveform wave("x.fst");
   EXPECT_FALSE(wave.signals.contains("slice2.arbiter.rtl.grants_q"));
-  EXPECT_TRUE(wave.signals.contains("slice3.arbiter.rtl.ours.ticket_q[7]"));
+  EXPECT_TRUE(wave.signals.contains("slice3.arbiter.rtl.ours.ticket_q[4]"));
   // The register that counts grants agrees with the port at every edge.
   uint64_t grants = 0;
   for (const Change &edge : wave.signals.at("slice3.arbiter.rtl.clk_i")) {

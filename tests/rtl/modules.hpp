@@ -24,9 +24,16 @@ inline std::string module_name(const sl_block_shape &shape) {
   return sl_block_kind_name(shape.kind);
 }
 
-inline std::string module_text(const sl_block_shape &shape, const std::string &folder = "rtl") {
-  return read_file(source_path(folder + "/" + module_name(shape) + ".sv"));
+inline std::string module_text(const sl_block_shape &shape) {
+  return read_file(source_path("rtl/" + module_name(shape) + ".sv"));
 }
+
+// A folder with a copy of rtl/, in which a tool finds what a module includes.
+struct RtlFolder : Scratch {
+  RtlFolder() {
+    std::filesystem::copy(source_path("rtl"), path(), std::filesystem::copy_options::recursive);
+  }
+};
 
 inline std::vector<std::pair<std::string, std::string>> parameters(const sl_block_shape &shape) {
   if (shape.kind == SL_MERGE_BUFFER)
@@ -45,12 +52,14 @@ inline std::string label(const sl_block_shape &shape) {
   return text;
 }
 
-// The Yosys command that elaborates the module at that size.
+// The Yosys commands that elaborate the module at that size. `hierarchy -chparam` would crash on a
+// module that has instances.
 inline std::string elaborate(const sl_block_shape &shape) {
-  std::string command = "hierarchy -top " + module_name(shape);
+  std::string settings;
   for (const auto &[name, value] : parameters(shape))
-    command += " -chparam " + name + " " + value;
-  return command;
+    settings += " -set " + name + " " + value;
+  return (settings.empty() ? "" : "chparam" + settings + " " + module_name(shape) + "; ") +
+         "hierarchy -top " + module_name(shape);
 }
 
 // Runs a tool inside the folder, so that it meets no path but the plain names there.

@@ -12,7 +12,8 @@ const std::pair<std::string, std::string> rules[] = {
     {" | ", " & "},   {" ^ ", " | "},   {"^(", "|("},     {" + ", " - "},   {" - ", " + "},
     {" << ", " >> "}, {" >> ", " << "}, {" >= ", " > "},  {" > ", " >= "},  {" > ", " < "},
     {" < ", " <= "},  {" / ", " * "},   {" % ", " / "},   {" !", " "},      {"(!", "("},
-    {"~", ""},        {"'0", "'1"},     {"'d1", "'d0"},   {"'d1", "'d2"},   {"'d255", "'d254"},
+    {"~", ""},        {"'0", "'1"},     {"'d1", "'d0"},   {"'d1", "'d2"},   {"{1'b1}", "{1'b0}"},
+    {"'(1)", "'(0)"},
 };
 
 struct Mutant {
@@ -22,7 +23,8 @@ struct Mutant {
 // The logic runs from the end of the ports to the properties.
 std::vector<Mutant> mutants_of(const std::string &text) {
   std::vector<Mutant> mutants;
-  for (size_t at = text.find("\n);\n"); at < text.find("\n`if"); at++) {
+  const size_t first = text.find("\n);\n"), end = text.find("\n`if", first);
+  for (size_t at = first; at < end; at++) {
     if (text.compare(at, 2, "//") == 0)
       at = text.find('\n', at);
     for (const auto &[from, to] : rules) {
@@ -49,10 +51,10 @@ const struct Relation {
     {"now_q   <= '1", "born_q[0]", 16, "b == a - 16'd1"},
     {"now_q   <= '1", "born_q[1]", 16, "b == a - 16'd1"},
     {"now_q   <= '1", "born_q[2]", 16, "b == a - 16'd1"},
-    {"quiet_q <= '1", "count_q", 7, "b == a"},
+    {"quiet_q <= '1", "count_q", 3, "b == a"},
     {"quiet_q <= '1", "open_q", 3, "b == a"},
     {"quiet_q <= '1", "quiet_q", 16, "b == a || !\\m.gold.count_q && !\\m.gold.open_q "},
-    {"start_q  <= '1", "start_q", 8, "b == a || a == 0 && b == 255"},
+    {"start_q  <= '1", "start_q", 3, "b == a || a == 0 && b == 7"},
 };
 
 // From related states and with any inputs, both must give the same outputs and related next states.
@@ -74,13 +76,14 @@ bool is_equivalent(const sl_block_shape &shape, const Mutant &mutant) {
   }
   // No solver can compare two dividers, so the hash is compared in stages.
   std::string stages = shape.kind == SL_SET_HASH ? "; expose -cut w:hash w:quotient" : "";
-  Scratch folder;
+  RtlFolder folder;
   folder.write("check.sv", check + "  assign related = " + related + ";\nendmodule\n");
   for (std::string side : {"gold", "gate"}) {
     folder.write(side + ".sv", side == "gate" ? mutant.text : module_text(shape));
-    commands += "read_verilog -sv -defer " + side + ".sv; " + elaborate(shape) +
-                "; proc; memory_collect; memory_map; opt_clean; expose -evert-dff " + equal +
-                stages + "; opt_clean; rename -top " + side + "; design -stash " + side + "; ";
+    commands += "design -reset; read_verilog -sv -defer " + side + ".sv; " + elaborate(shape) +
+                "; proc; flatten; memory_collect; memory_map; opt_clean; expose -evert-dff " +
+                equal + stages + "; opt_clean; rename -top " + side + "; design -stash " + side +
+                "; ";
   }
   commands += "design -copy-from gold gold; design -copy-from gate gate; "
               "miter -equiv -flatten gold gate miter; opt -fast -keepdc miter; "
@@ -125,6 +128,11 @@ TEST_P(SlowMutation, VerifyKillsAllThatAreNotEquivalent) {
   ASSERT_EQ(control.status, 0) << control.err;
 
   std::vector<Mutant> mutants = mutants_of(original);
+  // A mutant of the primitive goes in front, where its guard keeps out the one that is included.
+  if (campaign.shape.kind == SL_BANK_ARBITER)
+    for (const Mutant &mutant :
+         mutants_of(read_file(source_path("rtl/prim/sectorlab_first_of.sv"))))
+      mutants.push_back({mutant.text + original, "first_of, " + mutant.change});
   ASSERT_GE(mutants.size(), campaign.sample);
   size_t count = getenv("SECTORLAB_ALL_MUTANTS") ? mutants.size() : campaign.sample;
   std::map<std::string, size_t> fates;

@@ -1,4 +1,4 @@
-// Yosys proves the properties in rtl/proofs/ by induction, and refutes them for broken modules.
+// Yosys proves the properties in rtl/formal/ by induction, and refutes them for broken modules.
 #include "tests/rtl/modules.hpp"
 
 namespace {
@@ -11,14 +11,12 @@ struct Design {
 };
 
 Outcome yosys(const Design &design, const std::string &text, const std::string &commands) {
-  Scratch folder;
+  RtlFolder folder;
   folder.write("module.sv", text);
-  for (const std::string &name : {module_name(design.shape) + ".svh", std::string("prepare.ys")})
-    folder.write(name, read_file(source_path("rtl/proofs/" + name)));
   return run_in(folder, {"yosys", "-p",
                          "read_verilog -sv -formal -defer -DSECTORLAB_PROOF -DPOLICY=" +
                              std::to_string(design.policy) + " module.sv; " +
-                             elaborate(design.shape) + "; script prepare.ys; " + commands});
+                             elaborate(design.shape) + "; script formal/prepare.ys; " + commands});
 }
 
 std::string ending(const Outcome &outcome) {
@@ -92,8 +90,8 @@ const Claim quick_claims[] = {
 
 const Claim slow_claims[] = {
     {{arbiter(64), SL_ROUND_ROBIN}},
-    {{arbiter(144), SL_ROUND_ROBIN}},
-    {{arbiter(144), SL_FIXED_PRIORITY}},
+    {{arbiter(256), SL_ROUND_ROBIN}},
+    {{arbiter(256), SL_FIXED_PRIORITY}},
     {{arbiter(6), SL_OLDEST_FIRST}},
     {{merge(3, 32)}},
     {{merge(1, 128)}},
@@ -113,14 +111,14 @@ TEST(Refutation, EveryGuaranteeCatchesAPlantedBug) {
   } bugs[] = {
       {round_robin, "grants_one_that_asks", "preferred != '0 ? preferred : request_i", "preferred"},
       {round_robin, "grants_whenever_it_may", "ready_i && busy_q == '0", "ready_i"},
-      {round_robin, "nobody_overtakes_twice", "grant_index_o + 8'd1", "grant_index_o"},
+      {round_robin, "nobody_overtakes_twice", "winner + 1'd1", "winner"},
       {oldest, "nobody_overtakes_twice", " && first_in_line == granted", ""},
-      {fixed, "lowest_wins", "policy_i == RoundRobin", "!by_age"},
+      {fixed, "lowest_wins", "policy_i == sectorlab_pkg::RoundRobin", "!by_age"},
       {single, "loses_no_byte", "w < ENTRY_BYTES / 4", "w < (ENTRY_BYTES - 1) / 4"},
       {single, "loses_no_byte", "(in_merged_o ? mask_q[slot] : '0) | in_mask_i", "in_mask_i"},
-      {ring, "writes_in_order", "if (leave) head_q <= slot_of(head_q, 7'd1);", ""},
+      {ring, "writes_in_order", "if (leave) head_q <= slot_of(head_q, CountBits'(1));", ""},
       {single, "merges_only_into_an_entry", "found & open_q", "found"},
-      {single, "takes_what_fits", "count_q != 7'(ENTRIES)", "1'b1"},
+      {single, "takes_what_fits", "count_q != Full", "1'b1"},
       {single, "empty_is_honest", "empty_o = count_q == '0", "empty_o = open_q == '0"},
       {single, "no_load_passes_a_store", "&& found != '0", "&& (found & open_q) != '0"},
       {single, "a_write_holds", "leave = out_valid_o && out_ready_i", "leave = out_valid_o"},

@@ -1,4 +1,4 @@
-// The RTL runs vectors from its C twin: under Icarus, and under Verilator for coverage.
+// The RTL runs vectors from its reference model: under Icarus, and under Verilator for coverage.
 #include "tests/rtl/modules.hpp"
 
 #include <map>
@@ -14,11 +14,11 @@ std::vector<sl_port> ports_of(const sl_block_shape &shape) {
   return ports;
 }
 
-// A line a cycle, with every port of the twin in whole bytes. The stimulus starts anew now and
+// A line a cycle, with every port of the model in whole bytes. The stimulus starts anew now and
 // then, to meet many settings in few cycles.
 std::string vectors(const sl_block_shape &shape, unsigned cycles) {
-  std::unique_ptr<sl_block, decltype(&sl_block_destroy)> twin(sl_twin_create(&shape),
-                                                              sl_block_destroy);
+  std::unique_ptr<sl_block, decltype(&sl_block_destroy)> model(sl_twin_create(&shape),
+                                                               sl_block_destroy);
   sl_stimulus stimulus = sl_stimulus_start(&shape, 1);
   const auto *pins = reinterpret_cast<const uint8_t *>(&stimulus.pins);
   std::vector<sl_port> ports = ports_of(shape);
@@ -27,11 +27,11 @@ std::string vectors(const sl_block_shape &shape, unsigned cycles) {
     if (stimulus.counts.cycles == 500)
       stimulus = sl_stimulus_start(&shape, cycles);
     sl_stimulus_next(&stimulus);
-    EXPECT_TRUE(sl_block_evaluate(twin.get(), &stimulus.pins, &error));
+    EXPECT_TRUE(sl_block_evaluate(model.get(), &stimulus.pins, &error));
     for (const sl_port &port : ports)
       for (size_t digit = 2 * sl_divide_up(port.bits, 8); digit--;)
         text += "0123456789abcdef"[pins[port.offset + digit / 2] >> 4 * (digit % 2) & 15];
-    EXPECT_TRUE(shape.kind == SL_SET_HASH || sl_block_tick(twin.get(), &stimulus.pins, &error));
+    EXPECT_TRUE(shape.kind == SL_SET_HASH || sl_block_tick(model.get(), &stimulus.pins, &error));
   }
   return text;
 }
@@ -74,7 +74,7 @@ std::string bench(const Scratch &folder, const sl_block_shape &shape, unsigned c
 }
 
 std::string under_icarus(const sl_block_shape &shape, const std::string &text, unsigned cycles) {
-  Scratch folder;
+  RtlFolder folder;
   folder.write("module.sv", text);
   folder.write("bench.sv", bench(folder, shape, cycles) + "module top;\n  reg clk_i = 0;\n  " +
                                module_name(shape) + "_bench bench(clk_i);\n  initial repeat (2 * " +
@@ -85,9 +85,9 @@ std::string under_icarus(const sl_block_shape &shape, const std::string &text, u
   return outcome.out + outcome.err;
 }
 
-TEST(Icarus, AgreesWithTheTwins) {
+TEST(Icarus, AgreesWithTheReferenceModels) {
   for (const sl_block_shape &shape :
-       {merge(1, 64), merge(5, 32), merge(32, 128), arbiter(1), arbiter(30), arbiter(144), hash})
+       {merge(1, 64), merge(5, 32), merge(32, 128), arbiter(1), arbiter(30), arbiter(256), hash})
     EXPECT_EQ(under_icarus(shape, module_text(shape), 6000), module_name(shape) + " agrees\n")
         << label(shape);
 }
@@ -96,8 +96,11 @@ TEST(Icarus, CatchesThePlantedBugs) {
   const std::pair<sl_block_shape, std::string> bugs[] = {
       {merge(5, 32), "out_data_o"}, {arbiter(30), "grant_index_o"}, {hash, "index_o"}};
   for (const auto &[shape, port] : bugs)
-    EXPECT_THAT(under_icarus(shape, module_text(shape, "docs/examples/bugs"), 6000),
-                HasSubstr("mismatch on " + port));
+    EXPECT_THAT(
+        under_icarus(shape,
+                     read_file(source_path("docs/examples/bugs/" + module_name(shape) + ".sv")),
+                     6000),
+        HasSubstr("mismatch on " + port));
 }
 
 // One of Verilator's coverage points. Its line is `C '\1key\2value\1key\2value...' count`.
@@ -113,7 +116,7 @@ struct Point {
 };
 
 std::string coverage_of(const std::vector<sl_block_shape> &shapes, unsigned cycles) {
-  Scratch folder;
+  RtlFolder folder;
   // Splitting and reordering would move the counters away from the branches that they count.
   Words command = {"verilator", "-fno-split", "-fno-reorder", "-DSYNTHESIS", "-Wno-lint"};
   command.insert(command.end(), {"--coverage", "--coverage-max-width", "4096", "--cc", "--exe"});
@@ -124,7 +127,6 @@ std::string coverage_of(const std::vector<sl_block_shape> &shapes, unsigned cycl
     std::string name = module_name(shape);
     benches += bench(folder, shape, cycles);
     top += "  " + name + "_bench " + name + "_run(clk_i);\n";
-    folder.write(name + ".sv", module_text(shape));
     command.insert(command.begin() + 1, name + ".sv");
   }
   folder.write("bench.sv", benches + top + "endmodule\n");
@@ -165,6 +167,8 @@ TEST(SlowCoverage, EveryLineIsCovered) {
     if (!covered)
       tally.missed += " " + point[is_toggle ? "o" : "l"];
   }
+  EXPECT_GT(lines["prim/sectorlab_first_of.sv"].points, 0U);
+  EXPECT_EQ(lines["prim/sectorlab_first_of.sv"].missed, "");
   for (const sl_block_shape &shape : shapes) {
     const Tally &line = lines[module_name(shape) + ".sv"];
     const Tally &toggle = toggles[module_name(shape) + ".sv"];

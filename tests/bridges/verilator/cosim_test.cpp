@@ -129,7 +129,8 @@ TEST_P(Sizes, TheTwinEqualsItsRtlForAMillionCycles) {
 
 TEST_P(Sizes, TheRtlIsCleanUnderLint) {
   const sl_block_shape &shape = GetParam().shape;
-  Words command = {"verilator_bin", "--lint-only", "-Wall", module_file("rtl", shape)};
+  Words command = {"verilator_bin", "--lint-only", "-Wall", "-I" + source_path("rtl"),
+                   module_file("rtl", shape)};
   for (auto [name, value] : {std::pair{"-GENTRIES=", shape.entries},
                              {"-GENTRY_BYTES=", shape.entry_bytes},
                              {"-GREQUESTERS=", shape.requesters}})

@@ -17,8 +17,8 @@ localparam int NoteBits = 17;
 logic [NoteBits-1:0] offered;
 assign offered = {out_stores_o, out_mask_o[watched_byte], out_data_o[{watched_byte, 3'd0}+:8]};
 
-// The ledger lists the entries that are owed, oldest first. A store that is not merged adds one,
-// and one that is joins the newest of its address. Notes are kept only for the watched address.
+// The scoreboard lists the entries that are owed, oldest first. A merged store joins the newest of
+// its address, and any other adds one. Notes are kept only for the watched address.
 logic [6:0] owed_q;
 logic [ENTRIES-1:0] is_watched_q, newest, written_to;
 logic [NoteBits*ENTRIES-1:0] notes_q, notes_d;
@@ -76,7 +76,7 @@ always_comb begin
   end
 end
 
-// Lemmas: the ring of slots agrees with the ledger, and only an address's newest entry is open.
+// Lemmas: the ring of slots agrees with the scoreboard; only an address's newest entry is open.
 always_comb begin
   if (was_reset_q) begin
     assert (count_q == owed_q && count_q <= 7'(ENTRIES) && head_q < ENTRIES);
@@ -103,7 +103,7 @@ for (genvar s = 0; s < ENTRIES; s++) begin : g_slot
   end
 end
 
-// Situations that the assumptions must leave possible.
+// Cover points: what the assumptions must leave possible.
 (* keep *) logic reaches_a_merged_write_after_a_stall, reaches_a_full_buffer;
 (* keep *) logic reaches_a_blocked_load;
 assign reaches_a_merged_write_after_a_stall =

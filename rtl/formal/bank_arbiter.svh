@@ -39,7 +39,9 @@ always_comb begin
     // So a request is granted after at most REQUESTERS - 1 others. Fixed priority breaks this.
     nobody_overtakes_twice : assert (!(watched_waits && overtaken_q && rival_served));
     // So a requester that always asks starves all above it.
-    if (`POLICY == 1) lowest_wins : assert ((request_i & (served - One)) == '0 || !grant_valid_o);
+    if (`POLICY == sectorlab_pkg::FixedPriority) begin
+      lowest_wins : assert ((request_i & (served - One)) == '0 || !grant_valid_o);
+    end
   end
 end
 
@@ -48,13 +50,13 @@ always_comb begin
   if (was_reset_q) begin
     assert (busy_q == rest_q);
     assert ((lost_q & ~unserved_q) == '0);
-    assert (waiting_q == (`POLICY == OldestFirst ? unserved_q : '0));
-    assert (!overtaken_q || (unserved_q & One << watched) != '0 && rival < 8'(REQUESTERS));
+    assert (waiting_q == (`POLICY == sectorlab_pkg::OldestFirst ? unserved_q : '0));
+    assert (!overtaken_q || (unserved_q & One << watched) != '0 && rival < REQUESTERS);
   end
 end
 
-if (`POLICY == RoundRobin) begin : g_round_robin
-  // Going round from `start_q`, the watched requester comes before a rival that has overtaken it.
+if (`POLICY == sectorlab_pkg::RoundRobin) begin : g_round_robin
+  // Counting on from `start_q`, the watched requester comes before a rival that has overtaken it.
   always_comb begin
     if (was_reset_q && overtaken_q) begin
       assert ({watched < start_q, watched} < {rival < start_q, rival});
@@ -62,7 +64,7 @@ if (`POLICY == RoundRobin) begin : g_round_robin
   end
 end
 
-if (`POLICY == OldestFirst) begin : g_oldest_first
+if (`POLICY == sectorlab_pkg::OldestFirst) begin : g_oldest_first
   // The tickets that are out run from `serving_q` up to `next_ticket_q`, and each has a holder.
   // Places in the line count from `serving_q`; the solver is far quicker with them in registers.
   localparam int PlaceBits = $clog2(REQUESTERS + 1);
@@ -88,17 +90,19 @@ if (`POLICY == OldestFirst) begin : g_oldest_first
       if (waiting_q[r]) places_held = places_held | One << place;
       if (r == watched) watched_place = place;
       if (r == rival) {rival_waits, rival_place} = {waiting_q[r], place};
-      if (was_reset_q && waiting_q[r]) assert (place < length_q && ticket == serving_q + place);
+      if (was_reset_q && waiting_q[r]) begin
+        assert (place < length_q && ticket == TicketBits'(serving_q + place));
+      end
     end
     if (was_reset_q) begin
-      assert (length_q <= REQUESTERS && next_ticket_q == serving_q + length_q);
+      assert (length_q <= REQUESTERS && next_ticket_q == TicketBits'(serving_q + length_q));
       assert (places_held == ~(All << length_q));
       assert (!(overtaken_q && rival_waits) || watched_place < rival_place);
     end
   end
 end
 
-// Situations that the assumptions must leave possible.
+// Cover points: what the assumptions must leave possible.
 (* keep *) logic reaches_a_grant_after_overtaking, reaches_a_busy_time_with_all_asking;
 assign reaches_a_grant_after_overtaking = rst_ni && overtaken_q && served == One << watched;
 assign reaches_a_busy_time_with_all_asking = rst_ni && rest_q != '0 && request_i == All;
