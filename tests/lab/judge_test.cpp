@@ -244,7 +244,7 @@ TEST(Judge, VerilogIsAHypothesis) {
   folder.write("a.study",
                HEAD + "merge.entries = 16\n[hypothesis c]\n" +
                    "[hypothesis never]\nrtl.merge = never.sv\n[hypothesis lossy]\nrtl.merge = " +
-                   source_path("docs/examples/bugs/merge_buffer.sv") + "\n" + UNROLLED);
+                   planted_bug("merge_buffer") + "\n" + UNROLLED);
   Outcome judged = typed(folder.path(), "sectorlab judge a.study --format json");
   ASSERT_EQ(judged.status, 1) << judged.err;
   EXPECT_FALSE(std::filesystem::exists(folder.path("merge-failure.replay")));

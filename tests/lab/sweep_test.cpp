@@ -302,7 +302,7 @@ TEST_F(SlowSweep, AFailedCheckIsStatus1) {
                                        " block 16 * blocks\n store a[tid]\nend\n");
   sweep("out.csv",
         {"--cosim", "merge=lockstep", "--failure-files", scratch.path("bug"), "--rtl",
-         "merge=" + source_path("docs/examples/bugs/merge_buffer.sv")},
+         "merge=" + planted_bug("merge_buffer")},
         1);
   EXPECT_EQ(column("out.csv", "status"), "ok check-failed ");
   EXPECT_TRUE(exists(scratch.path("bug-2.replay")));

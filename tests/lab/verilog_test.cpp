@@ -102,7 +102,7 @@ class PlantedBug : public Verilog, public testing::WithParamInterface<Bug> {};
 
 TEST_P(PlantedBug, IsCaughtByVerifyAndByALockstepRun) {
   const auto &[block, file, message, size] = GetParam();
-  std::string path = source_path("docs/examples/bugs/" + file);
+  std::string path = planted_bug(file.substr(0, file.find('.')));
   Outcome verified = sectorlab(Words{"verify", block, "--rtl", path, "--format", "json"} + size);
   expect_replay(verified, block, message, 3);
   Json failure = Json(verified.out)["failure"];
@@ -212,7 +212,7 @@ TEST_F(Verilog, AReplayOfANativeMapNeedsNoGpu) {
 }
 
 TEST_F(Verilog, TheWaveformShowsWhatTheTutorialSays) {
-  std::string module = source_path("docs/examples/bugs/merge_buffer.sv");
+  std::string module = planted_bug("merge_buffer");
   Outcome outcome =
       sectorlab({"verify", "merge", "--rtl", module, "--size", "2x32", "--internals"});
   ASSERT_EQ(outcome.status, 1) << outcome.err;

@@ -97,7 +97,7 @@ void add_results(Names &names) {
       add_columns(names, "csv " + command + " ", desk.run(replaced(job.line, "json", "csv")).out);
   }
   Desk desk;
-  desk.write("x.sv", read_file(source_path("docs/examples/bugs/set_hash.sv")));
+  desk.write("x.sv", read_file(planted_bug("set_hash")));
   add_fields(names, "json verify ", Json(desk.run("verify hash --rtl @.sv --format json").out));
   for (const string &line : lines_of(read_file(source_path("docs/counters.md"))))
     if (line.starts_with("| `") && line.find('.') < line.find('`', 3) &&

@@ -96,11 +96,8 @@ TEST(Icarus, CatchesThePlantedBugs) {
   const std::pair<sl_block_shape, std::string> bugs[] = {
       {merge(5, 32), "out_data_o"}, {arbiter(30), "grant_index_o"}, {hash, "index_o"}};
   for (const auto &[shape, port] : bugs)
-    EXPECT_THAT(
-        under_icarus(shape,
-                     read_file(source_path("docs/examples/bugs/" + module_name(shape) + ".sv")),
-                     6000),
-        HasSubstr("mismatch on " + port));
+    EXPECT_THAT(under_icarus(shape, read_file(planted_bug(module_name(shape))), 6000),
+                HasSubstr("mismatch on " + port));
 }
 
 // One of Verilator's coverage points. Its line is `C '\1key\2value\1key\2value...' count`.

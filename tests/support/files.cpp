@@ -1,5 +1,9 @@
 #include "tests/support/files.hpp"
 
+#include "tests/support/program.hpp"
+
+#include <unistd.h>
+
 #include <cstdlib>
 #include <fstream>
 #include <sstream>
@@ -42,4 +46,16 @@ std::string source_path(const std::string &relative) {
 
 std::string shared_path(const std::string &relative) {
   return source_path("../shared/" + relative);
+}
+
+// At a lasting path, so that the next test finds the module's builds in the cache.
+std::string planted_bug(const std::string &module) {
+  std::string folder = sectorlab_path() + "-bugs/", draft = folder + std::to_string(getpid());
+  std::filesystem::create_directories(folder);
+  Outcome patched = run_program({"patch", "-o", draft, source_path("rtl/" + module + ".sv"),
+                                 source_path("docs/examples/bugs/" + module + ".patch")});
+  if (patched.status != 0)
+    throw std::runtime_error(patched.out + patched.err);
+  std::filesystem::rename(draft, folder + module + ".sv");
+  return folder + module + ".sv";
 }

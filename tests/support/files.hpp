@@ -26,6 +26,9 @@ std::string read_file(const std::string &path);
 std::string source_path(const std::string &relative);
 std::string shared_path(const std::string &relative);
 
+// The path of one of our modules, such as "set_hash", with its patch from docs/examples/bugs.
+std::string planted_bug(const std::string &module);
+
 #define SKIP_WITHOUT_SHARED()                                                                      \
   if (!std::filesystem::exists(shared_path("README.md")))                                          \
   GTEST_SKIP() << "needs the reference material in ../shared"

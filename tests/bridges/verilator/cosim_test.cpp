@@ -98,8 +98,8 @@ private:
   sl_cosim *cosim_ = nullptr;
 };
 
-std::string module_file(const std::string &folder, const sl_block_shape &shape) {
-  return source_path(folder + "/" + sl_block_kind_name(shape.kind) + ".sv");
+std::string module_file(const sl_block_shape &shape) {
+  return source_path(std::string("rtl/") + sl_block_kind_name(shape.kind) + ".sv");
 }
 
 struct Size {
@@ -112,7 +112,7 @@ class Sizes : public testing::TestWithParam<Size> {};
 
 TEST_P(Sizes, TheTwinEqualsItsRtlForAMillionCycles) {
   const auto &[name, shape, as_users] = GetParam();
-  Source source = as_users ? Source{{module_file("rtl", shape)}} : Source{};
+  Source source = as_users ? Source{{module_file(shape)}} : Source{};
   Rig rig(shape, SL_COSIM_LOCKSTEP, source);
   ASSERT_EQ(rig.run(1000000, shape.entries + shape.requesters), "");
   EXPECT_GE(rig.report().compared, 1000000U);
@@ -130,7 +130,7 @@ TEST_P(Sizes, TheTwinEqualsItsRtlForAMillionCycles) {
 TEST_P(Sizes, TheRtlIsCleanUnderLint) {
   const sl_block_shape &shape = GetParam().shape;
   Words command = {"verilator_bin", "--lint-only", "-Wall", "-I" + source_path("rtl"),
-                   module_file("rtl", shape)};
+                   module_file(shape)};
   for (auto [name, value] : {std::pair{"-GENTRIES=", shape.entries},
                              {"-GENTRY_BYTES=", shape.entry_bytes},
                              {"-GREQUESTERS=", shape.requesters}})
@@ -168,8 +168,8 @@ TEST(PlantedBugs, AreCaught) {
       {hash, "mismatch on index_o", ""},
   };
   for (const auto &[shape, in_lockstep, under_contract] : bugs) {
-    Source source = {{module_file("docs/examples/bugs", shape)}};
-    EXPECT_EQ(differing_lines(source.files[0], module_file("rtl", shape)), 1U) << source.files[0];
+    Source source = {{planted_bug(sl_block_kind_name(shape.kind))}};
+    EXPECT_EQ(differing_lines(source.files[0], module_file(shape)), 1U) << source.files[0];
     Rig rig(shape, SL_COSIM_LOCKSTEP, source);
     EXPECT_THAT(rig.run(20000), HasSubstr(in_lockstep));
     EXPECT_EQ(rig.error.status, SL_CHECK_FAILED);
