@@ -71,7 +71,7 @@ static bool check_options(sweep_options *options, const lab_arguments *arguments
          sl_fail_at(error, "--jobs", 0, "%s", error->message);
 }
 
-// What a Slurm task is told. It gets INPUT apart, and of an option given twice the later counts.
+// A Slurm task's options. The job script adds INPUT, and its own -o and --jobs override these.
 static const char *const *task_options(sweep_options *options) {
   sl_words kept = {.arena = &options->plan.arena};
   for (size_t i = 0; i < options->words.count; i++) {

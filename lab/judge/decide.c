@@ -13,7 +13,7 @@ enum { DEFAULT_BUDGET = 128, MAX_BUDGET = 1 << 16 };
 // Counters that a probe's export has. The amounts allow for what a GPU counts beside a kernel.
 static const struct {
   const char *metric, *tolerance;
-} usual_gauges[] = {
+} default_observables[] = {
     {"hwkeep", "5%"},
     {"l1_store_hits / l1_stores", "0.05"},
     {"l1_load_hits / l1_loads", "0.05"},
@@ -70,12 +70,12 @@ static bool fail_in(const char *option, sl_error *error) {
   return sl_fail(error, error->status, "%s: %s", option, error->message);
 }
 
-static bool add_gauge(lab_search *search, const char *metric, const char *tolerance,
-                      sl_error *error) {
-  lab_gauge *gauge = &search->gauges[search->gauge_count++];
-  gauge->tolerance_text = tolerance;
-  return (lab_quantity_parse(&gauge->quantity, metric, error) || fail_in("--metric", error)) &&
-         (lab_tolerance_parse(&gauge->tolerance, tolerance, error) ||
+static bool add_observable(lab_search *search, const char *metric, const char *tolerance,
+                           sl_error *error) {
+  lab_observable *observable = &search->observables[search->observable_count++];
+  observable->tolerance_text = tolerance;
+  return (lab_quantity_parse(&observable->quantity, metric, error) || fail_in("--metric", error)) &&
+         (lab_tolerance_parse(&observable->tolerance, tolerance, error) ||
           fail_in("--tolerance", error));
 }
 
@@ -85,12 +85,13 @@ static bool read_limits(const decide_options *options, lab_search *search, sl_er
   if (options->seed && !lab_take_number(options->seed, 0, UINT64_MAX, &search->seed, error))
     return fail_in("--seed", error);
   if (options->metric)
-    return add_gauge(search, options->metric, options->tolerance ? options->tolerance : "5%",
-                     error);
+    return add_observable(search, options->metric, options->tolerance ? options->tolerance : "5%",
+                          error);
   if (options->tolerance)
     return sl_fail(error, SL_BAD_INPUT, "--tolerance needs --metric");
-  for (size_t i = 0; i < SL_COUNT(usual_gauges); i++)
-    if (!add_gauge(search, usual_gauges[i].metric, usual_gauges[i].tolerance, error))
+  for (size_t i = 0; i < SL_COUNT(default_observables); i++)
+    if (!add_observable(search, default_observables[i].metric, default_observables[i].tolerance,
+                        error))
       return false;
   return true;
 }

@@ -57,7 +57,7 @@ static const char *seen_from_study(lab_study *study, const char *path) {
 static next_steps steps_for(const lab_search *search) {
   lab_study *study = search->study;
   sl_arena *arena = &study->arena;
-  const lab_gauge *gauge = search->best.gauge;
+  const lab_observable *observable = search->best.observable;
   lab_setup setup = search->best.setup;
   next_steps steps = {.name = fresh_name(study, setup.input)};
   steps.probe_command = sl_arena_format(arena, "sectorlab probe %s -o %s.cu",
@@ -72,14 +72,14 @@ static next_steps steps_for(const lab_search *search) {
     if (!setup.settings.list[i].line)
       lines = sl_arena_format(arena, "%s%s = %s\n", lines, setup.settings.list[i].key,
                               setup.settings.list[i].value);
-  steps.evidence = sl_arena_format(arena, "%smetric = %s\n", lines, gauge->quantity.name);
-  if (lab_quantity_uses(&gauge->quantity, LAB_LOAD_LATENCY)) // which ncu does not count
+  steps.evidence = sl_arena_format(arena, "%smetric = %s\n", lines, observable->quantity.name);
+  if (lab_quantity_uses(&observable->quantity, LAB_LOAD_LATENCY)) // which ncu does not count
     steps.evidence =
         sl_arena_format(arena, "%srange = LOW to HIGH\nsource = YOUR TIMING\n", steps.evidence);
   else
     steps.evidence = sl_arena_format(arena, "%sncu = %s.csv\n", steps.evidence, steps.name);
   steps.evidence =
-      sl_arena_format(arena, "%stolerance = %s\n", steps.evidence, gauge->tolerance_text);
+      sl_arena_format(arena, "%stolerance = %s\n", steps.evidence, observable->tolerance_text);
   return steps;
 }
 
@@ -102,10 +102,10 @@ static void print_effort(const lab_search *search) {
 
 static void print_experiment(const lab_search *search) {
   const lab_experiment *best = &search->best;
-  const char *metric = best->gauge->quantity.name;
+  const char *metric = best->observable->quantity.name;
   printf("The best tells apart %s of %s pair%s, if %s is measured to within %s:\n\n  %s\n\n",
          lab_grouped(best->pairs_apart).text, lab_grouped(pair_count(search)).text,
-         pair_count(search) > 1 ? "s" : "", metric, best->gauge->tolerance_text,
+         pair_count(search) > 1 ? "s" : "", metric, best->observable->tolerance_text,
          lab_run_words(&search->study->arena, &best->setup, NULL));
   size_t width = strlen("hypothesis"), value_width = sl_max(strlen(metric), 9);
   for (size_t i = 0; i < search->hypothesis_count; i++)
@@ -161,8 +161,8 @@ static json_t *experiment_json(const lab_search *search, sl_error *error) {
                                                  lab_json_number(best->predictions[i].value)));
   next_steps steps = steps_for(search);
   return json_pack("{ss so ss ss sI sI so so so}", "name", steps.name, "parameters",
-                   parameters_json(&best->setup, error), "metric", best->gauge->quantity.name,
-                   "tolerance", best->gauge->tolerance_text, "pairs",
+                   parameters_json(&best->setup, error), "metric", best->observable->quantity.name,
+                   "tolerance", best->observable->tolerance_text, "pairs",
                    (json_int_t)pair_count(search), "pairs_apart", (json_int_t)best->pairs_apart,
                    "predictions", predictions, "probe_command", lab_json_text(steps.probe_command),
                    "evidence", lab_json_text(steps.evidence));

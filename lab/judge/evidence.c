@@ -94,7 +94,7 @@ static bool read_range(lab_study *study, const lab_section *section, uint64_t la
 }
 
 // What is wrong with the keys that the section has and lacks; NULL if nothing is.
-static const char *flaw_of(const lab_study *study, const lab_section *section) {
+static const char *mistake_in(const lab_study *study, const lab_section *section) {
   const lab_entry *metric = inherited(study, section, "metric");
   bool has_range = lab_section_find(section, "range"), has_ncu = lab_section_find(section, "ncu");
   if (!lab_section_find(section, "run"))
@@ -137,10 +137,10 @@ static bool read_measurements(lab_study *study, const lab_section *section, lab_
 }
 
 bool lab_evidence_read(lab_study *study, const lab_section *section, sl_error *error) {
-  const char *flaw = flaw_of(study, section);
-  if (flaw)
+  const char *mistake = mistake_in(study, section);
+  if (mistake)
     return sl_fail_at(error, study->text.name, section->line, "the evidence %s %s", section->name,
-                      flaw);
+                      mistake);
   lab_setup *setup = sl_arena_take(&study->arena, 1, sizeof *setup);
   if (!setup)
     return sl_fail_memory(error);

@@ -83,8 +83,9 @@ static bool choose_gpu(lab_study *study, lab_comparison *comparison, lab_pair *p
         &comparison->arena, "%s=%s", setup->settings.list[i].key, setup->settings.list[i].value);
   if (!lab_pair_choose_gpu(comparison, pair, &options, error))
     return false;
-  setup->model = &pair->model;
   setup->gpu = setup->config_path ? NULL : pair->model.config.name;
+  if (!lab_setup_load(study, setup, error))
+    return false;
   if (strcmp(pair->clock_source, "export") != 0)
     return true;
   const char *mhz = sl_arena_format(&study->arena, "%.0f", pair->model.config.clock.sm_mhz);

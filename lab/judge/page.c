@@ -4,10 +4,6 @@
 #include "lab/judge/verdicts.h"
 #include "lab/judge/words.h"
 
-static const char *caveat_of(const lab_verdicts *verdicts, size_t row) {
-  return lab_verdict_left_out(verdicts, row) ? " (" LAB_LEFT_OUT_TEXT ")" : "";
-}
-
 static void write_matrix_row(const lab_verdicts *verdicts, size_t row, FILE *to) {
   const lab_study *study = verdicts->study;
   bool survives = lab_survives(verdicts, row);
@@ -15,7 +11,7 @@ static void write_matrix_row(const lab_verdicts *verdicts, size_t row, FILE *to)
   lab_html(to, "<td><a style=\"color: inherit\" href=\"#hypothesis-%zu\">%s</a></td>", row + 1,
            study->hypotheses[row].name);
   lab_html(to, "<td class=\"%s\">%s%s</td>", survives ? "good" : "poor",
-           survives ? "survives" : "refuted", caveat_of(verdicts, row));
+           survives ? "survives" : "refuted", lab_verdict_caveat(verdicts, row));
   for (size_t column = 0; column < study->observation_count; column++)
     lab_html(to,
              lab_refutes(verdicts, row, column) ? "<td class=\"number poor\">&#x2717; %s</td>"
@@ -55,8 +51,9 @@ static bool write_hypothesis(const lab_verdicts *verdicts, size_t row, FILE *to)
            "<h3 id=\"hypothesis-%zu\">%s <span class=\"%s\">%s%s</span></h3>\n"
            "<p>%s%s<code class=\"faint\">%s</code></p>\n",
            row + 1, hypothesis->name, survives ? "good" : "poor",
-           survives ? "survives" : "is refuted", caveat_of(verdicts, row), hypothesis->about,
-           *hypothesis->about ? ": " : "", lab_hypothesis_words(&arena, hypothesis));
+           survives ? "survives" : "is refuted", lab_verdict_caveat(verdicts, row),
+           hypothesis->about, *hypothesis->about ? ": " : "",
+           lab_hypothesis_words(&arena, hypothesis));
   for (size_t column = 0; column < study->observation_count; column++)
     if (lab_refutes(verdicts, row, column))
       lab_html(to,

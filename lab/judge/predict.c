@@ -16,7 +16,8 @@
 // A group is the questions that share a setup. Job j is group j % count of hypothesis j / count.
 typedef struct plan {
   const lab_predictions *asked;
-  size_t *group_of, *leaders; // by question; and each group's first question
+  size_t *group_of;        // by question
+  size_t *first_questions; // by group
   size_t group_count;
   sl_warnings *warnings; // by job, so that their order does not depend on timing
   size_t failed_job;     // the lowest that has ended with an error, or SIZE_MAX
@@ -47,12 +48,12 @@ static const lab_hypothesis *hypothesis_of(const plan *work, size_t job) {
   return &work->asked->hypotheses[job / work->group_count];
 }
 
-static const lab_question *leader_of(const plan *work, size_t job) {
-  return &work->asked->questions[work->leaders[job % work->group_count]];
+static const lab_question *first_question_of(const plan *work, size_t job) {
+  return &work->asked->questions[work->first_questions[job % work->group_count]];
 }
 
 static bool make_model(const plan *work, size_t job, lab_model *model, sl_error *error) {
-  const lab_setup *setup = leader_of(work, job)->setup;
+  const lab_setup *setup = first_question_of(work, job)->setup;
   *model = *setup->model;
   return apply(work->asked->study, &setup->settings, model, error) &&
          apply(work->asked->study, &hypothesis_of(work, job)->settings, model, error);
@@ -109,7 +110,7 @@ static void simulate(const plan *work, size_t job, tally *tallies, sl_error *err
   size_t group = job % work->group_count;
   lab_model model;
   sl_workload *workload = make_model(work, job, &model, error) && lab_model_settle(&model, error)
-                              ? lab_setup_open(leader_of(work, job)->setup, error)
+                              ? lab_setup_open(first_question_of(work, job)->setup, error)
                               : NULL;
   if (!workload)
     return;
@@ -126,6 +127,17 @@ static void simulate(const plan *work, size_t job, tally *tallies, sl_error *err
   sl_workload_destroy(workload);
 }
 
+static void check_prediction(const lab_quantity *quantity, const tally *counted, sl_error *error) {
+  if (quantity->is_hwkeep && counted->view.l1_stores[SL_SPACE_LOCAL].sectors)
+    sl_warn(&lab_warnings, SL_WARNING,
+            "hwkeep counts the L2 writes of local stores too, so it does not show merging alone");
+  if (lab_quantity_uses(quantity, LAB_LOAD_LATENCY) && counted->latency_cycles >= LAB_MOST_LATENCY)
+    sl_error_set(error, SL_BAD_INPUT,
+                 "the median load takes %d cycles or more, which load_latency_cycles cannot "
+                 "measure; compare `cycles`",
+                 LAB_MOST_LATENCY);
+}
+
 // The output is a double for each question of the job's group.
 static void run_job(void *context, size_t job, FILE *output, sl_error *error) {
   const plan *work = context;
@@ -140,7 +152,10 @@ static void run_job(void *context, size_t job, FILE *output, sl_error *error) {
       continue;
     double values[LAB_NO_METRIC] = {[LAB_LOAD_LATENCY] = tallies[i].latency_cycles};
     lab_metrics_of_model(&tallies[i].view, 1, values);
-    double value = lab_quantity_of(&work->asked->questions[i].quantity, values);
+    const lab_quantity *quantity = &work->asked->questions[i].quantity;
+    double value = lab_quantity_of(quantity, values);
+    if (error->status == SL_OK)
+      check_prediction(quantity, &tallies[i], error);
     fwrite(&value, sizeof value, 1, output);
   }
   free(tallies);
@@ -188,8 +203,8 @@ static bool make_groups(plan *work, sl_arena *scratch) {
   size_t count = work->asked->question_count;
   const char **commands = sl_arena_take(scratch, count, sizeof *commands);
   work->group_of = sl_arena_take(scratch, count, sizeof *work->group_of);
-  work->leaders = sl_arena_take(scratch, count, sizeof *work->leaders);
-  if (!commands || !work->group_of || !work->leaders)
+  work->first_questions = sl_arena_take(scratch, count, sizeof *work->first_questions);
+  if (!commands || !work->group_of || !work->first_questions)
     return false;
   for (size_t i = 0; i < count; i++) {
     const char *command = lab_run_words(scratch, questions[i].setup, NULL);
@@ -198,19 +213,19 @@ static bool make_groups(plan *work, sl_arena *scratch) {
       group++;
     if (group == work->group_count) {
       commands[group] = command;
-      work->leaders[work->group_count++] = i;
+      work->first_questions[work->group_count++] = i;
     }
     work->group_of[i] = group;
   }
   return !scratch->failed;
 }
 
-// Says which run it was, and gives the error a line of the study if it has none.
+// Adds to the error which run has failed, and a line of the study if it has none.
 static bool blame(const plan *work, size_t job, bool is_hypothesis, sl_arena *scratch,
                   sl_error *error) {
   const lab_study *study = work->asked->study;
   const lab_hypothesis *hypothesis = hypothesis_of(work, job);
-  const lab_question *question = leader_of(work, job);
+  const lab_question *question = first_question_of(work, job);
   size_t length = strlen(study->text.name);
   bool has_line =
       !strncmp(error->message, study->text.name, length) && error->message[length] == ':';
@@ -229,7 +244,7 @@ static void keep_warnings(const plan *work, size_t runs, sl_arena *scratch) {
         !warnings->count
             ? ""
             : sl_arena_format(scratch, "%s on %s", hypothesis_of(work, job)->name,
-                              lab_input_words(scratch, leader_of(work, job)->setup, false));
+                              lab_input_words(scratch, first_question_of(work, job)->setup, false));
     for (size_t i = 0; i < warnings->count; i++)
       lab_run_warnings_add(&study->warnings, &warnings->items[i], name, &study->arena);
     sl_warnings_clear(warnings);

@@ -53,9 +53,9 @@ bool lab_quantity_parse(lab_quantity *quantity, const char *text, sl_error *erro
   char copy[sizeof quantity->name];
   if (strlen(text) >= sizeof copy)
     return sl_fail(error, SL_BAD_INPUT, "'%.60s...' is too long for a metric", text);
-  *quantity = (lab_quantity){.denominator = LAB_NO_METRIC};
+  *quantity = (lab_quantity){.denominator = LAB_NO_METRIC, .is_hwkeep = !strcasecmp(text, HWKEEP)};
   snprintf(quantity->name, sizeof quantity->name, "%s", text);
-  snprintf(copy, sizeof copy, "%s", strcasecmp(text, HWKEEP) ? text : "l2_writes / l1_stores");
+  snprintf(copy, sizeof copy, "%s", quantity->is_hwkeep ? "l2_writes / l1_stores" : text);
   char *slash = strchr(copy, '/');
   if (slash)
     *slash = '\0';

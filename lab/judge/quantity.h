@@ -9,6 +9,7 @@ enum { LAB_LOAD_LATENCY = LAB_METRICS, LAB_NO_METRIC };
 typedef struct lab_quantity {
   char name[128]; // as it was written
   size_t numerator, denominator;
+  bool is_hwkeep;
 } lab_quantity;
 
 // Takes ncu's names, our short ones, `hwkeep`, and A / B. A failure gives only the cause.

@@ -30,16 +30,16 @@ typedef struct searcher {
   lab_prediction *results;
   point best_point;
   score best_score;
-  sl_error refusal; // the last
+  sl_error last_rejection; // by the kernel file
 } searcher;
 
-// The measurements that would leave a prediction standing.
+// The measurements that would not refute a prediction.
 static lab_range fitting(double predicted, lab_tolerance tolerance) {
   return (lab_range){(predicted - tolerance.amount) / (1 + tolerance.share),
                      (predicted + tolerance.amount) / (1 - tolerance.share)};
 }
 
-// The predictions lie `stride` apart. One that is undefined is told from none.
+// The predictions lie `stride` apart. An undefined one counts in no pair.
 static score score_of(const lab_prediction *predictions, size_t count, size_t stride,
                       lab_tolerance tolerance) {
   score sum = {0};
@@ -49,9 +49,9 @@ static score score_of(const lab_prediction *predictions, size_t count, size_t st
       if (isnan(a) || isnan(b) ||
           fitting(fmin(a, b), tolerance).high >= fitting(fmax(a, b), tolerance).low)
         continue;
-      double blur = (a + b) * tolerance.share + 2 * tolerance.amount;
+      double uncertainty = (a + b) * tolerance.share + 2 * tolerance.amount;
       sum.pairs_apart++;
-      sum.gaps += fabs(a - b) / (blur > 0 ? blur : a + b);
+      sum.gaps += fabs(a - b) / (uncertainty > 0 ? uncertainty : a + b);
     }
   }
   return sum;
@@ -65,33 +65,33 @@ static bool is_better(score a, score b) {
   return a.changed_parameters < b.changed_parameters;
 }
 
-// Questions are by point, and within a point by gauge.
+// Questions are by point, and within a point by observable.
 static void consider(searcher *self, size_t question, size_t question_count) {
   lab_search *search = self->search;
-  size_t number = question / search->gauge_count;
-  const lab_gauge *gauge = &search->gauges[question % search->gauge_count];
+  size_t number = question / search->observable_count;
+  const lab_observable *observable = &search->observables[question % search->observable_count];
   score found = score_of(&self->results[question], search->hypothesis_count, question_count,
-                         gauge->tolerance);
+                         observable->tolerance);
   for (size_t i = 0; i < search->dimension_count; i++)
     found.changed_parameters += self->batch[number].at[i] != search->dimensions[i].usual;
   if (!is_better(found, self->best_score))
     return;
   self->best_score = found;
   self->best_point = self->batch[number];
-  search->best =
-      (lab_experiment){self->setups[number], gauge, found.pairs_apart, search->best.predictions};
+  search->best = (lab_experiment){self->setups[number], observable, found.pairs_apart,
+                                  search->best.predictions};
   for (size_t i = 0; i < search->hypothesis_count; i++)
     search->best.predictions[i] = self->results[i * question_count + question];
 }
 
 static bool run_batch(searcher *self, sl_error *error) {
   lab_search *search = self->search;
-  lab_question questions[BATCH_POINTS * LAB_MAX_GAUGES];
+  lab_question questions[BATCH_POINTS * LAB_MAX_OBSERVABLES];
   size_t count = 0;
   for (size_t i = 0; i < self->batch_count; i++)
-    for (size_t gauge = 0; gauge < search->gauge_count; gauge++)
-      questions[count++] =
-          (lab_question){.setup = &self->setups[i], .quantity = search->gauges[gauge].quantity};
+    for (size_t observable = 0; observable < search->observable_count; observable++)
+      questions[count++] = (lab_question){.setup = &self->setups[i],
+                                          .quantity = search->observables[observable].quantity};
   lab_predictions predictions = {.study = search->study,
                                  .hypotheses = search->hypotheses,
                                  .hypothesis_count = search->hypothesis_count,
@@ -145,9 +145,9 @@ static bool offer(searcher *self, const point *where, sl_error *error) {
   lab_setup *setup = &self->setups[self->batch_count];
   if (!sl_index_add(&self->seen, hash) || !make_setup(self->search, where, setup))
     return sl_fail_memory(error);
-  sl_workload *workload = lab_setup_open(setup, &self->refusal);
-  if (!workload && self->refusal.status != SL_BAD_INPUT) {
-    *error = self->refusal;
+  sl_workload *workload = lab_setup_open(setup, &self->last_rejection);
+  if (!workload && self->last_rejection.status != SL_BAD_INPUT) {
+    *error = self->last_rejection;
     return false;
   }
   if (!workload) {
@@ -177,7 +177,8 @@ static void redraw(searcher *self, point *where, size_t dimension) {
       (uint16_t)(sl_random(&self->random) % self->search->dimensions[dimension].values.count);
 }
 
-// The longer that no new point turns up near the best, the more of its parameters are drawn anew.
+// A random point, or a neighbour of the best one. A neighbour differs in more parameters as
+// `misses`, the draws in a row that gave no new point, grows.
 static point draw(searcher *self, bool near_best, uint64_t misses) {
   size_t count = self->search->dimension_count;
   point where = self->best_point;
@@ -228,7 +229,8 @@ bool lab_search_run(lab_search *search, sl_error *error) {
   sl_arena *arena = &search->study->arena;
   size_t count = search->hypothesis_count;
   searcher self = {.search = search, .random = search->seed, .seen = {.record_bytes = 1}};
-  self.results = sl_arena_take(arena, count * BATCH_POINTS * LAB_MAX_GAUGES, sizeof *self.results);
+  self.results =
+      sl_arena_take(arena, count * BATCH_POINTS * LAB_MAX_OBSERVABLES, sizeof *self.results);
   search->best.predictions = sl_arena_take(arena, count, sizeof(lab_prediction));
   if (!self.results || !search->best.predictions)
     return sl_fail_memory(error);
@@ -240,5 +242,5 @@ bool lab_search_run(lab_search *search, sl_error *error) {
   sl_index_free(&self.seen);
   return ok && (search->tried ||
                 sl_fail(error, SL_BAD_INPUT, "the kernel refuses every point that was tried: %s",
-                        self.refusal.message));
+                        self.last_rejection.message));
 }

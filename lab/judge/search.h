@@ -8,14 +8,14 @@
 
 #include "lab/judge/predict.h"
 
-enum { LAB_MAX_GAUGES = 8 };
+enum { LAB_MAX_OBSERVABLES = 8 };
 
 // A metric, and how well it can be measured.
-typedef struct lab_gauge {
+typedef struct lab_observable {
   lab_quantity quantity;
   lab_tolerance tolerance;
   const char *tolerance_text;
-} lab_gauge;
+} lab_observable;
 
 typedef struct lab_dimension {
   const char *name;
@@ -25,7 +25,7 @@ typedef struct lab_dimension {
 
 typedef struct lab_experiment {
   lab_setup setup;
-  const lab_gauge *gauge;
+  const lab_observable *observable;
   uint64_t pairs_apart;        // 0 if nothing that was tried tells any apart
   lab_prediction *predictions; // by hypothesis
 } lab_experiment;
@@ -37,8 +37,8 @@ typedef struct lab_search {
   lab_setup setup; // with the kernel, and the parameters that stay fixed
   lab_dimension dimensions[LAB_MAX_DEFINES];
   size_t dimension_count;
-  lab_gauge gauges[LAB_MAX_GAUGES];
-  size_t gauge_count;
+  lab_observable observables[LAB_MAX_OBSERVABLES];
+  size_t observable_count;
   uint64_t budget, seed; // the budget is in points
   size_t workers;
   bool left_out; // the choice of hypotheses rests on left-out traffic

@@ -1,4 +1,5 @@
-// The syntax of a study file: sections of KEY = VALUE lines. What the keys mean is in study.c.
+// The syntax of a study file: sections of KEY = VALUE lines. What the keys mean is in keys.c and
+// reader.h.
 #pragma once
 
 #include "tlm/arena.h"

@@ -43,7 +43,7 @@ typedef struct lab_setup {
   const lab_model *model; // the settings have yet to be applied to it
 } lab_setup;
 
-// Something that each hypothesis makes a prediction for.
+// A quantity of one setup, for which each hypothesis makes a prediction.
 typedef struct lab_question {
   const lab_setup *setup;
   lab_quantity quantity;
@@ -72,7 +72,7 @@ typedef struct lab_study {
   size_t run_count;          // and their number
   lab_section head;
   struct lab_loaded_model *models;
-  sl_text text; // these two own the memory
+  sl_text text; // the text and the arena own the memory
   sl_arena arena;
 } lab_study;
 

@@ -1,4 +1,4 @@
-// The verdicts for a terminal: the matrix, then why each hypothesis fell, then those that stand.
+// The verdicts for a terminal: the matrix, each refutation, and the survivors.
 #include "lab/judge/verdicts.h"
 #include "lab/judge/words.h"
 
@@ -52,10 +52,6 @@ static lab_text cell_text(const lab_verdicts *verdicts, line_kind kind, size_t r
   return lab_grouped(refuted);
 }
 
-static const char *caveat_of(const lab_verdicts *verdicts, size_t row) {
-  return lab_verdict_left_out(verdicts, row) ? "  (" LAB_LEFT_OUT_TEXT ")" : "";
-}
-
 static void print_line(const layout *table, line_kind kind, size_t row, size_t first, size_t end) {
   static const char *const labels[] = {"", "allowed from", "to", "", "refutes"};
   const lab_verdicts *verdicts = table->verdicts;
@@ -72,7 +68,7 @@ static void print_line(const layout *table, line_kind kind, size_t row, size_t f
     else if (column + 1 < end)
       putchar(' ');
   }
-  puts(is_row ? caveat_of(verdicts, row) : "");
+  puts(is_row ? lab_verdict_caveat(verdicts, row) : "");
 }
 
 // Columns that do not fit go on in another block.
@@ -116,7 +112,7 @@ static void print_survivors(const layout *table, sl_arena *arena) {
         *hypothesis->about ? hypothesis->about : lab_hypothesis_words(arena, hypothesis);
     if (lab_survives(verdicts, table->rows[i]))
       printf("  %s%s%s%s\n", hypothesis->name, *about ? ": " : "", about,
-             caveat_of(verdicts, table->rows[i]));
+             lab_verdict_caveat(verdicts, table->rows[i]));
   }
   if (verdicts->survivor_count > 1)
     puts("`sectorlab decide` looks for the experiment that tells them apart.");

@@ -32,6 +32,11 @@ static inline bool lab_survives(const lab_verdicts *verdicts, size_t hypothesis)
 // its runs lacks traffic, and a refutation does if every run that refutes lacks some.
 const char *lab_verdict_left_out(const lab_verdicts *verdicts, size_t hypothesis);
 
+// What is printed after a verdict: that text in brackets, or nothing.
+static inline const char *lab_verdict_caveat(const lab_verdicts *verdicts, size_t hypothesis) {
+  return lab_verdict_left_out(verdicts, hypothesis) ? " (" LAB_LEFT_OUT_TEXT ")" : "";
+}
+
 // Fails with SL_CHECK_FAILED if some run failed a check.
 bool lab_verdicts_check(const lab_verdicts *verdicts, sl_error *error);
 

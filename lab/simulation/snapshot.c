@@ -4,8 +4,10 @@
 #include "lab/cli/outcome.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 // Some file systems keep times only to the second, and an edit may keep the size.
@@ -19,15 +21,17 @@ typedef struct lab_file_version {
 
 // Mixes the contents into `*hash`.
 static bool hash_contents(const char *path, uint64_t *hash) {
-  FILE *file = fopen(path, "rbe");
-  if (!file)
+  int file = open(path, O_RDONLY | O_CLOEXEC);
+  if (file < 0)
     return false;
   char chunk[1 << 16];
-  while (!feof(file) && !ferror(file))
-    *hash = XXH3_64bits_withSeed(chunk, fread(chunk, 1, sizeof chunk, file), *hash + 1);
-  bool ok = !ferror(file);
-  fclose(file);
-  return ok;
+  ssize_t size;
+  do {
+    size = read(file, chunk, sizeof chunk);
+    *hash = XXH3_64bits_withSeed(chunk, size > 0 ? (size_t)size : 0, *hash + 1);
+  } while (size > 0);
+  close(file);
+  return size == 0;
 }
 
 // 0 for what is missing or is not a regular file.

@@ -67,7 +67,8 @@ protected:
   static string while_running(const string &command, const string &change) {
     return command +
            " & job=$!\n"
-           "until read -r worker </proc/$job/task/$job/children || [ -n \"$worker\" ]; do :; done\n"
+           "until read -r worker </proc/$job/task/$job/children || [ -n \"$worker\" ]; do kill -0 "
+           "$job; done\n"
            "kill -STOP $job\n" +
            change + "\nkill -CONT $job\nwait $job";
   }
@@ -117,7 +118,7 @@ TEST_F(LongJobs, ACutTraceNeedsPartialAndMarksTheVerdicts) {
   }
   EXPECT_EQ(count_of(file("out.csv"), "cut.traceg"), 2U);
   const string marked = "rests on left-out traffic", judge = "sectorlab judge s.study --partial ";
-  EXPECT_THAT(run(judge + "--report s.html").out, HasSubstr("4*  (" + marked));
+  EXPECT_THAT(run(judge + "--report s.html").out, HasSubstr("4* (" + marked));
   EXPECT_THAT(file("s.html"), AllOf(HasSubstr("refuted (" + marked), HasSubstr("Warning: ")));
   Json verdicts(run(judge + "--format json").out);
   EXPECT_EQ(verdicts["warnings"].items().size(), 1U);
@@ -132,6 +133,18 @@ TEST_F(LongJobs, ACutTraceNeedsPartialAndMarksTheVerdicts) {
   EXPECT_TRUE(sound["hypotheses"][0]["warnings"].items().empty());
   EXPECT_THAT(sound["warnings"][0].text(),
               HasSubstr("2 of 4 runs (a on cut.traceg --partial; b on cut.traceg --partial)"));
+}
+
+TEST_F(LongJobs, AMetricOutsideItsDomainIsNotJudgedSilently) {
+  const string study = "source = a test\n[hypothesis a]\n[evidence e]\nrange = 8191\n";
+  scratch.write("k.kernel", "buffer a i32[32]\nlaunch k\n load a[tid]\nend\n");
+  scratch.write("s.study", study + "run = k.kernel\nmetric = load_latency_cycles\n"
+                                   "l2.latency_cycles = 9000\n");
+  EXPECT_THAT(refusal("sectorlab judge s.study"), HasSubstr("8191 cycles or more"));
+  string local = trace_of(2);
+  scratch.write("local.traceg", local.replace(local.find("STG.E"), 5, "STL"));
+  scratch.write("s.study", study + "run = local.traceg\nmetric = hwkeep\n");
+  EXPECT_THAT(run("sectorlab judge s.study").err, HasSubstr("local stores"));
 }
 
 TEST_F(LongJobs, AFileThatChangesStopsTheJob) {
