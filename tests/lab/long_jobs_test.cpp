@@ -199,7 +199,8 @@ TEST_F(LongJobs, UsersFilesAreReplacedOnlyWithForce) {
       scratch.write(name, text);
       EXPECT_THAT(refusal(SWEEP + "-o notes.csv"), AllOf(HasSubstr(name), HasSubstr("--force")));
       EXPECT_EQ(run("cat notes.*").out, text);
-      run(SWEEP + "-o notes.csv --force\n" + SWEEP + "-o notes.csv\nrm notes.csv notes.html");
+      run(SWEEP + "-o notes.csv --force");
+      run(SWEEP + "-o notes.csv\nrm notes.csv notes.html");
     }
   }
   run(SWEEP + "-o out.csv\nprintf 'my note' >>out.csv");
@@ -221,9 +222,10 @@ TEST_F(LongJobs, Release1sSweepsAreGatheredButNeverExtended) {
   std::filesystem::copy(source_path("tests/lab/release1"), scratch.path());
   const string sweep = "sectorlab sweep fill_then_move --vary merge.entries=0,4,16 ";
   const string whole = file("whole.csv"), part = file("part1.csv");
-  for (const string files : {"part2.csv part1.csv -o all", "whole.csv -o whole"}) {
+  for (const string files :
+       {"--gather part2.csv part1.csv -o all", "--gather whole.csv -o whole"}) {
     string stem = files.substr(files.rfind(' ') + 1);
-    EXPECT_THAT(run(sweep + "--gather " + files + ".csv").err, HasSubstr("sectorlab 0.1.0"));
+    EXPECT_THAT(run(sweep + files + ".csv").err, HasSubstr("sectorlab 0.1.0"));
     EXPECT_EQ(file(stem + ".csv"), whole);
     EXPECT_THAT(file(stem + ".html"), HasSubstr("<title>0: 128</title>"));
   }
