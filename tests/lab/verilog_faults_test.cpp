@@ -84,7 +84,7 @@ TEST_F(UsersModule, PassesWithUnknownsThatNeverMatter) {
   for (const char *build : {"first", "from the cache"}) {
     Outcome passed = in_folder("sectorlab " + verify + " --contract --format json");
     ASSERT_EQ(passed.status, 0) << build << passed.err;
-    EXPECT_THAT(Json(passed.out)["warnings"].dump(), HasSubstr("%Warning-WIDTH")) << build;
+    EXPECT_THAT(Json(passed.out)["warnings"].dump(), HasSubstr("CASEINCOMPLETE")) << build;
   }
   Outcome first = in_folder("sectorlab " + run + " --format csv");
   EXPECT_EQ(first.status, 0) << first.err;
