@@ -99,7 +99,8 @@ static void next_for_arbiter(sl_stimulus *self, bool reset) {
   self->counts.idle_cycles += live && pins->idle_o;
   self->counts.served += granted;
   self->counts.penalised += granted && pins->penalty_cycles_o;
-  self->counts.stalled += (pins->request_i[0] | pins->request_i[1] | pins->request_i[2]) != 0;
+  static const uint64_t nobody[SL_ARBITER_WORDS];
+  self->counts.stalled += memcmp(pins->request_i, nobody, sizeof nobody) != 0;
 
   pins->rst_ni = !reset;
   if (reset) {

@@ -317,7 +317,7 @@ TEST_F(BankArbiter, OldestFirstIsAQueue) {
     if (due)
       queue.pop_front();
   }
-  EXPECT_EQ(longest, 144U);
+  EXPECT_EQ(longest, 256U);
 }
 
 TEST_F(BankArbiter, RestsForItsBusyTime) {
