@@ -1,6 +1,7 @@
 #include "bridges/yosys/workspace.h"
 
 #include "bridges/verilator/library.h"
+#include "bridges/verilator/sources.h"
 #include "bridges/yosys/harness.h"
 #include "tlm/text.h"
 
@@ -96,7 +97,8 @@ bool sl_workspace_add_text(sl_workspace *workspace, const char *name, const char
 
 bool sl_workspace_add_source(sl_workspace *workspace, const sl_rtl_source *source,
                              sl_error *error) {
-  for (const char *const *file = source->files; *file; file++) {
+  for (const char *const *file = sl_packages_first(workspace->arena, source->files).items;
+       file && *file; file++) {
     sl_text lines;
     if (!sl_text_open(&lines, *file, error))
       return false;

@@ -51,6 +51,14 @@ TEST(Cost, ReadsATableBesideTheModule) {
   EXPECT_EQ(report["warnings"].dump(), "[]");
 }
 
+TEST(Cost, TakesAPackageThatIsNamedAfterItsUser) {
+  Scratch scratch;
+  std::string user = scratch.write("a.sv", hash_module("assign index_o = ^address_i[p::N-1:0];"));
+  std::string package = scratch.write("z.sv", "package p; localparam int N = 4; endpackage\n");
+  Json report = sectorlab_json({"cost", "hash.l1-set", "--rtl", user, "--rtl", package});
+  EXPECT_EQ(report["blocks"][0]["yours"]["cells"].integer(), 3);
+}
+
 TEST(Cost, CarriesYosysWarningsAndNamesWhatItCannotCount) {
   Scratch scratch;
   std::string file = scratch.write(

@@ -94,15 +94,15 @@ TEST_F(Verilog, TheSeedAloneDecidesTheStimulus) {
 }
 
 struct Bug {
-  std::string block, file, message;
+  std::string block, module, message;
   Words size;
 };
 
 class PlantedBug : public Verilog, public testing::WithParamInterface<Bug> {};
 
 TEST_P(PlantedBug, IsCaughtByVerifyAndByALockstepRun) {
-  const auto &[block, file, message, size] = GetParam();
-  std::string path = planted_bug(file.substr(0, file.find('.')));
+  const auto &[block, module, message, size] = GetParam();
+  std::string path = planted_bug(module);
   Outcome verified = sectorlab(Words{"verify", block, "--rtl", path, "--format", "json"} + size);
   expect_replay(verified, block, message, 3);
   Json failure = Json(verified.out)["failure"];
@@ -121,10 +121,9 @@ TEST_P(PlantedBug, IsCaughtByVerifyAndByALockstepRun) {
 
 INSTANTIATE_TEST_SUITE_P(
     Examples, PlantedBug,
-    testing::Values(
-        Bug{"merge", "merge_buffer.sv", "mismatch on out_data_o", {"--size", "16x128"}},
-        Bug{"arbiter", "bank_arbiter.sv", "mismatch on grant_index_o", {"--size", "30"}},
-        Bug{"hash", "set_hash.sv", "mismatch on index_o"}),
+    testing::Values(Bug{"merge", "merge_buffer", "mismatch on out_data_o", {"--size", "16x128"}},
+                    Bug{"arbiter", "bank_arbiter", "mismatch on grant_index_o", {"--size", "30"}},
+                    Bug{"hash", "set_hash", "mismatch on index_o"}),
     [](const auto &info) { return info.param.block; });
 
 class Example : public Verilog, public testing::WithParamInterface<std::string> {};
