@@ -1,12 +1,12 @@
-// The changes that reach the file: puts values into words and colours, ends pulses on time, and
-// keeps the cycle count.
+// Writes changes to the FST file. It turns lane values into coloured text, returns each pulsed
+// signal (a clock or a lane) to rest when its pulse ends, and updates run.cycle.
 #pragma once
 
 #include "waves/focus.h"
 #include "waves/fst_file.h"
 
 typedef struct sl_pulse {
-  uint64_t end_ps; // or earlier, if the signal has changed again since
+  uint64_t end_ps; // stale if the signal has changed again since
   sl_signal *signal;
 } sl_pulse;
 
@@ -35,6 +35,6 @@ void sl_dump_end(sl_dump *dump, uint64_t time_ps);
 sl_lane_value sl_lane_value_of(const sl_payload *payload);
 
 // Writes "?COLOUR?PLACE store 0x7f00a080 0011 sm3 w7 #12", which GTKWave shows in that colour.
-// The place takes at most half of the text.
+// `place` may be at most half as long as `text`.
 void sl_lane_describe(const sl_lane_value *value, const char *place,
                       char text[SL_SIGNAL_TEXT_BYTES]);

@@ -1,4 +1,5 @@
-// Finds what is worth seeing first: a stretch of time, and one unit of each kind.
+// Chooses what the save file shows: the busiest stretch of SL_STRETCH_CYCLES, and one unit of each
+// kind.
 //
 // A unit is a top scope such as "sm3", and its kind is that name without the number. A stretch
 // scores for each lane, output and one-bit signal that moves in the busiest unit of each kind.
@@ -13,11 +14,11 @@ enum { SL_STRETCH_CYCLES = 24 };
 typedef struct sl_unit {
   const char *name;
   size_t kind_length;
-  struct sl_unit *first_of_kind; // which holds the fields below for the kind
+  struct sl_unit *first_of_kind; // holds `leader`, `shown` and `is_pinned` for the kind
   struct sl_unit *next;
-  uint64_t stretch, score; // the last in which it scored
+  uint64_t stretch, score; // the last stretch in which it scored, and its score there
 
-  struct sl_unit *leader; // in the last stretch in which the kind scored
+  struct sl_unit *leader; // the busiest unit in the last stretch in which the kind scored
   struct sl_unit *shown;
   bool is_pinned;
 } sl_unit;
@@ -29,7 +30,7 @@ typedef struct sl_focus {
   uint64_t best_stretch, best_score;
 } sl_focus;
 
-// Gives each signal its unit. Marks the arena if there is no memory.
+// Gives each signal its unit. Sets `arena->failed` if there is no memory.
 void sl_focus_init(sl_focus *focus, sl_signal *signals, uint64_t period_ps, sl_arena *arena);
 
 void sl_focus_count(sl_focus *focus, uint64_t time_ps, sl_signal *signal, const uint64_t *value);

@@ -15,8 +15,8 @@
 enum {
   MAX_SECTION_BYTES = 16 << 20,
   MIN_SECTION_BYTES = 16 << 10,
-  CHANGE_OVERHEAD_BYTES = 10, // the most that a change or a time takes beside its value
-  SIGNAL_OVERHEAD_BYTES = 64, // and a signal beside its path and its initial value
+  CHANGE_OVERHEAD_BYTES = 10, // the maximum for a change or a time, without the value
+  SIGNAL_OVERHEAD_BYTES = 64, // and for a signal, without its path and initial value
   BLOCK_HEADER_BYTES = 9,     // a tag, then a big-endian length that counts itself
 };
 
@@ -167,7 +167,9 @@ void sl_fst_write_bits(sl_fst_file *file, const sl_signal *signal, const uint64_
     return;
   char *digits = file->digits;
   for (size_t i = signal->bytes; i-- > 0; digits += 8) {
-    // The product has a copy of the byte every 9 bits, so one bit at the top of each of its bytes.
+    // Makes 8 ASCII digits at once. The product repeats the byte every 9 bits, which puts one of
+    // its bits at the top of each byte, most significant first. Each is moved down and added to
+    // '0'.
     uint64_t spread = ((const uint8_t *)words)[i] * UINT64_C(0x8040201008040201);
     uint64_t eight = (spread >> 7 & UINT64_C(0x0101010101010101)) | UINT64_C(0x3030303030303030);
     memcpy(digits, &eight, sizeof eight);

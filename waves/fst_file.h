@@ -1,10 +1,10 @@
-// libfst's writer, made safe to leave in a user's hands.
+// libfst's writer, with the checks that it lacks.
 //
 // libfst deletes whatever has the file's name, ignores failed writes, and maps its temporary files
-// even if it could not write them, which ends in SIGBUS. So it only gets a draft's name; the
+// even if it could not write them, which ends in SIGBUS. So libfst only gets a draft's name; the
 // room on the disk is measured before each section, and the recording stops while there is still
 // enough to finish the file; and the finished file is checked. libfst also exits if it cannot
-// grow its buffer, which sections far smaller than that buffer avoid.
+// grow its buffer, so sections are kept far smaller than that buffer.
 #pragma once
 
 #include "tlm/util/output_file.h"

@@ -13,18 +13,18 @@ typedef union signal_word {
 } signal_word;
 
 static uint64_t *word_at(const sl_history *history, size_t offset) {
-  return &history->ring[(history->head + offset) & (history->capacity - 1)];
+  return &history->buffer[(history->head + offset) & (history->capacity - 1)];
 }
 
 static bool grow(sl_history *history) {
   size_t capacity = sl_max(2 * history->capacity, FIRST_WORDS);
   if (capacity > SL_HISTORY_MAX_BYTES / sizeof(uint64_t))
     return false;
-  uint64_t *ring = realloc(history->ring, capacity * sizeof *ring);
-  if (!ring)
+  uint64_t *buffer = realloc(history->buffer, capacity * sizeof *buffer);
+  if (!buffer)
     return false;
-  memcpy(ring + history->capacity, ring, history->head * sizeof *ring); // what had wrapped round
-  history->ring = ring;
+  memcpy(buffer + history->capacity, buffer, history->head * sizeof *buffer); // the wrapped part
+  history->buffer = buffer;
   history->capacity = capacity;
   return true;
 }
@@ -62,6 +62,6 @@ void sl_history_add(sl_history *history, uint64_t time_ps, sl_signal *signal) {
 }
 
 void sl_history_free(sl_history *history) {
-  free(history->ring);
+  free(history->buffer);
   *history = (sl_history){0};
 }

@@ -1,7 +1,7 @@
 // The latest changes, kept in memory until a trigger says that they are wanted.
 //
 // A change that is dropped becomes its signal's initial value, so the initial values and the
-// history together always tell the whole state.
+// history together always give every signal's value.
 #pragma once
 
 #include "waves/signal.h"
@@ -10,7 +10,7 @@ enum { SL_HISTORY_MAX_BYTES = 64 << 20 };
 
 // Zeroed, it is empty.
 typedef struct sl_history {
-  uint64_t *ring;              // of each change: the time, the signal, then the value
+  uint64_t *buffer;            // circular; each change is a time, a signal and a value
   size_t capacity, head, used; // in words; the capacity is a power of two
   uint64_t whole_from_ps;      // changes before this were dropped for lack of room
 } sl_history;

@@ -9,7 +9,7 @@ typedef struct sl_lane {
   sl_observer observer;
   sl_waves *waves;
   sl_queue *queue;
-  sl_signal *taken, *depth; // NULL if filtered out
+  sl_signal *popped, *depth; // NULL if filtered out
   struct sl_lane *next;
 } sl_lane;
 
@@ -39,7 +39,7 @@ static void fire(sl_waves *waves, const sl_payload *payload) {
   }
 }
 
-// The request is in a queue, or with the process that has taken it from one.
+// Shows where the followed request is: in the queue, or in the process that has popped it.
 static void follow(sl_waves *waves, const sl_queue *queue, sl_queue_event event,
                    const sl_payload *payload) {
   char place[SL_SIGNAL_TEXT_BYTES / 2], text[SL_SIGNAL_TEXT_BYTES] = "";
@@ -65,9 +65,9 @@ static void notify(void *context, const sl_queue *queue, sl_queue_event event,
     fire(waves, payload);
   if (lane->depth)
     sl_recorder_change(waves, lane->depth, &queue->count);
-  if (lane->taken && event == SL_POPPED) {
+  if (lane->popped && event == SL_POPPED) {
     sl_lane_value value = sl_lane_value_of(payload);
-    sl_recorder_change(waves, lane->taken, &value);
+    sl_recorder_change(waves, lane->popped, &value);
   }
   if (waves->options.follows && payload->id == waves->options.request_id)
     follow(waves, queue, event, payload);
@@ -79,20 +79,20 @@ void sl_lanes_declare(sl_waves *waves, sl_sim *sim) {
                      options->trigger == SL_TRIGGER_REQUEST;
   for (sl_queue *queue = sim->queues; queue; queue = queue->next) {
     uint64_t pulse_ps = SL_LANE_CYCLES * queue->consumer->clock->period_ps;
-    sl_signal *taken = sl_recorder_add(waves, queue->name,
-                                       &(sl_signal){.kind = SL_SIGNAL_LANE, .pulse_ps = pulse_ps});
+    sl_signal *popped = sl_recorder_add(waves, queue->name,
+                                        &(sl_signal){.kind = SL_SIGNAL_LANE, .pulse_ps = pulse_ps});
     sl_signal *depth = sl_recorder_add(
         waves, sl_arena_format(&waves->arena, "%s_depth", queue->name),
         &(sl_signal){.role = SL_SIGNAL_COUNT,
                      .bits = (uint32_t)sl_max(2, sl_index_bits((uint64_t)queue->capacity + 1))});
     sl_lane *lane =
-        taken || depth || watches_all ? sl_arena_take(&waves->arena, 1, sizeof *lane) : NULL;
+        popped || depth || watches_all ? sl_arena_take(&waves->arena, 1, sizeof *lane) : NULL;
     if (!lane)
       continue;
     *lane = (sl_lane){.observer = {.notify = notify, .context = lane},
                       .waves = waves,
                       .queue = queue,
-                      .taken = taken,
+                      .popped = popped,
                       .depth = depth,
                       .next = waves->lanes};
     waves->lanes = lane;

@@ -1,4 +1,5 @@
-// Watches the queues: a lane and a depth for each, the triggers on requests, and the followed one.
+// Monitors the queues. Each gets a lane (a text signal that shows its payloads) and a depth. The
+// monitor also fires the triggers on requests, and traces the followed request.
 // A queue has an observer only inside the window, so that it costs nothing outside.
 #pragma once
 

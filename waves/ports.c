@@ -14,14 +14,14 @@ typedef struct recorded_block {
   sl_block *inner;
   sl_waves *waves;
   sl_signal *clock; // or NULL
-  char *last_pins;  // as far as they were recorded
+  char *last_pins;  // the recorded ports' last values
   size_t pins_size;
   bool has_last_pins;
   size_t input_count, port_count;
   recorded_port ports[]; // the inputs first
 } recorded_block;
 
-// Most ports do not change, and their signals are not even looked at.
+// Compares with the last pins first, since most ports do not change from one call to the next.
 static void record(recorded_block *self, const char *pins, size_t first, size_t end) {
   for (const recorded_port *port = self->ports + first; port < self->ports + end; port++) {
     const char *now = pins + port->offset;

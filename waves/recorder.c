@@ -94,8 +94,9 @@ static uint64_t wanted_from_ps(const sl_waves *waves) {
   return now_ps - sl_min(now_ps - waves->from_ps, waves->before_ps);
 }
 
-// Reads no more than the signal's bytes, and calls nothing for the usual sizes.
-static bool take_latest(sl_signal *signal, const void *bytes) {
+// Stores the value, and returns whether it is a change. A value of up to 8 bytes, as most are, is
+// compared without a call of memcmp.
+static bool update_latest(sl_signal *signal, const void *bytes) {
   if (signal->bytes > sizeof(uint64_t)) {
     bool is_new = signal->pulse_ps || memcmp(signal->latest, bytes, signal->bytes) != 0;
     memcpy(signal->latest, bytes, signal->bytes);
@@ -110,7 +111,7 @@ static bool take_latest(sl_signal *signal, const void *bytes) {
 }
 
 void sl_recorder_change(sl_waves *waves, sl_signal *signal, const void *bytes) {
-  bool is_new = take_latest(signal, bytes);
+  bool is_new = update_latest(signal, bytes);
   if (!signal->has_latest)
     is_new = signal->has_latest = true;
   if (!is_new)
@@ -134,7 +135,7 @@ void sl_waves_set(sl_waves *waves, sl_signal *signal, const void *bytes) {
 
 void sl_recorder_fire(sl_waves *waves) {
   uint64_t now_ps = waves->sim->now_ps;
-  waves->from_ps = sl_min(waves->from_ps, now_ps); // a trigger that needs no history has slept
+  waves->from_ps = sl_min(waves->from_ps, now_ps); // SL_NEVER for a trigger without history
   sl_recorder_wake(waves);
   uint64_t begin_ps = wanted_from_ps(waves);
   waves->history_was_cut = waves->history.whole_from_ps > begin_ps;

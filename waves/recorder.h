@@ -13,15 +13,15 @@ struct sl_waves {
   sl_output save_output;
   const char *absolute_stem; // of both files' paths
   bool *scope_matched;       // for each glob
-  sl_dump dump;              // once changes flow, only after sl_writer_catch_up
-  char apart[64];            // keeps what the two threads write in different cache lines
+  sl_dump dump;              // the writer thread's; call sl_writer_catch_up before using it
+  char padding[64];          // keeps what the two threads write in different cache lines
   sl_writer writer;
   sl_sim *sim; // NULL until the start
   sl_signal *last_signal;
   sl_signal *kernel, *request, *failure; // the lanes of the scope "run"
   struct sl_lane *lanes;
 
-  uint64_t from_ps, to_ps; // changes count from the first up to the second; both 0 until the start
+  uint64_t from_ps, to_ps; // the window that is recorded; both 0 until the start
   bool is_awake;           // the time has reached `from_ps`
   bool is_armed;           // the trigger has yet to fire, so changes go to the history
   bool in_trigger_kernel;
@@ -36,7 +36,7 @@ struct sl_waves {
 // Adds a copy of `like` at a path. NULL if the filters leave it out or there is no memory.
 sl_signal *sl_recorder_add(sl_waves *waves, const char *path, const sl_signal *like);
 
-// The time of a cycle, or SL_NEVER if that is out of reach.
+// The time of a cycle, counted from `from_ps`, or SL_NEVER if that overflows.
 uint64_t sl_recorder_time_ps(const sl_waves *waves, uint64_t from_ps, uint64_t cycles);
 
 // The part of sl_waves_listens that is cheap enough for every call of a block.
@@ -44,7 +44,7 @@ static inline bool sl_recorder_in_window(const sl_waves *waves) {
   return waves->to_ps && waves->sim->now_ps >= waves->from_ps && waves->sim->now_ps < waves->to_ps;
 }
 
-// Takes the state at the start of the window, if the time has reached that for the first time.
+// On its first call inside the window, attaches to the queues and notes their depths.
 void sl_recorder_wake(sl_waves *waves);
 
 // Sets the value that a signal has before the window.
@@ -56,7 +56,7 @@ void sl_recorder_change(sl_waves *waves, sl_signal *signal, const void *bytes);
 // Fires the trigger: writes the history, and from now on each change.
 void sl_recorder_fire(sl_waves *waves);
 
-// Has the save file show each unit that `text` names.
+// Makes the save file show each unit, such as "sm3", that `text` names.
 void sl_recorder_pin(sl_waves *waves, const char *text);
 
 // Ends the window `after_cycles` after the current cycle.

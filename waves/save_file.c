@@ -34,8 +34,8 @@ typedef struct row_group {
   const char *globs[8]; // on paths, ending with NULL
 } row_group;
 
-// What is open at first: the path of a request, from top to bottom and back.
-static const row_group tour[] = {
+// The groups that are open at first: a request's path from the warp to DRAM and back.
+static const row_group path_groups[] = {
     {"Warp to L1", {"sm*.l1.request*"}},
     {"Merge buffer",
      {"sm*.merge.request", "*merge.*.clk_i", "*merge.*.in_valid_i", "*merge.*.in_merged_o",
@@ -73,7 +73,7 @@ static bool same_port(const sl_signal *a, const sl_signal *b) {
   return strcmp(a->name, b->name) == 0 && same_block(a, b);
 }
 
-// Whether no earlier signal is alike.
+// Whether `alike` holds for no signal that was declared before this one.
 static bool is_first(const writer *out, const sl_signal *signal,
                      bool (*alike)(const sl_signal *, const sl_signal *)) {
   for (const sl_signal *other = out->signals; other != signal; other = other->next)
@@ -114,9 +114,9 @@ static void write_rows(const writer *out, const sl_signal *signal) {
   if (!is_first(out, signal, same_port))
     return;
   write_row(out, signal);
-  for (const sl_signal *twin = signal->next; twin; twin = twin->next)
-    if (signal->role == SL_SIGNAL_OUTPUT && same_port(signal, twin))
-      write_row(out, twin);
+  for (const sl_signal *other = signal->next; other; other = other->next)
+    if (signal->role == SL_SIGNAL_OUTPUT && same_port(signal, other))
+      write_row(out, other);
 }
 
 static void write_group(const writer *out, const row_group *group) {
@@ -178,9 +178,9 @@ static void write_named_ports(const writer *out) {
     fputs("@" OPEN_GROUP_END "\n-In the message\n", out->file);
 }
 
-static bool is_on_tour(const sl_signal *signal) {
-  for (size_t i = 0; i < SL_COUNT(tour); i++)
-    for (const char *const *glob = tour[i].globs; *glob; glob++)
+static bool is_on_path(const sl_signal *signal) {
+  for (size_t i = 0; i < SL_COUNT(path_groups); i++)
+    for (const char *const *glob = path_groups[i].globs; *glob; glob++)
       if (fnmatch(*glob, signal->path, 0) == 0)
         return true;
   return false;
@@ -190,11 +190,11 @@ static bool is_of_run(const sl_signal *signal) {
   return strcmp(signal->unit->name, "run") == 0;
 }
 
-// Queues that the tour does not know, and declared signals.
+// Queues that are not on the request's path, and declared signals.
 static void write_others(const writer *out, bool are_open) {
   bool has_begun = false;
   for (const sl_signal *signal = out->signals; signal; signal = signal->next) {
-    if (!sl_focus_shows(signal) || block_length(signal) || is_of_run(signal) || is_on_tour(signal))
+    if (!sl_focus_shows(signal) || block_length(signal) || is_of_run(signal) || is_on_path(signal))
       continue;
     if (!has_begun)
       fprintf(out->file, "@%s\n-Other signals\n", are_open ? OPEN_GROUP : CLOSED_GROUP);
@@ -206,9 +206,9 @@ static void write_others(const writer *out, bool are_open) {
 }
 
 static void write_signals(const writer *out) {
-  bool has_tour = false;
+  bool has_path = false;
   for (const sl_signal *signal = out->signals; signal; signal = signal->next) {
-    has_tour = has_tour || (signal->kind == SL_SIGNAL_LANE && is_on_tour(signal));
+    has_path = has_path || (signal->kind == SL_SIGNAL_LANE && is_on_path(signal));
     if (is_of_run(signal) && (out->view->failure || strcmp(signal->name, "failure") != 0) &&
         (out->view->shows_request || strcmp(signal->name, "request") != 0) &&
         (signal->has_latest || strcmp(signal->name, "kernel") != 0))
@@ -216,10 +216,10 @@ static void write_signals(const writer *out) {
   }
   write_named_ports(out);
   write_blocks(out, true, true);
-  for (size_t i = 0; has_tour && i < SL_COUNT(tour); i++)
-    write_group(out, &tour[i]);
-  write_blocks(out, false, !has_tour);
-  write_others(out, !has_tour);
+  for (size_t i = 0; has_path && i < SL_COUNT(path_groups); i++)
+    write_group(out, &path_groups[i]);
+  write_blocks(out, false, !has_path);
+  write_others(out, !has_path);
 }
 
 static void write_time(const writer *out, uint64_t time_ps) {

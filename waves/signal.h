@@ -37,15 +37,15 @@ typedef struct sl_signal {
   uint64_t pulse_ps; // if not 0, the signal goes back to 0 or blank this long after each change
   size_t index;      // in the order of declaration
 
-  // The recorder's: the last value, and the value where the file or the history starts.
+  // Used by the recorder: the last value, and the value where the file or the history starts.
   uint64_t *latest, *initial;
   bool has_latest, has_initial;
 
-  // The dump's.
+  // Used by the dump.
   __attribute__((aligned(64))) uint64_t pulse_end_ps; // 0 while no pulse is under way
   uint32_t handle;
 
-  // The focus's.
+  // Used by the focus.
   struct sl_unit *unit;
   uint64_t stretch;
   uint32_t writes_in_stretch, others_in_stretch;

@@ -1,4 +1,4 @@
-// The life of a recording, and the lanes that tell of the run as a whole.
+// Opens, starts and closes a recording, and sets the signals of the scope "run".
 #include "tlm/queue.h"
 #include "waves/lanes.h"
 #include "waves/recorder.h"
@@ -68,7 +68,7 @@ static bool name_files(sl_waves *waves, sl_error *error) {
   return !arena->failed || sl_fail_memory(error);
 }
 
-// Notes it if the user's own save file is in the way.
+// Whether the save file's name is taken by a file that may not be replaced. If so, adds a note.
 static bool keeps_users_save_file(const sl_waves *waves) {
   if (sl_output_is_allowed(&waves->save_output, waves->options.rules, &(sl_error){0}))
     return false;
@@ -146,7 +146,7 @@ static bool check_scopes(const sl_waves *waves, const sl_sim *sim, sl_error *err
   return true;
 }
 
-static void ring(void *context) {
+static void on_window_start(void *context) {
   sl_recorder_wake(context);
 }
 
@@ -164,7 +164,7 @@ bool sl_waves_start(sl_waves *waves, sl_sim *sim, sl_error *error) {
   waves->from_ps = options->trigger == SL_TRIGGER_KERNEL && !options->before_cycles
                        ? SL_NEVER
                        : sl_recorder_time_ps(waves, 0, options->from_cycle);
-  sim->alarm = (sl_alarm){.ring = ring, .context = waves, .at_ps = waves->from_ps};
+  sim->alarm = (sl_alarm){.ring = on_window_start, .context = waves, .at_ps = waves->from_ps};
   sl_recorder_wake(waves);
   return true;
 }
@@ -210,8 +210,8 @@ static bool mark_failure(sl_waves *waves, const char *message) {
   return true;
 }
 
-// Leaves the model, and returns the end of the last cycle that was recorded.
-static uint64_t stop_listening(sl_waves *waves) {
+// Detaches from the model, and returns the end of the last cycle that was recorded.
+static uint64_t stop_recording(sl_waves *waves) {
   sl_recorder_wake(waves);
   sl_lanes_detach(waves);
   sl_writer_stop(&waves->writer);
@@ -219,7 +219,7 @@ static uint64_t stop_listening(sl_waves *waves) {
   return sl_min(waves->sim->now_ps + waves->options.period_ps, waves->to_ps);
 }
 
-// The failure comes first, then the followed request, then the busiest stretch.
+// What GTKWave opens on: the failure, or else the followed request, or else the busiest stretch.
 static sl_view choose_view(sl_waves *waves, const char *failure, uint64_t end_ps) {
   sl_focus *focus = &waves->dump.focus;
   sl_focus_finish(focus, !failure);
@@ -273,7 +273,7 @@ bool sl_waves_close(sl_waves *waves, const sl_error *outcome, sl_waves_summary *
   bool has_signals = waves->sim || sl_dump_declare(dump, &waves->arena, &own);
   bool failed = waves->sim && outcome && outcome->status == SL_CHECK_FAILED &&
                 mark_failure(waves, outcome->message);
-  uint64_t end_ps = waves->sim ? stop_listening(waves) : 0, period_ps = waves->options.period_ps;
+  uint64_t end_ps = waves->sim ? stop_recording(waves) : 0, period_ps = waves->options.period_ps;
   if (summary && dump->has_begun)
     *summary = (sl_waves_summary){.recorded = true,
                                   .from_cycle = dump->begin_ps / period_ps,

@@ -64,7 +64,7 @@ typedef struct sl_waves_options {
   uint64_t request_id;
 } sl_waves_options;
 
-// What the file came to hold, for the caller to tell the user.
+// What the finished file holds, for the caller to tell the user.
 typedef struct sl_waves_summary {
   bool recorded;                 // false: the run never reached the window, or no trigger fired
   uint64_t from_cycle, to_cycle; // as in the options
@@ -72,7 +72,7 @@ typedef struct sl_waves_summary {
   uint64_t followed_steps;       // how often the followed request entered or left a queue
 } sl_waves_summary;
 
-// Whether the glob matches a dotted path or a scope above it. The path is cut and put back.
+// Whether the glob matches a dotted path or a scope above it. `path` is changed, and restored.
 bool sl_waves_glob_covers(const char *glob, char *path);
 
 // Sets, for the whole process, what is called if an allocation fails inside libfst, which cannot
@@ -89,8 +89,8 @@ sl_waves *sl_waves_open(const sl_waves_options *options, sl_error *error);
 sl_block *sl_waves_wrap(sl_waves *waves, sl_block *inner, const char *scope, const char *side,
                         const sl_port *ports, size_t port_count, const sl_clock *clock);
 
-// Says of a block that sl_waves_wrap has made that it holds a C twin, which may then take its short
-// cuts outside the window.
+// Marks a block from sl_waves_wrap as holding a reference model. Outside the window, the GPU may
+// then bypass the wrapper and call the model directly.
 void sl_waves_wraps_twin(sl_block *wrapper);
 
 // Adds a signal at a dotted path, with the names of its values (ending with NULL) or NULL.
@@ -98,14 +98,14 @@ void sl_waves_wraps_twin(sl_block *wrapper);
 sl_signal *sl_waves_declare(sl_waves *waves, const char *path, uint32_t bits,
                             const char *const *value_names);
 
-// Adds a lane and a depth for each queue of `sim`, and takes its alarm.
+// Adds a lane and a depth for each queue of `sim`, and sets `sim->alarm` to the window's start.
 bool sl_waves_start(sl_waves *waves, sl_sim *sim, sl_error *error);
 
 void sl_waves_begin_kernel(sl_waves *waves, uint64_t number, const char *name);
 void sl_waves_end_kernel(sl_waves *waves);
 
-// Whether a change made now may reach the file. While not, a costly source can rest; it must then
-// set all its signals when this turns true.
+// Whether a change made now may reach the file. While this is false a caller may skip its calls of
+// sl_waves_set, but must then set all its signals when it turns true.
 bool sl_waves_listens(sl_waves *waves);
 
 // Gives a declared signal, unless it is NULL, the little-endian value at `bytes`.

@@ -4,15 +4,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-// A head has the signal's index above its lowest bit, and a small value in its upper half.
+// A change's header word: bit 0 says that a time follows, bits 1 to 31 are the signal's index, and
+// bits 32 to 63 hold the value if it fits.
 enum { HAS_NEW_TIME = 1, SMALL_BYTES = sizeof(uint32_t) };
 
 static void write_batch(sl_dump *dump, sl_signal *const *by_index, const sl_batch *batch) {
   uint64_t time_ps = 0;
   for (const uint64_t *word = batch->words; word < batch->words + batch->used;) {
-    uint64_t head = *word++, small = head >> 32;
-    sl_signal *signal = by_index[(uint32_t)head >> 1];
-    if (head & HAS_NEW_TIME)
+    uint64_t header = *word++, small = header >> 32;
+    sl_signal *signal = by_index[(uint32_t)header >> 1];
+    if (header & HAS_NEW_TIME)
       time_ps = *word++;
     bool is_small = signal->bytes <= SMALL_BYTES;
     sl_dump_change(dump, time_ps, signal, is_small ? &small : word);
@@ -41,7 +42,7 @@ static void *work(void *context) {
   return NULL;
 }
 
-// The thread takes no signals.
+// The thread blocks all POSIX signals, so that their handlers run on the main thread.
 static bool start_thread(sl_writer *writer) {
   sigset_t all, before;
   sigfillset(&all);
@@ -58,15 +59,15 @@ static void fill_next(sl_writer *writer, sl_batch *batch) {
   batch->used = 0;
 }
 
-// Only while the thread, if there is one, has nothing to do.
-static void write_here(sl_writer *writer) {
+// Writes the batch on the caller's thread. The writer thread, if there is one, must be idle.
+static void write_directly(sl_writer *writer) {
   write_batch(writer->dump, writer->by_index, writer->filling);
   fill_next(writer, writer->filling);
 }
 
-static void hand_over(sl_writer *writer) {
+static void submit_batch(sl_writer *writer) {
   if (!writer->has_thread && !start_thread(writer)) {
-    write_here(writer);
+    write_directly(writer);
     return;
   }
   pthread_mutex_lock(&writer->lock);
@@ -112,7 +113,7 @@ void sl_writer_change(sl_writer *writer, uint64_t time_ps, sl_signal *signal,
   bool is_small = signal->bytes <= SMALL_BYTES;
   size_t value_words = is_small ? 0 : sl_signal_words(signal);
   if (writer->filling->used + 2 + value_words > SL_WRITER_BATCH_WORDS)
-    hand_over(writer);
+    submit_batch(writer);
   sl_batch *batch = writer->filling;
   uint64_t *word = batch->words + batch->used;
   bool has_new_time = time_ps != writer->time_ps;
@@ -131,7 +132,7 @@ void sl_writer_catch_up(sl_writer *writer) {
   while (writer->first)
     pthread_cond_wait(&writer->changed, &writer->lock);
   pthread_mutex_unlock(&writer->lock);
-  write_here(writer);
+  write_directly(writer);
 }
 
 void sl_writer_stop(sl_writer *writer) {

@@ -11,16 +11,16 @@
 
 extern const sl_embedded sl_verilator_files[], sl_yosys_files[];
 
-// An array is left as RAM if it has at most two read ports and is wide or deep. Nobody would build
-// it of flip-flops, and Yosys would take minutes to.
-static const char to_words[] =
+// Elaborates the design into word-level cells. An array is left as RAM if it has at most two read
+// ports and is wide or deep. Nobody would build it of flip-flops, and Yosys would take minutes to.
+static const char word_level_commands[] =
     "hierarchy -check -top " SL_HARNESS_MODULE "; setattr -unset keep_hierarchy; "
     "setattr -mod -unset keep_hierarchy; proc; flatten; chformal -remove; opt -fast; check; "
     "wreduce; memory -nomap; opt -fast; "
     "memory_map r:WIDTH<=64 r:SIZE<=256 %i r:RD_PORTS>2 %u; opt -fast -fine; wreduce; opt_clean";
 
-// The ABC script is that of `abc -fast`, an option which Yosys has dropped.
-static const char to_gates[] =
+// Maps those cells to gates. The ABC script is that of `abc -fast`, which newer Yosys lacks.
+static const char gate_level_commands[] =
     "techmap; opt_expr -mux_undef; opt_merge; opt_dff; opt_clean; dffunmap; "
     "abc -script +strash;dretime;map -g AND,NAND,OR,NOR,XOR,XNOR,ANDNOT,ORNOT,MUX; "
     "opt_clean; memory_unpack";
@@ -155,12 +155,12 @@ static bool measure(job *self, const sl_harness *harness, const sl_rtl_source *s
   const char *rule = sl_workspace_write(workspace, division->file_name, division->bytes, error);
   if (!rule)
     return false;
-  const char *commands = sl_arena_format(workspace->arena,
-                                         "read_verilog -sv -defer %s %s; %s; techmap -map %s; %s; "
-                                         "tee -q -o %s/counts stat -json -top " SL_HARNESS_MODULE
-                                         "; tee -q -o %s/path ltp -noff",
-                                         workspace->includes, workspace->sources, to_words, rule,
-                                         to_gates, workspace->folder, workspace->folder);
+  const char *commands = sl_arena_format(
+      workspace->arena,
+      "read_verilog -sv -defer %s %s; %s; techmap -map %s; %s; "
+      "tee -q -o %s/counts stat -json -top " SL_HARNESS_MODULE "; tee -q -o %s/path ltp -noff",
+      workspace->includes, workspace->sources, word_level_commands, rule, gate_level_commands,
+      workspace->folder, workspace->folder);
   const char *output = run(self, commands, error);
   if (output)
     add_warnings(self, output);

@@ -9,14 +9,14 @@
 
 typedef struct sl_harness {
   sl_block_shape shape;
-  bool ties_settings; // to their values on `pins`; or else they stay inputs
+  bool ties_settings; // the settings get their values from `pins`, and are not inputs
   sl_any_pins pins;
 } sl_harness;
 
 // Whether the port is an input that holds still while a GPU runs.
 bool sl_port_is_setting(sl_block_kind kind, const sl_port *port);
 
-// The harness around `top`, with further NAME=VALUE parameters (a list that ends with NULL, or
-// NULL). On failure NULL.
+// Returns the harness around `top`, or NULL on failure. `parameters` is a NULL-terminated list of
+// further NAME=VALUE pairs, or NULL.
 const char *sl_harness_text(sl_arena *arena, const sl_harness *harness, const char *top,
                             const char *const *parameters, sl_error *error);

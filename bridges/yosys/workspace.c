@@ -117,8 +117,8 @@ bool sl_workspace_add_source(sl_workspace *workspace, const sl_rtl_source *sourc
   return true;
 }
 
-// Writes the text with the user's paths in it, if `to` is set, and returns its length. Of two
-// aliases that match, the later is the longer.
+// Writes the text with each alias replaced by the user's path, if `to` is set, and returns its
+// length. Of two aliases that match, the later is the longer.
 static size_t translate(const sl_workspace *workspace, const char *text, char *to) {
   size_t size = 0;
   while (*text) {
@@ -141,7 +141,7 @@ static size_t translate(const sl_workspace *workspace, const char *text, char *t
 bool sl_workspace_run(const sl_workspace *workspace, const char *commands, sl_tool_result *result,
                       sl_error *error) {
   sl_words command = {.arena = workspace->arena};
-  // To Yosys a port of the wrong width is only worth a warning.
+  // Yosys only warns of a port of the wrong width; -e makes that an error.
   const char *wrong_width = "Resizing cell port " SL_HARNESS_MODULE;
   sl_words_add_all(&command, "yosys", "-q", "-e", wrong_width, "-p", commands);
   if (!sl_tool_run(&command, result, error))
