@@ -50,16 +50,11 @@ void sl_copy_masked(uint8_t *to, const uint8_t *from, sl_byte_mask mask) {
   }
 }
 
-void sl_pool_start(sl_pool *pool, sl_arena *arena, bool carries_data) {
-  pool->payloads = sl_arena_take(arena, pool->capacity, sizeof *pool->payloads);
-  if (carries_data)
-    pool->data = sl_arena_take(arena, pool->capacity, sizeof *pool->data);
-}
-
-sl_payload *sl_pool_grow(sl_pool *pool) {
-  assert(pool->used < pool->capacity);
-  sl_payload *payload = &pool->payloads[pool->used];
-  payload->data = pool->data ? &pool->data[pool->used] : NULL;
-  pool->used++;
-  return payload;
+sl_transfer_times sl_transfer_times_at(uint32_t bytes_per_cycle) {
+  sl_transfer_times times;
+  for (unsigned sectors = 0; sectors < SL_COUNT(times.cycles); sectors++) {
+    unsigned bytes = sl_sector_count(sectors) * SL_SECTOR_BYTES;
+    times.cycles[sectors] = (uint8_t)sl_max(1, sl_divide_up(bytes, bytes_per_cycle));
+  }
+  return times;
 }

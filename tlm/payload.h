@@ -1,10 +1,10 @@
 // The generic payload: one request for one line, which comes back as its own response.
 #pragma once
 
-#include "tlm/arena.h"
 #include "tlm/bits.h"
 
 #include <assert.h>
+#include <stddef.h>
 #include <string.h>
 
 #ifdef __SSE2__
@@ -14,6 +14,7 @@
 enum {
   SL_SECTOR_BYTES = 32,
   SL_MAX_LINE_BYTES = 128,
+  SL_MAX_ROUTE = 19,
   SL_MAX_SECTORS = SL_MAX_LINE_BYTES / SL_SECTOR_BYTES,
 };
 
@@ -49,39 +50,58 @@ enum sl_payload_flag {
   SL_FLAG_FOR_WRITE = 1 << 2, // a load that a cache sends because a store missed
   SL_FLAG_PREFETCH = 1 << 3,  // a load whose data nobody waits for
   SL_FLAG_DRAIN = 1 << 4,     // a fence that only waits for earlier stores, and leaves caches alone
+  SL_FLAG_FROM_HOST = 1 << 5, // a debug access that stands for a copy or a flush between kernels
+  SL_FLAG_STALE = 1 << 6, // set on a debug load if a cache above the point of coherence is newer
 };
 
 // A link of a list or a queue of payloads.
 typedef struct sl_next {
   struct sl_payload *payload;
-  uint64_t ready_cycle; // in a queue: when that payload can be taken; elsewhere, for the holder
+  uint64_t ready_cycle; // in a queue: when that payload can be taken
 } sl_next;
 
-// What every hop reads comes first, and fills one of the host's cache lines.
+// The fields that every hop reads come first. With the start of the route they fill one of the
+// host's cache lines.
 typedef struct sl_payload {
   sl_next next;     // for whoever holds the payload
   uint64_t address; // of the line; virtual until it is translated, then physical
   sl_byte_mask bytes;
-  uint32_t fills[2]; // of a load: 1 more than the line that it fills in L1 and in L2, or 0
-  uint32_t tag;      // for the owner
-  uint16_t sm;
-  uint8_t owner;   // which kind of component made it and ends it; 0 while it is in the pool
-  uint8_t stores;  // of a write: how many merged stores its response acknowledges
-  uint8_t warp;    // the slot in the SM
   uint8_t op;      // sl_op
   uint8_t space;   // sl_space
   uint8_t flags;   // sl_payload_flag
   uint8_t sectors; // one bit for each sector that `bytes` touches
   uint8_t missed;  // the sectors that the last cache lacked
   uint8_t repeats; // of an atomic: how many further lanes share its busiest word
+  uint8_t stores;  // of a write: how many merged stores its response acknowledges
+  uint8_t route_length;
+  uint16_t delay_cycles;        // that the next switch adds to its latency
+  uint16_t route[SL_MAX_ROUTE]; // see sl_route_push
 
   uint64_t virtual_address; // of the line
-  uint64_t id;              // unique to a coalesced request; what it causes has the same
+  uint64_t id;              // unique to a coalesced request, and not 0; what it causes has the same
   uint32_t born_cycle;      // the low bits of the SM cycle in which it was issued
   uint32_t pc;
-  sl_line_data *data;   // NULL unless the model carries data
-  uint64_t padding[12]; // to an odd number of those lines, so that all of that cache's sets serve
+  uint16_t sm;
+  uint8_t warp;       // the slot in the SM
+  sl_line_data *data; // NULL unless the model carries data
 } sl_payload;
+
+// A payload carries its own way back, as a stack. A stage that sends a request on pushes what it
+// will need for the response: a cache its MSHR, a switch its input. It pops that from the response,
+// and if the route is then empty, it has made the payload itself. So a path may pass any number of
+// stages, and none has to know of the others.
+static inline void sl_route_push(sl_payload *request, unsigned word) {
+  assert(request->route_length < SL_MAX_ROUTE);
+  request->route[request->route_length++] = (uint16_t)word;
+}
+
+static inline unsigned sl_route_pop(sl_payload *response) {
+  return response->route[--response->route_length];
+}
+
+static inline unsigned sl_route_top(const sl_payload *response) {
+  return response->route[response->route_length - 1];
+}
 
 const char *sl_op_name(sl_op op);
 
@@ -98,6 +118,15 @@ SL_APART void sl_copy_masked(uint8_t *to, const uint8_t *from, sl_byte_mask mask
 
 static inline bool sl_op_writes(unsigned op) {
   return op != SL_OP_LOAD && op != SL_OP_FENCE;
+}
+
+static inline bool sl_op_is_store(unsigned op) {
+  return op == SL_OP_STORE || op == SL_OP_WRITE_BACK;
+}
+
+// Whether a response comes even on a link that posts its writes.
+static inline bool sl_op_returns(unsigned op) {
+  return op == SL_OP_LOAD || op == SL_OP_ATOMIC || op == SL_OP_FENCE;
 }
 
 // Whether the response carries data.
@@ -154,34 +183,12 @@ static inline sl_byte_mask sl_bytes_without(sl_byte_mask a, sl_byte_mask b) {
   return a;
 }
 
-// Payloads come from a pool. Whatever can hold payloads adds its bound to `capacity` while the
-// model is built, so taking one cannot fail and a run allocates nothing.
-typedef struct sl_pool {
-  size_t capacity;
-  size_t used; // how many have ever been out at once
-  sl_payload *payloads;
-  sl_line_data *data;
-  sl_payload *free;
-} sl_pool;
+// For each mask of sectors, the cycles that they take at a data rate; at least 1.
+typedef struct sl_transfer_times {
+  uint8_t cycles[1 << SL_MAX_SECTORS];
+} sl_transfer_times;
 
-void sl_pool_start(sl_pool *pool, sl_arena *arena, bool carries_data);
-SL_RARE sl_payload *sl_pool_grow(sl_pool *pool);
-
-// A copy of `model` that fills nothing, with data of its own, whose contents are undefined.
-static inline sl_payload *sl_pool_take(sl_pool *pool, const sl_payload *model) {
-  sl_payload *payload = SL_UNLIKELY(!pool->free) ? sl_pool_grow(pool) : pool->free;
-  pool->free = payload->next.payload;
-  enum { FIRST = offsetof(sl_payload, address), END = offsetof(sl_payload, data) };
-  memcpy((char *)payload + FIRST, (const char *)model + FIRST, END - FIRST);
-  payload->fills[0] = payload->fills[1] = 0;
-  return payload;
-}
-
-static inline void sl_pool_give(sl_pool *pool, sl_payload *payload) {
-  payload->owner = 0;
-  payload->next.payload = pool->free;
-  pool->free = payload;
-}
+sl_transfer_times sl_transfer_times_at(uint32_t bytes_per_cycle);
 
 // A first-in first-out list through the payloads' `next`.
 typedef struct sl_payload_list {
@@ -201,17 +208,16 @@ static inline sl_payload *sl_list_take(sl_payload_list *list) {
   return payload;
 }
 
-// The same in one pointer: the payloads form a circle, which is known by its last, or is NULL.
-static inline void sl_circle_append(sl_payload **last, sl_payload *payload) {
-  sl_payload *before = *last ? *last : payload;
-  payload->next.payload = payload; // which the next line reads if it is the only one
-  payload->next.payload = before->next.payload;
-  before->next.payload = payload;
+// The same in one pointer: a circular list, which is known by its last payload, or is NULL.
+static inline void sl_circular_append(sl_payload **last, sl_payload *payload) {
+  payload->next.payload = *last ? (*last)->next.payload : payload;
+  if (*last)
+    (*last)->next.payload = payload;
   *last = payload;
 }
 
-// The circle is not empty.
-static inline sl_payload *sl_circle_take(sl_payload **last) {
+// Takes the first payload, of which there must be one.
+static inline sl_payload *sl_circular_take(sl_payload **last) {
   sl_payload *before = *last, *first = before->next.payload;
   before->next.payload = first->next.payload;
   *last = first == before ? NULL : before;

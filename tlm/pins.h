@@ -26,14 +26,20 @@ typedef struct sl_port {
 
 typedef struct sl_block sl_block;
 
+// A short cut for cycles in which nothing but a block's timers would change.
+typedef struct sl_block_timers {
+  // After an evaluation: how many such cycles there are with these inputs, counting this one.
+  uint32_t (*quiet_cycles)(sl_block *block, const void *pins);
+  // Takes the place of up to that many evaluations and ticks.
+  void (*skip)(sl_block *block, uint32_t cycles);
+} sl_block_timers;
+
 typedef struct sl_block_ops {
   bool (*evaluate)(sl_block *block, void *pins, sl_error *error);
   // The inputs are those of the last evaluation.
   bool (*tick)(sl_block *block, void *pins, sl_error *error);
   void (*destroy)(sl_block *block);
-  // NULL unless the block is a C twin inside an onlooker. Returns the twin, and the time at which
-  // the onlooker may next look: UINT64_MAX if never again. Until then the twin can be used alone.
-  sl_block *(*twin_inside)(sl_block *block, uint64_t *unseen_until_ps);
+  const sl_block_timers *timers; // NULL for a block that has to see every cycle
 } sl_block_ops;
 
 // The start of every implementation's own struct.
@@ -49,9 +55,8 @@ static inline bool sl_block_tick(sl_block *block, void *pins, sl_error *error) {
   return block->ops->tick(block, pins, error);
 }
 
-static inline sl_block *sl_block_twin_inside(sl_block *block) {
-  uint64_t unseen_until_ps = 0;
-  return block->ops->twin_inside ? block->ops->twin_inside(block, &unseen_until_ps) : NULL;
+static inline uint32_t sl_block_quiet_cycles(sl_block *block, const void *pins) {
+  return block->ops->timers ? block->ops->timers->quiet_cycles(block, pins) : 0;
 }
 
 static inline void sl_block_destroy(sl_block *block) {

@@ -23,17 +23,16 @@ sl_queue *sl_queue_create(const char *name, const sl_process *producer, const sl
                       .producer = producer,
                       .name = name};
   note_if_special(queue);
-  sim->pool.capacity += queue->capacity;
   *(sim->queues ? &sim->last_queue->next : &sim->queues) = queue;
   sim->last_queue = queue;
   return queue;
 }
 
 void sl_queue_start(sl_queue *queue) {
-  queue->producer_bell = queue->producer->bell;
-  queue->consumer_due = queue->consumer->bell.due;
-  queue->consumer_busy = queue->consumer->bell.busy;
-  queue->consumer_rank = (uint16_t)sl_lowest_bit(queue->consumer->bell.bit);
+  queue->producer_event = queue->producer->event;
+  queue->consumer_due = queue->consumer->event.due;
+  queue->consumer_busy = queue->consumer->event.busy;
+  queue->consumer_rank = (uint16_t)sl_lowest_bit(queue->consumer->event.bit);
 }
 
 void sl_queue_observe(sl_queue *queue, sl_observer *observer) {

@@ -40,7 +40,7 @@ struct sl_queue {
   uint16_t consumer_rank;
   uint16_t flags; // sl_queue_flag
 
-  sl_bell producer_bell;
+  sl_event producer_event;
   const sl_process *producer, *consumer;
   sl_observer *observers;
   uint64_t latency_cycles;
@@ -85,7 +85,7 @@ static inline void sl_queue_unlink(sl_queue *queue, uint64_t producer_cycle) {
   __builtin_prefetch(queue->first.payload);
   sl_next *last = queue->last;
   queue->last = --queue->count ? last : &queue->first;
-  unsigned earlier = queue->just_freed & -(unsigned)(queue->freed_cycle == producer_cycle);
+  unsigned earlier = queue->freed_cycle == producer_cycle ? queue->just_freed : 0;
   queue->just_freed = (uint16_t)(earlier + 1);
   queue->freed_cycle = producer_cycle;
 }
@@ -94,11 +94,11 @@ static inline void sl_queue_unlink(sl_queue *queue, uint64_t producer_cycle) {
 static inline bool sl_queue_has_room(sl_queue *queue, uint32_t count, uint64_t now) {
   if (queue->count + queue->just_freed + count <= queue->capacity)
     return true;
-  unsigned unseen = queue->just_freed & -(unsigned)(queue->freed_cycle == now);
+  unsigned unseen = queue->freed_cycle == now ? queue->just_freed : 0;
   if (queue->count + unseen + count <= queue->capacity)
     return true;
   if (unseen)
-    sl_ring(queue->producer_bell, now + 1);
+    sl_notify(queue->producer_event, now + 1);
   else
     queue->flags |= SL_QUEUE_HAS_WAITER;
   return false;
@@ -113,8 +113,9 @@ static inline void sl_queue_push(sl_queue *queue, sl_payload *payload, uint64_t 
     sl_queue_push_special(queue, payload, extra_cycles);
     return;
   }
+  // Only the first payload wakes the consumer. A shift does without a branch that predicts badly.
   uint64_t bit_if_empty = (uint64_t)!queue->count << queue->consumer_rank;
-  sl_ring((sl_bell){queue->consumer_due, queue->consumer_busy, bit_if_empty}, now + delay);
+  sl_notify((sl_event){queue->consumer_due, queue->consumer_busy, bit_if_empty}, now + delay);
   sl_queue_link(queue, payload, now + delay);
 }
 
@@ -140,7 +141,7 @@ static inline void sl_queue_pop(sl_queue *queue, uint64_t now) {
       return;
     }
     queue->flags = 0;
-    sl_ring(queue->producer_bell, now + 1);
+    sl_notify(queue->producer_event, now + 1);
   }
   sl_queue_unlink(queue, now);
 }

@@ -22,37 +22,43 @@ void sl_process_init(sl_process *process, sl_clock *clock, sl_phase phase, const
   sim->last_process = process;
 }
 
-static SL_TEAM_OF(run_mixed_team, member->run)
+void sl_process_init_in_group(sl_process *process, sl_clock *clock, sl_phase phase,
+                              const char *name, sl_group_fn *run_group, void *context) {
+  sl_process_init(process, clock, phase, name, NULL, context);
+  process->run_group = run_group;
+}
 
-// Goes through the clock's processes in the order in which they run, and returns how many teams
-// they make. Once the teams exist, it gives each process its place.
-static size_t place_processes(sl_clock *clock) {
-  size_t teams = 0;
+static SL_GROUP_RUNNER(run_mixed_group, member->run)
+
+    // Goes through the clock's processes in the order in which they run, and returns how many
+    // groups they make. Once the groups exist, it gives each process its place.
+    static size_t place_processes(sl_clock *clock) {
+  size_t groups = 0;
   for (unsigned phase = 0; phase < SL_PHASES; phase++) {
     unsigned rank = 0;
     const sl_process *before = NULL;
     for (sl_process *process = clock->sim->processes; process; process = process->next) {
       if (process->clock != clock || process->phase != phase)
         continue;
-      rank = before && before->run_team == process->run_team ? (rank + 1) % 64 : 0;
-      teams += !rank;
+      rank = before && before->run_group == process->run_group ? (rank + 1) % 64 : 0;
+      groups += !rank;
       before = process;
-      if (!clock->teams)
+      if (!clock->groups)
         continue;
-      sl_team *team = &clock->teams[teams - 1];
-      team->run = process->run_team ? process->run_team : run_mixed_team;
-      team->members[rank] = (struct sl_member){process->run, process->context};
-      process->bell = (sl_bell){team->due, clock->busy, UINT64_C(1) << rank};
+      sl_process_group *group = &clock->groups[groups - 1];
+      group->run = process->run_group ? process->run_group : run_mixed_group;
+      group->members[rank] = (struct sl_member){process->run, process->context};
+      process->event = (sl_event){group->due, clock->busy, UINT64_C(1) << rank};
     }
   }
-  return teams;
+  return groups;
 }
 
-static void form_teams(sl_clock *clock) {
+static void form_groups(sl_clock *clock) {
   size_t count = place_processes(clock);
-  clock->teams = sl_arena_take(&clock->sim->arena, count, sizeof *clock->teams);
-  if (clock->teams)
-    clock->teams_end = clock->teams + place_processes(clock);
+  clock->groups = sl_arena_take(&clock->sim->arena, count, sizeof *clock->groups);
+  if (clock->groups)
+    clock->groups_end = clock->groups + place_processes(clock);
 }
 
 // Turns the list of processes round, but for those that go by priority.
@@ -73,23 +79,17 @@ static void reverse_processes(sl_sim *sim) {
 }
 
 bool sl_sim_start(sl_sim *sim, sl_sim_options options, sl_error *error) {
-  sl_pool_start(&sim->pool, &sim->arena, options.carries_data);
+  sl_pool_start(&sim->pool, &sim->arena, &sim->error,
+                options.carries_data ? sizeof(sl_line_data) + options.extension_bytes : 0);
   if (options.reversed)
     reverse_processes(sim);
   for (size_t i = 0; i < sim->clock_count; i++)
-    form_teams(&sim->clocks[i]);
+    form_groups(&sim->clocks[i]);
   if (sim->arena.failed)
     return sl_fail_memory(error);
   for (sl_queue *queue = sim->queues; queue; queue = queue->next)
     sl_queue_start(queue);
   return true;
-}
-
-void sl_process_switch(sl_process *process, sl_run_fn *run) {
-  process->run = run;
-  for (sl_team *team = process->clock->teams; team < process->clock->teams_end; team++)
-    if (team->due == process->bell.due)
-      team->members[sl_lowest_bit(process->bell.bit)].run = run;
 }
 
 void sl_sim_free(sl_sim *sim) {
@@ -132,10 +132,10 @@ static inline uint64_t next_busy_cycle(const sl_clock *clock, uint64_t now) {
   return first + sl_lowest_bit(busy);
 }
 
-SL_RARE static void ring_alarm(sl_sim *sim) {
+SL_RARE static void fire_alarm(sl_sim *sim) {
   sl_alarm alarm = sim->alarm;
-  sim->alarm.ring = NULL;
-  alarm.ring(alarm.context);
+  sim->alarm.fire = NULL;
+  alarm.fire(alarm.context);
 }
 
 // Runs the clock's next edge, and those that follow before `sim->turn_ends_ps`.
@@ -144,13 +144,13 @@ SL_APART static void take_turn(sl_sim *sim, sl_clock *clock) {
   do {
     sim->now_ps = now_ps;
     clock->cycle = now;
-    if (sim->alarm.ring && now_ps >= sim->alarm.at_ps)
-      ring_alarm(sim);
-    for (sl_team *team = clock->teams; team < clock->teams_end; team++) {
-      if (!team->due[now % SL_WHEEL_CYCLES])
+    if (sim->alarm.fire && now_ps >= sim->alarm.at_ps)
+      fire_alarm(sim);
+    for (sl_process_group *group = clock->groups; group < clock->groups_end; group++) {
+      if (!group->due[now % SL_WHEEL_CYCLES])
         continue;
-      team->run(team, clock->busy, now);
-      team->due[now % SL_WHEEL_CYCLES] = 0;
+      group->run(group, clock->busy, now);
+      group->due[now % SL_WHEEL_CYCLES] = 0;
     }
     clock->busy[now % SL_WHEEL_CYCLES] = false;
     now = next_busy_cycle(clock, now);

@@ -10,7 +10,7 @@
 // then change nothing.
 #pragma once
 
-#include "tlm/payload.h"
+#include "tlm/pool.h"
 
 #define SL_NEVER UINT64_MAX
 
@@ -19,21 +19,21 @@ enum { SL_MAX_CLOCKS = 4, SL_WHEEL_CYCLES = 512 };
 typedef enum sl_phase { SL_EVALUATE, SL_BY_PRIORITY, SL_COMMIT, SL_PHASES } sl_phase;
 
 typedef struct sl_sim sl_sim;
-typedef struct sl_team sl_team;
+typedef struct sl_process_group sl_process_group;
 typedef struct sl_process sl_process;
 
 // Runs a process in the cycle `now`. Returns the next cycle in which it has something to do, or
 // SL_NEVER. One that is not in the future stands for the next.
 typedef uint64_t sl_run_fn(void *context, uint64_t now);
 
-// Runs those of a team that are due; see SL_TEAM_OF.
-typedef void sl_team_fn(sl_team *team, bool *busy, uint64_t now);
+// Runs the processes of a group that are due; see SL_GROUP_RUNNER.
+typedef void sl_group_fn(sl_process_group *group, bool *busy, uint64_t now);
 
-// Up to 64 processes of one phase and kind, and a timing wheel with a bit for each in each coming
-// cycle.
-struct sl_team {
+// Up to 64 processes of one phase and kind, with their timing wheel: bit i of due[c % 512] says
+// that member i runs in cycle c. So waking a process twice for one cycle costs nothing more.
+struct sl_process_group {
   uint64_t due[SL_WHEEL_CYCLES];
-  sl_team_fn *run;
+  sl_group_fn *run;
   struct sl_member {
     sl_run_fn *run;
     void *context;
@@ -43,34 +43,34 @@ struct sl_team {
 typedef struct sl_clock {
   uint64_t cycle; // the current one while a process of this clock runs; otherwise it may lag
   uint64_t period_ps;
-  uint64_t next_cycle, next_ps; // the first edge at which a process is due
-  sl_team *teams, *teams_end;   // in the order in which they run
+  uint64_t next_cycle, next_ps;          // the first edge at which a process is due
+  sl_process_group *groups, *groups_end; // in the order in which they run
   sl_sim *sim;
-  bool busy[SL_WHEEL_CYCLES]; // whether any team is due
+  bool busy[SL_WHEEL_CYCLES]; // whether any group is due
 } sl_clock;
 
-// A process's place in the wheels: all that it takes to wake it.
-typedef struct sl_bell {
+// What wakes one process: its group's wheel, its clock's summary of all wheels, and its bit.
+typedef struct sl_event {
   uint64_t *due;
   bool *busy;
   uint64_t bit;
-} sl_bell;
+} sl_event;
 
 struct sl_process {
-  sl_bell bell; // set by the kernel, as is `next`
+  sl_event event; // set by the kernel, as is `next`
   sl_clock *clock;
-  sl_run_fn *run;
-  sl_team_fn *run_team; // may be set before the start, as a faster way to run many of its kind
+  sl_run_fn *run; // one of these two is NULL
+  sl_group_fn *run_group;
   void *context;
   const char *name; // a path such as "sm3.l1"
   sl_phase phase;
   sl_process *next;
 };
 
-// Rings once, at the first edge at or after `at_ps`, before any process of that edge runs. It is
-// for an onlooker: unlike a wake-up, it makes no edge and keeps no run going.
+// Fires once, at the first edge at or after `at_ps`, before any process of that edge runs. It is
+// for a monitor: unlike a wake-up, it makes no edge and keeps no run going.
 typedef struct sl_alarm {
-  void (*ring)(void *context); // NULL: not set
+  void (*fire)(void *context); // NULL: not set
   void *context;
   uint64_t at_ps;
 } sl_alarm;
@@ -86,12 +86,14 @@ struct sl_sim {
   size_t clock_count;
   sl_process *processes, *last_process;
   struct sl_queue *queues, *last_queue;
+  struct sl_socket *targets, *last_target; // those that are bound
   sl_alarm alarm;
 };
 
 typedef struct sl_sim_options {
   bool carries_data; // payloads have bytes
   bool reversed;     // run evaluate and commit processes last to first, which must change nothing
+  size_t extension_bytes; // that follow the bytes of each payload; see sl_payload_extension
 } sl_sim_options;
 
 static inline uint64_t sl_period_ps(double mhz) {
@@ -103,11 +105,11 @@ static inline uint64_t sl_period_ps(double mhz) {
 sl_clock *sl_sim_clock(sl_sim *sim, uint64_t period_ps);
 void sl_process_init(sl_process *process, sl_clock *clock, sl_phase phase, const char *name,
                      sl_run_fn *run, void *context);
+// The same for one of many alike, which a function from SL_GROUP_RUNNER runs together.
+void sl_process_init_in_group(sl_process *process, sl_clock *clock, sl_phase phase,
+                              const char *name, sl_group_fn *run_group, void *context);
 bool sl_sim_start(sl_sim *sim, sl_sim_options options, sl_error *error);
 void sl_sim_free(sl_sim *sim);
-
-// From now on, the process runs this instead. It has no `run_team`.
-void sl_process_switch(sl_process *process, sl_run_fn *run);
 
 // Runs every edge up to and including `limit_ps`. False if a process has set `sim->error`.
 bool sl_sim_run(sl_sim *sim, uint64_t limit_ps);
@@ -126,15 +128,15 @@ void sl_sim_fail(sl_sim *sim, const sl_error *error);
 
 // Wakes a process in `cycle`, from a process of the same clock. The cycle is a later one within the
 // wheel's reach, or the current one for a process of a later phase.
-static inline void sl_ring(sl_bell bell, uint64_t cycle) {
+static inline void sl_notify(sl_event event, uint64_t cycle) {
   size_t slot = cycle % SL_WHEEL_CYCLES;
-  bell.due[slot] |= bell.bit;
-  bell.busy[slot] = true;
+  event.due[slot] |= event.bit;
+  event.busy[slot] = true;
 }
 
 // The same for any cycle. Beyond the wheel's reach, the process is woken early.
 static inline void sl_wake(const sl_process *process, uint64_t cycle) {
-  sl_ring(process->bell, sl_min(cycle, process->clock->cycle + SL_WHEEL_CYCLES - 1));
+  sl_notify(process->event, sl_min(cycle, process->clock->cycle + SL_WHEEL_CYCLES - 1));
 }
 
 // Wakes a process `cycles` (at least 1) of its own edges from now, and returns that cycle.
@@ -146,14 +148,15 @@ static inline uint64_t sl_clock_now(const sl_clock *clock) {
   return clock->sim->now_ps / clock->period_ps;
 }
 
-// Defines `name` as the sl_team_fn for processes that do `run`, which is inlined in the loop.
-#define SL_TEAM_OF(name, run)                                                                      \
-  SL_HOT void name(sl_team *team, bool *busy, uint64_t now) {                                      \
-    for (uint64_t due = team->due[now % SL_WHEEL_CYCLES]; due; due &= due - 1) {                   \
-      const struct sl_member *member = &team->members[sl_lowest_bit(due)];                         \
+// Defines `name` as the sl_group_fn for processes that do `run`, which is inlined in the loop.
+// With link-time optimisation this saves about a sixth of a run.
+#define SL_GROUP_RUNNER(name, run)                                                                 \
+  SL_HOT void name(sl_process_group *group, bool *busy, uint64_t now) {                            \
+    for (uint64_t due = group->due[now % SL_WHEEL_CYCLES]; due; due &= due - 1) {                  \
+      const struct sl_member *member = &group->members[sl_lowest_bit(due)];                        \
       uint64_t next = (run)(member->context, now);                                                 \
       if (next != SL_NEVER)                                                                        \
-        sl_ring((sl_bell){team->due, busy, due & -due},                                            \
-                sl_min(sl_max(next, now + 1), now + SL_WHEEL_CYCLES - 1));                         \
+        sl_notify((sl_event){group->due, busy, due & -due},                                        \
+                  sl_min(sl_max(next, now + 1), now + SL_WHEEL_CYCLES - 1));                       \
     }                                                                                              \
   }

@@ -9,12 +9,14 @@ static uint32_t age_of(const sl_payload *payload, uint64_t cycle) {
 }
 
 static const sl_payload *oldest_payload(const sl_pool *pool, uint64_t cycle) {
+  for (sl_payload *payload = pool->free; payload; payload = payload->next.payload)
+    payload->id = 0; // to tell it from those in use
   const sl_payload *oldest = NULL;
-  for (size_t i = 0; i < pool->used; i++) {
-    const sl_payload *payload = &pool->payloads[i];
-    if (payload->owner && (!oldest || age_of(payload, cycle) > age_of(oldest, cycle)))
-      oldest = payload;
-  }
+  for (const sl_pool_chunk *chunk = pool->chunks; chunk; chunk = chunk->next)
+    for (const sl_payload *payload = chunk->payloads; payload < chunk->payloads + chunk->used;
+         payload++)
+      if (payload->id && (!oldest || age_of(payload, cycle) > age_of(oldest, cycle)))
+        oldest = payload;
   return oldest;
 }
 

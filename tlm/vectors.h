@@ -39,8 +39,9 @@ static inline uint32_t sl_least_above_zero(const uint16_t *numbers) {
 #endif
 }
 
-// A byte that stands for an address in such comparisons. It is never 0.
-static inline uint32_t sl_print_of(uint64_t address) {
-  uint32_t print = (uint32_t)(address * UINT64_C(0x9E3779B97F4A7C15) >> 56);
-  return print + !print;
+// A byte that stands for an address in such comparisons, as a partial tag does in a cache: only
+// where it matches is the whole address compared. It is never 0, which marks an empty place.
+static inline uint32_t sl_partial_tag(uint64_t address) {
+  uint32_t tag = (uint32_t)(address * UINT64_C(0x9E3779B97F4A7C15) >> 56);
+  return tag + !tag;
 }

@@ -14,6 +14,7 @@ typedef struct recorded_block {
   sl_block *inner;
   sl_waves *waves;
   sl_signal *clock; // or NULL
+  uint64_t period_ps;
   char *last_pins;  // the recorded ports' last values
   size_t pins_size;
   bool has_last_pins;
@@ -69,17 +70,20 @@ static void destroy(sl_block *block) {
   free(block);
 }
 
-static sl_block *twin_inside(sl_block *block, uint64_t *unseen_until_ps) {
+// Inside the window every edge is shown, so the inner block skips cycles only outside it.
+static uint32_t quiet_cycles(sl_block *block, const void *pins) {
   const recorded_block *self = (recorded_block *)block;
   const sl_waves *waves = self->waves;
-  bool is_over = waves->sim && waves->sim->now_ps >= waves->to_ps;
-  *unseen_until_ps = is_over ? SL_NEVER : sl_min(waves->from_ps, SL_NEVER / 2);
-  return self->inner;
+  if (!waves->sim || sl_recorder_in_window(waves))
+    return 0;
+  uint64_t now_ps = waves->sim->now_ps;
+  uint64_t unseen_ps = now_ps < waves->from_ps ? waves->from_ps - now_ps : SL_NEVER;
+  return (uint32_t)sl_min(sl_block_quiet_cycles(self->inner, pins), unseen_ps / self->period_ps);
 }
 
-void sl_waves_wraps_twin(sl_block *wrapper) {
-  static const sl_block_ops ops = {evaluate, tick, destroy, twin_inside};
-  wrapper->ops = &ops;
+static void skip(sl_block *block, uint32_t cycles) {
+  sl_block *inner = ((recorded_block *)block)->inner;
+  inner->ops->timers->skip(inner, cycles);
 }
 
 static sl_signal *add_port(sl_waves *waves, const char *scope, const char *side, const char *name,
@@ -96,7 +100,8 @@ static void insert(recorded_block *self, recorded_port port) {
 
 sl_block *sl_waves_wrap(sl_waves *waves, sl_block *inner, const char *scope, const char *side,
                         const sl_port *ports, size_t port_count, const sl_clock *clock) {
-  static const sl_block_ops ops = {.evaluate = evaluate, .tick = tick, .destroy = destroy};
+  static const sl_block_timers timers = {quiet_cycles, skip};
+  static const sl_block_ops ops = {evaluate, tick, destroy, &timers};
   size_t pins_size = 0, head_size = sizeof(recorded_block) + port_count * sizeof(recorded_port);
   for (const sl_port *port = ports; port < ports + port_count; port++)
     pins_size = sl_max(pins_size, port->offset + sl_divide_up(port->bits, 8));
@@ -108,6 +113,7 @@ sl_block *sl_waves_wrap(sl_waves *waves, sl_block *inner, const char *scope, con
   *self = (recorded_block){.block = {&ops},
                            .inner = inner,
                            .waves = waves,
+                           .period_ps = clock ? clock->period_ps : 1,
                            .last_pins = (char *)self + head_size,
                            .pins_size = pins_size};
   if (clock)

@@ -1,6 +1,7 @@
 // One signal of a recording. Its value is kept as plain words, and becomes text only in the file.
 #pragma once
 
+#include "tlm/arena.h"
 #include "tlm/payload.h"
 
 enum {

@@ -164,7 +164,7 @@ bool sl_waves_start(sl_waves *waves, sl_sim *sim, sl_error *error) {
   waves->from_ps = options->trigger == SL_TRIGGER_KERNEL && !options->before_cycles
                        ? SL_NEVER
                        : sl_recorder_time_ps(waves, 0, options->from_cycle);
-  sim->alarm = (sl_alarm){.ring = on_window_start, .context = waves, .at_ps = waves->from_ps};
+  sim->alarm = (sl_alarm){.fire = on_window_start, .context = waves, .at_ps = waves->from_ps};
   sl_recorder_wake(waves);
   return true;
 }
@@ -215,7 +215,7 @@ static uint64_t stop_recording(sl_waves *waves) {
   sl_recorder_wake(waves);
   sl_lanes_detach(waves);
   sl_writer_stop(&waves->writer);
-  waves->sim->alarm.ring = NULL;
+  waves->sim->alarm.fire = NULL;
   return sl_min(waves->sim->now_ps + waves->options.period_ps, waves->to_ps);
 }
 

@@ -89,10 +89,6 @@ sl_waves *sl_waves_open(const sl_waves_options *options, sl_error *error);
 sl_block *sl_waves_wrap(sl_waves *waves, sl_block *inner, const char *scope, const char *side,
                         const sl_port *ports, size_t port_count, const sl_clock *clock);
 
-// Marks a block from sl_waves_wrap as holding a reference model. Outside the window, the GPU may
-// then bypass the wrapper and call the model directly.
-void sl_waves_wraps_twin(sl_block *wrapper);
-
 // Adds a signal at a dotted path, with the names of its values (ending with NULL) or NULL.
 // Returns NULL if the filters leave it out, or if there is no memory, as above.
 sl_signal *sl_waves_declare(sl_waves *waves, const char *path, uint32_t bits,

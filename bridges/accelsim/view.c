@@ -18,17 +18,17 @@ static const struct access_type {
 };
 
 // The spelling is GPGPU-Sim's.
-static const char *const reasons[SL_REFUSALS] = {[SL_NO_VICTIM] = "LINE_ALLOC_FAIL",
-                                                 [SL_NO_MSHR] = "MSHR_ENRTY_FAIL",
-                                                 [SL_MSHR_FULL] = "MSHR_MERGE_ENRTY_FAIL",
-                                                 [SL_LINE_BUSY] = "MSHR_RW_PENDING",
-                                                 [SL_QUEUE_FULL] = "MISS_QUEUE_FULL"};
+static const char *const reasons[SL_STALLS] = {[SL_NO_VICTIM] = "LINE_ALLOC_FAIL",
+                                               [SL_NO_MSHR] = "MSHR_ENRTY_FAIL",
+                                               [SL_MSHR_FULL] = "MSHR_MERGE_ENRTY_FAIL",
+                                               [SL_LINE_BUSY] = "MSHR_RW_PENDING",
+                                               [SL_QUEUE_FULL] = "MISS_QUEUE_FULL"};
 
 // GPGPU-Sim retries a refused request in every cycle and counts each attempt, so its refusals are
 // our refused cycles.
 typedef struct tally {
   uint64_t outcomes[SL_OUTCOMES], accesses, write_allocated;
-  uint64_t refusals_by_reason[SL_REFUSALS], refusals;
+  uint64_t refusals_by_reason[SL_STALLS], refusals;
 } tally;
 
 typedef struct visitor {
@@ -42,9 +42,9 @@ static tally tally_of(const sl_cache_counters *cache, unsigned types) {
     sl_access_type type = (sl_access_type)sl_lowest_bit(types);
     for (unsigned outcome = 0; outcome < SL_OUTCOMES; outcome++)
       sum.outcomes[outcome] += cache->sectors[type][outcome];
-    for (unsigned reason = 0; reason < SL_REFUSALS; reason++) {
-      sum.refusals_by_reason[reason] += cache->refused_cycles[type][reason];
-      sum.refusals += cache->refused_cycles[type][reason];
+    for (unsigned reason = 0; reason < SL_STALLS; reason++) {
+      sum.refusals_by_reason[reason] += cache->stalled_cycles[type][reason];
+      sum.refusals += cache->stalled_cycles[type][reason];
     }
     sum.accesses += sl_lookups(cache, type);
     sum.write_allocated += cache->write_allocated[type];
@@ -86,7 +86,7 @@ static void breakdown(visitor to, const char *level, const sl_cache_counters *ca
           outcomes[i].name);
   if (sum.accesses)
     count(to, sum.accesses, "\t%s_stats_breakdown[%s][TOTAL_ACCESS]", level, type->name);
-  for (unsigned reason = 0; reason < SL_REFUSALS; reason++)
+  for (unsigned reason = 0; reason < SL_STALLS; reason++)
     if (sum.refusals_by_reason[reason])
       count(to, sum.refusals_by_reason[reason], "\t%s_fail_stats_breakdown[%s][%s]", level,
             type->name, reasons[reason]);
@@ -123,20 +123,20 @@ void sl_accelsim_view(const sl_kernel_result *kernel, const sl_counters *sum, ui
   bool is_timed = !kernel->is_fast;
   if (is_timed)
     count(to, kernel->cycles, "gpu_sim_cycle");
-  count(to, kernel->counters.thread_instructions, "gpu_sim_insn");
+  count(to, kernel->counters.sm.thread_instructions, "gpu_sim_insn");
   if (is_timed) {
-    ratio(to, "gpu_ipc", kernel->counters.thread_instructions, (double)kernel->cycles, "");
+    ratio(to, "gpu_ipc", kernel->counters.sm.thread_instructions, (double)kernel->cycles, "");
     count(to, sum_cycles, "gpu_tot_sim_cycle");
   }
-  count(to, sum->thread_instructions, "gpu_tot_sim_insn");
+  count(to, sum->sm.thread_instructions, "gpu_tot_sim_insn");
   if (is_timed)
-    ratio(to, "gpu_tot_ipc", sum->thread_instructions, (double)sum_cycles, "");
-  count(to, sum->blocks, "gpu_tot_issued_cta");
+    ratio(to, "gpu_tot_ipc", sum->sm.thread_instructions, (double)sum_cycles, "");
+  count(to, sum->sm.blocks, "gpu_tot_issued_cta");
   if (is_timed)
     ratio(to, "L2_BW", l2_bytes(&kernel->counters.l2), kernel->seconds * 1e9, " GB/Sec");
   cache_lines(to, "\tL1D_total_cache", "Total_core_cache", &sum->l1);
-  count(to, sum->instructions, "gpgpu_n_tot_w_icount");
-  count(to, sum->dram_reads, "total dram reads");
-  count(to, sum->dram_writes, "total dram writes");
+  count(to, sum->sm.instructions, "gpgpu_n_tot_w_icount");
+  count(to, sum->dram.reads, "total dram reads");
+  count(to, sum->dram.writes, "total dram writes");
   cache_lines(to, "L2_total_cache", "L2_cache", &sum->l2);
 }

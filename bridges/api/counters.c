@@ -35,7 +35,8 @@ const char *sectorlab_counter_name(const sectorlab_gpu *gpu, size_t index) {
 }
 
 static double value_at(const sectorlab_gpu *gpu, size_t index) {
-  const sl_counters *counters = sl_gpu_counters(gpu->model);
+  sl_counters sum, *counters = &sum;
+  sl_gpu_counters(gpu->model, NULL, &sum);
   if (index < gpu->own_counter_count) {
     uint64_t count;
     memcpy(&count, (const char *)counters + gpu->counter_offsets[index], sizeof count);

@@ -139,11 +139,9 @@ sl_payload *sl_job_next_payload(sectorlab_port *port, sl_job *job) {
                     .sectors = sl_sectors_touched(piece.mask),
                     .op = (uint8_t)(access->op - SECTORLAB_LOAD),
                     .flags = access->flags & SECTORLAB_BYPASS_L1 ? SL_FLAG_BYPASS_L1 : 0,
-                    .owner = sl_port_owner(port),
-                    .tag = job->tag,
                     .sm = port->kind <= SL_LINK_CROSSBAR ? (uint16_t)port->number : 0,
                     .id = ++port->lines_made << SM_BITS | NO_SM,
-                    .born_cycle = (uint32_t)sl_clock_now(port->chip->sm_clock)});
+                    .born_cycle = (uint32_t)sl_clock_now(sl_gpu_sm_clock(port->gpu->model))});
   if (sl_access_writes(access))
     sl_piece_write(access, &piece, payload->data);
   return payload;

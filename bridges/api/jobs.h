@@ -39,8 +39,3 @@ void sl_job_keep(const sectorlab_port *port, sl_job *job, const sl_payload *resp
 // Takes a free request for the payload, or for a flush if it is NULL.
 sl_job *sl_request_open(sectorlab_port *port, sl_payload *payload);
 void sl_request_close(sectorlab_port *port, sl_job *request);
-
-// No path has two links of one kind, so this tells the port's payloads from all others.
-static inline uint8_t sl_port_owner(const sectorlab_port *port) {
-  return (uint8_t)(SL_OWNER_OUTSIDE + port->kind);
-}

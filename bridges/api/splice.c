@@ -12,14 +12,6 @@ static bool splice(void *context, const sl_link_site *site) {
   return port;
 }
 
-static bool is_idle(void *context) {
-  const sectorlab_gpu *gpu = context;
-  for (const sectorlab_port *port = gpu->ports; port; port = port->next)
-    if (port->request_count || port->own_count)
-      return false;
-  return true;
-}
-
 static bool still_runs(const sectorlab_gpu *gpu, sl_error *error) {
   const sl_error *failure = &sl_gpu_sim(gpu->model)->error;
   if (failure->status != SL_OK)
@@ -67,15 +59,6 @@ static bool flush(void *context, bool below_l2, sl_error *error) {
   return still_runs(gpu, error);
 }
 
-static bool serve_host(void *context, uint32_t slice, sl_payload *payload, sl_error *error) {
-  sectorlab_gpu *gpu = context;
-  sectorlab_port *port = gpu->port_at[SL_LINK_DRAM][slice];
-  if (!port || !port->take)
-    return sl_gpu_serve_host(gpu->model, payload, error);
-  sl_stage_serve_host(port, payload);
-  return still_runs(gpu, error);
-}
-
 bool sl_splice_prepare(sectorlab_gpu *gpu, const sl_config *config, sl_error *error) {
   for (const sectorlab_port *port = gpu->ports; port; port = port->next) {
     bool of_sm = port->kind <= SL_LINK_CROSSBAR;
@@ -84,7 +67,7 @@ bool sl_splice_prepare(sectorlab_gpu *gpu, const sl_config *config, sl_error *er
       return sl_fail(error, SL_BAD_INPUT, "there is no link %s, as %s is %u", port->link,
                      of_sm ? "sm.count" : "l2.slices", count);
   }
-  gpu->outside = (sl_outside){gpu, splice, is_idle, flush, serve_host};
+  gpu->outside = (sl_outside){gpu, splice, flush};
   return true;
 }
 

@@ -10,8 +10,7 @@ static bool is_blocking(const sectorlab_port *port) {
 
 // Whether a response comes for it, which is not so on a link that posts its writes.
 static bool returns(const sectorlab_port *port, const sl_payload *payload) {
-  return sl_op_reads(payload->op) || payload->op == SL_OP_FENCE || port->kind == SL_LINK_CROSSBAR ||
-         port->kind == SL_LINK_L2;
+  return sl_op_returns(payload->op) || port->kind == SL_LINK_CROSSBAR || port->kind == SL_LINK_L2;
 }
 
 static uint64_t cycle_of(const sectorlab_port *port) {
@@ -83,10 +82,6 @@ static void arrive(sectorlab_port *port, sl_job *job, sl_payload *payload, uint6
     sl_job_keep(port, job, payload);
   if (sl_job_is_request(port, job)) {
     job->payload = payload;
-    if (payload) {
-      payload->owner = job->saved_owner;
-      payload->tag = job->saved_tag;
-    }
     plan_at(port, job, time_ps);
     return;
   }
@@ -99,25 +94,42 @@ static void arrive(sectorlab_port *port, sl_job *job, sl_payload *payload, uint6
     plan_at(port, job, job->done_ps);
 }
 
+// The port's part of a route is the tag of the job that waits for the response, in two words.
+#define NO_JOB UINT32_MAX
+
+static uint32_t pop_tag(sl_payload *response) {
+  uint32_t high = sl_route_pop(response);
+  return high << 16 | sl_route_pop(response);
+}
+
 // Returns when it is done, if the transport is blocking.
-static uint64_t pass_down(sectorlab_port *port, sl_payload *payload, uint64_t time_ps) {
+static uint64_t pass_down(sectorlab_port *port, sl_payload *payload, uint32_t tag,
+                          uint64_t time_ps) {
   sl_sim *sim = &port->chip->sim;
+  bool comes_back = returns(port, payload);
   if (!(payload->flags & SL_FLAG_DRAIN))
     port->needs_fence = payload->op != SL_OP_FENCE;
-  sl_error error;
+  if (comes_back) {
+    sl_route_push(payload, tag & UINT16_MAX);
+    sl_route_push(payload, tag >> 16);
+  }
   if (!is_blocking(port))
     sl_queue_push(port->below.requests, payload, cycle_of(port), 0);
   else if (!port->serves_host)
     sl_transport(&port->below, payload, &time_ps);
-  else if (!sl_gpu_serve_host(port->gpu->model, payload, &error))
-    sl_sim_fail(sim, &error);
+  else
+    sl_debug(&port->below, payload);
+  if (comes_back && is_blocking(port))
+    pop_tag(payload);
+  else if (port->serves_host)
+    sl_pool_give(&sim->pool, payload);
   sim->moves++;
   return time_ps;
 }
 
 static void send_payload(sectorlab_port *port, sl_job *job, sl_payload *payload, uint64_t time_ps) {
   bool comes_back = returns(port, payload);
-  uint64_t done_ps = pass_down(port, payload, time_ps);
+  uint64_t done_ps = pass_down(port, payload, job->tag, time_ps);
   if (!comes_back)
     arrive(port, job, NULL, time_ps);
   else if (is_blocking(port))
@@ -128,15 +140,11 @@ static void forward(sectorlab_port *port, sl_job *request, uint64_t time_ps) {
   sl_payload *payload = request->payload;
   sl_jobs_take(&port->outbox);
   if (!request->callback) {
-    request->due_ps = payload ? pass_down(port, payload, time_ps) : time_ps;
+    request->due_ps = payload ? pass_down(port, payload, NO_JOB, time_ps) : time_ps;
     sl_request_close(port, request);
   } else if (!payload) {
     arrive(port, request, NULL, time_ps);
   } else {
-    request->saved_owner = payload->owner;
-    request->saved_tag = payload->tag;
-    payload->owner = sl_port_owner(port);
-    payload->tag = request->tag;
     send_payload(port, request, payload, time_ps);
   }
 }
@@ -196,16 +204,21 @@ static void do_planned(sectorlab_port *port, uint64_t now_ps) {
 // Returns whether it has passed one up.
 static bool take_response(sectorlab_port *port, uint64_t now, uint64_t now_ps) {
   sl_payload *response = sl_queue_peek(port->below.responses, now);
-  bool is_ours = response && response->owner == sl_port_owner(port);
-  if (!response || (!is_ours && !sl_queue_has_room(port->above.responses, 1, now)))
+  if (!response)
+    return false;
+  sl_payload route = *response;
+  uint32_t tag = pop_tag(&route);
+  bool is_ours = tag != NO_JOB;
+  if (!is_ours && !sl_queue_has_room(port->above.responses, 1, now))
     return false;
   sl_queue_pop(port->below.responses, now);
+  response->route_length = route.route_length;
   if (!is_ours)
     sl_queue_push(port->above.responses, response, now, 0);
-  else if (response->tag < port->capacity)
-    arrive(port, &port->requests[response->tag].job, response, now_ps);
+  else if (tag < port->capacity)
+    arrive(port, &port->requests[tag].job, response, now_ps);
   else
-    arrive(port, port->own[response->tag - port->capacity].job, response, now_ps);
+    arrive(port, port->own[tag - port->capacity].job, response, now_ps);
   return !is_ours;
 }
 
@@ -307,6 +320,26 @@ void sl_stage_serve_host(sectorlab_port *port, sl_payload *payload) {
   port->serves_host = port->is_working = false;
 }
 
+// A component in front of DRAM sees what the host makes L2 read and write, as it may have the
+// newest bytes. Any other debug access goes past it.
+static void debug(void *context, sl_payload *payload) {
+  sectorlab_port *port = context;
+  if (!port->take || port->kind != SL_LINK_DRAM || !(payload->flags & SL_FLAG_FROM_HOST)) {
+    sl_debug(&port->below, payload);
+  } else if (sl_op_reads(payload->op)) {
+    sl_stage_serve_host(port, payload);
+  } else { // the port ends a write, and a debug payload stays its caller's
+    sl_payload *write = sl_pool_take(&port->chip->sim.pool, payload);
+    *write->data = *payload->data;
+    sl_stage_serve_host(port, write);
+  }
+}
+
+static uint64_t idle_from_ps(const void *context) {
+  const sectorlab_port *port = context;
+  return port->request_count || port->own_count ? SL_NEVER : 0;
+}
+
 void sl_stage_flush(sectorlab_port *port) {
   take(port, NULL, port->chip->sim.now_ps);
 }
@@ -314,6 +347,7 @@ void sl_stage_flush(sectorlab_port *port) {
 // The latency on the way down stays above the port, and that on the way back goes below it. So a
 // component in front of DRAM that responds by itself is spared DRAM's.
 void sl_stage_init(sectorlab_port *port, const sl_link_site *site) {
+  static const sl_target_ops ops = {transport, debug, NULL, idle_from_ps};
   sl_chip *chip = port->chip = site->chip;
   port->requests = sl_chip_take(chip, port->capacity, sizeof *port->requests);
   port->free = (sl_job_list){0};
@@ -321,10 +355,10 @@ void sl_stage_init(sectorlab_port *port, const sl_link_site *site) {
     port->requests[tag].job.tag = tag;
     sl_jobs_append(&port->free, &port->requests[tag].job);
   }
-  chip->sim.pool.capacity += port->capacity + 1;
+  chip->sim.pool.reserve += port->capacity + 1;
   sl_process_init(&port->process, site->initiator->request_process->clock, SL_EVALUATE,
                   sl_arena_format(&chip->sim.arena, "%s.outside", port->link), run_port, port);
-  port->above = sl_socket_of(&port->process, transport);
+  port->above = sl_socket_of(&port->process, &ops);
   port->below = sl_socket_of(&port->process, NULL);
   sl_link upper = site->link, lower = site->link;
   upper.response_cycles = lower.request_cycles = 1;

@@ -25,8 +25,6 @@ typedef struct sl_job {
   uint32_t tag; // of its payloads: requests come first, and then `own`
 
   sl_payload *payload; // of a request; NULL for a flush, and once a posted write has gone on
-  uint32_t saved_tag;  // these two are the payload's, while it is below under ours
-  uint8_t saved_owner;
   bool was_forwarded;
 
   size_t sent_bytes; // of the user's access

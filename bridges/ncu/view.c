@@ -28,11 +28,13 @@ void sl_ncu_view_add(sl_ncu_view *view, const sl_kernel_result *kernel) {
   add_reads(&view->l2_reads, &counters->l2, SL_WRITE_FETCH);
   add_reads(&view->l2_atomics, &counters->l2, SL_ATOMIC);
   add_reads(&view->l2_reductions, &counters->l2, SL_REDUCTION);
-  view->l1_atomics += counters->requested[SL_ATOMIC];
-  view->l1_reductions += counters->requested[SL_REDUCTION];
-  view->dram_reads += counters->dram_reads;
-  view->dram_writes += counters->dram_writes;
-  view->instructions += counters->instructions;
+  view->l1_atomics += counters->sm.requested[SL_ATOMIC];
+  view->l1_reductions += counters->sm.requested[SL_REDUCTION];
+  for (size_t type = 0; type < SL_ACCESS_TYPES; type++)
+    view->l1_requests[type] += counters->sm.accesses[type];
+  view->dram_reads += counters->dram.reads;
+  view->dram_writes += counters->dram.writes;
+  view->instructions += counters->sm.instructions;
   view->cycles += kernel->cycles;
   view->seconds += kernel->seconds;
   view->is_fast |= kernel->is_fast;
@@ -95,6 +97,12 @@ void sl_ncu_all_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_ALL_V
       BYTES("l1tex__t_bytes_pipe_lsu_mem_local_op_st.sum", stores[SL_SPACE_LOCAL].sectors),
       COUNT("l1tex__t_sectors_pipe_lsu_mem_global_op_atom.sum", view->l1_atomics),
       COUNT("l1tex__t_sectors_pipe_lsu_mem_global_op_red.sum", view->l1_reductions),
+      COUNT("l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum", view->l1_requests[SL_GLOBAL_LOAD]),
+      COUNT("l1tex__t_requests_pipe_lsu_mem_global_op_st.sum", view->l1_requests[SL_GLOBAL_STORE]),
+      COUNT("l1tex__t_requests_pipe_lsu_mem_local_op_ld.sum", view->l1_requests[SL_LOCAL_LOAD]),
+      COUNT("l1tex__t_requests_pipe_lsu_mem_local_op_st.sum", view->l1_requests[SL_LOCAL_STORE]),
+      COUNT("l1tex__t_requests_pipe_lsu_mem_global_op_atom.sum", view->l1_requests[SL_ATOMIC]),
+      COUNT("l1tex__t_requests_pipe_lsu_mem_global_op_red.sum", view->l1_requests[SL_REDUCTION]),
       LOOKUPS("lts__t_sectors", l2),
       LOOKUPS("lts__t_sectors_srcunit_tex", l2),
       LOOKUPS("lts__t_sectors_op_read", view->l2_reads),

@@ -18,6 +18,7 @@ typedef struct sl_ncu_view {
   sl_ncu_lookups l1_loads[SL_SPACES], l1_stores[SL_SPACES];
   sl_ncu_lookups l2_reads, l2_writes, l2_atomics, l2_reductions;
   uint64_t l1_atomics, l1_reductions; // sectors, which L1 only passes on
+  uint64_t l1_requests[SL_ACCESS_TYPES];
   uint64_t dram_reads, dram_writes;
   uint64_t instructions, cycles;
   double seconds;
@@ -33,8 +34,8 @@ typedef struct sl_ncu_value {
   bool is_count; // a whole number
 } sl_ncu_value;
 
-// The basic metrics are the columns of CSV files. The others are sums and multiples of those.
-enum { SL_NCU_VALUES = 34, SL_NCU_ALL_VALUES = 59 };
+// The basic metrics are the columns of CSV files. The others are totals.
+enum { SL_NCU_VALUES = 34, SL_NCU_ALL_VALUES = 65 };
 
 // The metrics, always in the same order. A hit rate without lookups is 0, as in ncu. A time that
 // fast mode cannot know is NaN.

@@ -3,9 +3,9 @@
 #include "bridges/api/caveats.h"
 #include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
+#include "models/mmu/pages.h"
 #include "models/sm/coalescer.h"
 #include "models/sm/occupancy.h"
-#include "models/tlb/pages.h"
 #include "tlm/index.h"
 
 #include <assert.h>
@@ -199,8 +199,8 @@ static bool add_kernel(walk *self, sl_workload *workload, const sl_launch *launc
         (found && !add_block(self, error)) ||
         ((by_block || !found) && !map_lines(self, &pattern, error)))
       return false;
-    kernel.counters.unknown_instructions += found ? self->block.unknown : 0;
-    kernel.counters.unmodelled_instructions += found ? self->block.unmodelled : 0;
+    kernel.counters.sm.unknown_instructions += found ? self->block.unknown : 0;
+    kernel.counters.sm.unmodelled_instructions += found ? self->block.unmodelled : 0;
   }
   sl_warn_of_kernel(&self->caveats, config, &kernel, &lab_warnings);
   pattern.kind = LAB_KERNEL;

@@ -7,7 +7,7 @@
 #include "lab/simulation/model_options.h"
 #include "lab/simulation/rtl_options.h"
 #include "lab/simulation/watchdog.h"
-#include "models/chip.h"
+#include "models/map/mapper.h"
 
 // --map, whose target is an sl_block_role.
 extern const lab_option lab_map_options[];

@@ -67,9 +67,9 @@ static void run_launches(lab_simulation *simulation, sl_workload *workload,
     const sl_counters *now = &kernel.counters, *before = &result->counters;
     double seconds = kernel.seconds - seconds_before;
     result->loaded_per_second =
-        rate(now->requested[SL_GLOBAL_LOAD], before->requested[SL_GLOBAL_LOAD], seconds);
+        rate(now->sm.requested[SL_GLOBAL_LOAD], before->sm.requested[SL_GLOBAL_LOAD], seconds);
     result->dram_per_second =
-        rate(now->dram_reads + now->dram_writes, before->dram_reads + before->dram_writes, seconds);
+        rate(now->dram.reads + now->dram.writes, before->dram.reads + before->dram.writes, seconds);
     result->counters = *now;
     seconds_before = kernel.seconds;
     result->median_cycles = lab_latency_percentile(explanation, 0.5);
@@ -151,7 +151,7 @@ static bool measure_misses(const lab_model *model, lab_measurements *found, sl_e
   found->dram_cycles = near.median_cycles;
   found->dram_tlb_miss_cycles = far.median_cycles;
   found->refresh_share =
-      rate(near.counters.dram_refresh_stalls, 0, (double)near.counters.dram_read_requests);
+      rate(near.counters.dram.refresh_stalls, 0, (double)near.counters.dram.read_requests);
   return true;
 }
 

@@ -2,7 +2,7 @@
 #include "lab/measure/experiments.h"
 
 #include "models/map/map.h"
-#include "models/tlb/pages.h"
+#include "models/mmu/pages.h"
 
 #include <stdlib.h>
 

@@ -38,7 +38,7 @@ static bool add_kernel(const lab_report *report, const sl_kernel_result *kernel,
   fprintf(rows.stream, "%" PRIu64 ",", kernel->launch.id);
   lab_csv_text(rows.stream, kernel->launch.name);
   add_number(kernel->is_fast ? NAN : (double)kernel->cycles, 0);
-  add_number((double)kernel->counters.instructions, 0);
+  add_number((double)kernel->counters.sm.instructions, 0);
   double keep = 0;
   add_number(sl_ncu_hwkeep(view, &keep) ? keep : NAN, 4);
   sl_ncu_value values[SL_NCU_VALUES];

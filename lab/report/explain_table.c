@@ -96,7 +96,7 @@ void lab_print_explanation(const lab_report *report, const sl_kernel_result *ker
          kernel->occupancy.l1_ways * config->l1.sets * config->memory.line_bytes / 1024);
   printf("  L2 moved %.0f of %.0f GB/s; DRAM opened %s\n",
          lab_gbs(lab_l2_sectors(&view), view.seconds), sl_config_peak_l2_gbs(config),
-         lab_count(kernel->counters.dram_activates, "row").text);
+         lab_count(kernel->counters.dram.activates, "row").text);
   print_loads("slice", kernel->counters.slice_sectors, config->slices);
   print_loads("DRAM channel", kernel->counters.channel_sectors, sl_config_channels(config));
   print_latencies(report->explanation);

@@ -127,8 +127,8 @@ static void add_arbiters(lab_explanation *explanation, const sl_counters *counte
   while (watch_for(into_l2) != INTO_L2)
     into_l2 = into_l2->next;
   explanation->places[explanation->place_count++] =
-      (lab_place){"arbiter", counters->arbiter_grants,
-                  counters->arbiter_waited_cycles * into_l2->consumer->clock->period_ps /
+      (lab_place){"arbiter", counters->arbiter.grants,
+                  counters->arbiter.waited_cycles * into_l2->consumer->clock->period_ps /
                       explanation->clock->period_ps};
 }
 

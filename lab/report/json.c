@@ -42,7 +42,7 @@ static json_t *dimensions(const uint32_t xyz[3]) {
 }
 
 static json_t *sectors_of(const sl_counters *counters) {
-  const uint64_t *requested = counters->requested;
+  const uint64_t *requested = counters->sm.requested;
   return json_pack("{sososososo}", "global_load", integer(requested[SL_GLOBAL_LOAD]),
                    "global_store", integer(requested[SL_GLOBAL_STORE]), "local_load",
                    integer(requested[SL_LOCAL_LOAD]), "local_store",
@@ -101,7 +101,7 @@ static bool print_kernel(const lab_report *report, const sl_kernel_result *kerne
       {"grid", dimensions(kernel->launch.grid)},
       {"block", dimensions(kernel->launch.block)},
       {"cycles", kernel->is_fast ? json_null() : integer(kernel->cycles)},
-      {"warp_instructions", integer(kernel->counters.instructions)},
+      {"warp_instructions", integer(kernel->counters.sm.instructions)},
       {"sectors", sectors_of(&kernel->counters)},
       {"hwkeep", sl_ncu_hwkeep(view, &keep) ? json_real(keep) : json_null()},
       {"achieved_gbs",

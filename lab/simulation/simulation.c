@@ -47,8 +47,6 @@ static bool make_block(void *context, const sl_block_site *site, sl_block **bloc
   if (*block == twin) { // no port is in scope, so the GPU may use its own
     sl_block_destroy(twin);
     *block = NULL;
-  } else if (*block) {
-    sl_waves_wraps_twin(*block);
   }
   return twin || sl_fail_memory(error);
 }

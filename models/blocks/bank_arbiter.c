@@ -39,10 +39,6 @@ static void drop(uint64_t set[WORDS], unsigned index) {
 static unsigned first_from(const uint64_t set[WORDS], unsigned start) {
   unsigned w = start / 64;
   uint64_t word = set[w] & UINT64_MAX << start % 64;
-  if (!(set[1] | set[2] | set[3])) { // most GPUs, without a branch on who asks
-    word &= -(uint64_t)!w;
-    return sl_lowest_bit(word ? word : set[0]);
-  }
   while (!word) {
     w = w + 1 < WORDS ? w + 1 : 0;
     word = set[w];
@@ -68,7 +64,7 @@ SL_APART static unsigned oldest(bank_arbiter *arbiter, const uint64_t request[WO
   return first_from(any(arbiter->first_in_line) ? arbiter->first_in_line : request, 0);
 }
 
-bool sl_bank_arbiter_evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
+static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
   (void)error;
   bank_arbiter *arbiter = (bank_arbiter *)block;
   sl_arbiter_pins *pins = untyped_pins;
@@ -114,7 +110,7 @@ SL_APART static void hand_out_tickets(bank_arbiter *arbiter, const sl_arbiter_pi
   }
 }
 
-bool sl_bank_arbiter_tick(sl_block *block, void *untyped_pins, sl_error *error) {
+static bool tick(sl_block *block, void *untyped_pins, sl_error *error) {
   (void)error;
   bank_arbiter *arbiter = (bank_arbiter *)block;
   const sl_arbiter_pins *pins = untyped_pins;
@@ -146,7 +142,7 @@ static void destroy(sl_block *block) {
 }
 
 sl_block *sl_bank_arbiter_create(const sl_block_shape *shape) {
-  static const sl_block_ops ops = {sl_bank_arbiter_evaluate, sl_bank_arbiter_tick, destroy, NULL};
+  static const sl_block_ops ops = {evaluate, tick, destroy, NULL};
   assert(shape->requesters >= 1 && shape->requesters <= SL_ARBITER_MAX_REQUESTERS);
   bank_arbiter *arbiter = calloc(1, sizeof *arbiter);
   if (!arbiter)

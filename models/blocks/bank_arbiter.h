@@ -37,7 +37,3 @@ typedef struct sl_arbiter_pins {
 } sl_arbiter_pins;
 
 sl_block *sl_bank_arbiter_create(const sl_block_shape *shape);
-
-// The twin's own functions, for a caller that wants them inlined.
-bool sl_bank_arbiter_evaluate(sl_block *block, void *pins, sl_error *error);
-bool sl_bank_arbiter_tick(sl_block *block, void *pins, sl_error *error);

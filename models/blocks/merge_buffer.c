@@ -1,7 +1,8 @@
 // The C twin of rtl/merge_buffer.sv, with the same registers.
 //
 // Entries sit in a ring of slots. A bit mask over entries is in order of age, so bit 0 is the
-// oldest. Where the RTL compares an address with every slot, the twin first compares a byte of it.
+// oldest. Where the RTL compares an address with every slot, the model first compares a partial
+// tag.
 #include "models/blocks/merge_buffer.h"
 
 #include "tlm/vectors.h"
@@ -32,7 +33,7 @@ typedef struct merge_buffer {
   uint16_t quiet_d, now_d;
   uint32_t slot; // that the store goes to
 
-  uint8_t prints[SL_MERGE_MAX_ENTRIES]; // of the addresses in use, and otherwise 0
+  uint8_t partial_tags[SL_MERGE_MAX_ENTRIES]; // of the addresses in use, and otherwise 0
   entry entries[SL_MERGE_MAX_ENTRIES];
   uint8_t data_q[][SL_MAX_LINE_BYTES]; // only if it carries data
 } merge_buffer;
@@ -49,17 +50,12 @@ static uint32_t slot_of(const merge_buffer *buffer, uint32_t position) {
   return wrap(buffer, buffer->head_q + position);
 }
 
-bool sl_merge_buffer_is_full(const sl_block *twin) {
-  const merge_buffer *buffer = (const merge_buffer *)twin;
-  return buffer->count_q == buffer->entry_count;
-}
-
-uint64_t sl_merge_buffer_find(const sl_block *twin, uint64_t address) {
-  const merge_buffer *buffer = (const merge_buffer *)twin;
+// The entries that hold the address, as a mask in order of age.
+static uint64_t find(const merge_buffer *buffer, uint64_t address) {
   uint64_t found = 0;
   uint32_t first = 0;
   do {
-    unsigned alike = sl_bytes_equal_to(buffer->prints + first, sl_print_of(address));
+    unsigned alike = sl_bytes_equal_to(buffer->partial_tags + first, sl_partial_tag(address));
     for (; alike; alike &= alike - 1) {
       uint32_t slot = first + sl_lowest_bit(alike);
       if (buffer->entries[slot].address_q == address)
@@ -113,16 +109,30 @@ static uint64_t run_timers(merge_buffer *buffer, const sl_merge_pins *pins) {
 }
 
 static void offer_write(const merge_buffer *buffer, sl_merge_pins *pins) {
-  const entry *head = &buffer->entries[buffer->head_q];
+  static const entry nothing;
   pins->out_valid_o = buffer->count_q && !(buffer->open_q & 1);
+  const entry *head = pins->out_valid_o ? &buffer->entries[buffer->head_q] : &nothing;
   pins->out_stores_o = (uint8_t)head->stores_q;
   pins->out_address_o = head->address_q;
   pins->out_mask_o = head->mask_q;
+  if (buffer->carries_data && pins->out_valid_o)
+    memcpy(pins->out_data_o, buffer->data_q[buffer->head_q], sizeof pins->out_data_o);
+  else if (buffer->carries_data)
+    memset(pins->out_data_o, 0, sizeof pins->out_data_o);
 }
 
-void sl_merge_buffer_evaluate(sl_block *twin, sl_merge_pins *pins, uint64_t found) {
-  merge_buffer *buffer = (merge_buffer *)twin;
-  pins->in_ready_o = !sl_merge_buffer_is_full(twin);
+static bool moves(const sl_merge_pins *pins) {
+  return (pins->in_valid_i && pins->in_ready_o) || (pins->out_valid_o && pins->out_ready_i);
+}
+
+static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
+  (void)error;
+  merge_buffer *buffer = (merge_buffer *)block;
+  sl_merge_pins *pins = untyped_pins;
+  uint64_t found = pins->in_valid_i     ? find(buffer, pins->in_address_i)
+                   : pins->load_valid_i ? find(buffer, pins->load_address_i)
+                                        : 0;
+  pins->in_ready_o = buffer->count_q != buffer->entry_count;
   pins->in_merged_o = false;
   pins->load_blocked_o = pins->load_valid_i && found;
   pins->empty_o = !buffer->count_q;
@@ -130,17 +140,22 @@ void sl_merge_buffer_evaluate(sl_block *twin, sl_merge_pins *pins, uint64_t foun
 
   uint64_t open = pins->in_valid_i ? offer_store(buffer, pins, found) : buffer->open_q;
   open &= ~run_timers(buffer, pins);
-  if (pins->load_blocked_o)
+  if (pins->load_blocked_o) // closes every entry up to the youngest that the load has found
     open &= ~(UINT64_MAX >> __builtin_clzll(found));
   buffer->open_d = pins->fence_i ? 0 : open;
 
-  bool moves = (pins->in_valid_i && pins->in_ready_o) || (pins->out_valid_o && pins->out_ready_i);
-  pins->idle_o = pins->rst_ni && !moves && buffer->open_d == buffer->open_q &&
+  pins->idle_o = pins->rst_ni && !moves(pins) && buffer->open_d == buffer->open_q &&
                  buffer->quiet_d == buffer->quiet_q && buffer->now_d == buffer->now_q;
+  return true;
 }
 
 static void take_store(merge_buffer *buffer, const sl_merge_pins *pins) {
   entry *taker = &buffer->entries[buffer->slot];
+  if (buffer->carries_data) {
+    if (!pins->in_merged_o)
+      memset(buffer->data_q[buffer->slot], 0, sizeof buffer->data_q[buffer->slot]);
+    sl_copy_masked(buffer->data_q[buffer->slot], pins->in_data_i, pins->in_mask_i);
+  }
   if (pins->in_merged_o) {
     taker->stores_q++;
     taker->mask_q = sl_bytes_or(taker->mask_q, pins->in_mask_i);
@@ -148,45 +163,7 @@ static void take_store(merge_buffer *buffer, const sl_merge_pins *pins) {
   }
   buffer->count_q++;
   *taker = (entry){pins->in_address_i, pins->in_mask_i, buffer->now_d, 1};
-  buffer->prints[buffer->slot] = (uint8_t)sl_print_of(pins->in_address_i);
-}
-
-void sl_merge_buffer_tick(sl_block *twin, const sl_merge_pins *pins) {
-  merge_buffer *buffer = (merge_buffer *)twin;
-  buffer->open_q = buffer->open_d;
-  buffer->quiet_q = buffer->quiet_d;
-  buffer->now_q = buffer->now_d;
-  if (pins->in_valid_i && pins->in_ready_o)
-    take_store(buffer, pins);
-  if (pins->out_valid_o && pins->out_ready_i) {
-    uint8_t *print = &buffer->prints[buffer->head_q];
-    buffer->head_q = (uint16_t)slot_of(buffer, 1);
-    buffer->count_q--;
-    buffer->open_q >>= 1;
-    *print = 0;
-  }
-}
-
-// These two add the data, the reset, and zeros for a write that is not valid.
-
-static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
-  (void)error;
-  const merge_buffer *buffer = (merge_buffer *)block;
-  sl_merge_pins *pins = untyped_pins;
-  uint64_t found = 0;
-  if (pins->in_valid_i || pins->load_valid_i)
-    found =
-        sl_merge_buffer_find(block, pins->in_valid_i ? pins->in_address_i : pins->load_address_i);
-  sl_merge_buffer_evaluate(block, pins, found);
-  if (!pins->out_valid_o) {
-    pins->out_address_o = pins->out_stores_o = 0;
-    pins->out_mask_o = (sl_byte_mask){0};
-  }
-  if (buffer->carries_data && pins->out_valid_o)
-    memcpy(pins->out_data_o, buffer->data_q[buffer->head_q], sizeof pins->out_data_o);
-  else if (buffer->carries_data)
-    memset(pins->out_data_o, 0, sizeof pins->out_data_o);
-  return true;
+  buffer->partial_tags[buffer->slot] = (uint8_t)sl_partial_tag(pins->in_address_i);
 }
 
 static bool tick(sl_block *block, void *untyped_pins, sl_error *error) {
@@ -199,19 +176,24 @@ static bool tick(sl_block *block, void *untyped_pins, sl_error *error) {
                              .carries_data = buffer->carries_data};
     return true;
   }
-  if (buffer->carries_data && pins->in_valid_i && pins->in_ready_o) {
-    if (!pins->in_merged_o)
-      memset(buffer->data_q[buffer->slot], 0, sizeof buffer->data_q[buffer->slot]);
-    sl_copy_masked(buffer->data_q[buffer->slot], pins->in_data_i, pins->in_mask_i);
+  buffer->open_q = buffer->open_d;
+  buffer->quiet_q = buffer->quiet_d;
+  buffer->now_q = buffer->now_d;
+  if (pins->in_valid_i && pins->in_ready_o)
+    take_store(buffer, pins);
+  if (pins->out_valid_o && pins->out_ready_i) {
+    buffer->partial_tags[buffer->head_q] = 0;
+    buffer->head_q = (uint16_t)slot_of(buffer, 1);
+    buffer->count_q--;
+    buffer->open_q >>= 1;
   }
-  sl_merge_buffer_tick(block, pins);
   return true;
 }
 
-uint32_t sl_merge_buffer_quiet_cycles(const sl_block *twin, const sl_merge_pins *pins) {
-  const merge_buffer *buffer = (const merge_buffer *)twin;
-  bool moves = (pins->in_valid_i && pins->in_ready_o) || (pins->out_valid_o && pins->out_ready_i);
-  if (moves || !buffer->open_q || buffer->open_d != buffer->open_q ||
+static uint32_t quiet_cycles(sl_block *block, const void *untyped_pins) {
+  const merge_buffer *buffer = (const merge_buffer *)block;
+  const sl_merge_pins *pins = untyped_pins;
+  if (moves(pins) || !buffer->open_q || buffer->open_d != buffer->open_q ||
       buffer->quiet_d < buffer->quiet_q)
     return 0;
   uint32_t cycles = UINT16_MAX;
@@ -224,8 +206,8 @@ uint32_t sl_merge_buffer_quiet_cycles(const sl_block *twin, const sl_merge_pins 
   return cycles;
 }
 
-void sl_merge_buffer_wait(sl_block *twin, uint32_t cycles) {
-  merge_buffer *buffer = (merge_buffer *)twin;
+static void skip(sl_block *block, uint32_t cycles) {
+  merge_buffer *buffer = (merge_buffer *)block;
   if (buffer->now_d != buffer->now_q)
     buffer->now_q = (uint16_t)(buffer->now_q + cycles);
   if (buffer->quiet_d != buffer->quiet_q)
@@ -237,7 +219,8 @@ static void destroy(sl_block *block) {
 }
 
 sl_block *sl_merge_buffer_create(const sl_block_shape *shape) {
-  static const sl_block_ops ops = {evaluate, tick, destroy, NULL};
+  static const sl_block_timers timers = {quiet_cycles, skip};
+  static const sl_block_ops ops = {evaluate, tick, destroy, &timers};
   assert(shape->entries >= 1 && shape->entries <= SL_MERGE_MAX_ENTRIES);
   size_t data_bytes = shape->carries_data ? (size_t)shape->entries * SL_MAX_LINE_BYTES : 0;
   merge_buffer *buffer = calloc(1, sizeof *buffer + data_bytes);

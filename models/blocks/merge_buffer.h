@@ -50,16 +50,3 @@ typedef struct sl_merge_pins {
 } sl_merge_pins;
 
 sl_block *sl_merge_buffer_create(const sl_block_shape *shape);
-
-// The twin's own functions without data or reset, for a caller that wants them inlined. The
-// evaluation is given what the first has found for the address on the pins: a mask of entries.
-uint64_t sl_merge_buffer_find(const sl_block *twin, uint64_t address);
-bool sl_merge_buffer_is_full(const sl_block *twin);
-void sl_merge_buffer_evaluate(sl_block *twin, sl_merge_pins *pins, uint64_t found);
-void sl_merge_buffer_tick(sl_block *twin, const sl_merge_pins *pins);
-
-// A short cut that only the C twin has, for cycles in which nothing but its timers would change.
-// After an evaluation, the first tells how many such cycles there are with these inputs, counting
-// this one. The second takes the place of up to that many evaluations and ticks.
-uint32_t sl_merge_buffer_quiet_cycles(const sl_block *twin, const sl_merge_pins *pins);
-void sl_merge_buffer_wait(sl_block *twin, uint32_t cycles);

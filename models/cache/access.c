@@ -27,7 +27,7 @@ static inline lookup look_up(sl_cache *cache, sl_payload *request, bool is_store
 }
 
 static inline void count(sl_cache *cache, const lookup *at) {
-  uint64_t *outcomes = cache->counters->sectors[sl_access_type_of(at->request)];
+  uint64_t *outcomes = cache->counters.sectors[sl_access_type_of(at->request)];
   unsigned missing = sl_sector_count(at->missing), line_misses = !at->found;
   if (at->line == SL_NO_LINE || cache->config->kind == SL_CACHE_LINES)
     line_misses = missing;
@@ -40,47 +40,50 @@ static inline void count(sl_cache *cache, const lookup *at) {
 }
 
 // Gets the request a line, and an MSHR if it `fetches`, with a place in it if it `waits`.
-static inline sl_refusal admit(sl_cache *cache, lookup *at, bool fetches, bool waits) {
+static inline sl_stall admit(sl_cache *cache, lookup *at, bool fetches, bool waits) {
   const sl_line *line = at->found ? &cache->tags.lines[at->line] : NULL;
   if (line && line->pending) {
-    if (waits && sl_line_waiters(cache, at->line) == cache->config->mshr_requests)
+    if (waits && cache->mshrs[line->mshr].waiters == cache->config->mshr_requests)
       return SL_MSHR_FULL;
   } else if (fetches && !cache->free_mshrs) {
     return SL_NO_MSHR;
   }
   if (line)
-    sl_replacer_used(&cache->replacer, &cache->tags, at->line,
-                     at->request->op == SL_OP_LOAD && at->hit);
+    sl_line_update_policy(cache, at->line,
+                          at->request->op == SL_OP_LOAD && at->hit ? SL_WAY_READ_HIT : SL_WAY_USED);
   else
     at->line = sl_line_allocate(cache, at->set, at->request);
   return at->line == SL_NO_LINE ? SL_NO_VICTIM : SL_ACCEPTED;
 }
 
-static bool has_flag(const sl_cache *cache, const lookup *at, unsigned flags) {
-  return at->found && cache->tags.lines[at->line].flags & flags;
+// Whether a request would overtake an atomic that waits for its line, or see an invalidated one.
+static bool is_busy(const sl_cache *cache, const lookup *at) {
+  return at->found &&
+         (cache->tags.lines[at->line].is_stale || cache->tags.lines[at->line].is_locked);
 }
 
-// Asks L2 for a line ahead, once, when a miss first follows on from the last.
+// Asks the level below for a line ahead, once, when a miss first follows on from the last.
 SL_APART static void prefetch(sl_cache *cache, const sl_payload *load) {
-  bool follows = load->address == cache->last_miss + cache->line_bytes;
-  if (follows && !cache->in_run) {
+  bool follows = load->address == cache->prefetcher.last_miss + cache->line_bytes;
+  if (follows && !cache->prefetcher.in_run) {
     sl_payload *ahead = sl_cache_send(cache, load, SL_OP_LOAD);
     ahead->address = (load->address + cache->config->prefetch_bytes) & -(uint64_t)cache->line_bytes;
     ahead->virtual_address = ahead->address;
     ahead->flags = SL_FLAG_PREFETCH;
     ahead->sectors = (uint8_t)sl_low_bits(cache->line_bytes / SL_SECTOR_BYTES);
     ahead->bytes = sl_bytes_of_sectors(ahead->sectors);
+    sl_route_push(ahead, SL_NO_MSHR_NUMBER);
   }
-  cache->in_run = follows;
-  cache->last_miss = load->address;
+  cache->prefetcher.in_run = follows;
+  cache->prefetcher.last_miss = load->address;
 }
 
-static inline sl_refusal load_at(sl_cache *cache, sl_payload *request, lookup at) {
-  if (has_flag(cache, &at, SL_LINE_STALE | SL_LINE_LOCKED))
+static inline sl_stall load_at(sl_cache *cache, sl_payload *request, lookup at) {
+  if (is_busy(cache, &at))
     return SL_LINE_BUSY;
-  sl_refusal refusal = admit(cache, &at, at.missing, at.missing | at.pending);
-  if (refusal != SL_ACCEPTED)
-    return refusal;
+  sl_stall stall = admit(cache, &at, at.missing, at.missing | at.pending);
+  if (stall != SL_ACCEPTED)
+    return stall;
   count(cache, &at);
   sl_line_read(cache, at.line, request);
   request->missed = (uint8_t)(at.missing | at.pending);
@@ -96,7 +99,7 @@ static inline sl_refusal load_at(sl_cache *cache, sl_payload *request, lookup at
 }
 
 static void finish_store(sl_cache *cache, sl_payload *store) {
-  if (cache->is_l2)
+  if (cache->role->acknowledges_stores)
     sl_list_append(&cache->answers, store);
   else
     sl_pool_give(cache->pool, store);
@@ -125,25 +128,24 @@ SL_APART static void drop_sectors(sl_cache *cache, uint32_t line, unsigned secto
   state->valid &= (uint8_t)~sectors;
   state->written = sl_bytes_without(state->written, sl_bytes_of_sectors(sectors));
   if (!state->valid && !state->pending && !sl_sectors_touched(state->written))
-    sl_tags_remove(&cache->tags, line);
+    sl_line_remove(cache, line);
 }
 
-static inline sl_refusal store_at(sl_cache *cache, sl_payload *request, lookup at) {
+static inline sl_stall store_at(sl_cache *cache, sl_payload *request, lookup at) {
   uint32_t policy = sl_cache_write_policy(cache, request), on_miss = miss_policy(cache, &at);
   bool evicts = policy == SL_WRITE_EVICT && (at.hit | at.pending);
   // The fill that is under way would bring an evicted sector back without this store.
-  if (has_flag(cache, &at, SL_LINE_STALE | SL_LINE_LOCKED) ||
-      (evicts && cache->tags.lines[at.line].pending))
+  if (is_busy(cache, &at) || (evicts && cache->tags.lines[at.line].pending))
     return SL_LINE_BUSY;
   unsigned fetched = fetched_for(cache, &at);
   if (at.found || on_miss != SL_MISS_NO_ALLOCATE) {
-    sl_refusal refusal = admit(cache, &at, fetched, false);
-    if (refusal != SL_ACCEPTED)
-      return refusal;
+    sl_stall stall = admit(cache, &at, fetched, false);
+    if (stall != SL_ACCEPTED)
+      return stall;
   }
   count(cache, &at);
   if (on_miss != SL_MISS_NO_ALLOCATE)
-    cache->counters->write_allocated[sl_access_type_of(request)] +=
+    cache->counters.write_allocated[sl_access_type_of(request)] +=
         sl_sector_count(at.missing | at.pending);
   request->missed = (uint8_t)at.missing;
 
@@ -152,8 +154,8 @@ static inline sl_refusal store_at(sl_cache *cache, sl_payload *request, lookup a
   kept &= sl_sectors_touched(request->bytes); // a write-back's unit may have empty sectors
   if (kept)
     sl_line_write(cache, at.line, request, kept, policy == SL_WRITE_BACK);
-  if (passed == request->sectors && !cache->is_l2 && !fetched && !evicts) {
-    cache->counters->written_through += sl_sector_count(passed);
+  if (passed == request->sectors && !cache->role->acknowledges_stores && !fetched && !evicts) {
+    cache->counters.written_through += sl_sector_count(passed);
     sl_list_append(&cache->outbox, request); // nobody above waits, so it needs no copy
     return SL_ACCEPTED;
   }
@@ -174,39 +176,47 @@ static lookup absent(const lookup *at) {
       .request = at->request, .set = at->set, .line = SL_NO_LINE, .missing = at->request->sectors};
 }
 
-static sl_refusal load(sl_cache *cache, sl_payload *request) {
+static sl_stall load(sl_cache *cache, sl_payload *request) {
   lookup at = look_up(cache, request, false);
   return at.found ? load_at(cache, request, at) : load_at(cache, request, absent(&at));
 }
 
-static sl_refusal store(sl_cache *cache, sl_payload *request) {
+static sl_stall store(sl_cache *cache, sl_payload *request) {
   lookup at = look_up(cache, request, true);
   return at.found ? store_at(cache, request, at) : store_at(cache, request, absent(&at));
 }
 
-SL_APART static sl_refusal atomic(sl_cache *cache, sl_payload *request) {
+SL_APART static sl_stall atomic(sl_cache *cache, sl_payload *request) {
   lookup at = look_up(cache, request, false);
-  bool waits = at.missing || at.pending || has_flag(cache, &at, SL_LINE_LOCKED);
-  sl_refusal refusal = admit(cache, &at, at.missing, waits);
-  if (refusal != SL_ACCEPTED)
-    return refusal;
+  bool waits = at.missing || at.pending || is_busy(cache, &at);
+  sl_stall stall = admit(cache, &at, at.missing, waits);
+  if (stall != SL_ACCEPTED)
+    return stall;
   count(cache, &at);
   if (!waits) {
     sl_line_exchange(cache, at.line, request);
     return SL_ACCEPTED;
   }
   sl_line_fetch(cache, at.line, at.missing, request);
-  cache->tags.lines[at.line].flags |= SL_LINE_LOCKED;
+  cache->tags.lines[at.line].is_locked = true;
   sl_line_wait(cache, at.line, request);
   return SL_ACCEPTED;
 }
 
-static void count_passed(sl_cache *cache, const sl_payload *request) {
-  cache->counters->passed[sl_access_type_of(request)] += sl_sector_count(request->sectors);
+// Sends the request itself below, and will hand its response on.
+static void forward(sl_cache *cache, sl_payload *request) {
+  if (sl_op_returns(request->op))
+    sl_route_push(request, SL_NO_MSHR_NUMBER);
+  sl_list_append(&cache->outbox, request);
 }
 
-// A request that L2 has to serve. L1's copy must not hide it, nor hold back earlier stores.
-SL_APART static sl_refusal go_round(sl_cache *cache, sl_payload *request) {
+static void count_passed(sl_cache *cache, const sl_payload *request) {
+  cache->counters.passed[sl_access_type_of(request)] += sl_sector_count(request->sectors);
+}
+
+// A request that the point of coherence has to serve. This cache's copy must not hide it, nor hold
+// back earlier stores.
+SL_APART static sl_stall bypass(sl_cache *cache, sl_payload *request) {
   bool writes = sl_op_writes(request->op);
   if (writes || cache->tags.lines_dirty) {
     lookup at = look_up(cache, request, false);
@@ -218,36 +228,38 @@ SL_APART static sl_refusal go_round(sl_cache *cache, sl_payload *request) {
       sl_line_clean(cache, at.line, request);
   }
   count_passed(cache, request);
-  sl_list_append(&cache->outbox, request);
+  forward(cache, request);
   return SL_ACCEPTED;
 }
 
-// An absent L2 turns an atomic into a read and a write, which DRAM takes in that order.
-SL_APART static sl_refusal pass(sl_cache *cache, sl_payload *request) {
+// The cache is absent. At the point of coherence that turns an atomic into a read and a write,
+// which DRAM takes in that order.
+SL_APART static sl_stall pass(sl_cache *cache, sl_payload *request) {
   count_passed(cache, request);
   request->missed = 0;
-  bool needs_answer = cache->is_l2 && !sl_op_reads(request->op);
+  bool needs_answer = cache->role->acknowledges_stores && !sl_op_reads(request->op);
   if (!needs_answer)
-    sl_list_append(&cache->outbox, request);
-  if (cache->is_l2 && sl_op_writes(request->op))
+    forward(cache, request);
+  if (cache->role->is_coherence_point && sl_op_writes(request->op))
     sl_cache_write_through(cache, request, request->sectors);
   if (needs_answer)
     finish_store(cache, request);
   return SL_ACCEPTED;
 }
 
-sl_refusal sl_cache_access(sl_cache *cache, sl_payload *request) {
+sl_stall sl_cache_access(sl_cache *cache, sl_payload *request) {
   if (request->op == SL_OP_FENCE) {
     if (!(request->flags & SL_FLAG_DRAIN))
       sl_cache_synchronise(cache, request);
-    sl_list_append(&cache->outbox, request);
+    forward(cache, request);
     return SL_ACCEPTED;
   }
   if (cache->config->kind == SL_CACHE_NONE)
     return pass(cache, request);
-  if (request->op == SL_OP_STORE || request->op == SL_OP_WRITE_BACK)
+  if (sl_op_is_store(request->op))
     return store(cache, request);
-  if (!cache->is_l2 && (request->op != SL_OP_LOAD || request->flags & SL_FLAG_BYPASS_L1))
-    return go_round(cache, request);
+  if (!cache->role->is_coherence_point &&
+      (request->op != SL_OP_LOAD || request->flags & SL_FLAG_BYPASS_L1))
+    return bypass(cache, request);
   return request->op == SL_OP_LOAD ? load(cache, request) : atomic(cache, request);
 }

@@ -1,7 +1,9 @@
-// Building a cache, and what host commands do to it.
+// Building a cache, and what is done to it between kernels.
 #include "models/cache/lines.h"
 
-enum { MOST_CAUSED = 8 }; // payloads that one request can put in the two lists
+#define POLICY(name, word) &sl_##name##_policy,
+
+enum { MAX_CAUSED = 8 }; // payloads that one request can put in the two lists
 
 static void widen_to_units(uint8_t *units, uint32_t unit_bytes) {
   unsigned sectors_each = unit_bytes / SL_SECTOR_BYTES;
@@ -11,30 +13,44 @@ static void widen_to_units(uint8_t *units, uint32_t unit_bytes) {
       units[mask] |= (uint8_t)(mask & unit ? unit : 0);
 }
 
-void sl_cache_init(sl_cache *cache, sl_chip *chip, bool is_l2, unsigned number) {
-  const sl_cache_config *config = is_l2 ? &chip->config.l2 : &chip->config.l1;
+void sl_cache_init(sl_cache *cache, sl_chip *chip, const sl_clock *clock, const sl_cache_role *role,
+                   unsigned number) {
+  static const sl_replacement_policy *const policies[] = {SL_REPLACEMENT_POLICIES(POLICY)};
+  const sl_cache_config *config = (const void *)((const char *)&chip->config + role->config_offset);
   *cache = (sl_cache){.config = config,
-                      .counters = is_l2 ? &chip->counters.l2 : &chip->counters.l1,
-                      .pool = &chip->sim.pool,
-                      .free_mshrs = config->mshrs,
-                      .is_l2 = is_l2,
-                      .line_bytes = chip->config.memory.line_bytes,
-                      .replacer = {config->replacement, sl_mix(chip->config.memory.seed) +
-                                                            2 * (uint64_t)number + is_l2}};
-  cache->pool->capacity += MOST_CAUSED;
+                      .role = role,
+                      .policy = policies[config->replacement],
+                      .pool = &clock->sim->pool,
+                      .free_mshrs = (uint16_t)config->mshrs,
+                      .line_bytes = chip->config.memory.line_bytes};
+  sl_chip_list_counters(chip, sl_chip_path(chip, role->unit, number, role->name), &cache->counters,
+                        role->counters_offset, sizeof cache->counters);
+  cache->pool->reserve += MAX_CAUSED;
   if (config->kind == SL_CACHE_NONE)
     return;
   bool whole = config->kind == SL_CACHE_LINES;
   widen_to_units(cache->fill_units, whole ? cache->line_bytes : config->fill_bytes);
   widen_to_units(cache->write_back_units, whole ? cache->line_bytes : config->write_back_bytes);
-  sl_arena *arena = &chip->sim.arena;
-  sl_mapper_init(&cache->set_map, chip, is_l2 ? SL_ROLE_L2_SET : SL_ROLE_L1_SET,
-                 sl_arena_format(arena, is_l2 ? "slice%u.l2_set" : "sm%u.l1_set", number),
-                 is_l2 ? chip->l2_clock : chip->sm_clock);
-  sl_tags_init(&cache->tags, arena, config->sets, config->ways, chip->carries_data);
-  // Each waiting atomic of L2 may cause a write, and a fence writes back every line of L1.
-  size_t waiting = (size_t)config->mshrs * config->mshr_requests;
-  cache->pool->capacity += is_l2 ? 2 * waiting : waiting + (size_t)config->sets * config->ways;
+  sl_mapper_init(&cache->set_map, chip, role->set_map,
+                 sl_chip_path(chip, role->unit, number, role->set_map_name), clock);
+  sl_tags_init(&cache->tags, &chip->sim.arena, config->sets, config->ways, cache->policy->set_bytes,
+               cache->policy->way_bytes, chip->carries_data);
+  cache->tags.random =
+      sl_mix(chip->config.memory.seed) + 2 * (uint64_t)number + role->is_coherence_point;
+  cache->mshrs = sl_chip_take(chip, config->mshrs, sizeof *cache->mshrs);
+  for (uint32_t i = 0; cache->mshrs && i < config->mshrs; i++)
+    cache->mshrs[i].next_free = (uint16_t)(i + 1);
+  // One fill may release atomics that each cause a write, and a fence may write back every line.
+  if (role->is_coherence_point)
+    cache->pool->reserve += 2 * (size_t)config->mshr_requests;
+  else if (config->write == SL_WRITE_BACK || config->write == SL_WRITE_LOCAL_BACK)
+    cache->pool->reserve += (size_t)config->sets * config->ways;
+}
+
+uint32_t sl_cache_find(sl_cache *cache, uint64_t address) {
+  if (cache->config->kind == SL_CACHE_NONE)
+    return SL_NO_LINE;
+  return sl_tags_find(&cache->tags, sl_mapper_index(&cache->set_map, address), address);
 }
 
 uint32_t sl_cache_install(sl_cache *cache, uint64_t address, unsigned sectors) {
@@ -44,13 +60,13 @@ uint32_t sl_cache_install(sl_cache *cache, uint64_t address, unsigned sectors) {
   if (line == SL_NO_LINE)
     line = sl_line_allocate(cache, set, &copy);
   sl_line_clean(cache, line, &copy);
-  sl_replacer_used(&cache->replacer, &cache->tags, line, false);
+  sl_line_update_policy(cache, line, SL_WAY_USED);
   cache->tags.lines[line].valid |= cache->fill_units[sectors];
   return line;
 }
 
 void sl_cache_resize(sl_cache *cache, uint32_t ways) {
-  assert(sl_tags_next(&cache->tags, SL_NO_LINE) == SL_NO_LINE && ways >= 1 &&
+  assert(sl_tags_next(&cache->tags, SL_NO_LINE, false) == SL_NO_LINE && ways >= 1 &&
          ways <= cache->config->ways);
   cache->tags.ways = (uint16_t)ways;
 }

@@ -2,43 +2,67 @@
 //
 // It takes requests from above and responses from below, and leaves what follows from them in two
 // lists: `outbox` for the level below and `answers` for the one above. A way is reserved at the
-// miss. Writes to the level below are posted: nothing comes back for them.
-//
-// L1 passes atomics, fences and bypassing loads on. L2 is where all SMs' accesses are ordered: it
-// performs atomics and acknowledges stores. Banks within a cache are not modelled.
+// miss. Writes to the level below are posted: nothing comes back for them. Banks within a cache are
+// not modelled.
 #pragma once
 
-#include "models/cache/replacement.h"
-#include "models/chip.h"
+#include "models/cache/replacement/policy.h"
+#include "models/map/mapper.h"
+
+// What a cache is for, apart from its geometry and policies.
+typedef struct sl_cache_role {
+  const char *unit, *name, *set_map_name; // parts of its paths, as in "sm3.l1" and "sm3.l1_set"
+  size_t config_offset, counters_offset;  // in sl_config and sl_counters
+  sl_block_role set_map;
+  // All SMs' accesses are ordered here, so it performs atomics and its bytes are never out of date.
+  // Any other cache passes atomics, fences and bypassing loads on.
+  bool is_coherence_point;
+  bool acknowledges_stores; // or else the link above it posts them
+} sl_cache_role;
+
+// A miss status holding register: what waits for the fetches of one line.
+typedef struct sl_mshr {
+  sl_payload *last_waiter; // of a circular list
+  uint32_t line;
+  uint16_t waiters; // those in the list, and one that has gone below as the fetch
+  uint16_t next_free;
+} sl_mshr;
 
 typedef struct sl_cache {
   sl_payload_list outbox, answers;
   const sl_cache_config *config;
-  sl_cache_counters *counters;
+  const sl_cache_role *role;
+  const sl_replacement_policy *policy;
   sl_pool *pool;
-  uint32_t free_mshrs; // a line has an MSHR while it has pending sectors
-  bool is_l2;
-  bool in_run; // this and `last_miss` are the prefetcher's
+  sl_mshr *mshrs;
+  uint16_t free_mshrs, first_free_mshr;
+  uint32_t line_bytes;
   sl_mapper set_map;
   sl_tags tags;
-  sl_replacer replacer;
   // Each mask of sectors, widened to the units in which sectors are fetched or written back.
   uint8_t fill_units[1 << SL_MAX_SECTORS], write_back_units[1 << SL_MAX_SECTORS];
-  uint32_t line_bytes;
-  uint64_t last_miss;
+  struct {
+    uint64_t last_miss;
+    bool in_run;
+  } prefetcher;
+  sl_cache_counters counters;
 } sl_cache;
 
 // `number` is that of the SM or the slice.
-void sl_cache_init(sl_cache *cache, sl_chip *chip, bool is_l2, unsigned number);
+void sl_cache_init(sl_cache *cache, sl_chip *chip, const sl_clock *clock, const sl_cache_role *role,
+                   unsigned number);
 
-// Takes the request, which is from the pool, or refuses it and changes nothing. Both lists must be
-// empty.
-sl_refusal sl_cache_access(sl_cache *cache, sl_payload *request);
+// Takes the request, which is from the pool, or says why it stalls and changes nothing. Both lists
+// must be empty.
+sl_stall sl_cache_access(sl_cache *cache, sl_payload *request);
 
 // Takes a response from below.
 void sl_cache_respond(sl_cache *cache, sl_payload *response);
 
-// The rest is for host commands, when nothing is under way.
+// The rest is for when nothing is under way.
+
+// The line that holds the address, or SL_NO_LINE.
+uint32_t sl_cache_find(sl_cache *cache, uint64_t address);
 
 // Writes a line back if it is dirty, and empties its way.
 void sl_cache_evict(sl_cache *cache, uint32_t line, const sl_payload *cause);

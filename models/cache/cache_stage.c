@@ -18,39 +18,38 @@ static inline bool lists_are_empty(const sl_cache *cache) {
 // What the request costs beyond the usual, given how many lines had been allocated before it.
 static uint32_t allocation_cycles(const sl_cache *cache, unsigned op, uint64_t allocations) {
   uint32_t cycles = cache->config->write_allocate_cycles;
-  return SL_UNLIKELY(cycles) && op == SL_OP_STORE && cache->counters->allocations != allocations
+  return SL_UNLIKELY(cycles) && op == SL_OP_STORE && cache->counters.allocations != allocations
              ? cycles
              : 0;
 }
 
 // A fill, or room in a queue, wakes the stage for another try.
-static void refuse(sl_cache_stage *stage, sl_payload *request, sl_refusal refusal, uint64_t now) {
-  if (stage->refused)
+static void note_stall(sl_cache_stage *stage, sl_payload *request, sl_stall stall, uint64_t now) {
+  if (stage->stalled)
     return;
-  stage->refused = request;
-  stage->refusal = refusal;
-  stage->refused_since = now;
-  stage->cache.counters->refusals[sl_access_type_of(request)][refusal] +=
-      request->op != SL_OP_FENCE;
+  stage->stalled = request;
+  stage->stall = stall;
+  stage->stalled_since = now;
+  stage->cache.counters.stalls[sl_access_type_of(request)][stall] += request->op != SL_OP_FENCE;
 }
 
 // Both lists are empty.
 SL_APART SL_HOT static void try_request(sl_cache_stage *stage, sl_payload *request, uint64_t now) {
   sl_cache *cache = &stage->cache;
   unsigned op = request->op;
-  sl_access_type type = stage->refused ? sl_access_type_of(request) : SL_GLOBAL_LOAD;
-  uint64_t allocations = cache->counters->allocations;
+  sl_access_type type = stage->stalled ? sl_access_type_of(request) : SL_GLOBAL_LOAD;
+  uint64_t allocations = cache->counters.allocations;
   uint64_t busy_until = now + stage->transfer.cycles[request->sectors];
   if (SL_UNLIKELY(request->repeats))
     busy_until += (uint64_t)request->repeats * cache->config->atomic_cycles;
-  sl_refusal refusal = sl_cache_access(cache, request);
-  if (SL_UNLIKELY(refusal != SL_ACCEPTED)) {
-    refuse(stage, request, refusal, now);
+  sl_stall stall = sl_cache_access(cache, request);
+  if (SL_UNLIKELY(stall != SL_ACCEPTED)) {
+    note_stall(stage, request, stall, now);
     return;
   }
-  if (stage->refused && op != SL_OP_FENCE)
-    cache->counters->refused_cycles[type][stage->refusal] += now - stage->refused_since;
-  stage->refused = NULL;
+  if (stage->stalled && op != SL_OP_FENCE)
+    cache->counters.stalled_cycles[type][stage->stall] += now - stage->stalled_since;
+  stage->stalled = NULL;
   stage->busy_until = busy_until;
   drain_lists(stage, now, allocation_cycles(cache, op, allocations));
 }
@@ -67,8 +66,7 @@ static uint64_t response_due(const sl_cache_stage *stage) {
 }
 
 static uint64_t request_due(const sl_cache_stage *stage) {
-  uint64_t due = sl_max(sl_queue_due(stage->above.requests), stage->busy_until);
-  return due | -(uint64_t)(stage->refused != NULL);
+  return stage->stalled ? SL_NEVER : sl_max(sl_queue_due(stage->above.requests), stage->busy_until);
 }
 
 static uint64_t run_cache(void *context, uint64_t now) {
@@ -76,7 +74,7 @@ static uint64_t run_cache(void *context, uint64_t now) {
   drain_lists(stage, now, 0);
   if (response_due(stage) <= now)
     take_response(stage, now);
-  sl_payload *request = stage->refused;
+  sl_payload *request = stage->stalled;
   if (request_due(stage) <= now) {
     request = sl_queue_peek(stage->above.requests, now);
     sl_queue_pop(stage->above.requests, now);
@@ -84,25 +82,25 @@ static uint64_t run_cache(void *context, uint64_t now) {
   if (request && lists_are_empty(&stage->cache))
     try_request(stage, request, now);
   else if (request)
-    refuse(stage, request, SL_QUEUE_FULL, now);
+    note_stall(stage, request, SL_QUEUE_FULL, now);
   return sl_min(response_due(stage), request_due(stage));
 }
 
-static SL_TEAM_OF(run_caches, run_cache)
+static SL_GROUP_RUNNER(run_caches, run_cache)
 
-// Every fetch returns at once, so no request is ever refused.
-SL_HOT static void transport(void *context, sl_payload *request, uint64_t *time_ps) {
+    // Every fetch returns at once, so no request ever stalls.
+    SL_HOT static void transport(void *context, sl_payload *request, uint64_t *time_ps) {
   sl_cache_stage *stage = context;
   sl_cache *cache = &stage->cache;
   unsigned op = request->op;
-  uint64_t allocations = cache->counters->allocations, start_ps = *time_ps;
-  sl_refusal refusal = sl_cache_access(cache, request);
-  assert(refusal == SL_ACCEPTED);
-  (void)refusal;
+  uint64_t allocations = cache->counters.allocations, start_ps = *time_ps;
+  sl_stall stall = sl_cache_access(cache, request);
+  assert(stall == SL_ACCEPTED);
+  (void)stall;
   *time_ps += allocation_cycles(cache, op, allocations) * stage->process.clock->period_ps;
   for (sl_payload *sent; (sent = sl_list_take(&cache->outbox));) {
     uint64_t sent_ps = start_ps;
-    bool returns = sl_op_reads(sent->op) || sent->op == SL_OP_FENCE;
+    bool returns = sl_op_returns(sent->op);
     sl_transport(&stage->below, sent, &sent_ps);
     if (!returns)
       continue;
@@ -114,16 +112,20 @@ SL_HOT static void transport(void *context, sl_payload *request, uint64_t *time_
   *time_ps += stage->latency_ps;
 }
 
-void sl_cache_stage_init(sl_cache_stage *stage, sl_chip *chip, bool is_l2, unsigned number) {
-  sl_clock *clock = is_l2 ? chip->l2_clock : chip->sm_clock;
-  sl_process_init(&stage->process, clock, SL_EVALUATE,
-                  sl_arena_format(&chip->sim.arena, is_l2 ? "slice%u.l2" : "sm%u.l1", number),
-                  run_cache, stage);
-  stage->process.run_team = run_caches;
-  stage->above = sl_socket_of(&stage->process, transport);
+static uint64_t idle_from_ps(const void *context) {
+  const sl_cache_stage *stage = context;
+  return stage->stalled ? SL_NEVER : stage->busy_until * stage->process.clock->period_ps;
+}
+
+void sl_cache_stage_init(sl_cache_stage *stage, sl_chip *chip, sl_clock *clock,
+                         const sl_cache_role *role, unsigned number) {
+  static const sl_target_ops ops = {transport, sl_cache_stage_debug, sl_cache_stage_flush,
+                                    idle_from_ps};
+  sl_process_init_in_group(&stage->process, clock, SL_EVALUATE,
+                           sl_chip_path(chip, role->unit, number, role->name), run_caches, stage);
+  stage->above = sl_socket_of(&stage->process, &ops);
   stage->below = sl_socket_of(&stage->process, NULL);
-  chip->sim.pool.capacity++;
-  sl_cache_init(&stage->cache, chip, is_l2, number);
+  sl_cache_init(&stage->cache, chip, clock, role, number);
   stage->transfer = sl_transfer_times_at(stage->cache.config->bytes_per_cycle);
   stage->latency_ps = stage->cache.config->latency_cycles * clock->period_ps;
 }

@@ -3,6 +3,17 @@
 
 #include "models/cache/cache.h"
 
+enum { SL_NO_MSHR_NUMBER = UINT16_MAX }; // in the route of a request that fills no line
+
+// Tells the replacement policy. Returns a way to write back, as the policy does.
+static inline uint32_t sl_line_update_policy(sl_cache *cache, uint32_t line, sl_way_event event) {
+  sl_tags *tags = &cache->tags;
+  return cache->policy->update(tags, sl_tags_set_of(tags, line), sl_tags_way_of(tags, line), event);
+}
+
+// Empties the way of a line that is clean.
+void sl_line_remove(sl_cache *cache, uint32_t line);
+
 // Sends the dirty bytes down. The line stays, clean.
 void sl_line_clean(sl_cache *cache, uint32_t line, const sl_payload *cause);
 
@@ -16,9 +27,6 @@ void sl_line_fetch(sl_cache *cache, uint32_t line, unsigned sectors, const sl_pa
 // If the load is just what its line has to fetch, sends it down in the place of a copy, as if it
 // waited for that. Otherwise false, with nothing changed. An MSHR is free, unless the line has one.
 bool sl_line_fetch_with(sl_cache *cache, uint32_t line, sl_payload *load);
-
-// How many requests wait in the line's MSHR.
-uint64_t sl_line_waiters(const sl_cache *cache, uint32_t line);
 
 // Makes the request wait in the line's MSHR, which has room.
 void sl_line_wait(sl_cache *cache, uint32_t line, sl_payload *request);
@@ -46,14 +54,9 @@ static inline uint32_t sl_cache_write_policy(const sl_cache *cache, const sl_pay
   return request->space == SL_SPACE_LOCAL ? SL_WRITE_BACK : SL_WRITE_EVICT;
 }
 
-static inline uint8_t sl_cache_owner(const sl_cache *cache) {
-  return cache->is_l2 ? SL_OWNER_L2 : SL_OWNER_L1;
-}
-
 // A new payload of the cache's own for the level below, already in the outbox.
 static inline sl_payload *sl_cache_send(sl_cache *cache, const sl_payload *cause, sl_op op) {
   sl_payload *payload = sl_pool_take(cache->pool, cause);
-  payload->owner = sl_cache_owner(cache);
   payload->op = (uint8_t)op;
   sl_list_append(&cache->outbox, payload);
   return payload;

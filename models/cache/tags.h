@@ -1,81 +1,74 @@
-// The tag store: which lines a cache holds, what it has of each, and in which order they were used.
-// It makes no decisions.
+// The tag store: which lines a cache holds, and what it has of each. It makes no decisions.
 #pragma once
 
+#include "models/cache/stamps.h"
+#include "tlm/arena.h"
 #include "tlm/payload.h"
-#include "tlm/vectors.h"
 
 #define SL_NO_LINE UINT32_MAX
-
-enum sl_line_flag {
-  SL_LINE_STALE = 1 << 0,  // invalidated while a fill was under way; it leaves when that arrives
-  SL_LINE_LOCKED = 1 << 1, // an atomic waits for it
-  SL_LINE_QUEUED = 1 << 2, // in its set's write-back queue
-  SL_LINE_LOCAL = 1 << 3,  // of local memory
-  SL_LINE_FETCHED_BY_WAITER = 1 << 4, // its first waiter has gone below as the fetch
-  SL_LINE_FLAGS = (1 << 5) - 1,
-};
+#define SL_NO_WAY UINT32_MAX
 
 typedef struct sl_line {
   uint64_t address;     // the tag is the whole address
   sl_byte_mask written; // bytes that stores have put here, and that a fill must not replace
-  uint32_t last_waiter; // the line's MSHR: a circle of requests, by its last's number in the pool
+  uint16_t mshr;        // its number, while sectors are pending
   uint8_t valid;        // sectors of which every byte is here
   uint8_t pending;      // sectors that are being fetched
   uint8_t dirty;        // sectors that the next level lacks
-  unsigned flags : 6;   // sl_line_flag
-  unsigned age : 2;     // for the three-age policy
+  uint8_t space;        // sl_space
+  bool is_stale;        // invalidated while a fill was under way; it leaves when that arrives
+  bool is_locked;       // an atomic waits for it
 } sl_line;
 
-// What a lookup reads. With up to 16 ways it fills one of the host's cache lines.
-//
-// A stamp is a count of the set's uses, or of its stores, when the way last had one. It is 0 for a
-// way that is empty, or clean.
+// What a lookup reads, apart from the lines. The replacement policy's state follows the partial
+// tags, and with up to 16 ways the whole fills one of the host's cache lines.
 typedef struct sl_set {
-  uint16_t lines, dirty_lines;
-  uint16_t uses, stores;
-  bool odd_fill; // the write-back queue releases a line at every second fill
-  // For each way, the print of its address or 0; and after those, each way's stamp of use.
-  alignas(SL_VECTOR_BYTES) uint8_t prints[];
+  uint32_t lines, dirty_lines;
+  uint8_t partial_tags[]; // of each way's address, or 0 if it is empty
 } sl_set;
 
-// A line's number is its way, above `set_bits` of its set.
+// A line's number is its way, above `set_bits` of its set. A stream fills one way of every set
+// before the next, and so walks through `lines` in order.
 typedef struct sl_tags {
   char *sets;
   sl_line *lines;
   uint32_t set_bytes, set_mask;
   uint16_t set_bits;
-  uint16_t ways;   // in use
-  uint16_t stride; // the most ways, rounded up to whole vectors
-  bool was_used;   // since it was last cleared
-  uint16_t *store_stamps;
+  uint16_t ways;      // in use
+  uint16_t stride;    // the most ways, rounded up to whole vectors
+  bool was_used;      // since it was last cleared
+  char *store_stamps; // an sl_stamps for each set, of its dirty lines
   uint32_t set_count, lines_dirty;
   uint8_t (*data)[SL_MAX_LINE_BYTES]; // or NULL
+  uint64_t random;                    // for the replacement policy
 } sl_tags;
 
-void sl_tags_init(sl_tags *tags, sl_arena *arena, uint32_t sets, uint32_t ways, bool carries_data);
+// The replacement policy gets `policy_bytes` in each set, and `policy_way_bytes` for each way.
+void sl_tags_init(sl_tags *tags, sl_arena *arena, uint32_t sets, uint32_t ways, size_t policy_bytes,
+                  size_t policy_way_bytes, bool carries_data);
 
-// Forgets every line.
+// Forgets every line, and zeroes the replacement policy's state.
 void sl_tags_clear(sl_tags *tags);
 
 // The line that is held after `line`, set by set, or SL_NO_LINE. That also gives the first.
-uint32_t sl_tags_next(const sl_tags *tags, uint32_t line);
+// With `dirty_sets_only`, sets without a dirty line are passed over.
+uint32_t sl_tags_next(const sl_tags *tags, uint32_t line, bool dirty_sets_only);
 
-// Makes a way that is empty or clean hold `address`, with no sector, as the most recently used.
-void sl_tags_insert(sl_tags *tags, uint32_t line, uint64_t address, unsigned flags);
+// Makes a way that is empty or clean hold `address`, with no sector.
+void sl_tags_insert(sl_tags *tags, uint32_t line, uint64_t address, sl_space space);
 
 // Empties the way of a line that is clean.
 void sl_tags_remove(sl_tags *tags, uint32_t line);
 
-// A way of the set that holds nothing, or SL_NO_LINE.
+// A way of the set that holds nothing, or SL_NO_WAY.
 uint32_t sl_tags_empty_way(const sl_tags *tags, uint32_t set);
 
-void sl_tags_note_use(sl_tags *tags, uint32_t line);
 void sl_tags_make_dirty(sl_tags *tags, uint32_t line, unsigned sectors);
 void sl_tags_make_clean(sl_tags *tags, uint32_t line);
 
-// The line of the set with the lowest of `stamps`, or any line if all are 0.
-uint32_t sl_tags_earliest(const sl_tags *tags, uint32_t set, const uint16_t *stamps);
+// Of the set's ways that have a stamp and wait for no fill, the oldest; or SL_NO_WAY. Some way has
+// a stamp.
+uint32_t sl_tags_oldest_settled(const sl_tags *tags, uint32_t set, const sl_stamps *stamps);
 
 static inline uint32_t sl_tags_line(const sl_tags *tags, uint32_t set, uint32_t way) {
   return way << tags->set_bits | set;
@@ -85,25 +78,33 @@ static inline uint32_t sl_tags_set_of(const sl_tags *tags, uint32_t line) {
   return line & tags->set_mask;
 }
 
+static inline uint32_t sl_tags_way_of(const sl_tags *tags, uint32_t line) {
+  return line >> tags->set_bits;
+}
+
+static inline const sl_line *sl_tags_way(const sl_tags *tags, uint32_t set, uint32_t way) {
+  return &tags->lines[sl_tags_line(tags, set, way)];
+}
+
 static inline sl_set *sl_tags_set(const sl_tags *tags, uint32_t set) {
   return (sl_set *)(void *)(tags->sets + (size_t)set * tags->set_bytes);
 }
 
-static inline uint16_t *sl_tags_use_stamps(const sl_tags *tags, uint32_t set) {
-  return (uint16_t *)(void *)(sl_tags_set(tags, set)->prints + tags->stride);
+static inline void *sl_tags_policy_state(const sl_tags *tags, uint32_t set) {
+  return sl_tags_set(tags, set)->partial_tags + tags->stride;
 }
 
-static inline uint16_t *sl_tags_store_stamps(const sl_tags *tags, uint32_t set) {
-  return tags->store_stamps + (size_t)set * tags->stride;
+static inline sl_stamps *sl_tags_store_stamps(const sl_tags *tags, uint32_t set) {
+  return (sl_stamps *)(void *)(tags->store_stamps + set * sizeof(uint16_t) * (tags->stride + 1U));
 }
 
 // The line that holds `address`, or SL_NO_LINE.
 static inline uint32_t sl_tags_find(const sl_tags *tags, uint32_t set, uint64_t address) {
-  const uint8_t *prints = sl_tags_set(tags, set)->prints;
-  uint32_t wanted = sl_print_of(address);
+  const uint8_t *partial_tags = sl_tags_set(tags, set)->partial_tags;
+  uint32_t wanted = sl_partial_tag(address);
   uint32_t first = 0;
   do {
-    for (unsigned same = sl_bytes_equal_to(prints + first, wanted); same; same &= same - 1) {
+    for (unsigned same = sl_bytes_equal_to(partial_tags + first, wanted); same; same &= same - 1) {
       uint32_t line = sl_tags_line(tags, set, first + sl_lowest_bit(same));
       if (tags->lines[line].address == address)
         return line;

@@ -9,7 +9,6 @@ typedef struct tap {
 
 void sl_data_check_init(sl_data_check *check, sl_chip *chip, const sl_pages *pages) {
   check->chip = chip;
-  check->tickets = sl_chip_take(chip, chip->sim.pool.capacity, sizeof *check->tickets);
   sl_shadow_init(&check->shadow, pages);
 }
 
@@ -17,7 +16,7 @@ void sl_data_check_init(sl_data_check *check, sl_chip *chip, const sl_pages *pag
 static void see(const tap *link, const sl_payload *payload, bool is_response) {
   sl_shadow *shadow = &link->check->shadow;
   sl_sim *sim = &link->check->chip->sim;
-  sl_shadow_ticket *ticket = &link->check->tickets[payload - sim->pool.payloads];
+  sl_shadow_ticket *ticket = sl_payload_extension(payload);
   if (sim->error.status != SL_OK)
     return;
   if (link->into_l2) {
@@ -46,13 +45,18 @@ static void transport(void *context, sl_payload *payload, uint64_t *time_ps) {
     see(link, payload, true);
 }
 
+static void debug(void *context, sl_payload *payload) {
+  sl_debug(&((const tap *)context)->inner, payload);
+}
+
 void sl_data_check_tap(sl_data_check *check, sl_socket *initiator, bool into_l2) {
+  static const sl_target_ops ops = {.transport = transport, .debug = debug};
   tap *link = sl_chip_take(check->chip, 1, sizeof *link);
   if (!link)
     return;
   *link = (tap){check, into_l2, *initiator, {notify, link, NULL}, {notify, link, NULL}};
   sl_queue_observe(initiator->requests, &link->requests);
   sl_queue_observe(initiator->responses, &link->responses);
-  initiator->transport = transport;
+  initiator->ops = &ops;
   initiator->context = link;
 }

@@ -7,10 +7,10 @@
 typedef struct sl_data_check {
   sl_chip *chip;
   sl_shadow shadow;
-  sl_shadow_ticket *tickets; // one for each payload of the pool
 } sl_data_check;
 
-// The model has been started, and carries data.
+// The model has been started, and its payloads carry data and an sl_shadow_ticket as their
+// extension.
 void sl_data_check_init(sl_data_check *check, sl_chip *chip, const sl_pages *pages);
 
 // `initiator` is the socket of an SM, or that of the crossbar towards a slice.

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "models/dram/memory.h"
-#include "models/tlb/pages.h"
+#include "models/mmu/pages.h"
 #include "tlm/index.h"
 #include "tlm/payload.h"
 

@@ -31,10 +31,8 @@ typedef struct sl_map_config {
 enum sl_cache_kind { SL_CACHE_SECTORED, SL_CACHE_LINES, SL_CACHE_NONE };
 enum sl_write_policy { SL_WRITE_THROUGH, SL_WRITE_BACK, SL_WRITE_EVICT, SL_WRITE_LOCAL_BACK };
 enum sl_miss_policy { SL_MISS_NO_ALLOCATE, SL_MISS_ALLOCATE, SL_MISS_FETCH, SL_MISS_LAZY };
-enum sl_replacement { SL_REPLACE_LRU, SL_REPLACE_FIFO, SL_REPLACE_RANDOM, SL_REPLACE_THREE_AGE };
 enum sl_copy_policy { SL_COPY_FILLS, SL_COPY_INVALIDATES, SL_COPY_IS_IGNORED };
 enum sl_placement { SL_PLACE_LINEAR, SL_PLACE_RANDOM };
-enum sl_row_policy { SL_ROWS_OPEN, SL_ROWS_CLOSED };
 enum sl_refresh { SL_REFRESH_OFF, SL_REFRESH_CHANNEL, SL_REFRESH_BANK };
 enum sl_index_hash {
   SL_INDEX_PLAIN,
@@ -59,6 +57,10 @@ typedef struct sl_merge_config {
   uint32_t entries, entry_bytes, max_stores, max_age_cycles, pause_cycles;
 } sl_merge_config;
 
+typedef struct sl_arbiter_config {
+  uint32_t policy, busy_cycles, conflict_window_cycles, conflict_cycles, retry_cycles;
+} sl_arbiter_config;
+
 typedef struct sl_sm_config {
   uint32_t count, version, warps, blocks, registers, schedulers;
   sl_number_list shared_kib;
@@ -78,7 +80,7 @@ typedef struct sl_dram_timing {
 
 typedef struct sl_dram_config {
   uint32_t controllers, channels_per_controller, banks, bank_groups, row_bytes;
-  uint32_t rows, refresh, masked_writes;
+  uint32_t scheduler, row_policy, refresh, masked_writes;
   uint32_t queue_depth, write_high_percent, write_low_percent, row_hit_limit;
   double latency_ns;
   sl_map_config map;
@@ -133,9 +135,7 @@ typedef struct sl_config {
     uint32_t latency_cycles, request_bytes_per_cycle, response_bytes_per_cycle;
     uint32_t queue_depth, response_depth;
   } crossbar;
-  struct {
-    uint32_t policy, busy_cycles, conflict_window_cycles, conflict_cycles, retry_cycles;
-  } arbiter;
+  sl_arbiter_config arbiter;
   uint32_t slices;
   sl_map_config slice_map;
   sl_dram_config dram;

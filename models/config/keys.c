@@ -2,20 +2,25 @@
 #include "models/config/config.h"
 
 #include "models/blocks/merge_buffer.h"
+#include "models/cache/replacement/policies.h"
+#include "models/dram/policies.h"
+
+#define WORD(symbol, word) word,
 
 // The words of each choice, in the order of its enumeration.
 static const char *const no_yes[] = {"no", "yes", NULL};
 static const char *const kinds[] = {"sectored", "lines", "none", NULL};
 static const char *const writes[] = {"through", "back", "evict", "local-back", NULL};
 static const char *const misses[] = {"no-allocate", "allocate", "fetch", "lazy", NULL};
-static const char *const replacements[] = {"lru", "fifo", "random", "three-age", NULL};
+static const char *const replacements[] = {SL_REPLACEMENT_POLICIES(WORD) NULL};
 static const char *const plain_maps[] = {"linear", "xor", "ipoly", "masks", NULL};
 static const char *const set_maps[] = {"linear", "xor", "ipoly", "masks", "rtx4090", NULL};
 static const char *const maps[] = {"linear", "xor", "ipoly", "masks", "rtx4090", "gpgpusim", NULL};
 static const char *const copies[] = {"fill", "invalidate", "ignore", NULL};
 static const char *const placements[] = {"linear", "random", NULL};
 static const char *const policies[] = {"round-robin", "fixed", "oldest", NULL};
-static const char *const rows[] = {"open", "closed", NULL};
+static const char *const schedulers[] = {SL_DRAM_SCHEDULERS(WORD) NULL};
+static const char *const row_policies[] = {SL_ROW_POLICIES(WORD) NULL};
 static const char *const refreshes[] = {"off", "channel", "bank", NULL};
 static const char *const slice_hashes[] = {"none", "xor", "ipoly", "random", "ipoly-modulo", NULL};
 static const char *const bank_hashes[] = {"none", "xor", "ipoly", NULL};
@@ -155,7 +160,8 @@ const sl_param sl_config_keys[] = {
   WHOLE("dram.row_bytes", dram.row_bytes, 128, 65536, "2048", "size of a row"),
   CHOICE("dram.map", dram.map.kind, maps, "ipoly", "from physical address divided by the controller count to channel and bank"),
   MASKS("dram.masks", dram.map.masks, "as `l1.set_masks`"),
-  CHOICE("dram.row_policy", dram.rows, rows, "open", "a row stays open, or closes once nothing waits for it"),
+  CHOICE("dram.scheduler", dram.scheduler, schedulers, "fr-fcfs", "row hits first and writes in runs, or strictly in the order of arrival"),
+  CHOICE("dram.row_policy", dram.row_policy, row_policies, "open", "a row stays open, or closes once nothing waits for it"),
   CHOICE("dram.refresh", dram.refresh, refreshes, "bank", "what one refresh stalls"),
   CHOICE("dram.masked_writes", dram.masked_writes, no_yes, "yes", "if not, as with ECC, writing part of a sector also reads it"),
   WHOLE("dram.queue_depth", dram.queue_depth, 1, 1024, "64", "reads that a channel can choose from, and as many writes"),

@@ -1,12 +1,15 @@
-// The scheduler of one DRAM channel: first ready, first come, first served (FR-FCFS).
+// The queue of one DRAM channel, and the steps that serve it. Which command comes next is chosen by
+// a scheduler, in scheduler/; whether a row then stays open, by a row policy, in row_policy/.
 //
-// Reads and writes wait apart, and writes drain in runs between two marks. A request's sectors
-// are given together, taking turns with those of requests in other bank groups to fill the bus.
-// NVIDIA's scheduler is not public: this is the textbook's.
+// Reads and writes wait apart, bank by bank. A request's sectors are transferred together.
 #pragma once
 
 #include "models/counters.h"
 #include "models/dram/device.h"
+#include "models/dram/policies.h"
+#include "tlm/arena.h"
+
+enum { SL_DRAM_MAX_TURNS = 4 };
 
 typedef struct sl_dram_request {
   struct sl_dram_request *next; // in its bank, by age
@@ -27,20 +30,41 @@ typedef struct sl_dram_backlog {
   uint32_t overtaken;
 } sl_dram_backlog;
 
+typedef struct sl_dram_channel sl_dram_channel;
+
+typedef struct sl_dram_scheduler {
+  size_t state_bytes;                     // at `scheduler_state`, which start as zeros
+  void (*init)(sl_dram_channel *channel); // may be NULL
+  // A request has joined that backlog. The clock at which this calls for a decision, which may be
+  // past; or UINT64_MAX.
+  uint64_t (*due_for)(sl_dram_channel *channel, uint32_t bank, bool writes);
+  // Gives the commands that can go now. Returns the clock of the next decision, or UINT64_MAX.
+  uint64_t (*decide)(sl_dram_channel *channel, uint64_t now);
+} sl_dram_scheduler;
+
+// Whether to close the bank's row, now that a request in that direction has been served from it.
+typedef bool sl_row_policy(const sl_dram_channel *channel, uint32_t bank, bool writes);
+
+#define SL_DECLARE_SCHEDULER(name, word) extern const sl_dram_scheduler sl_##name##_scheduler;
+#define SL_DECLARE_ROW_POLICY(name, word) sl_row_policy sl_##name##_rows;
+SL_DRAM_SCHEDULERS(SL_DECLARE_SCHEDULER)
+SL_ROW_POLICIES(SL_DECLARE_ROW_POLICY)
+
 // The arrays of two are by direction: reads, then writes.
-typedef struct sl_dram_channel {
+struct sl_dram_channel {
   // The next clock at which there is something to decide, or UINT64_MAX.
   alignas(SL_HOST_LINE_BYTES) uint64_t decide_at;
   uint32_t waiting[2];
-  uint16_t depth, high_mark, low_mark;
-  bool writing;
+  uint32_t depth;
   uint64_t waiting_banks[2], hit_banks[2], open_banks; // masks
-  uint32_t turns;                                      // how many groups it takes to fill the bus
-  uint64_t first_group; // a mask of its banks; each further group's are one higher
+  const sl_dram_scheduler *scheduler;
+  void *scheduler_state;
+  sl_row_policy *closes_row;
   uint64_t arrivals;
   uint64_t data_end; // the clock at which the last transfer leaves the bus
   sl_dram_request *free;
-  sl_counters *counters;
+  sl_dram_counters *counters;
+  uint64_t sectors; // read and written
   // Called for a read when its commands are given, with the clock at which its data ends.
   void (*answer)(void *context, const sl_dram_request *read, uint64_t clock);
   void *context;
@@ -48,7 +72,7 @@ typedef struct sl_dram_channel {
       hit_rank[2][SL_MAX_BANKS]; // of each backlog
   sl_dram_backlog backlogs[SL_MAX_BANKS][2];
   sl_dram_device device;
-} sl_dram_channel;
+};
 
 // The channel starts as zeros.
 void sl_dram_channel_init(sl_dram_channel *channel, sl_arena *arena, const sl_dram_config *config,
@@ -63,4 +87,15 @@ void sl_dram_channel_add(sl_dram_channel *channel, uint32_t bank, bool writes,
                          sl_dram_request request);
 
 // Gives the commands that are due, and moves `decide_at` on.
-SL_APART void sl_dram_channel_decide(sl_dram_channel *channel, uint64_t now);
+void sl_dram_channel_decide(sl_dram_channel *channel, uint64_t now);
+
+// The steps that a scheduler takes, once sl_dram_earliest allows their first command.
+
+// Activates the row of the first request in that backlog.
+void sl_dram_open_row(sl_dram_channel *channel, uint32_t bank, bool writes, uint64_t now);
+// Precharges the bank, at the first clock from `from` on that the rules allow.
+void sl_dram_close_row(sl_dram_channel *channel, uint32_t bank, uint64_t from);
+// Gives all columns of these banks' hits, in turns. The banks are in different groups, and there
+// are at most SL_DRAM_MAX_TURNS.
+void sl_dram_transfer(sl_dram_channel *channel, const uint32_t *banks, unsigned count, bool writes,
+                      uint64_t now);

@@ -19,24 +19,27 @@ static void locate(sl_dram_controller *controller, sl_dram_source *source,
   source->columns[1] = sl_op_reads(request->op) ? 0 : (uint16_t)sl_sector_count(request->sectors);
 }
 
+static void debug(void *context, sl_payload *payload) {
+  sl_dram_controller *controller = context;
+  sl_error *error = &controller->process.clock->sim->error;
+  if (payload->data && sl_op_reads(payload->op))
+    sl_memory_read(&controller->dram->memory, payload->address, payload->data->bytes);
+  else if (payload->data && error->status == SL_OK)
+    sl_memory_write(&controller->dram->memory, payload, error);
+}
+
 // Counts the request and moves its data. A write ends here.
 static void perform(sl_dram_controller *controller, const sl_dram_source *place,
                     sl_payload *request) {
-  sl_chip *chip = controller->dram->chip;
   unsigned read = place->columns[0], written = place->columns[1];
-  bool reads = !written;
-  chip->counters.dram_reads += read;
-  chip->counters.dram_writes += written;
-  chip->counters.dram_read_requests += reads;
-  chip->counters
-      .channel_sectors[controller->first_channel + (place->channel - controller->channels)] +=
-      read + written;
-  if (chip->carries_data && reads)
-    sl_memory_read(&controller->dram->memory, request->address, request->data->bytes);
-  else if (chip->carries_data && chip->sim.error.status == SL_OK)
-    sl_memory_write(&controller->dram->memory, request, &chip->sim.error);
-  if (!reads)
-    sl_pool_give(&chip->sim.pool, request);
+  controller->counters.reads += read;
+  controller->counters.writes += written;
+  controller->counters.read_requests += !written;
+  place->channel->sectors += read + written;
+  if (controller->dram->chip->carries_data)
+    debug(controller, request);
+  if (written)
+    sl_pool_give(&controller->process.clock->sim->pool, request);
 }
 
 // Room in the channel comes with a decision, and room for the response wakes the controller.
@@ -102,7 +105,7 @@ SL_HOT static uint64_t run_controller(void *context, uint64_t now) {
       uint32_t waiting = channel->waiting[0] + channel->waiting[1];
       sl_dram_channel_decide(channel, now);
       uint32_t served = waiting - channel->waiting[0] - channel->waiting[1];
-      controller->dram->chip->sim.moves += served;
+      controller->process.clock->sim->moves += served;
       if (is_blocked && served)
         next = now + 1;
     }
@@ -119,38 +122,58 @@ SL_HOT static void transport(void *context, sl_payload *request, uint64_t *time_
   *time_ps += controller->read_ps;
 }
 
-void sl_dram_controller_init(sl_dram_controller *controller, sl_dram *dram, uint32_t number,
-                             uint32_t first_slice, uint32_t end_slice) {
+static uint64_t idle_from_ps(const void *context) {
+  const sl_dram_controller *controller = context;
+  uint64_t last_clock = 0;
+  for (uint32_t i = 0; i < controller->channel_count; i++) {
+    const sl_dram_channel *channel = &controller->channels[i];
+    if (channel->waiting[0] || channel->waiting[1])
+      return SL_NEVER;
+    last_clock = sl_max(last_clock, channel->data_end);
+  }
+  return last_clock * controller->process.clock->period_ps;
+}
+
+void sl_dram_controller_init(sl_dram_controller *controller, sl_dram *dram, sl_clock *clock,
+                             uint32_t number, uint32_t first_slice, uint32_t end_slice) {
+  static const sl_target_ops ops = {transport, debug, NULL, idle_from_ps};
   sl_chip *chip = dram->chip;
-  sl_arena *arena = &chip->sim.arena;
   const sl_dram_config *config = &chip->config.dram;
   uint64_t read_clocks =
       (uint64_t)config->timing.rcd_read + config->timing.cl + config->timing.burst;
   *controller = (sl_dram_controller){
       .dram = dram,
-      .first_channel = number * config->channels_per_controller,
       .channel_count = config->channels_per_controller,
       .source_count = end_slice - first_slice,
-      .read_ps = (uint64_t)(config->latency_ns * 1e3) + read_clocks * chip->dram_clock->period_ps,
+      .read_ps = (uint64_t)(config->latency_ns * 1e3) + read_clocks * clock->period_ps,
       .channels = sl_chip_take(chip, config->channels_per_controller, sizeof(sl_dram_channel)),
       .sources = sl_chip_take(chip, end_slice - first_slice, sizeof(sl_dram_source))};
   if (sl_chip_failed(chip))
     return;
-  sl_process_init(&controller->process, chip->dram_clock, SL_EVALUATE,
-                  sl_arena_format(arena, "controller%u", number), run_controller, controller);
+  const char *name = sl_chip_path(chip, "controller", number, "");
+  sl_process_init(&controller->process, clock, SL_EVALUATE, name, run_controller, controller);
+  sl_chip_list_counters(chip, name, &controller->counters, offsetof(sl_counters, dram),
+                        sizeof controller->counters);
   sl_mapper_init(&controller->map, chip, SL_ROLE_DRAM,
-                 sl_arena_format(arena, "controller%u.dram_map", number), chip->dram_clock);
+                 sl_chip_path(chip, "controller", number, "dram_map"), clock);
   for (uint32_t i = 0; i < controller->channel_count; i++) {
     sl_dram_channel *channel = &controller->channels[i];
-    sl_dram_channel_init(channel, arena, config, &dram->rules, dram->log,
-                         controller->first_channel + i);
-    channel->counters = &chip->counters;
+    uint32_t in_gpu = number * controller->channel_count + i;
+    sl_dram_channel_init(channel, &chip->sim.arena, config, &dram->rules, dram->log, in_gpu);
+    channel->counters = &controller->counters;
     channel->answer = answer;
     channel->context = controller;
-    chip->sim.pool.capacity += config->queue_depth;
+    sl_chip_list_counters(chip, name, &channel->sectors,
+                          offsetof(sl_counters, channel_sectors) + in_gpu * sizeof(uint64_t),
+                          sizeof channel->sectors);
   }
   for (uint32_t i = 0; i < controller->source_count; i++) {
-    controller->sources[i].socket = sl_socket_of(&controller->process, transport);
-    controller->sources[i].socket.name = sl_arena_format(arena, "slice%u.dram", first_slice + i);
+    controller->sources[i].socket = sl_socket_of(&controller->process, &ops);
+    controller->sources[i].socket.name = sl_chip_path(chip, "slice", first_slice + i, "dram");
   }
+}
+
+sl_link sl_dram_link(const sl_config *config) {
+  uint32_t cycles = (uint32_t)(config->dram.latency_ns * sl_config_l2_mhz(config) / 1e3);
+  return (sl_link){config->l2.queue_depth, 1, config->dram.queue_depth, cycles};
 }

@@ -4,9 +4,9 @@
 // Writes are posted.
 #pragma once
 
-#include "models/chip.h"
 #include "models/dram/channel.h"
 #include "models/dram/memory.h"
+#include "models/map/mapper.h"
 
 // What all controllers share.
 typedef struct sl_dram {
@@ -30,14 +30,18 @@ typedef struct sl_dram_source {
 typedef struct sl_dram_controller {
   alignas(SL_HOST_LINE_BYTES) sl_dram_channel *channels;
   sl_dram_source *sources;
-  uint32_t first_channel, channel_count;
+  uint32_t channel_count;
   uint32_t source_count, favoured; // the source that is asked first
   sl_dram *dram;
   sl_mapper map;
   uint64_t read_ps; // of blocking transport
+  sl_dram_counters counters;
   sl_process process;
 } sl_dram_controller;
 
 // Makes a socket for each of the slices from `first_slice` up to `end_slice`.
-void sl_dram_controller_init(sl_dram_controller *controller, sl_dram *dram, uint32_t number,
-                             uint32_t first_slice, uint32_t end_slice);
+void sl_dram_controller_init(sl_dram_controller *controller, sl_dram *dram, sl_clock *clock,
+                             uint32_t number, uint32_t first_slice, uint32_t end_slice);
+
+// The link from a slice, whose way back has DRAM's fixed latency.
+sl_link sl_dram_link(const sl_config *config);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tlm/bits.h"
+#include "tlm/error.h"
 #include "tlm/index.h"
 #include "tlm/payload.h"
 

@@ -44,9 +44,19 @@ typedef struct sl_kernel_result {
 sl_gpu *sl_gpu_create(const sl_config *config, const sl_gpu_options *options, sl_error *error);
 void sl_gpu_destroy(sl_gpu *gpu);
 
-// Carries out the workload's commands up to and including its next launch. At its end it clears
-// `*found`, and checks the final memory if data is checked. After a failure the GPU can only be
-// destroyed.
+// A kernel is begun, stepped until it is done, and finished. How it is stepped changes no result.
+// After a failure of any of these, the GPU can only be destroyed.
+
+// Carries out the workload's commands up to and including its next launch. At the workload's end it
+// clears `*found`, and checks the final memory if data is checked.
+bool sl_gpu_begin_kernel(sl_gpu *gpu, sl_workload *workload, bool *found, sl_error *error);
+
+// Runs every edge up to and including `until_ps`, or until the kernel is `*done`.
+bool sl_gpu_step(sl_gpu *gpu, uint64_t until_ps, bool *done, sl_error *error);
+
+bool sl_gpu_finish_kernel(sl_gpu *gpu, sl_kernel_result *result, sl_error *error);
+
+// All three in one.
 bool sl_gpu_run_kernel(sl_gpu *gpu, sl_workload *workload, sl_kernel_result *result, bool *found,
                        sl_error *error);
 

@@ -27,11 +27,8 @@ typedef struct sl_outside {
   void *context;
   // Offers each link as the GPU is built. True if it has bound both sockets itself.
   bool (*splice)(void *context, const sl_link_site *site);
-  bool (*is_idle)(void *context);
   // Has the components on one side of L2 write back and forget what they hold.
   bool (*flush)(void *context, bool below_l2, sl_error *error);
-  // Stands for sl_gpu_serve_host below a slice, where a component may have the newest bytes.
-  bool (*serve_host)(void *context, uint32_t slice, sl_payload *payload, sl_error *error);
 } sl_outside;
 
 // After any of these has failed, the GPU can only be destroyed.
@@ -45,9 +42,6 @@ bool sl_gpu_wait(sl_gpu *gpu, const bool *done, sl_error *error);
 // Empties the TLBs, L2 and the outside components, when nothing is under way.
 bool sl_gpu_flush(sl_gpu *gpu, sl_error *error);
 
-// Reads or writes DRAM, in no time and in no counter. A write ends here.
-bool sl_gpu_serve_host(sl_gpu *gpu, sl_payload *payload, sl_error *error);
-
 // Whether nothing is under way and no merge buffer holds a store.
 bool sl_gpu_is_still(const sl_gpu *gpu);
 
@@ -57,5 +51,5 @@ bool sl_gpu_peek(sl_gpu *gpu, uint64_t address, uint8_t bytes[SL_MAX_LINE_BYTES]
 bool sl_gpu_poke(sl_gpu *gpu, uint64_t address, const sl_line_data *data, sl_byte_mask mask,
                  sl_error *error);
 
-// Those since the last kernel's start.
-const sl_counters *sl_gpu_counters(const sl_gpu *gpu);
+// Those since the last kernel's start: of one instance such as "sm3.l1", or of all if it is NULL.
+void sl_gpu_counters(const sl_gpu *gpu, const char *instance, sl_counters *counters);

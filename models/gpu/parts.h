@@ -1,36 +1,66 @@
-// The components of a GPU, for the files of this folder.
+// The stages of a GPU, for the files of this folder.
 #pragma once
 
 #include "models/cache/cache_stage.h"
 #include "models/check/data_check.h"
-#include "models/crossbar/crossbar.h"
 #include "models/dram/controller.h"
 #include "models/gpu/outside.h"
 #include "models/merge/merge_stage.h"
+#include "models/mmu/mmu.h"
 #include "models/sm/dispatcher.h"
+
+// Tells a model that is stuck from one that is slow.
+typedef struct sl_progress_watch {
+  uint64_t progress; // sl_sim_progress at the last look
+  uint64_t moved_ps; // when that last grew
+} sl_progress_watch;
 
 struct sl_gpu {
   sl_chip chip;
   sl_gpu_options options;
-  uint64_t start_cycle;     // of the next kernel
-  uint64_t flushed_sectors; // since the last kernel
+  sl_clock *sm_clock, *l2_clock, *dram_clock;
+
   sl_dispatcher dispatcher; // has the SMs
   sl_cache_stage *l1s;
   sl_merge_stage *merges;
-  sl_crossbar crossbar;
+  sl_mmu *mmus;
+  sl_address_space space;
+  sl_switch crossbar;
   sl_cache_stage *slices;
   sl_merge_stage *combiners; // or NULL
   sl_dram_controller *controllers;
   sl_dram dram;
   sl_data_check check;
-};
 
-static inline uint32_t sl_gpu_slice_of(sl_gpu *gpu, uint64_t physical_address) {
-  return sl_mapper_index(&gpu->crossbar.sm_ports->slice_map, physical_address);
-}
+  // The kernel that is under way, or else the last one.
+  sl_launch launch;
+  sl_occupancy occupancy;
+  uint64_t start_cycle, next_start_cycle;
+  sl_progress_watch watch;
+};
 
 // Host commands take no time and are in no kernel's counters, as under ncu.
 bool sl_gpu_obey(sl_gpu *gpu, const sl_command *command, sl_error *error);
 
 // Writes back what is dirty in L2, and empties it.
 bool sl_gpu_flush_l2(sl_gpu *gpu, sl_error *error);
+
+// Runs for a stretch, but not beyond `until_ps`, and says whether all work is then over. It fails
+// if work is left and nothing moves. Reset `gpu->watch` before the first of a series.
+bool sl_gpu_advance(sl_gpu *gpu, uint64_t until_ps, bool *has_drained, sl_error *error);
+
+// When all work ended, or SL_NEVER if some is left. Nothing waits for a write to DRAM, a prefetch
+// or a fetch that a store has caused, so that may be after the SMs have finished.
+uint64_t sl_gpu_idle_from_ps(const sl_gpu *gpu);
+
+static inline uint64_t sl_gpu_slowest_period_ps(const sl_gpu *gpu) {
+  return sl_max(sl_max(gpu->sm_clock->period_ps, gpu->l2_clock->period_ps),
+                gpu->dram_clock->period_ps);
+}
+
+// False, with the error, if a stage has failed.
+static inline bool sl_gpu_still_runs(const sl_gpu *gpu, sl_error *error) {
+  if (gpu->chip.sim.error.status != SL_OK)
+    *error = gpu->chip.sim.error;
+  return gpu->chip.sim.error.status == SL_OK;
+}

@@ -18,11 +18,11 @@ static bool read_block(sl_dispatcher *dispatcher) {
     dispatcher->workload = NULL;
     return false;
   }
-  chip->counters.blocks++;
-  chip->counters.instructions += dispatcher->next.instructions;
-  chip->counters.thread_instructions += dispatcher->next.lanes;
-  chip->counters.unknown_instructions += dispatcher->next.unknown;
-  chip->counters.unmodelled_instructions += dispatcher->next.unmodelled;
+  dispatcher->counters.blocks++;
+  dispatcher->counters.instructions += dispatcher->next.instructions;
+  dispatcher->counters.thread_instructions += dispatcher->next.lanes;
+  dispatcher->counters.unknown_instructions += dispatcher->next.unknown;
+  dispatcher->counters.unmodelled_instructions += dispatcher->next.unmodelled;
   return true;
 }
 
@@ -103,14 +103,15 @@ static uint64_t host_memory_bytes(void) {
                 limit.rlim_cur);
 }
 
-void sl_dispatcher_init(sl_dispatcher *dispatcher, sl_chip *chip) {
+void sl_dispatcher_init(sl_dispatcher *dispatcher, sl_chip *chip, sl_clock *clock) {
   *dispatcher = (sl_dispatcher){.chip = chip,
                                 .most_words = host_memory_bytes() / 4 * 3 / sizeof(uint64_t),
                                 .sms = sl_chip_take(chip, chip->config.sm.count, sizeof(sl_sm))};
-  sl_process_init(&dispatcher->process, chip->sm_clock, SL_COMMIT, "dispatcher", run_dispatcher,
-                  dispatcher);
+  sl_process_init(&dispatcher->process, clock, SL_COMMIT, "dispatcher", run_dispatcher, dispatcher);
   for (uint32_t i = 0; dispatcher->sms && i < chip->config.sm.count; i++)
-    sl_sm_init(&dispatcher->sms[i], chip, &dispatcher->process, i);
+    sl_sm_init(&dispatcher->sms[i], chip, clock, &dispatcher->process, i);
+  sl_chip_list_counters(chip, "dispatcher", &dispatcher->counters, offsetof(sl_counters, sm),
+                        sizeof dispatcher->counters);
 }
 
 void sl_dispatcher_free(sl_dispatcher *dispatcher) {

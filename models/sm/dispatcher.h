@@ -17,10 +17,11 @@ typedef struct sl_dispatcher {
   uint32_t next_sm;
   uint64_t first_cycle;            // in which it places a block
   uint64_t held_words, most_words; // in the buffers of the blocks on all SMs
+  sl_sm_counters counters;         // of the blocks that it has read
 } sl_dispatcher;
 
 // Also makes the SMs.
-void sl_dispatcher_init(sl_dispatcher *dispatcher, sl_chip *chip);
+void sl_dispatcher_init(sl_dispatcher *dispatcher, sl_chip *chip, sl_clock *clock);
 void sl_dispatcher_free(sl_dispatcher *dispatcher);
 
 // Starts the launch that the workload has just announced, in a cycle that is not past.

@@ -1,7 +1,8 @@
 // The load-store unit: from instructions to requests, and from responses to registers.
 #include "models/sm/sm.h"
 
-// A request's tag says what waits for it: a first register and a count of them, or one of these.
+// A request's route starts with its warp and a tag. The tag says what waits for the response: a
+// first register and a count of them, or one of these.
 enum { TAG_ASYNC = 1 << 8, TAG_CLOSING = 1 << 9, TAG_DRAIN = 1 << 10, TAG_COUNT_SHIFT = 11 };
 
 enum { ID_SM_BITS = 8 }; // the low bits of an id are its SM, so ids do not depend on other SMs
@@ -55,14 +56,15 @@ static void answer(sl_sm *sm, uint32_t tag, unsigned op, sl_warp *warp, uint64_t
 void sl_lsu_receive(sl_sm *sm, uint64_t now) {
   for (sl_payload *response; (response = sl_queue_peek(sm->below.responses, now));) {
     sl_queue_pop(sm->below.responses, now);
-    answer(sm, response->tag, response->op, &sm->warps[response->warp], now, now);
-    sl_pool_give(&sm->chip->sim.pool, response);
+    unsigned tag = sl_route_pop(response);
+    answer(sm, tag, response->op, &sm->warps[sl_route_pop(response)], now, now);
+    sl_pool_give(&sm->sim->pool, response);
   }
 }
 
 static void start_request(sl_sm *sm, sl_op op, uint32_t tag, uint64_t now) {
   sl_payload *model = &sm->lsu.model;
-  model->tag = tag;
+  sm->lsu.tag = (uint16_t)tag;
   model->born_cycle = (uint32_t)now;
   model->op = (uint8_t)op;
   sm->lsu.sent = 0;
@@ -78,7 +80,7 @@ SL_APART static void start_fence(sl_sm *sm, uint32_t tag, unsigned warp, uint64_
   lsu->model.warp = (uint8_t)warp;
   lsu->count = 1;
   lsu->lines.lines[0] = (sl_coalesced_line){0};
-  lsu->requested = sm->chip->counters.requested; // any will do, for no sectors
+  lsu->requested = sm->counters.requested; // any will do, for no sectors
 }
 
 // Makes the warp wait for the lines of its load or atomic, and returns their tag.
@@ -124,7 +126,8 @@ static void start_access(sl_sm *sm, sl_warp *warp, sl_inst inst, uint64_t now) {
   lsu->model.space = inst.flags & SL_INST_LOCAL ? SL_SPACE_LOCAL : SL_SPACE_GLOBAL;
   lsu->model.flags = flags_of(sm, warp, inst);
   lsu->model.warp = (uint8_t)warp->number;
-  lsu->requested = &sm->chip->counters.requested[sl_access_type_of(&lsu->model)];
+  lsu->requested = &sm->counters.requested[sl_access_type_of(&lsu->model)];
+  sm->counters.accesses[sl_access_type_of(&lsu->model)] += lsu->count > 0;
 }
 
 SL_APART SL_HOT static void take_instruction(sl_sm *sm, uint64_t now) {
@@ -153,7 +156,7 @@ static sl_payload *next_request(sl_sm *sm) {
   sl_lsu *lsu = &sm->lsu;
   const sl_coalesced_line *line = &lsu->lines.lines[lsu->sent++];
   const sl_payload *model = &lsu->model;
-  sl_payload *request = sl_pool_take(&sm->chip->sim.pool, model);
+  sl_payload *request = sl_pool_take(&sm->sim->pool, model);
   uint8_t sectors = sl_sectors_touched(line->bytes);
   *lsu->requested += sl_sector_count(sectors);
   request->address = request->virtual_address = line->address;
@@ -161,7 +164,9 @@ static sl_payload *next_request(sl_sm *sm) {
   request->id = ++lsu->requests_made << ID_SM_BITS | sm->number;
   request->repeats = line->repeats;
   request->sectors = sectors;
-  if (SL_UNLIKELY(sm->chip->sim.pool.data))
+  sl_route_push(request, model->warp);
+  sl_route_push(request, lsu->tag);
+  if (SL_UNLIKELY(request->data))
     sl_synthetic_bytes(request->id, request->data->bytes);
   return request;
 }
@@ -172,15 +177,15 @@ static void send_blocking(sl_sm *sm, sl_payload *request, uint64_t now) {
   lsu->free_cycle = sl_max(lsu->free_cycle, now);
   uint64_t time_ps = lsu->free_cycle++ * period_ps;
   sl_transport(&sm->below, request, &time_ps);
-  sm->chip->sim.moves++;
+  sm->sim->moves++;
   // There is no queue to fill, so the unit waits while a queue's worth of lines is still to go.
   uint64_t depth = sm->chip->config.l1.queue_depth;
   lsu->take_cycle = sl_max(lsu->take_cycle, sl_max(lsu->free_cycle, depth) - depth);
-  if (!sl_op_reads(lsu->model.op) && lsu->model.op != SL_OP_FENCE)
+  if (!sl_op_returns(lsu->model.op))
     return;
-  sl_pool_give(&sm->chip->sim.pool, request);
+  sl_pool_give(&sm->sim->pool, request);
   lsu->answered_cycle = sl_max(lsu->answered_cycle, time_ps / period_ps);
-  answer(sm, lsu->model.tag, lsu->model.op, &sm->warps[lsu->model.warp], lsu->answered_cycle, now);
+  answer(sm, lsu->tag, lsu->model.op, &sm->warps[lsu->model.warp], lsu->answered_cycle, now);
 }
 
 uint64_t sl_lsu_send(sl_sm *sm, bool blocking, uint64_t now) {
@@ -194,7 +199,7 @@ uint64_t sl_lsu_send(sl_sm *sm, bool blocking, uint64_t now) {
       else
         return SL_NEVER;
     }
-    uint64_t due = lsu->take_cycle | -(uint64_t)!lsu->waiting_warps;
+    uint64_t due = lsu->waiting_warps ? lsu->take_cycle : SL_NEVER;
     if (due > now)
       return due;
     take_instruction(sm, now);

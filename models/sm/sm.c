@@ -24,7 +24,7 @@ static sl_warp *take_first(sl_sm *sm) {
 }
 
 static uint64_t first_cycle(const sl_sm *sm) {
-  return sm->agenda[0] / SL_MAX_WARPS | -(uint64_t)!sm->agenda_count;
+  return sm->agenda_count ? sm->agenda[0] / SL_MAX_WARPS : SL_NEVER;
 }
 
 static sl_warp *warps_of(const sl_sm *sm, unsigned block) {
@@ -87,6 +87,7 @@ SL_APART static void execute(sl_sm *sm, sl_warp *warp, uint64_t now) {
   }
 }
 
+// Registers hold 31 bits of a cycle, so now and then all of them are counted from the present.
 SL_RARE static void start_epoch(sl_sm *sm, uint64_t now) {
   for (uint32_t warp = 0; warp < sm->config->warps; warp++)
     for (unsigned number = 0; number < SL_NO_REGISTER; number++) {
@@ -123,7 +124,7 @@ static inline uint64_t run(sl_sm *sm, bool blocking, uint64_t now) {
     }
     due = sl_lsu_send(sm, blocking, now);
   } while (first_cycle(sm) <= now);
-  sm->chip->sim.moves += sm->agenda_count; // a warp that sleeps is not stuck
+  sm->sim->moves += sm->agenda_count; // a warp that sleeps is not stuck
   if (SL_UNLIKELY(!sm->used_blocks) && sm->state == SL_SM_ENDING)
     sl_lsu_close(sm, now);
   return sl_min(sl_min(due, first_cycle(sm)), sl_queue_due(sm->below.responses));
@@ -133,13 +134,15 @@ static uint64_t run_timed(void *sm, uint64_t now) {
   return run(sm, false, now);
 }
 
-static SL_TEAM_OF(run_timed_team, run_timed)
+static SL_GROUP_RUNNER(run_timed_group, run_timed)
 
-SL_HOT static uint64_t run_blocking(void *sm, uint64_t now) {
+    static uint64_t run_blocking(void *sm, uint64_t now) {
   return run(sm, true, now);
 }
 
-void sl_sm_start_block(sl_sm *sm, sl_thread_block *code) {
+static SL_GROUP_RUNNER(run_blocking_group, run_blocking)
+
+    void sl_sm_start_block(sl_sm *sm, sl_thread_block *code) {
   const sl_config *config = &sm->chip->config;
   unsigned block = sl_lowest_bit(~sm->used_blocks);
   sl_resident_block *resident = &sm->blocks[block];
@@ -190,10 +193,13 @@ static void set_latencies(sl_sm *sm, const sl_sm_config *config) {
     sm->latency[kind] = (uint16_t)cycles[kind];
 }
 
-void sl_sm_init(sl_sm *sm, sl_chip *chip, const sl_process *dispatcher, uint32_t number) {
+void sl_sm_init(sl_sm *sm, sl_chip *chip, sl_clock *clock, const sl_process *dispatcher,
+                uint32_t number) {
   const sl_sm_config *config = &chip->config.sm;
   sm->chip = chip;
   sm->config = config;
+  sm->sim = clock->sim;
+  sm->sim->pool.reserve += chip->config.l1.queue_depth + 1;
   sm->dispatcher = dispatcher;
   sm->number = number;
   sm->calendars =
@@ -201,13 +207,13 @@ void sl_sm_init(sl_sm *sm, sl_chip *chip, const sl_process *dispatcher, uint32_t
   sm->warps = sl_chip_take(chip, config->warps, sizeof *sm->warps);
   sm->scoreboards = sl_chip_take(chip, config->warps, sizeof *sm->scoreboards);
   sm->blocks = sl_chip_take(chip, config->blocks, sizeof *sm->blocks);
-  sm->lsu.model = (sl_payload){.owner = SL_OWNER_SM, .sm = (uint16_t)number};
+  sm->lsu.model = (sl_payload){.sm = (uint16_t)number};
   set_latencies(sm, config);
-  sl_process_init(&sm->process, chip->sm_clock, SL_EVALUATE,
-                  sl_arena_format(&chip->sim.arena, "sm%u", number),
-                  chip->fast ? run_blocking : run_timed, sm);
-  sm->process.run_team = chip->fast ? NULL : run_timed_team;
+  sl_process_init_in_group(&sm->process, clock, SL_EVALUATE, sl_chip_path(chip, "sm", number, ""),
+                           chip->fast ? run_blocking_group : run_timed_group, sm);
   sm->below = sl_socket_of(&sm->process, NULL);
+  sl_chip_list_counters(chip, sm->process.name, &sm->counters, offsetof(sl_counters, sm),
+                        sizeof sm->counters);
 }
 
 void sl_sm_free(sl_sm *sm) {

@@ -66,6 +66,7 @@ typedef struct sl_lsu {
   uint64_t requests_made;
   uint64_t *requested;                 // the counter of this instruction's sectors
   uint64_t free_cycle, answered_cycle; // of blocking transport
+  uint16_t tag;                        // what waits for the lines; see lsu.c
   sl_payload model;                    // what the lines have in common
   sl_coalesced lines;
 } sl_lsu;
@@ -80,6 +81,7 @@ typedef enum sl_sm_state {
 typedef struct sl_sm {
   alignas(SL_HOST_LINE_BYTES) sl_chip *chip;
   const sl_sm_config *config;
+  sl_sim *sim;
   sl_warp *warps;
   sl_scoreboard *scoreboards;
   sl_calendar *calendars; // the load-store unit's, the FP64 unit's, then the schedulers'
@@ -99,13 +101,15 @@ typedef struct sl_sm {
   uint64_t launch_cycle;        // the first in which another warp can start
   uint64_t end_cycle;           // of its last kernel
   const sl_process *dispatcher; // woken when a block ends
+  sl_sm_counters counters;
   sl_process process;
   sl_lsu lsu;
 } sl_sm;
 
 enum { SL_LSU_CALENDAR, SL_DOUBLE_CALENDAR, SL_SCHEDULER_CALENDARS };
 
-void sl_sm_init(sl_sm *sm, sl_chip *chip, const sl_process *dispatcher, uint32_t number);
+void sl_sm_init(sl_sm *sm, sl_chip *chip, sl_clock *clock, const sl_process *dispatcher,
+                uint32_t number);
 void sl_sm_free(sl_sm *sm);
 
 // Starts a block in a free place, swapping buffers with `code`. For the commit phase.

@@ -39,7 +39,7 @@ typedef struct sl_workload_ops {
   // Replaces the contents of `block` with the launch's next block, or clears `*found`.
   bool (*next_block)(sl_workload *workload, sl_thread_block *block, bool *found, sl_error *error);
   void (*destroy)(sl_workload *workload);
-  // Adds the warnings about all that has been read so far. NULL if there can be none.
+  // Hands over the warnings that have arisen since the last call. NULL if there can be none.
   void (*warn)(sl_workload *workload, sl_warnings *warnings);
 } sl_workload_ops;
 

@@ -277,6 +277,7 @@ TEST_F(Correlate, WarnsWhenTraceExportAndPresetDisagree) {
 TEST_F(Correlate, ComparesTotalsAndTheNamesOfRtx50) {
   // Three blocks each miss 4 sectors.
   const std::pair<string, int> expected[] = {{"dram__bytes.sum", 384},
+                                             {"l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum", 3},
                                              {"dram__sectors.sum", 12},
                                              {"lts__t_sectors_op_read.sum", 12},
                                              {"lts__t_sectors_op_write.sum", 0},

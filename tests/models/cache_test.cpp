@@ -7,7 +7,7 @@
 #include <utility>
 
 extern "C" {
-#include "models/cache/cache.h"
+#include "models/l2/l2.h"
 }
 
 using testing::ElementsAre;
@@ -27,21 +27,22 @@ public:
   explicit Slice(const std::string &settings) {
     chip_->config = *config_of("plain l2.slices=1 l2.set_map=linear l2.sets=1 " + settings);
     sl_chip_init(chip_.get());
-    sl_cache_init(&cache_, chip_.get(), true, 0);
-    chip_->sim.pool.capacity += 64;
+    sl_cache_init(&cache_, chip_.get(), sl_sim_clock(&chip_->sim, 1), &sl_l2_role, 0);
     sl_error error{};
     require(sl_sim_start(&chip_->sim, {}, &error), error);
   }
   ~Slice() { sl_chip_free(chip_.get()); }
 
   // Leaves any fetch under way.
-  sl_refusal offer(sl_op op, uint64_t line, sl_byte_mask bytes) {
-    sl_payload model{.address = line * 128, .bytes = bytes, .owner = SL_OWNER_SM};
+  sl_stall offer(sl_op op, uint64_t line, sl_byte_mask bytes) {
+    sl_payload model{.address = line * 128, .bytes = bytes};
     model.op = op;
     model.sectors = sl_sectors_touched(bytes);
-    sl_refusal refusal = sl_cache_access(&cache_, sl_pool_take(&chip_->sim.pool, &model));
+    sl_payload *request = sl_pool_take(&chip_->sim.pool, &model);
+    sl_route_push(request, 0);
+    sl_stall stall = sl_cache_access(&cache_, request);
     collect();
-    return refusal;
+    return stall;
   }
 
   void fill() {
@@ -56,7 +57,7 @@ public:
     return std::exchange(traffic_, {});
   }
 
-  const sl_cache_counters &counters() const { return chip_->counters.l2; }
+  const sl_cache_counters &counters() const { return cache_.counters; }
   unsigned answers = 0;
 
 private:
@@ -218,7 +219,7 @@ TEST(Cache, WritesBackInItsUnit) {
   EXPECT_THAT(slice.access(SL_OP_STORE, 1), ElementsAre("write 0:12"));
 }
 
-TEST(Cache, TellsItsFourOutcomesAndItsRefusalsApart) {
+TEST(Cache, TellsItsFourOutcomesAndItsStallsApart) {
   Slice slice("l2.ways=2 l2.sets=2 l2.mshrs=3 l2.mshr_requests=3");
   EXPECT_EQ(slice.offer(SL_OP_LOAD, 0, word), SL_ACCEPTED);
   EXPECT_EQ(slice.offer(SL_OP_LOAD, 0, word), SL_ACCEPTED);

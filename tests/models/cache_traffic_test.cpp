@@ -15,7 +15,7 @@ Sectors traffic(const string &level, string settings, const string &body, int n 
   sl_counters counters =
       run((level == "l1" ? "l2.kind=none " : "l1.kind=none ") + settings, "block 1\n" + body, n)
           .counters;
-  return {counters.dram_reads, counters.dram_writes};
+  return {counters.dram.reads, counters.dram.writes};
 }
 
 // One load at a time, of these lines.
@@ -166,7 +166,7 @@ TEST(CacheTraffic, ARunOfMissesPrefetchesOneLineAtTheDistance) {
     Result result = run(set("l1.prefetch_distance_bytes", 2048 * rows), loads({0, 1, 2, 3}));
     EXPECT_EQ(result.each(SL_ACTIVATE, &Command::bank),
               rows ? std::vector({0, rows}) : std::vector({0}));
-    EXPECT_EQ(result.counters.dram_reads, rows ? 4U + 4 : 4U);
+    EXPECT_EQ(result.counters.dram.reads, rows ? 4U + 4 : 4U);
   }
 }
 

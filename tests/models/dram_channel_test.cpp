@@ -72,6 +72,13 @@ TEST(DramScheduler, RowHitsOvertakeTheOldestRequestOnlyUpToTheLimit) {
   }
 }
 
+TEST(DramScheduler, FirstComeFirstServedKeepsTheOrderOfArrival) {
+  string accesses = load(0, 0) + load(0, 1) + store(0, 0) + load(0, 0);
+  EXPECT_EQ(rows(dram(SLOW_START + string("dram.scheduler=fcfs"), accesses)), "010");
+  EXPECT_EQ(dram(SLOW_START + string("dram.scheduler=fcfs"), accesses).columns(), "RRWR");
+  EXPECT_EQ(rows(dram(SLOW_START + string("dram.scheduler=fr-fcfs"), accesses)), "001");
+}
+
 TEST(DramScheduler, TheRowHitLimitStartsAgainForEachOldestRequest) {
   string accesses = load(0, 0) + load(0, 1) + load(0, 2) + times(3, load(0, 0) + load(0, 1));
   EXPECT_EQ(rows(dram(SLOW_START + set("dram.row_hit_limit", 2), accesses)), "000111201");
@@ -110,8 +117,8 @@ TEST(DramChannel, WithoutMaskedWritesEachPartlyWrittenSectorIsAlsoRead) {
       size_t reads = !masked && lanes % 8 ? 10 : 0, writes = 10 * size_t((lanes + 7) / 8);
       EXPECT_EQ(result.each(SL_READ, &Command::clock).size(), reads) << lanes;
       EXPECT_EQ(result.each(SL_WRITE, &Command::clock).size(), writes) << lanes;
-      EXPECT_EQ(result.counters.dram_reads, reads);
-      EXPECT_EQ(result.counters.dram_writes, writes);
+      EXPECT_EQ(result.counters.dram.reads, reads);
+      EXPECT_EQ(result.counters.dram.writes, writes);
     }
 }
 
@@ -129,7 +136,7 @@ TEST(DramChannel, AnOpenRowSavesTheActivateAndCostsAnotherRowThePrecharge) {
 
 TEST(DramChannel, AClosedRowPolicyFirstServesWhatWaitsForTheRow) {
   Result result = dram(SLOW_START + string("dram.row_policy=closed"), times(5, load(0)));
-  EXPECT_EQ(result.counters.dram_activates, 1U);
+  EXPECT_EQ(result.counters.dram.activates, 1U);
   EXPECT_EQ(result.clock(SL_PRECHARGE) - result.clock(SL_READ, 4), 4); // tRTP
 }
 

@@ -33,23 +33,23 @@ void expect_conservation(const sl_counters &c) {
   };
   for (sl_access_type type :
        {SL_GLOBAL_LOAD, SL_LOCAL_LOAD, SL_GLOBAL_STORE, SL_LOCAL_STORE, SL_ATOMIC, SL_REDUCTION})
-    EXPECT_EQ(arrived(c.l1, {type}), c.requested[type]);
+    EXPECT_EQ(arrived(c.l1, {type}), c.sm.requested[type]);
   EXPECT_EQ(arrived(c.l2, loads), c.l1.fetched + passed(c.l1, loads));
   EXPECT_EQ(arrived(c.l2, {SL_ATOMIC, SL_REDUCTION}),
-            c.requested[SL_ATOMIC] + c.requested[SL_REDUCTION]);
+            c.sm.requested[SL_ATOMIC] + c.sm.requested[SL_REDUCTION]);
   EXPECT_EQ(arrived(c.l2, stores), c.merge.sectors_out);
   EXPECT_EQ(c.merge.acknowledged, c.merge.stores);
-  EXPECT_EQ(c.dram_writes,
+  EXPECT_EQ(c.dram.writes,
             c.combine.stores ? c.combine.sectors_out : c.l2.written_through + c.l2.written_back);
-  EXPECT_GE(c.dram_reads, c.l2.fetched + passed(c.l2, loads));
+  EXPECT_GE(c.dram.reads, c.l2.fetched + passed(c.l2, loads));
   EXPECT_EQ(std::accumulate(c.channel_sectors, c.channel_sectors + SL_MAX_CHANNELS, uint64_t(0)),
-            c.dram_reads + c.dram_writes);
+            c.dram.reads + c.dram.writes);
 }
 
 void expect_at_most_peak_bandwidth(const sl_config &config, const sl_kernel_result &kernel) {
   const sl_counters &c = kernel.counters;
   auto gbs = [&](uint64_t sectors) { return double(sectors) * 32 / kernel.seconds / 1e9; };
-  EXPECT_LE(gbs(c.dram_reads + c.dram_writes), sl_config_peak_dram_gbs(&config));
+  EXPECT_LE(gbs(c.dram.reads + c.dram.writes), sl_config_peak_dram_gbs(&config));
   EXPECT_LE(gbs(std::accumulate(c.slice_sectors, c.slice_sectors + SL_MAX_SLICES, uint64_t(0))),
             sl_config_peak_l2_gbs(&config));
 }
@@ -226,10 +226,10 @@ TEST(FastMode, EqualsTimedModeOnSerialWorkloads) {
     std::string text;
     for (sl_kernel_result kernel : model.kernels) {
       sl_counters &c = kernel.counters;
-      c.arbiter_grants = c.arbiter_waited_cycles = c.arbiter_penalties = c.dram_activates =
-          c.dram_refresh_stalls = 0;
-      std::memset(c.l1.refusals, 0, sizeof c.l1.refusals);
-      std::memset(c.l1.refused_cycles, 0, sizeof c.l1.refused_cycles);
+      c.arbiter.grants = c.arbiter.waited_cycles = c.arbiter.penalties = c.dram.activates =
+          c.dram.refresh_stalls = 0;
+      std::memset(c.l1.stalls, 0, sizeof c.l1.stalls);
+      std::memset(c.l1.stalled_cycles, 0, sizeof c.l1.stalled_cycles);
       text += listing(c);
     }
     return text;
@@ -332,8 +332,8 @@ TEST(Geometry, OneSliceBehindShallowQueuesStaysBoundedAndOwnsTheStalls) {
   sl_kernel_result kernel = model.run(kernel_of("stream_write", {{"size", "262144"}}));
   EXPECT_GE(kernel.cycles, 32768U); // a sector a cycle
   EXPECT_LT(model.sim()->pool.used, 48U * 12 + 150);
-  EXPECT_GT(kernel.counters.arbiter_waited_cycles / kernel.counters.arbiter_grants, 40U * 4);
-  EXPECT_GT(kernel.counters.l1.refused_cycles[SL_GLOBAL_STORE][SL_QUEUE_FULL], 0U);
+  EXPECT_GT(kernel.counters.arbiter.waited_cycles / kernel.counters.arbiter.grants, 40U * 4);
+  EXPECT_GT(kernel.counters.l1.stalled_cycles[SL_GLOBAL_STORE][SL_QUEUE_FULL], 0U);
 }
 
 TEST(Counters, EqualARecountOfTheTransactions) {
@@ -355,9 +355,40 @@ TEST(Counters, EqualARecountOfTheTransactions) {
   EXPECT_EQ(sectors[".l2.request store"], sl_lookups(&c.l2, SL_GLOBAL_STORE));
   EXPECT_EQ(sectors[".l2.response store"], sl_lookups(&c.l2, SL_GLOBAL_STORE));
   EXPECT_EQ(sectors[".l2.request load"], sl_lookups(&c.l2, SL_GLOBAL_LOAD));
-  EXPECT_EQ(sectors[".dram.request load"], c.dram_reads);
-  EXPECT_EQ(sectors[".dram.request write-back"], c.dram_writes);
-  EXPECT_GT(c.dram_writes, 0U);
+  EXPECT_EQ(sectors[".dram.request load"], c.dram.reads);
+  EXPECT_EQ(sectors[".dram.request write-back"], c.dram.writes);
+  EXPECT_GT(c.dram.writes, 0U);
+}
+
+TEST(Counters, OfTheInstancesAddUp) {
+  Model model("rtx3060m sm.count=3");
+  sl_counters all = model.run(kernel_of("add", {{"size", "4096"}})).counters, one{};
+  uint64_t fetched = 0;
+  for (const char *l1 : {"sm0.l1", "sm1.l1", "sm2.l1"}) {
+    sl_gpu_counters(model.gpu(), l1, &one);
+    EXPECT_GT(one.l1.fetched, 0U);
+    EXPECT_EQ(one.l2.fetched, 0U);
+    fetched += one.l1.fetched;
+  }
+  EXPECT_EQ(fetched, all.l1.fetched);
+}
+
+TEST(Stepping, ChangesNoResult) {
+  for (uint64_t seed = 0; seed < 12; seed++) {
+    Model whole(random_settings(seed)), stepped(random_settings(seed));
+    whole.run(RandomWorkload::make(seed, 4));
+    Workload workload = RandomWorkload::make(seed, 4);
+    uint64_t until_ps = 0, random = seed;
+    for (bool found = true;
+         sl_gpu_begin_kernel(stepped.gpu(), workload.get(), &found, &stepped.error) && found;) {
+      for (bool done = false; !done;)
+        ASSERT_TRUE(sl_gpu_step(stepped.gpu(), until_ps += sl_random(&random) % 100000, &done,
+                                &stepped.error));
+      ASSERT_TRUE(
+          sl_gpu_finish_kernel(stepped.gpu(), &stepped.kernels.emplace_back(), &stepped.error));
+    }
+    EXPECT_EQ(listing(stepped), listing(whole)) << seed;
+  }
 }
 
 TEST(Host, CopiesWarmL2AndFlushesAndInvalidationsEmptyIt) {
@@ -366,7 +397,7 @@ TEST(Host, CopiesWarmL2AndFlushesAndInvalidationsEmptyIt) {
         "buffer a f32[1024]\n" + commands + "\nlaunch k\nblock 1024\nload a[tid]\nend\n";
     return Model(settings, {.warm_caches = warm, .check_data = true})
         .run(kernel_of(text))
-        .counters.dram_reads;
+        .counters.dram.reads;
   };
   std::string stored = "launch w\nblock 1024\nstore a[tid]\nend\n";
   EXPECT_EQ(dram_reads("copy a", "plain", false), 128U);
@@ -382,7 +413,7 @@ TEST(Host, CopiesWarmL2AndFlushesAndInvalidationsEmptyIt) {
 TEST(Host, AFlushFindsNoFetchUnderWayInASlowDram) {
   std::string fill = "launch k\nblock 1024\nstore a[tid]\nend\n";
   Model model("rtx3060m l2.write_miss=allocate clock.dram_mhz=10", {.check_data = true});
-  EXPECT_EQ(model.run(kernel_of("buffer a f32[1024]\n" + fill + fill)).counters.dram_reads, 128U);
+  EXPECT_EQ(model.run(kernel_of("buffer a f32[1024]\n" + fill + fill)).counters.dram.reads, 128U);
 }
 
 TEST(Host, WhatAFlushWritesIsCountedApartFromTheKernels) {
@@ -391,8 +422,8 @@ TEST(Host, WhatAFlushWritesIsCountedApartFromTheKernels) {
   for (bool warm : {false, true}) {
     Model model("rtx3060m", {.warm_caches = warm});
     sl_kernel_result reader = model.run(kernel_of("buffer a f32[1024]\n" + launches));
-    EXPECT_EQ(model.kernels[0].flushed_sectors + model.kernels[0].counters.dram_writes, 0U);
+    EXPECT_EQ(model.kernels[0].flushed_sectors + model.kernels[0].counters.dram.writes, 0U);
     EXPECT_EQ(reader.flushed_sectors, 128U);
-    EXPECT_EQ(reader.counters.dram_writes, 0U);
+    EXPECT_EQ(reader.counters.dram.writes, 0U);
   }
 }

@@ -87,6 +87,7 @@ const struct {
     {"DramScheduler.WritesDrainFromTheHighWatermarkToTheLow",
      "dram.write_high_percent dram.write_low_percent"},
     {"DramChannel.WithoutMaskedWritesEachPartlyWrittenSectorIsAlsoRead", "dram.masked_writes"},
+    {"DramScheduler.FirstComeFirstServedKeepsTheOrderOfArrival", "dram.scheduler"},
     {"DramChannel.AnOpenRowSavesTheActivateAndCostsAnotherRowThePrecharge", "dram.row_policy"},
     {"DramChannel.EachTimingIsTheGapBetweenItsTwoCommands",
      "dram.timing.burst dram.timing.cl dram.timing.cwl dram.timing.rcd_read dram.timing.rcd_write "

@@ -11,7 +11,7 @@ Result stores(const string &settings, const string &body, int n = 1) {
 }
 
 int writes(const string &settings, const string &body, int n = 1) {
-  return int(stores(settings, body, n).counters.dram_writes);
+  return int(stores(settings, body, n).counters.dram.writes);
 }
 
 constexpr const char *ONE_WORD = "unroll i in 0..n\nstore a[0]\nend\n",
@@ -39,8 +39,8 @@ TEST(MergeStage, ALineLeavesAsOneWriteForEachEntrysBytes) {
     sl_counters counters = stores("merge.entries=4" + set("merge.entry_bytes", bytes),
                                   "unroll i in 0..32\nstore a[4 * i] width 4\nend")
                                .counters;
-    EXPECT_EQ(counters.arbiter_grants, 128U / bytes);
-    EXPECT_EQ(counters.dram_writes, 4U);
+    EXPECT_EQ(counters.arbiter.grants, 128U / bytes);
+    EXPECT_EQ(counters.dram.writes, 4U);
   }
 }
 

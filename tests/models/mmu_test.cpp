@@ -51,14 +51,14 @@ TEST(Mmu, AnEntryCoversItsPage) {
 
 TEST(Mmu, ReplacesThePageLeastRecentlyUsed) {
   string body = "block 1\nunroll i in 1..9\nload a[0] bypass\nload a[i << 21] bypass\nend";
-  EXPECT_EQ(run("tlb.entries=2", body).counters.tlb_misses, 1U + 8);
+  EXPECT_EQ(run("tlb.entries=2", body).counters.mmu.misses, 1U + 8);
 }
 
 TEST(Mmu, EachSmHasItsOwnTlbAndAllShareTheSecondLevel) {
   sl_counters counters =
       run("sm.count=3 tlb.entries=8 tlb.shared_entries=8", "grid 3\n" + laps(1 << 25), 5).counters;
-  EXPECT_EQ(counters.tlb_misses, 3U * 5);
-  EXPECT_EQ(counters.tlb_walks, 5U);
+  EXPECT_EQ(counters.mmu.misses, 3U * 5);
+  EXPECT_EQ(counters.mmu.walks, 5U);
 }
 
 TEST(Mmu, TheSmsPortWaitsForAMiss) {

@@ -76,6 +76,7 @@ public:
     return kernels.back();
   }
 
+  sl_gpu *gpu() { return gpu_; }
   sl_sim *sim() { return sl_gpu_sim(gpu_); }
 
   std::vector<sl_kernel_result> kernels;

@@ -170,6 +170,7 @@ inline std::string random_settings(uint64_t random) {
                                        "dram.channels_per_controller 1 2",
                                        "dram.banks 1 16",
                                        "dram.row_policy open closed",
+                                       "dram.scheduler fr-fcfs fr-fcfs fcfs",
                                        "dram.refresh off channel bank",
                                        "dram.masked_writes yes no",
                                        "dram.queue_depth 1 4 64",

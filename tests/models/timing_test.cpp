@@ -6,8 +6,8 @@
 #include <set>
 
 extern "C" {
+#include "models/mmu/pages.h"
 #include "models/sm/coalescer.h"
-#include "models/tlb/pages.h"
 }
 
 using testing::HasSubstr;
@@ -242,10 +242,10 @@ TEST(Translation, EachLevelMissesOnceItsReachIsPassed) {
                        {{"size", pages}, {"stride", "512KiB"}, {"reps", "4"}, {"seed", "0"}}))
         .counters;
   };
-  EXPECT_EQ(counters("16").tlb_misses, 16U + 1); // the last is the result's store
-  EXPECT_EQ(counters("17").tlb_misses, 4 * 17U + 1);
-  EXPECT_EQ(counters("32").tlb_walks, 2U + 1);
-  EXPECT_EQ(counters("48").tlb_walks, 4 * 3U + 1);
+  EXPECT_EQ(counters("16").mmu.misses, 16U + 1); // the last is the result's store
+  EXPECT_EQ(counters("17").mmu.misses, 4 * 17U + 1);
+  EXPECT_EQ(counters("32").mmu.walks, 2U + 1);
+  EXPECT_EQ(counters("48").mmu.walks, 4 * 3U + 1);
 }
 
 TEST(Translation, PlacementIsASeededPermutationOfPages) {
@@ -285,10 +285,10 @@ TEST(Dram, NoCommandBreaksARuleAndTheCheckerWouldSee) {
     for (const auto &[number, commands] : channels)
       for (const Command &command : commands)
         given[command.kind]++;
-    EXPECT_EQ(given[SL_READ], counters.dram_reads);
-    EXPECT_EQ(given[SL_WRITE], counters.dram_writes);
-    EXPECT_EQ(given[SL_ACTIVATE], counters.dram_activates);
-    EXPECT_GT(counters.dram_writes, 1000U);
+    EXPECT_EQ(given[SL_READ], counters.dram.reads);
+    EXPECT_EQ(given[SL_WRITE], counters.dram.writes);
+    EXPECT_EQ(given[SL_ACTIVATE], counters.dram.activates);
+    EXPECT_GT(counters.dram.writes, 1000U);
     sl_dram_config dram = config_of(settings)->dram;
     EXPECT_EQ(broken_rule(dram, channels[0]), "");
     EXPECT_EQ(broken_rule(dram, channels[1]), "");
@@ -334,6 +334,6 @@ TEST(Claims, EachMechanismOfTheA100ArticleActs) {
 
   sl_counters fill = Model(quiet + " l2.write=through").run(kernel_of("array_fill")).counters;
   EXPECT_GT(fill.combine.merged, 0U);
-  EXPECT_EQ(fill.dram_writes, fill.combine.sectors_out);
-  EXPECT_LT(fill.dram_writes, fill.l2.written_through);
+  EXPECT_EQ(fill.dram.writes, fill.combine.sectors_out);
+  EXPECT_LT(fill.dram.writes, fill.l2.written_through);
 }

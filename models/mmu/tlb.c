@@ -1,4 +1,4 @@
-#include "models/tlb/tlb.h"
+#include "models/mmu/tlb.h"
 
 #include "tlm/bits.h"
 

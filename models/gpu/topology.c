@@ -1,31 +1,68 @@
-// Makes the components and joins their sockets. Latencies are those of the links.
+// Makes a GPU's stages and joins their sockets. Latencies are those of the links.
 #include "models/gpu/parts.h"
+#include "models/l1/l1.h"
+#include "models/l2/l2.h"
 
 #include <stdlib.h>
 
-static void make_components(sl_gpu *gpu) {
+static void make_crossbar(sl_gpu *gpu) {
+  sl_chip *chip = &gpu->chip;
+  const sl_config *config = &chip->config;
+  sl_switch_config crossbar = {.inputs = config->sm.count,
+                               .outputs = config->slices,
+                               .latency_cycles = config->crossbar.latency_cycles,
+                               .credits = config->crossbar.queue_depth,
+                               .request_bytes_per_cycle = config->crossbar.request_bytes_per_cycle,
+                               .response_bytes_per_cycle =
+                                   config->crossbar.response_bytes_per_cycle,
+                               .output_bytes_per_cycle = config->l2.bytes_per_cycle,
+                               .arbiter = config->arbiter,
+                               .router = &sl_mmu_router,
+                               .translates = gpu->space.pages.shuffled};
+  sl_switch_init(&gpu->crossbar, chip, &crossbar);
+  for (uint32_t sm = 0; sm < config->sm.count && !sl_chip_failed(chip); sm++) {
+    sl_mmu_init(&gpu->mmus[sm], chip, gpu->l2_clock, &gpu->space, sm);
+    sl_switch_input_init(&gpu->crossbar, sm, gpu->l2_clock, sl_chip_path(chip, "sm", sm, "port"),
+                         &gpu->mmus[sm]);
+  }
+  for (uint32_t slice = 0; slice < config->slices && !sl_chip_failed(chip); slice++) {
+    sl_switch_output *output = &gpu->crossbar.outputs[slice];
+    sl_switch_output_init(&gpu->crossbar, slice, gpu->l2_clock, chip, "slice");
+    sl_chip_list_counters(chip, output->granter.name, &output->counters,
+                          offsetof(sl_counters, arbiter), sizeof output->counters);
+    sl_chip_list_counters(chip, output->granter.name, &output->sectors,
+                          offsetof(sl_counters, slice_sectors) + slice * sizeof(uint64_t),
+                          sizeof output->sectors);
+  }
+}
+
+// Stages of one kind are made together, so that their processes form groups.
+static void make_stages(sl_gpu *gpu) {
   sl_chip *chip = &gpu->chip;
   const sl_config *config = &chip->config;
   gpu->l1s = sl_chip_take(chip, config->sm.count, sizeof *gpu->l1s);
   gpu->merges = sl_chip_take(chip, config->sm.count, sizeof *gpu->merges);
+  gpu->mmus = sl_chip_take(chip, config->sm.count, sizeof *gpu->mmus);
   gpu->slices = sl_chip_take(chip, config->slices, sizeof *gpu->slices);
   if (config->combine.entries)
     gpu->combiners = sl_chip_take(chip, config->slices, sizeof *gpu->combiners);
   gpu->controllers = sl_chip_take(chip, config->dram.controllers, sizeof *gpu->controllers);
+  sl_address_space_init(&gpu->space, chip);
   if (sl_chip_failed(chip))
     return;
-  sl_dispatcher_init(&gpu->dispatcher, chip);
+  sl_dispatcher_init(&gpu->dispatcher, chip, gpu->sm_clock);
   for (uint32_t sm = 0; sm < config->sm.count; sm++)
-    sl_cache_stage_init(&gpu->l1s[sm], chip, false, sm);
+    sl_cache_stage_init(&gpu->l1s[sm], chip, gpu->sm_clock, &sl_l1_role, sm);
   for (uint32_t sm = 0; sm < config->sm.count; sm++)
-    sl_merge_stage_init(&gpu->merges[sm], chip, true, sm);
-  sl_crossbar_init(&gpu->crossbar, chip);
+    sl_merge_stage_init(&gpu->merges[sm], chip, gpu->sm_clock, &sl_merge_buffer_role, sm);
+  make_crossbar(gpu);
   for (uint32_t slice = 0; slice < config->slices; slice++)
-    sl_cache_stage_init(&gpu->slices[slice], chip, true, slice);
+    sl_cache_stage_init(&gpu->slices[slice], chip, gpu->l2_clock, &sl_l2_role, slice);
   for (uint32_t slice = 0; gpu->combiners && slice < config->slices; slice++)
-    sl_merge_stage_init(&gpu->combiners[slice], chip, false, slice);
+    sl_merge_stage_init(&gpu->combiners[slice], chip, gpu->l2_clock, &sl_write_combiner_role,
+                        slice);
   for (uint32_t number = 0, count = config->dram.controllers; number < count; number++)
-    sl_dram_controller_init(&gpu->controllers[number], &gpu->dram, number,
+    sl_dram_controller_init(&gpu->controllers[number], &gpu->dram, gpu->dram_clock, number,
                             number * config->slices / count, (number + 1) * config->slices / count);
 }
 
@@ -41,10 +78,10 @@ static void bind_sm(sl_gpu *gpu, uint32_t sm) {
   const sl_config *config = &gpu->chip.config;
   uint32_t depth = config->l1.queue_depth;
   join(gpu, SL_LINK_L1, sm, &gpu->dispatcher.sms[sm].below, &gpu->l1s[sm].above,
-       (sl_link){depth, 1, depth, config->l1.latency_cycles - 1});
+       sl_l1_link(config));
   join(gpu, SL_LINK_MERGE, sm, &gpu->l1s[sm].below, &gpu->merges[sm].above,
        (sl_link){depth, 1, depth, 1});
-  join(gpu, SL_LINK_CROSSBAR, sm, &gpu->merges[sm].below, &gpu->crossbar.sm_ports[sm].socket,
+  join(gpu, SL_LINK_CROSSBAR, sm, &gpu->merges[sm].below, &gpu->crossbar.inputs[sm].socket,
        (sl_link){config->crossbar.queue_depth, 1, config->crossbar.response_depth,
                  config->crossbar.latency_cycles});
 }
@@ -53,15 +90,13 @@ static void bind_slice(sl_gpu *gpu, uint32_t slice, sl_socket *dram) {
   const sl_config *config = &gpu->chip.config;
   uint32_t depth = config->l2.queue_depth;
   sl_socket *below = &gpu->slices[slice].below;
-  join(gpu, SL_LINK_L2, slice, &gpu->crossbar.slice_ports[slice].socket, &gpu->slices[slice].above,
-       (sl_link){depth, config->crossbar.latency_cycles, depth, config->l2.latency_cycles});
+  join(gpu, SL_LINK_L2, slice, &gpu->crossbar.outputs[slice].socket, &gpu->slices[slice].above,
+       sl_l2_link(config));
   if (gpu->combiners) {
     sl_bind(below, &gpu->combiners[slice].above, (sl_link){depth, 1, depth, 1});
     below = &gpu->combiners[slice].below;
   }
-  uint32_t cycles = (uint32_t)(config->dram.latency_ns * sl_config_l2_mhz(config) / 1e3);
-  join(gpu, SL_LINK_DRAM, slice, below, dram,
-       (sl_link){depth, 1, config->dram.queue_depth, cycles});
+  join(gpu, SL_LINK_DRAM, slice, below, dram, sl_dram_link(config));
 }
 
 static void bind_all(sl_gpu *gpu) {
@@ -75,28 +110,31 @@ static void bind_all(sl_gpu *gpu) {
 
 static void tap_links(sl_gpu *gpu) {
   const sl_config *config = &gpu->chip.config;
-  sl_data_check_init(&gpu->check, &gpu->chip, &gpu->crossbar.pages);
+  sl_data_check_init(&gpu->check, &gpu->chip, &gpu->space.pages);
   for (uint32_t sm = 0; sm < config->sm.count; sm++)
     sl_data_check_tap(&gpu->check, &gpu->dispatcher.sms[sm].below, false);
   for (uint32_t slice = 0; slice < config->slices; slice++)
-    sl_data_check_tap(&gpu->check, &gpu->crossbar.slice_ports[slice].socket, true);
+    sl_data_check_tap(&gpu->check, &gpu->crossbar.outputs[slice].socket, true);
 }
 
 static bool build(sl_gpu *gpu, sl_error *error) {
   sl_chip *chip = &gpu->chip;
+  const sl_config *config = &chip->config;
   sl_chip_init(chip);
-  gpu->dram = (sl_dram){.chip = chip,
-                        .rules = sl_dram_rules_of(&chip->config.dram.timing),
-                        .log = gpu->options.dram_log};
+  gpu->sm_clock = sl_sim_clock(&chip->sim, sl_period_ps(config->clock.sm_mhz));
+  gpu->l2_clock = sl_sim_clock(&chip->sim, sl_period_ps(sl_config_l2_mhz(config)));
+  gpu->dram_clock = sl_sim_clock(&chip->sim, sl_period_ps(config->clock.dram_mhz));
+  gpu->dram = (sl_dram){
+      .chip = chip, .rules = sl_dram_rules_of(&config->dram.timing), .log = gpu->options.dram_log};
   sl_memory_init(&gpu->dram.memory);
-  make_components(gpu);
-  if (chip->sim.error.status != SL_OK) {
-    *error = chip->sim.error;
+  make_stages(gpu);
+  if (!sl_gpu_still_runs(gpu, error))
     return false;
-  }
   if (!sl_chip_failed(chip))
     bind_all(gpu);
-  if (!sl_sim_start(&chip->sim, (sl_sim_options){chip->carries_data, gpu->options.reversed}, error))
+  sl_sim_options options = {chip->carries_data, gpu->options.reversed,
+                            gpu->options.check_data ? sizeof(sl_shadow_ticket) : 0};
+  if (!sl_sim_start(&chip->sim, options, error))
     return false;
   if (gpu->options.check_data)
     tap_links(gpu);
@@ -135,11 +173,11 @@ sl_sim *sl_gpu_sim(sl_gpu *gpu) {
 }
 
 const sl_clock *sl_gpu_sm_clock(const sl_gpu *gpu) {
-  return gpu->chip.sm_clock;
+  return gpu->sm_clock;
 }
 
-const sl_counters *sl_gpu_counters(const sl_gpu *gpu) {
-  return &gpu->chip.counters;
+void sl_gpu_counters(const sl_gpu *gpu, const char *instance, sl_counters *counters) {
+  sl_counters_sum(counters, gpu->chip.counters, instance);
 }
 
 uint64_t sl_gpu_loads_checked(const sl_gpu *gpu) {

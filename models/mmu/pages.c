@@ -1,4 +1,4 @@
-#include "models/tlb/pages.h"
+#include "models/mmu/pages.h"
 
 enum { HALF_BITS = 7, HALF_MASK = (1 << HALF_BITS) - 1, ROUNDS = 4 };
 

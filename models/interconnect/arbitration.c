@@ -1,0 +1,42 @@
+// The adapter for the bank arbiter: a switch's output puts its waiting inputs on the block's pins,
+// and passes on the request that the block grants. It runs in the commit phase, so it sees every
+// request of the cycle.
+#include "models/interconnect/switch.h"
+
+static void grant(sl_switch_output *output, uint32_t winner, uint32_t penalty_cycles,
+                  uint64_t now) {
+  sl_payload *request = sl_circular_take(&output->waiting[winner]);
+  bool was_last = !output->waiting[winner];
+  output->pins.request_i[winner / 64] ^= (uint64_t)was_last << winner % 64;
+  sl_switch_input *input = &output->owner->inputs[winner];
+  if (!input->credits++)
+    sl_notify(input->sender.event, now + 1);
+  output->counters.grants++;
+  output->counters.waited_cycles += now - request->next.ready_cycle;
+  output->counters.penalties += penalty_cycles != 0;
+  penalty_cycles += request->delay_cycles;
+  request->delay_cycles = 0;
+  sl_queue_push(output->socket.requests, request, now, penalty_cycles);
+}
+
+static uint64_t arbitrate(void *context, uint64_t now) {
+  sl_switch_output *output = context;
+  sl_sim *sim = output->granter.clock->sim;
+  sl_arbiter_pins *pins = &output->pins;
+  bool ready = sl_queue_has_room(output->socket.requests, 1, now);
+  pins->ready_i = ready;
+  if (!sl_sim_evaluate(sim, output->arbiter, pins) || (pins->idle_o && !pins->grant_valid_o))
+    return SL_NEVER;
+  bool granted = pins->grant_valid_o;
+  uint8_t winner = pins->grant_index_o, penalty_cycles = pins->penalty_cycles_o;
+  if (!sl_block_tick(output->arbiter, pins, &sim->error))
+    return SL_NEVER;
+  if (granted && (winner >= output->owner->config.inputs || !output->waiting[winner] || !ready))
+    sl_error_set(&sim->error, SL_CHECK_FAILED, "%s granted requester %u, which it could not",
+                 output->granter.name, winner);
+  else if (granted)
+    grant(output, winner, penalty_cycles, now);
+  return now + 1;
+}
+
+SL_GROUP_RUNNER(sl_switch_run_granters, arbitrate)

@@ -1,0 +1,41 @@
+// A switch's input routes one request at a time, and puts it in that output's virtual queue.
+#include "models/interconnect/switch.h"
+
+// A grant gives a credit back, and wakes the input.
+static uint64_t send_due(const sl_switch_input *input) {
+  return input->credits ? sl_max(sl_queue_due(input->socket.requests), input->free_cycle)
+                        : SL_NEVER;
+}
+
+static void enqueue(sl_switch_output *output, uint32_t input, sl_payload *request, uint64_t now) {
+  sl_circular_append(&output->waiting[input], request);
+  request->next.ready_cycle = now;
+  output->sectors += sl_sector_count(request->sectors);
+  output->pins.request_i[input / 64] |= UINT64_C(1) << input % 64;
+  sl_notify(output->granter.event, now);
+}
+
+static uint64_t send(void *context, uint64_t now) {
+  sl_switch_input *input = context;
+  if (send_due(input) > now)
+    return send_due(input);
+  const sl_switch *self = input->owner;
+  sl_payload *request = sl_queue_peek(input->socket.requests, now);
+  if (!input->is_routed) {
+    input->routing = self->config.router->route(input->router, request);
+    input->is_routed = true;
+    if (input->routing.wait_cycles)
+      return input->free_cycle = now + input->routing.wait_cycles;
+  }
+  input->is_routed = false;
+  unsigned carried = sl_op_writes(request->op) ? request->sectors : 0;
+  input->free_cycle = now + self->request_times.cycles[carried];
+  input->credits--;
+  sl_queue_pop(input->socket.requests, now);
+  request->address = input->routing.address;
+  sl_route_push(request, input->number);
+  enqueue(&self->outputs[input->routing.output], input->number, request, now);
+  return send_due(input);
+}
+
+SL_GROUP_RUNNER(sl_switch_run_senders, send)

@@ -1,0 +1,88 @@
+// Building a switch, and its untimed transport.
+#include "models/interconnect/switch.h"
+
+void sl_switch_init(sl_switch *self, sl_chip *chip, const sl_switch_config *config) {
+  *self = (sl_switch){.config = *config,
+                      .request_times = sl_transfer_times_at(config->request_bytes_per_cycle),
+                      .response_times = sl_transfer_times_at(config->output_bytes_per_cycle),
+                      .inputs = sl_chip_take(chip, config->inputs, sizeof *self->inputs),
+                      .outputs = sl_chip_take(chip, config->outputs, sizeof *self->outputs)};
+}
+
+static void transport(void *context, sl_payload *request, uint64_t *time_ps) {
+  sl_switch_input *input = context;
+  const sl_switch_config *config = &input->owner->config;
+  sl_routing routing = config->router->route(input->router, request);
+  sl_switch_output *output = &input->owner->outputs[routing.output];
+  uint64_t cycles = 2 * (uint64_t)config->latency_cycles + routing.wait_cycles;
+  *time_ps += (cycles + request->delay_cycles) * input->sender.clock->period_ps;
+  request->address = routing.address;
+  output->sectors += sl_sector_count(request->sectors);
+  request->delay_cycles = 0;
+  sl_transport(&output->socket, request, time_ps);
+}
+
+static void debug(void *context, sl_payload *payload) {
+  sl_switch_input *input = context;
+  uint64_t address = payload->address;
+  sl_routing routing = input->owner->config.router->look_up(input->router, address);
+  payload->address = routing.address;
+  sl_debug(&input->owner->outputs[routing.output].socket, payload);
+  payload->address = address;
+}
+
+static void flush(void *context, const sl_flush *what) {
+  sl_switch_input *input = context;
+  if (input->owner->config.router->flush)
+    input->owner->config.router->flush(input->router, what);
+}
+
+static uint64_t idle_from_ps(const void *context) {
+  const sl_switch_input *input = context;
+  return input->credits == input->owner->config.credits ? 0 : SL_NEVER;
+}
+
+void sl_switch_input_init(sl_switch *self, uint32_t number, sl_clock *clock, const char *name,
+                          void *router) {
+  static const sl_target_ops ops = {transport, debug, flush, idle_from_ps};
+  sl_switch_input *input = &self->inputs[number];
+  *input = (sl_switch_input){.owner = self,
+                             .number = (uint16_t)number,
+                             .credits = (uint16_t)self->config.credits,
+                             .router = router};
+  sl_process_init_in_group(&input->sender, clock, SL_BY_PRIORITY, name, sl_switch_run_senders,
+                           input);
+  input->socket = sl_socket_of(&input->sender, &ops);
+}
+
+void sl_switch_output_init(sl_switch *self, uint32_t number, sl_clock *clock, sl_chip *chip,
+                           const char *unit) {
+  const sl_arbiter_config *arbiter = &self->config.arbiter;
+  sl_switch_output *output = &self->outputs[number];
+  *output = (sl_switch_output){
+      .owner = self,
+      .waiting = sl_chip_take(chip, self->config.inputs, sizeof(sl_payload *)),
+      .pins = {.rst_ni = 1,
+               .policy_i = (uint8_t)arbiter->policy,
+               .busy_cycles_i = (uint8_t)arbiter->busy_cycles,
+               .conflict_window_cycles_i = (uint8_t)arbiter->conflict_window_cycles,
+               .conflict_cycles_i = (uint8_t)arbiter->conflict_cycles,
+               .retry_cycles_i = (uint8_t)arbiter->retry_cycles}};
+  const char *name = sl_chip_path(chip, unit, number, "arbiter");
+  sl_process_init_in_group(&output->granter, clock, SL_COMMIT, name, sl_switch_run_granters,
+                           output);
+  sl_process_init_in_group(&output->responder, clock, SL_BY_PRIORITY,
+                           sl_chip_path(chip, unit, number, "port"), sl_switch_run_responders,
+                           output);
+  output->socket = sl_socket_of(&output->granter, NULL);
+  output->socket.response_process = &output->responder;
+  if (chip->fast)
+    return;
+  sl_block_site site = {.shape = {.kind = SL_BANK_ARBITER, .requesters = self->config.inputs},
+                        .role = SL_ROLE_ARBITER,
+                        .name = name,
+                        .clock = clock};
+  output->arbiter = sl_chip_custom_block(chip, &site);
+  if (!output->arbiter)
+    output->arbiter = sl_chip_reference_block(chip, site.shape);
+}

@@ -1,0 +1,81 @@
+// An N x M switch, with a bank arbiter in front of each output. The crossbar is one.
+//
+// An input sorts its requests into a virtual output queue for each output, so that one busy output
+// does not hold up the others, and each output's arbiter picks among the inputs. Responses travel
+// apart; those that meet at an input are taken in the order of their outputs. Data takes time at
+// both ends, and the wires in between never block. Every input is equally far from every output.
+#pragma once
+
+#include "models/blocks/bank_arbiter.h"
+#include "models/chip.h"
+
+// Where a request goes, and what it costs to find that out.
+typedef struct sl_routing {
+  uint64_t address; // that the request has beyond the switch
+  uint32_t output;
+  uint32_t wait_cycles; // for which the input is blocked first
+} sl_routing;
+
+// What stands in front of an input and routes its requests.
+typedef struct sl_router_ops {
+  sl_routing (*route)(void *router, sl_payload *request);
+  sl_routing (*look_up)(void *router, uint64_t address); // the same for debug transport
+  void (*flush)(void *router, const sl_flush *flush);    // may be NULL
+} sl_router_ops;
+
+typedef struct sl_switch_config {
+  uint32_t inputs, outputs;
+  uint32_t latency_cycles; // each way
+  uint32_t credits;        // requests of one input that can wait for a grant
+  uint32_t request_bytes_per_cycle, response_bytes_per_cycle; // at an input
+  uint32_t output_bytes_per_cycle;                            // of responses
+  sl_arbiter_config arbiter;
+  const sl_router_ops *router;
+  bool translates; // the router changes addresses, so responses get their virtual ones back
+} sl_switch_config;
+
+typedef struct sl_switch sl_switch;
+
+typedef struct sl_switch_input {
+  alignas(SL_HOST_LINE_BYTES) sl_switch *owner;
+  uint64_t free_cycle;     // for the next request
+  uint64_t received_bytes; // the cycle until which responses keep it busy, times its data rate
+  uint16_t number;
+  uint16_t credits;
+  bool is_routed; // the first request has been, as follows, and waits for the router
+  sl_routing routing;
+  void *router;
+  sl_socket socket;
+  sl_process sender;
+} sl_switch_input;
+
+typedef struct sl_switch_output {
+  alignas(SL_HOST_LINE_BYTES) sl_switch *owner;
+  sl_block *arbiter;
+  sl_payload **waiting; // a circular list for each input; `next.ready_cycle` is the arrival
+  uint64_t free_cycle;  // for the next response
+  sl_arbiter_counters counters;
+  uint64_t sectors; // that it has passed on
+  sl_socket socket;
+  sl_arbiter_pins pins;
+  sl_process granter, responder;
+} sl_switch_output;
+
+struct sl_switch {
+  sl_switch_input *inputs;
+  sl_switch_output *outputs;
+  sl_transfer_times request_times, response_times;
+  sl_switch_config config;
+};
+
+// The caller then makes each input and each output, in the order of their numbers. That is their
+// priority where they meet in one cycle.
+void sl_switch_init(sl_switch *self, sl_chip *chip, const sl_switch_config *config);
+void sl_switch_input_init(sl_switch *self, uint32_t number, sl_clock *clock, const char *name,
+                          void *router);
+// `unit` is the start of the output's paths, such as "slice".
+void sl_switch_output_init(sl_switch *self, uint32_t number, sl_clock *clock, sl_chip *chip,
+                           const char *unit);
+
+// The processes, in requests.c, arbitration.c and responses.c.
+sl_group_fn sl_switch_run_senders, sl_switch_run_granters, sl_switch_run_responders;

@@ -1,0 +1,10 @@
+// An SM's L1: the shared cache core, indexed by virtual address and not coherent with other SMs'.
+// A fence for the GPU writes it back and empties it, and so does the end of a kernel.
+#pragma once
+
+#include "models/cache/cache_stage.h"
+
+extern const sl_cache_role sl_l1_role;
+
+// The link from the load-store unit, whose two latencies make up a hit's.
+sl_link sl_l1_link(const sl_config *config);
