@@ -27,7 +27,9 @@ static bool parse_list(const sl_param *param, const char *text, sl_number_list *
   for (text += strspn(text, separators); *text; text += strspn(text, separators)) {
     char word[24] = "";
     size_t length = strcspn(text, separators);
-    if (length >= sizeof word || list->count == SL_LIST_MAX)
+    bool groups_digits = list->count && text[-1] == ',' && length == 3 && text[0] == '0' &&
+                         text[1] != 'x'; // as in 1,024
+    if (groups_digits || length >= sizeof word || list->count == SL_LIST_MAX)
       return false;
     memcpy(word, text, length);
     uint64_t *value = &list->values[list->count++];

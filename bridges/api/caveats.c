@@ -17,6 +17,7 @@ void sl_warn_of_config(const sl_config *config, const sl_gpgpusim_notes *notes,
             "GPGPU-Sim's IPOLY slice map is uneven: %u of the %u slices get twice the load of the "
             "others; --set l2.slice_map=ipoly spreads it evenly",
             doubled, config->slices);
+  sl_warn_of_masks(config, warnings);
   if (*config->gpu.notice)
     sl_warn(warnings, SL_WARNING, "%s", config->gpu.notice);
   if (*config->adapted)
@@ -29,8 +30,8 @@ void sl_warn_of_kernel(sl_caveats *caveats, const sl_config *config, const sl_ke
   if (traced && config->sm.version && traced != config->sm.version)
     sl_warn(warnings, SL_WARNING, "the trace was made for sm_%u, and %s is sm_%u", traced,
             config->name, config->sm.version);
-  caveats->unknown_instructions += kernel->counters.unknown_instructions;
-  caveats->unmodelled_instructions += kernel->counters.unmodelled_instructions;
+  caveats->unknown_instructions += kernel->counters.sm.unknown_instructions;
+  caveats->unmodelled_instructions += kernel->counters.sm.unmodelled_instructions;
 }
 
 void sl_warn_of_run(const sl_caveats *caveats, sl_workload *workload, sl_warnings *warnings) {

@@ -71,7 +71,7 @@ static bool open_cosim(lab_map *map, double timeout_seconds, sl_error *error) {
   lab_rtl_options options = {0};
   options.roles[map->role] = map->rtl;
   lab_rtl_note_overrides(&options);
-  sl_cosim_config config = {.rtl = {.print = lab_print_for_rtl}};
+  sl_cosim_config config = {.rtl = lab_rtl_reporting};
   config.roles[map->role] =
       (sl_cosim_choice){is_users && map->rtl.mode == SL_COSIM_C ? SL_COSIM_RTL : map->rtl.mode,
                         is_users ? &map->source : NULL, false};
@@ -94,7 +94,6 @@ static bool build(lab_map *map, const lab_map_choice *choice, sl_error *error) {
       !open_cosim(map, choice->failure.timeout_seconds, error))
     return false;
   const sl_config *config = &model.config;
-  sl_warn_of_masks(config, &lab_warnings);
   map->chip.config = *config;
   map->chip.factory = &map->factory;
   sl_chip_init(&map->chip);
