@@ -97,7 +97,7 @@ endfunction()
 # Copies the files that match the patterns into a target, as `const sl_embedded symbol[]`.
 function(sl_embed target symbol)
   file(GLOB files CONFIGURE_DEPENDS ${ARGN})
-  set(script ${PROJECT_SOURCE_DIR}/tlm/embed.cmake)
+  set(script ${PROJECT_SOURCE_DIR}/tlm/util/embed.cmake)
   set(output ${CMAKE_CURRENT_BINARY_DIR}/${symbol}.c)
   add_custom_command(OUTPUT ${output} DEPENDS ${files} ${script} VERBATIM
     COMMAND ${CMAKE_COMMAND} -DSYMBOL=${symbol} -DOUTPUT=${output} "-DFILES=${files}" -P ${script})

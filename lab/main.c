@@ -3,9 +3,9 @@
 #include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
-#include "lab/commands.h"
-#include "tlm/bits.h"
-#include "tlm/text.h"
+#include "lab/commands/commands.h"
+#include "tlm/util/bits.h"
+#include "tlm/util/text.h"
 #include "waves/waves.h"
 
 #include <errno.h>

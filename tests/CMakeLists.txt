@@ -22,10 +22,17 @@ target_compile_definitions(sl_test_support PRIVATE
   SL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SL_PROGRAM="${PROJECT_BINARY_DIR}/sectorlab")
 target_compile_options(sl_test_support PUBLIC -O0 -g0 -fno-sanitize=all)
 
-# Makes one test program of the .cpp files in the current folder, linked with the given libraries.
+# Makes one test program of the .cpp files in and below the current folder, but for folders with a
+# program of their own, linked with the given libraries.
 # Suites whose names start with "Slow" run only under `./dev test --all`.
 function(sl_tests target)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+  file(GLOB others */CMakeLists.txt */*/CMakeLists.txt)
+  foreach(other ${others})
+    get_filename_component(folder ${other} DIRECTORY)
+    file(GLOB_RECURSE theirs ${folder}/*.cpp)
+    list(REMOVE_ITEM sources ${theirs})
+  endforeach()
   add_executable(${target} ${sources})
   sl_test_code(${target})
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
@@ -34,7 +41,7 @@ function(sl_tests target)
     PROPERTIES TIMEOUT 900 ENVIRONMENT SECTORLAB_CACHE=${PROJECT_BINARY_DIR}/module-cache)
 endfunction()
 
-file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt)
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt */*/*/CMakeLists.txt)
 foreach(list_file ${suites})
   get_filename_component(folder ${list_file} DIRECTORY)
   add_subdirectory(${folder})

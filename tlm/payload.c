@@ -1,6 +1,6 @@
 #include "tlm/payload.h"
 
-#include "tlm/text.h"
+#include "tlm/util/text.h"
 
 #include <string.h>
 

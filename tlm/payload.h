@@ -1,7 +1,7 @@
 // The generic payload: one request for one line, which comes back as its own response.
 #pragma once
 
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 
 #include <assert.h>
 #include <stddef.h>
@@ -111,10 +111,10 @@ enum { SL_PAYLOAD_TEXT_BYTES = 64 };
 char *sl_payload_describe(const sl_payload *payload, char text[SL_PAYLOAD_TEXT_BYTES]);
 
 // The bytes that the store `id` writes: a fixed scramble of the id and the position.
-SL_APART void sl_synthetic_bytes(uint64_t id, uint8_t bytes[SL_MAX_LINE_BYTES]);
+SL_NOINLINE void sl_synthetic_bytes(uint64_t id, uint8_t bytes[SL_MAX_LINE_BYTES]);
 
 // Copies the bytes of a line that `mask` selects.
-SL_APART void sl_copy_masked(uint8_t *to, const uint8_t *from, sl_byte_mask mask);
+SL_NOINLINE void sl_copy_masked(uint8_t *to, const uint8_t *from, sl_byte_mask mask);
 
 static inline bool sl_op_writes(unsigned op) {
   return op != SL_OP_LOAD && op != SL_OP_FENCE;

@@ -9,7 +9,7 @@
 // never ticked.
 #pragma once
 
-#include "tlm/error.h"
+#include "tlm/util/error.h"
 
 #include <stddef.h>
 

@@ -3,10 +3,10 @@
 enum { CHUNK_PAYLOADS = 512 };
 
 static sl_pool_chunk *make_chunk(sl_pool *pool, size_t count) {
-  sl_pool_chunk made = {.payloads = sl_arena_take(pool->arena, count, sizeof(sl_payload)),
-                        .data = sl_arena_take(pool->arena, count, pool->data_bytes),
+  sl_pool_chunk made = {.payloads = sl_arena_alloc(pool->arena, count, sizeof(sl_payload)),
+                        .data = sl_arena_alloc(pool->arena, count, pool->data_bytes),
                         .count = count};
-  sl_pool_chunk *chunk = sl_arena_take(pool->arena, 1, sizeof *chunk);
+  sl_pool_chunk *chunk = sl_arena_alloc(pool->arena, 1, sizeof *chunk);
   if (!made.payloads || !made.data || !chunk)
     return NULL;
   *chunk = made;

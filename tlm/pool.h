@@ -4,8 +4,8 @@
 // the error that ends the run after the current cycle, and serves that cycle from a reserve.
 #pragma once
 
-#include "tlm/arena.h"
 #include "tlm/payload.h"
+#include "tlm/util/arena.h"
 
 typedef struct sl_pool_chunk {
   sl_payload *payloads;
@@ -27,10 +27,10 @@ typedef struct sl_pool {
 } sl_pool;
 
 void sl_pool_start(sl_pool *pool, sl_arena *arena, sl_error *error, size_t data_bytes);
-SL_RARE sl_payload *sl_pool_grow(sl_pool *pool);
+SL_COLD sl_payload *sl_pool_grow(sl_pool *pool);
 
 // A copy of `model` with an empty route, and with data of its own whose contents are undefined.
-static inline sl_payload *sl_pool_take(sl_pool *pool, const sl_payload *model) {
+static inline sl_payload *sl_pool_alloc(sl_pool *pool, const sl_payload *model) {
   sl_payload *payload = SL_UNLIKELY(!pool->free) ? sl_pool_grow(pool) : pool->free;
   pool->free = payload->next.payload;
   enum { HEAD = offsetof(sl_payload, address), HEAD_END = offsetof(sl_payload, route) };
@@ -41,7 +41,7 @@ static inline sl_payload *sl_pool_take(sl_pool *pool, const sl_payload *model) {
   return payload;
 }
 
-static inline void sl_pool_give(sl_pool *pool, sl_payload *payload) {
+static inline void sl_pool_free(sl_pool *pool, sl_payload *payload) {
   payload->next.payload = pool->free;
   pool->free = payload;
 }

@@ -11,7 +11,7 @@ sl_queue *sl_queue_create(const char *name, const sl_process *producer, const sl
                           uint32_t depth, uint32_t latency_cycles) {
   sl_sim *sim = consumer->clock->sim;
   latency_cycles = (uint32_t)sl_max(latency_cycles, 1);
-  sl_queue *queue = sl_arena_take(&sim->arena, 1, sizeof *queue);
+  sl_queue *queue = sl_arena_alloc(&sim->arena, 1, sizeof *queue);
   if (!queue)
     return NULL;
   *queue = (sl_queue){.first.ready_cycle = SL_NEVER,
@@ -54,12 +54,12 @@ uint64_t sl_queue_freed_ps(const sl_queue *queue) {
   return sl_max(queue->freed_ps, queue->freed_cycle * queue->producer->clock->period_ps);
 }
 
-SL_RARE static void notify(const sl_queue *queue, sl_queue_event event, const sl_payload *payload) {
+SL_COLD static void notify(const sl_queue *queue, sl_queue_event event, const sl_payload *payload) {
   for (const sl_observer *observer = queue->observers; observer; observer = observer->next)
     observer->notify(observer->context, queue, event, payload);
 }
 
-SL_HOT void sl_queue_push_special(sl_queue *queue, sl_payload *payload, uint64_t extra_cycles) {
+SL_FLATTEN void sl_queue_push_special(sl_queue *queue, sl_payload *payload, uint64_t extra_cycles) {
   const sl_process *consumer = queue->consumer;
   uint64_t delay = queue->latency_cycles + extra_cycles;
   sl_queue_link(queue, payload,
@@ -70,7 +70,7 @@ SL_HOT void sl_queue_push_special(sl_queue *queue, sl_payload *payload, uint64_t
 }
 
 // Between two of the producer's edges, the place counts as freed at the earlier, which is past.
-SL_HOT void sl_queue_pop_special(sl_queue *queue, uint64_t now) {
+SL_FLATTEN void sl_queue_pop_special(sl_queue *queue, uint64_t now) {
   sl_next taken = queue->first;
   const sl_clock *clock = queue->producer->clock;
   sl_queue_unlink(queue, sl_clock_now(clock));

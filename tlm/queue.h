@@ -69,8 +69,8 @@ uint64_t sl_queue_freed_ps(const sl_queue *queue);
 
 // For the kernel and the functions below.
 void sl_queue_start(sl_queue *queue);
-SL_APART void sl_queue_push_special(sl_queue *queue, sl_payload *payload, uint64_t extra_cycles);
-SL_APART void sl_queue_pop_special(sl_queue *queue, uint64_t now);
+SL_NOINLINE void sl_queue_push_special(sl_queue *queue, sl_payload *payload, uint64_t extra_cycles);
+SL_NOINLINE void sl_queue_pop_special(sl_queue *queue, uint64_t now);
 
 static inline void sl_queue_link(sl_queue *queue, sl_payload *payload, uint64_t ready_cycle) {
   assert(queue->count < queue->capacity);

@@ -1,7 +1,7 @@
 #include "tlm/sim.h"
 
 #include "tlm/queue.h"
-#include "tlm/vectors.h"
+#include "tlm/util/vectors.h"
 
 sl_clock *sl_sim_clock(sl_sim *sim, uint64_t period_ps) {
   for (size_t i = 0; i < sim->clock_count; i++)
@@ -56,7 +56,7 @@ static SL_GROUP_RUNNER(run_mixed_group, member->run)
 
 static void form_groups(sl_clock *clock) {
   size_t count = place_processes(clock);
-  clock->groups = sl_arena_take(&clock->sim->arena, count, sizeof *clock->groups);
+  clock->groups = sl_arena_alloc(&clock->sim->arena, count, sizeof *clock->groups);
   if (clock->groups)
     clock->groups_end = clock->groups + place_processes(clock);
 }
@@ -132,14 +132,14 @@ static inline uint64_t next_busy_cycle(const sl_clock *clock, uint64_t now) {
   return first + sl_lowest_bit(busy);
 }
 
-SL_RARE static void fire_alarm(sl_sim *sim) {
+SL_COLD static void fire_alarm(sl_sim *sim) {
   sl_alarm alarm = sim->alarm;
   sim->alarm.fire = NULL;
   alarm.fire(alarm.context);
 }
 
 // Runs the clock's next edge, and those that follow before `sim->turn_ends_ps`.
-SL_APART static void take_turn(sl_sim *sim, sl_clock *clock) {
+SL_NOINLINE static void take_turn(sl_sim *sim, sl_clock *clock) {
   uint64_t now = clock->next_cycle, now_ps = clock->next_ps;
   do {
     sim->now_ps = now_ps;

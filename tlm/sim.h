@@ -151,7 +151,7 @@ static inline uint64_t sl_clock_now(const sl_clock *clock) {
 // Defines `name` as the sl_group_fn for processes that do `run`, which is inlined in the loop.
 // With link-time optimisation this saves about a sixth of a run.
 #define SL_GROUP_RUNNER(name, run)                                                                 \
-  SL_HOT void name(sl_process_group *group, bool *busy, uint64_t now) {                            \
+  SL_FLATTEN void name(sl_process_group *group, bool *busy, uint64_t now) {                        \
     for (uint64_t due = group->due[now % SL_WHEEL_CYCLES]; due; due &= due - 1) {                  \
       const struct sl_member *member = &group->members[sl_lowest_bit(due)];                        \
       uint64_t next = (run)(member->context, now);                                                 \

@@ -1,6 +1,6 @@
 #include "waves/dump.h"
 
-#include "tlm/text.h"
+#include "tlm/util/text.h"
 
 #include <string.h>
 
@@ -99,7 +99,7 @@ bool sl_dump_declare(sl_dump *dump, sl_arena *arena, sl_error *error) {
   size_t pulsed = 0;
   for (const sl_signal *signal = dump->signals; signal; signal = signal->next)
     pulsed += signal->pulse_ps != 0;
-  dump->pulses = sl_arena_take(arena, pulsed, sizeof *dump->pulses);
+  dump->pulses = sl_arena_alloc(arena, pulsed, sizeof *dump->pulses);
   sl_focus_init(&dump->focus, dump->signals, dump->period_ps, arena);
   return sl_fst_declare(&dump->file, dump->signals, arena, error);
 }

@@ -17,7 +17,7 @@ static sl_unit *unit_of(sl_focus *focus, const char *path, sl_arena *arena) {
     if (unit->kind_length == kind_length && strncmp(unit->name, path, kind_length) == 0)
       first_of_kind = unit->first_of_kind;
   }
-  sl_unit *unit = *link = sl_arena_take(arena, 1, sizeof *unit);
+  sl_unit *unit = *link = sl_arena_alloc(arena, 1, sizeof *unit);
   if (unit)
     *unit = (sl_unit){.name = sl_arena_format(arena, "%.*s", (int)length, path),
                       .kind_length = kind_length,

@@ -129,7 +129,7 @@ bool sl_fst_declare(sl_fst_file *file, sl_signal *signals, sl_arena *arena, sl_e
     widest_bytes = sl_max(widest_bytes, signal->bytes);
     file->closing_bytes += SIGNAL_OVERHEAD_BYTES + strlen(signal->path) + signal->bits;
   }
-  file->digits = sl_arena_take(arena, widest_bytes, 8);
+  file->digits = sl_arena_alloc(arena, widest_bytes, 8);
   if (plan_section(file) && (arena->failed || !sl_write_hierarchy(file->writer, signals, arena)))
     (void)sl_fail_memory(&file->error);
   return report(file, error);

@@ -36,8 +36,8 @@ static void name_values(void *writer, const sl_signal *signal, sl_arena *arena) 
   uint32_t count = 0;
   while (signal->value_names[count] && count <= sl_low_bits(signal->bits))
     count++;
-  const char **values = sl_arena_take(arena, count, sizeof *values);
-  char *digits = sl_arena_take(arena, count, signal->bits + 1);
+  const char **values = sl_arena_alloc(arena, count, sizeof *values);
+  char *digits = sl_arena_alloc(arena, count, signal->bits + 1);
   if (!values || !digits)
     return;
   for (uint32_t value = 0; value < count; value++) {
@@ -70,7 +70,7 @@ bool sl_write_hierarchy(void *writer, sl_signal *signals, sl_arena *arena) {
   size_t count = 0;
   for (const sl_signal *signal = signals; signal; signal = signal->next)
     count++;
-  sl_signal **sorted = sl_arena_take(arena, count, sizeof(sl_signal *));
+  sl_signal **sorted = sl_arena_alloc(arena, count, sizeof(sl_signal *));
   if (!sorted)
     return false;
   for (sl_signal *signal = signals; signal; signal = signal->next)

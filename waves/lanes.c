@@ -86,7 +86,7 @@ void sl_lanes_declare(sl_waves *waves, sl_sim *sim) {
         &(sl_signal){.role = SL_SIGNAL_COUNT,
                      .bits = (uint32_t)sl_max(2, sl_index_bits((uint64_t)queue->capacity + 1))});
     sl_lane *lane =
-        popped || depth || watches_all ? sl_arena_take(&waves->arena, 1, sizeof *lane) : NULL;
+        popped || depth || watches_all ? sl_arena_alloc(&waves->arena, 1, sizeof *lane) : NULL;
     if (!lane)
       continue;
     *lane = (sl_lane){.observer = {.notify = notify, .context = lane},

@@ -15,7 +15,7 @@ typedef struct recorded_block {
   sl_waves *waves;
   sl_signal *clock; // or NULL
   uint64_t period_ps;
-  char *last_pins;  // the recorded ports' last values
+  char *last_pins; // the recorded ports' last values
   size_t pins_size;
   bool has_last_pins;
   size_t input_count, port_count;

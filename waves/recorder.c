@@ -31,7 +31,7 @@ sl_signal *sl_recorder_add(sl_waves *waves, const char *path, const sl_signal *l
                                                : (uint32_t)sl_divide_up(model.bits, 8);
   size_t words = sl_signal_words(&model), path_bytes = strlen(path) + 1;
   sl_signal *signal =
-      sl_arena_take(&waves->arena, 1, sizeof *signal + 2 * words * sizeof(uint64_t) + path_bytes);
+      sl_arena_alloc(&waves->arena, 1, sizeof *signal + 2 * words * sizeof(uint64_t) + path_bytes);
   if (!signal)
     return NULL;
   *signal = model;

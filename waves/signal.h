@@ -1,8 +1,8 @@
 // One signal of a recording. Its value is kept as plain words, and becomes text only in the file.
 #pragma once
 
-#include "tlm/arena.h"
 #include "tlm/payload.h"
+#include "tlm/util/arena.h"
 
 enum {
   SL_SIGNAL_TEXT_BYTES = 512, // longer text is cut

@@ -37,10 +37,10 @@ static bool check_options(const sl_waves_options *options, sl_error *error) {
 
 static void copy_options(sl_waves *waves, const sl_waves_options *options) {
   sl_arena *arena = &waves->arena;
-  const char **scopes = sl_arena_take(arena, options->scope_count, sizeof *scopes);
+  const char **scopes = sl_arena_alloc(arena, options->scope_count, sizeof *scopes);
   for (size_t i = 0; scopes && i < options->scope_count; i++)
     scopes[i] = sl_arena_format(arena, "%s", options->scopes[i]);
-  waves->scope_matched = sl_arena_take(arena, options->scope_count, sizeof(bool));
+  waves->scope_matched = sl_arena_alloc(arena, options->scope_count, sizeof(bool));
   waves->options = *options;
   waves->options.scopes = scopes;
   waves->options.path = sl_arena_format(arena, "%s", options->path);

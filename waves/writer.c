@@ -92,7 +92,7 @@ void sl_writer_use_thread(sl_writer *writer, sl_arena *arena) {
   for (const sl_signal *signal = writer->dump->signals; signal; signal = signal->next, count++)
     if (sl_signal_words(signal) + 2 > SL_WRITER_BATCH_WORDS)
       return;
-  writer->by_index = sl_arena_take(arena, count, sizeof(sl_signal *));
+  writer->by_index = sl_arena_alloc(arena, count, sizeof(sl_signal *));
   sl_batch *batch = writer->by_index ? malloc(sizeof *batch) : NULL;
   if (!batch)
     return;

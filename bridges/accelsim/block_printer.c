@@ -16,10 +16,10 @@ static char *put_text(char *at, const char *text) {
   return at;
 }
 
-static inline char *put_number(char *at, uint64_t value, unsigned base, unsigned least_digits) {
+static inline char *put_number(char *at, uint64_t value, unsigned base, unsigned min_digits) {
   char digits[20];
   unsigned count = 0;
-  for (; value || count < least_digits; value /= base)
+  for (; value || count < min_digits; value /= base)
     digits[count++] = "0123456789abcdef"[value % base];
   while (count)
     *at++ = digits[--count];

@@ -4,7 +4,7 @@
 // merging, cleaning, refresh and TLBs. docs/accel-sim.md lists the options and the differences.
 #pragma once
 
-#include "models/config/config.h"
+#include "models/gpu/config/config.h"
 
 // More than any file can cause: each warning comes from one of a fixed set of options.
 enum { SL_IMPORT_MAX_WARNINGS = 56 };

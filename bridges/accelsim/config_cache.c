@@ -3,7 +3,7 @@
 //   kind:sets:line:ways,replace:write:alloc:wralloc:index,mshr:entries:merge,missq[:fifo[,port]]
 #include "bridges/accelsim/config_import.h"
 
-#include "models/map/map.h"
+#include "models/blocks/hash/maps/map.h"
 #include "tlm/payload.h"
 
 #include <stdio.h>

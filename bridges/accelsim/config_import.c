@@ -1,6 +1,6 @@
 #include "bridges/accelsim/config_import.h"
 
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 
 #include <assert.h>
 #include <inttypes.h>

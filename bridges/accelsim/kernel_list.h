@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/workload/workload.h"
-#include "tlm/text.h"
+#include "tlm/util/text.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "bridges/accelsim/run_merger.h"
 
 #include "bridges/accelsim/fuzzing.h"
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 
 #include <errno.h>
 #include <fcntl.h>

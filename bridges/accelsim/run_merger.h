@@ -3,7 +3,7 @@
 // The file is made in $TMPDIR or /tmp, and has no name there. A single run needs none.
 #pragma once
 
-#include "tlm/error.h"
+#include "tlm/util/error.h"
 
 #include <stddef.h>
 

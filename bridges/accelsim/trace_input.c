@@ -1,6 +1,6 @@
 #include "bridges/accelsim/trace_input.h"
 
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
 #include "bridges/accelsim/block_printer.h"
 #include "bridges/accelsim/census.h"
 #include "bridges/accelsim/kernel_list.h"
-#include "tlm/arena.h"
+#include "tlm/util/arena.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -50,7 +50,7 @@ static const sl_output *name_output(const writer *self, uint64_t index, trace_ou
 // Commits a `filled` file under a name of its own, so that thousands need not stay open.
 static bool stage(writer *self, uint64_t index, sl_output_file *file, bool filled,
                   sl_error *error) {
-  staged_file *staged = sl_arena_take(&self->arena, 1, sizeof *staged);
+  staged_file *staged = sl_arena_alloc(&self->arena, 1, sizeof *staged);
   const char *draft = sl_arena_format(&self->arena, "%s.%" PRIu64, file->draft, index);
   const char *path = sl_arena_format(&self->arena, "%s", file->path);
   if (!filled || self->arena.failed) {

@@ -10,11 +10,11 @@ enum {
 
 // The first runs are short, since touching new memory costs more than merging a few of them.
 static void start_run(sl_warp_sorter *sorter) {
-  if (sorter->part_count == sorter->most_parts)
-    sorter->most_parts = sl_min(sl_max(2 * sorter->most_parts, FIRST_WARPS), SL_SORTER_WARPS);
-  memset(sorter->slots, 0, 2 * sorter->most_parts * sizeof *sorter->slots);
+  if (sorter->part_count == sorter->max_parts)
+    sorter->max_parts = sl_min(sl_max(2 * sorter->max_parts, FIRST_WARPS), SL_SORTER_WARPS);
+  memset(sorter->slots, 0, 2 * sorter->max_parts * sizeof *sorter->slots);
   sorter->used = sorter->entry_count = sorter->part_count = 0;
-  sorter->most_used = sl_min(FIRST_LOG_WORDS + sorter->words_merged / 16, SL_SORTER_LOG_WORDS);
+  sorter->max_used = sl_min(FIRST_LOG_WORDS + sorter->words_merged / 16, SL_SORTER_LOG_WORDS);
 }
 
 sl_warp_sorter *sl_warp_sorter_create(void) {

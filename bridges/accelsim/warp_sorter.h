@@ -16,8 +16,8 @@ enum {
 };
 
 typedef struct sl_warp_sorter {
-  size_t used, most_used, entry_count, part_count;
-  size_t most_parts; // a power of two; twice as many slots are in use
+  size_t used, max_used, entry_count, part_count;
+  size_t max_parts; // a power of two; twice as many slots are in use
   uint64_t words_merged;
   uint32_t slots[2 * SL_SORTER_WARPS]; // a hash table of indices into `parts`, plus 1
   sl_warp_part parts[SL_SORTER_WARPS];
@@ -36,13 +36,13 @@ static inline uint64_t *sl_warp_sorter_room(sl_warp_sorter *sorter) {
 }
 
 static inline bool sl_warp_sorter_is_full(const sl_warp_sorter *sorter) {
-  return sorter->used >= sorter->most_used || sorter->part_count == sorter->most_parts;
+  return sorter->used >= sorter->max_used || sorter->part_count == sorter->max_parts;
 }
 
 // Neighbouring keys get neighbouring slots, and those that collide go their own ways.
 static inline uint32_t *sl_warp_sorter_slot(sl_warp_sorter *sorter, uint64_t key) {
   for (uint64_t index = key;; index += sl_mix(key) | 1) {
-    uint32_t *slot = &sorter->slots[index & (2 * sorter->most_parts - 1)];
+    uint32_t *slot = &sorter->slots[index & (2 * sorter->max_parts - 1)];
     if (!*slot || sorter->parts[*slot - 1].key == key)
       return slot;
   }

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "bridges/accelsim/trace_lines.h"
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 
 #if defined __SSSE3__
 #include <tmmintrin.h>

@@ -1,6 +1,6 @@
 #include "bridges/api/caveats.h"
 
-#include "models/map/map.h"
+#include "models/blocks/hash/maps/map.h"
 
 #include <inttypes.h>
 

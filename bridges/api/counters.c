@@ -12,9 +12,9 @@ static void list_counter(void *context, const char *name, uint64_t position) {
 }
 
 bool sl_api_list_counters(sectorlab_gpu *gpu) {
-  uint64_t *positions = sl_arena_take(&gpu->arena, WORDS, sizeof *positions);
-  gpu->counter_names = sl_arena_take(&gpu->arena, WORDS + SL_NCU_VALUES, sizeof(const char *));
-  gpu->counter_offsets = sl_arena_take(&gpu->arena, WORDS, sizeof *gpu->counter_offsets);
+  uint64_t *positions = sl_arena_alloc(&gpu->arena, WORDS, sizeof *positions);
+  gpu->counter_names = sl_arena_alloc(&gpu->arena, WORDS + SL_NCU_VALUES, sizeof(const char *));
+  gpu->counter_offsets = sl_arena_alloc(&gpu->arena, WORDS, sizeof *gpu->counter_offsets);
   gpu->own_counter_count = 0;
   if (gpu->arena.failed)
     return false;

@@ -119,7 +119,7 @@ static bool note_progress(void *context, const sl_progress *progress) {
 static bool write_note(sectorlab_gpu *gpu, const sl_warning *warning, size_t *end) {
   size_t needed = *end + strlen(warning->text) + sizeof "warning: \n";
   if (needed > gpu->notes_capacity) {
-    char *larger = sl_arena_take(&gpu->arena, 2 * needed, 1);
+    char *larger = sl_arena_alloc(&gpu->arena, 2 * needed, 1);
     if (!larger)
       return false;
     gpu->notes = *end ? memcpy(larger, gpu->notes, *end) : larger;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bridges/accelsim/config.h"
-#include "models/kernel/kernel.h"
+#include "models/workload/language/kernel.h"
 
 // Reads a config of ours or a gpgpusim.config. `notes` starts as zeros.
 bool sl_config_from_file(sl_config *config, sl_gpgpusim_notes *notes, const char *path,

@@ -3,13 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_ACCESS_BYTES = 64 << 20, MOST_STRUCT_BYTES = 4096 };
+enum { MAX_ACCESS_BYTES = 64 << 20, MAX_STRUCT_BYTES = 4096 };
 
 // The size of the first version, which every later library has to take.
-#define LEAST_STRUCT_BYTES (offsetof(sectorlab_access, read_bytes) + sizeof(void *))
+#define MIN_STRUCT_BYTES (offsetof(sectorlab_access, read_bytes) + sizeof(void *))
 
 static const char *fault_of_struct(const sectorlab_access *given) {
-  if (given->struct_size < LEAST_STRUCT_BYTES || given->struct_size > MOST_STRUCT_BYTES)
+  if (given->struct_size < MIN_STRUCT_BYTES || given->struct_size > MAX_STRUCT_BYTES)
     return "set struct_size to sizeof(sectorlab_access)";
   for (size_t at = sizeof *given; at < given->struct_size; at++)
     if (((const char *)given)[at])
@@ -24,7 +24,7 @@ static const char *fault_of_fields(const sectorlab_access *access) {
     return "the only flag to send is SECTORLAB_BYPASS_L1, on a load";
   if (access->op == SECTORLAB_FENCE)
     return access->size ? "a fence's size is 0" : NULL;
-  if (!access->size || access->size > MOST_ACCESS_BYTES)
+  if (!access->size || access->size > MAX_ACCESS_BYTES)
     return "size is not from 1 byte to 64 MiB";
   if (access->size - 1 > UINT64_MAX - access->address)
     return "the access goes past the last address";
@@ -131,7 +131,7 @@ sl_payload *sl_job_next_payload(sectorlab_port *port, sl_job *job) {
   }
   if (!sl_sectors_touched(piece.mask) && access->op != SECTORLAB_FENCE)
     return NULL;
-  sl_payload *payload = sl_pool_take(
+  sl_payload *payload = sl_pool_alloc(
       &port->chip->sim.pool,
       &(sl_payload){.address = piece.line,
                     .virtual_address = piece.line,
@@ -191,7 +191,7 @@ static void describe(const sectorlab_port *port, sl_request *request, const sl_p
 sl_job *sl_request_open(sectorlab_port *port, sl_payload *payload) {
   sl_job *job = sl_jobs_take(&port->free);
   port->request_count++;
-  *job = (sl_job){.access = {.struct_size = LEAST_STRUCT_BYTES,
+  *job = (sl_job){.access = {.struct_size = MIN_STRUCT_BYTES,
                              .op = SECTORLAB_FLUSH,
                              .flags = port->serves_host ? SECTORLAB_FROM_HOST : 0},
                   .state = SL_JOB_HELD,

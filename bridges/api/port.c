@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_DELAY_PS UINT64_C(1000000000000)
+#define MAX_DELAY_PS UINT64_C(1000000000000)
 
-enum { PLAIN_CAPACITY = 16, MOST_CAPACITY = 1 << 16 };
+enum { PLAIN_CAPACITY = 16, MAX_CAPACITY = 1 << 16 };
 
 static bool name_link(sectorlab_port *port, const char *link) {
   static const char *const parts[SL_LINK_KINDS][2] = {
@@ -49,7 +49,7 @@ sectorlab_status sectorlab_attach(sectorlab_gpu *gpu, const char *link, sectorla
 static sectorlab_status enter(const sectorlab_port *port, const char *call, unsigned stages,
                               bool complete, uint64_t delay_ps) {
   sectorlab_status status = sl_api_enter(port ? port->gpu : NULL, call, stages, complete);
-  if (status || delay_ps <= MOST_DELAY_PS)
+  if (status || delay_ps <= MAX_DELAY_PS)
     return status;
   return sl_api_fail(port->gpu, SECTORLAB_MISUSE, "%s: the limit on a delay is a second", call);
 }
@@ -127,7 +127,7 @@ sectorlab_status sectorlab_intercept(sectorlab_port *port, uint32_t capacity,
     return status;
   if (port->take)
     return refuse(port, __func__, "it has a component already");
-  if (!capacity || capacity > MOST_CAPACITY)
+  if (!capacity || capacity > MAX_CAPACITY)
     return refuse(port, __func__, "capacity is not from 1 to 65536");
   port->capacity = capacity + 1;
   port->take = take;

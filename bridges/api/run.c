@@ -55,7 +55,7 @@ static sl_workload *open_with(const char *input, const char *const *pairs, bool 
   size_t count = 0;
   while (pairs && pairs[count])
     count++;
-  sl_define *defines = sl_arena_take(arena, count + 1, sizeof *defines);
+  sl_define *defines = sl_arena_alloc(arena, count + 1, sizeof *defines);
   for (size_t i = 0; defines && i < count; i++) {
     int length = (int)strcspn(pairs[i], "=");
     if (!length || !pairs[i][length]) {

@@ -87,7 +87,7 @@ static void arrive(sectorlab_port *port, sl_job *job, sl_payload *payload, uint6
   }
   if (payload) {
     port->fence_is_out &= payload->op != SL_OP_FENCE;
-    sl_pool_give(&port->chip->sim.pool, payload);
+    sl_pool_free(&port->chip->sim.pool, payload);
   }
   job->done_ps = sl_max(job->done_ps, time_ps);
   if (!--job->unanswered)
@@ -122,7 +122,7 @@ static uint64_t pass_down(sectorlab_port *port, sl_payload *payload, uint32_t ta
   if (comes_back && is_blocking(port))
     pop_tag(payload);
   else if (port->serves_host)
-    sl_pool_give(&sim->pool, payload);
+    sl_pool_free(&sim->pool, payload);
   sim->moves++;
   return time_ps;
 }
@@ -175,7 +175,7 @@ static void answer(sectorlab_port *port, sl_job *request) {
   if (payload && sl_access_reads(&request->access))
     sl_copy_masked(payload->data->bytes, request->access.read_bytes, payload->bytes);
   if (payload && !returns(port, payload)) {
-    sl_pool_give(&port->chip->sim.pool, payload);
+    sl_pool_free(&port->chip->sim.pool, payload);
   } else if (payload && !is_blocking(port)) {
     sl_jobs_append(&port->answers, request);
     return;
@@ -329,7 +329,7 @@ static void debug(void *context, sl_payload *payload) {
   } else if (sl_op_reads(payload->op)) {
     sl_stage_serve_host(port, payload);
   } else { // the port ends a write, and a debug payload stays its caller's
-    sl_payload *write = sl_pool_take(&port->chip->sim.pool, payload);
+    sl_payload *write = sl_pool_alloc(&port->chip->sim.pool, payload);
     *write->data = *payload->data;
     sl_stage_serve_host(port, write);
   }
@@ -349,7 +349,7 @@ void sl_stage_flush(sectorlab_port *port) {
 void sl_stage_init(sectorlab_port *port, const sl_link_site *site) {
   static const sl_target_ops ops = {transport, debug, NULL, idle_from_ps};
   sl_chip *chip = port->chip = site->chip;
-  port->requests = sl_chip_take(chip, port->capacity, sizeof *port->requests);
+  port->requests = sl_chip_alloc(chip, port->capacity, sizeof *port->requests);
   port->free = (sl_job_list){0};
   for (uint32_t tag = 0; port->requests && tag < port->capacity; tag++) {
     port->requests[tag].job.tag = tag;

@@ -1,7 +1,7 @@
 // Compiled steps as CUDA statements. Slot N becomes the variable vN, and a buffer buffer_NAME.
 #pragma once
 
-#include "models/kernel/program.h"
+#include "models/workload/language/program.h"
 
 #include <stdio.h>
 

@@ -4,7 +4,7 @@
 // and the GPU may differ from the simulator. Nothing here needs CUDA.
 #pragma once
 
-#include "models/kernel/kernel.h"
+#include "models/workload/language/kernel.h"
 
 #include <stdio.h>
 

@@ -4,7 +4,7 @@
 // fits becomes an int, so that the code between accesses stays as short as in the simulator.
 #pragma once
 
-#include "models/kernel/program.h"
+#include "models/workload/language/program.h"
 
 typedef enum sl_cuda_type { SL_CUDA_INT, SL_CUDA_LONG, SL_CUDA_DATA, SL_CUDA_POINTER } sl_cuda_type;
 

@@ -1,7 +1,7 @@
 #include "bridges/ncu/decimal_mark.h"
 
 #include "bridges/ncu/number.h"
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 
 #include <fnmatch.h>
 #include <string.h>

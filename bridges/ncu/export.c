@@ -4,7 +4,7 @@
 #include "bridges/ncu/decimal_mark.h"
 #include "bridges/ncu/launch.h"
 #include "bridges/ncu/number.h"
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -152,7 +152,7 @@ bool sl_ncu_load(sl_ncu_export *export_file, sl_ncu_launch *launch, sl_error *er
   if (count >= loader->metric_capacity) {
     loader->metric_capacity = 2 * count + 1;
     loader->metrics =
-        sl_arena_take(&export_file->arena, loader->metric_capacity, sizeof *loader->metrics);
+        sl_arena_alloc(&export_file->arena, loader->metric_capacity, sizeof *loader->metrics);
   }
   if (!loader->metrics)
     return sl_fail_memory(error);
@@ -175,7 +175,7 @@ bool sl_ncu_load(sl_ncu_export *export_file, sl_ncu_launch *launch, sl_error *er
 static bool list_launches(sl_ncu_export *result, bool keeps_metrics, sl_error *error) {
   const sl_ncu_table *table = &result->loader->table;
   result->layout = table->header->layout;
-  result->launches = sl_arena_take(&result->arena, table->run_count, sizeof *result->launches);
+  result->launches = sl_arena_alloc(&result->arena, table->run_count, sizeof *result->launches);
   if (!result->launches)
     return sl_fail_memory(error);
   for (const sl_ncu_run *run = table->runs; run < table->runs + table->run_count; run++) {
@@ -190,7 +190,7 @@ static bool list_launches(sl_ncu_export *result, bool keeps_metrics, sl_error *e
     launch->metric_count = keeps_metrics ? launch->metric_count : 0;
     if (!keeps_metrics)
       continue;
-    sl_ncu_metric *kept = sl_arena_take(&result->arena, launch->metric_count, sizeof *kept);
+    sl_ncu_metric *kept = sl_arena_alloc(&result->arena, launch->metric_count, sizeof *kept);
     if (!kept)
       return sl_fail_memory(error);
     launch->metrics = memcpy(kept, launch->metrics, launch->metric_count * sizeof *kept);
@@ -221,7 +221,7 @@ static bool read_export(sl_ncu_export *result, const char *path, sl_decimal_mark
   if (suffix && strncmp(suffix, ".ncu-rep", strlen(".ncu-rep")) == 0)
     return sl_fail_at(error, path, 0,
                       "this is a report; export it with `ncu --import REPORT --csv --page raw`");
-  sl_ncu_loader *loader = result->loader = sl_arena_take(&result->arena, 1, sizeof *loader);
+  sl_ncu_loader *loader = result->loader = sl_arena_alloc(&result->arena, 1, sizeof *loader);
   if (!loader)
     return sl_fail_memory(error);
   loader->mark = mark;

@@ -4,8 +4,8 @@
 // Metrics that are not one number (n/a, text, a list of instances) are left out.
 #pragma once
 
-#include "tlm/arena.h"
-#include "tlm/text.h"
+#include "tlm/util/arena.h"
+#include "tlm/util/text.h"
 #include "tlm/util/warnings.h"
 
 // The mark before a number's fraction. One of them holds for the whole file.

@@ -1,6 +1,6 @@
 #include "bridges/ncu/header.h"
 
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -149,8 +149,8 @@ bool sl_ncu_parse_header(sl_ncu_header *header, const char *line, sl_csv_record 
     if (!found)
       continue;
     *header = (sl_ncu_header){.delimiter = *delimiter};
-    header->headings = sl_arena_take(arena, scratch->count, sizeof *header->headings);
-    char *kept = sl_arena_take(arena, size, 1);
+    header->headings = sl_arena_alloc(arena, scratch->count, sizeof *header->headings);
+    char *kept = sl_arena_alloc(arena, size, 1);
     return kept && header->headings && parse_with(header, memcpy(kept, line, size), scratch, arena);
   }
   return false;

@@ -1,7 +1,7 @@
 #include "bridges/ncu/launch.h"
 
 #include "bridges/ncu/number.h"
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 
 #include <ctype.h>
 #include <stdio.h>

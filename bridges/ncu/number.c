@@ -1,6 +1,6 @@
 #include "bridges/ncu/number.h"
 
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 
 #include <ctype.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "bridges/ncu/table.h"
 
 #include "bridges/ncu/number.h"
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -136,7 +136,7 @@ static bool add_row(reader *in) {
 
 // Makes a copy of `header` the current one. Earlier rows keep theirs.
 static bool set_header(reader *in, const sl_ncu_header *header) {
-  sl_ncu_header *kept = sl_arena_take(in->arena, 1, sizeof *kept);
+  sl_ncu_header *kept = sl_arena_alloc(in->arena, 1, sizeof *kept);
   if (!kept)
     return sl_fail_memory(in->error);
   *kept = *header;
@@ -157,7 +157,7 @@ static bool read_units(reader *in) {
   }
   if (!has_units)
     return true;
-  header.headings = sl_arena_take(in->arena, header.count, sizeof *header.headings);
+  header.headings = sl_arena_alloc(in->arena, header.count, sizeof *header.headings);
   if (!header.headings)
     return sl_fail_memory(in->error);
   for (size_t i = 0; i < header.count; i++) {

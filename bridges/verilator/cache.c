@@ -3,7 +3,7 @@
 #include "bridges/verilator/compile.h"
 #include "bridges/verilator/library.h"
 #include "bridges/verilator/prune.h"
-#include "tlm/text.h"
+#include "tlm/util/text.h"
 
 #include <ctype.h>
 #include <dlfcn.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bridges/verilator/module.h"
-#include "bridges/verilator/system.h"
+#include "tlm/util/system.h"
 
 // The name of the sl_shim that a shared object exports.
 #define SL_LOADED_SHIM "sl_loaded_shim"

@@ -1,7 +1,7 @@
 #include "bridges/verilator/library.h"
 
-#include "bridges/verilator/system.h"
-#include "tlm/text.h"
+#include "tlm/util/system.h"
+#include "tlm/util/text.h"
 
 #include <fnmatch.h>
 

@@ -1,7 +1,7 @@
 // The package and the primitives of rtl/, which our modules and users' copies of them include.
 #pragma once
 
-#include "tlm/arena.h"
+#include "tlm/util/arena.h"
 
 // Makes an include folder of them, laid out like rtl/. Our three modules are left out, so that a
 // tool never takes one of them for a file that the user has forgotten to name.

@@ -95,12 +95,12 @@ static const char *find_file(sl_block *block, const char *name) {
 
 // A module's last words are the ones that say why it stopped.
 static void append_last_lines(sl_error *error, const char *printed) {
-  enum { MOST_LINES = 8 };
+  enum { MAX_LINES = 8 };
   size_t end = strlen(printed), lines = 0;
   end -= printed[end - 1] == '\n';
   size_t first = end;
   while (first && end - first < sizeof error->message / 2 &&
-         (printed[first - 1] != '\n' || ++lines < MOST_LINES))
+         (printed[first - 1] != '\n' || ++lines < MAX_LINES))
     first--;
   sl_error_append(error, "\n%.*s", (int)(end - first), printed + first);
 }

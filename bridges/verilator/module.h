@@ -6,8 +6,8 @@
 #pragma once
 
 #include "bridges/verilator/shim/shim.h"
-#include "bridges/verilator/system.h"
 #include "models/blocks/block.h"
+#include "tlm/util/system.h"
 #include "tlm/util/warnings.h"
 
 // The one size of our merge buffer that is built in, as sl_shape_size writes it.

@@ -1,7 +1,7 @@
 #include "bridges/verilator/prune.h"
 
-#include "bridges/verilator/system.h"
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
+#include "tlm/util/system.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>
@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { SPARED_SECONDS = 24 * 3600, LEAST_FILE_BYTES = 4096 };
+enum { SPARED_SECONDS = 24 * 3600, MIN_FILE_BYTES = 4096 };
 
 #define HEX4 "[0-9a-f][0-9a-f][0-9a-f][0-9a-f]"
 #define HASH HEX4 HEX4 HEX4 HEX4
@@ -61,7 +61,7 @@ static void add_entry(inventory *all, const char *path) {
     return;
   bool is_folder = S_ISDIR(status.st_mode);
   uint64_t bytes =
-      sl_max(is_folder ? bytes_in(&all->arena, path) : (uint64_t)status.st_size, LEAST_FILE_BYTES);
+      sl_max(is_folder ? bytes_in(&all->arena, path) : (uint64_t)status.st_size, MIN_FILE_BYTES);
   entries[all->count++] = (entry){path, is_folder, status.st_mtime, bytes};
   all->bytes += bytes;
 }

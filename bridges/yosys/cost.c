@@ -1,7 +1,7 @@
 #include "bridges/yosys/cost.h"
 
 #include "bridges/yosys/workspace.h"
-#include "tlm/text.h"
+#include "tlm/util/text.h"
 
 #include <errno.h>
 #include <jansson.h>

@@ -3,7 +3,7 @@
 
 #include "bridges/verilator/module.h"
 #include "models/blocks/any_pins.h"
-#include "tlm/arena.h"
+#include "tlm/util/arena.h"
 
 #define SL_HARNESS_MODULE "sectorlab_harness"
 

@@ -3,7 +3,7 @@
 #include "bridges/verilator/library.h"
 #include "bridges/verilator/sources.h"
 #include "bridges/yosys/harness.h"
-#include "tlm/text.h"
+#include "tlm/util/text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -147,7 +147,7 @@ bool sl_workspace_run(const sl_workspace *workspace, const char *commands, sl_to
   if (!sl_tool_run(&command, result, error))
     return false;
   char *translated =
-      sl_arena_take(workspace->arena, translate(workspace, result->output, NULL) + 1, 1);
+      sl_arena_alloc(workspace->arena, translate(workspace, result->output, NULL) + 1, 1);
   if (!translated)
     return sl_fail_memory(error);
   translate(workspace, result->output, translated);

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "bridges/verilator/module.h"
-#include "bridges/verilator/system.h"
+#include "tlm/util/system.h"
 
 typedef struct sl_workspace {
   sl_arena *arena;

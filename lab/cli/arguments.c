@@ -1,7 +1,7 @@
 #include "lab/cli/arguments.h"
 
 #include "lab/cli/outcome.h"
-#include "tlm/text.h"
+#include "tlm/util/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -86,11 +86,11 @@ bool lab_parse_arguments(lab_arguments *arguments, const lab_option_group *group
       return false;
     }
   }
-  if (arguments->operand_count > command->most_operands)
+  if (arguments->operand_count > command->max_operands)
     return sl_fail(error, SL_BAD_INPUT, "unexpected '%s'; see sectorlab %s --help",
-                   arguments->words[command->most_operands], command->name);
+                   arguments->words[command->max_operands], command->name);
   arguments->words[arguments->operand_count] = NULL;
-  return arguments->operand_count >= command->least_operands ||
+  return arguments->operand_count >= command->min_operands ||
          sl_fail(error, SL_BAD_INPUT, "%s needs %s; see sectorlab %s --help", command->name,
                  command->operands, command->name);
 }

@@ -1,7 +1,7 @@
 // Command-line options as tables, which also give each subcommand its --help.
 #pragma once
 
-#include "tlm/error.h"
+#include "tlm/util/error.h"
 
 #include <stddef.h>
 
@@ -27,7 +27,7 @@ typedef struct lab_command {
   const char *name;
   const char *summary;  // one line
   const char *operands; // for the usage line
-  size_t least_operands, most_operands;
+  size_t min_operands, max_operands;
   const char *details; // paragraphs for --help, ending with an example
   // Fails with the error to report; false with SL_OK is a success that has nothing more to do.
   bool (*main)(lab_arguments *arguments, sl_error *error);

@@ -1,7 +1,7 @@
 #include "lab/cli/outcome.h"
 
 #include "lab/cli/output.h"
-#include "tlm/arena.h"
+#include "tlm/util/arena.h"
 
 static void print_warning(const sl_warning *warning) {
   lab_say(sl_severity_name(warning->severity), "%s", warning->text);

@@ -1,7 +1,7 @@
 // What all subcommands print with: messages, numbers, and text that is safe where it goes.
 #pragma once
 
-#include "tlm/error.h"
+#include "tlm/util/error.h"
 
 #include <jansson.h>
 #include <stdio.h>

@@ -8,7 +8,7 @@
 #include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 // The warnings of many runs, such as a sweep's points: each text once, with the runs it concerns.
 #pragma once
 
-#include "tlm/arena.h"
+#include "tlm/util/arena.h"
 #include "tlm/util/warnings.h"
 
 enum { LAB_MAX_RUN_WARNINGS = 256 };

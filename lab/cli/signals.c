@@ -1,7 +1,7 @@
 #include "lab/cli/signals.h"
 
 #include "lab/cli/outcome.h"
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 
 #include <signal.h>
 #include <stdatomic.h>

@@ -15,7 +15,7 @@ enum {
   TRIAL_COST = 100,
   QUESTION_COST = 20,        // of the watchdog
   QUESTIONS_OF_A_TRIAL = 64, // after which a loop that was endless counts as such again
-  MOST_DRAWN_STEPS = 2000,
+  MAX_DRAWN_STEPS = 2000,
   MAX_STEMS = 1000,
 };
 
@@ -156,7 +156,7 @@ static void leave_block(sl_block *block) {
 // `sides` are the RTL's and, in lockstep, the C twin's. Up to a mismatch both had the same pins.
 static void show_steps(const sl_tape *tape, const sl_any_pins *last_rtl_pins, sl_block *sides[2],
                        sl_clock *clock, sl_error *error) {
-  for (size_t i = tape->count - sl_min(tape->count, MOST_DRAWN_STEPS); i < tape->count; i++) {
+  for (size_t i = tape->count - sl_min(tape->count, MAX_DRAWN_STEPS); i < tape->count; i++) {
     sl_step *step = sl_tape_at(tape, i);
     bool is_last = i + 1 == tape->count;
     sl_any_pins rtl_pins;

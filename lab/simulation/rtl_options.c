@@ -2,7 +2,7 @@
 
 #include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
-#include "tlm/text.h"
+#include "tlm/util/text.h"
 
 #include <string.h>
 

@@ -3,7 +3,7 @@
 
 #include "bridges/verilator/cosim.h"
 #include "lab/cli/arguments.h"
-#include "models/config/config.h"
+#include "models/gpu/config/config.h"
 
 enum { LAB_MAX_RTL_WORDS = 32 };
 

@@ -51,7 +51,7 @@ bool lab_snapshot_add_file(lab_snapshot *snapshot, const char *path, sl_error *e
   uint64_t key = XXH3_64bits(path, strlen(path)), version = version_of(path);
   snapshot->seen.record_bytes = 1;
   if (!sl_index_find(&snapshot->seen, key)) {
-    lab_file_version *added = sl_arena_take(&snapshot->arena, 1, sizeof *added);
+    lab_file_version *added = sl_arena_alloc(&snapshot->arena, 1, sizeof *added);
     const char *copy = sl_arena_format(&snapshot->arena, "%s", path);
     if (!added || snapshot->arena.failed || !sl_index_add(&snapshot->seen, key))
       return sl_fail_memory(error);

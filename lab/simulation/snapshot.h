@@ -6,7 +6,7 @@
 #pragma once
 
 #include "lab/simulation/rtl_options.h"
-#include "tlm/index.h"
+#include "tlm/util/index.h"
 
 // All zeros is empty.
 typedef struct lab_snapshot {

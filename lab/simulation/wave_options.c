@@ -1,7 +1,7 @@
 #include "lab/simulation/wave_options.h"
 
 #include "lab/cli/outcome.h"
-#include "tlm/text.h"
+#include "tlm/util/text.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // Takes the place of `sectorlab cost`, which reads Yosys's report with jansson.
-#include "lab/commands.h"
+#include "lab/commands/commands.h"
 
 static bool refuse(lab_arguments *arguments, sl_error *error) {
   if (!lab_parse_arguments(arguments, &(lab_option_group){0}, error) && error->status == SL_OK)

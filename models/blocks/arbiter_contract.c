@@ -14,7 +14,7 @@ typedef struct arbiter_state {
 
 // Long enough that even a lottery all but never fails.
 static uint32_t grants_in_a_round(const sl_block_site *site) {
-  return 64 * site->shape.requesters + SL_CONTRACT_PATIENCE_CYCLES;
+  return 64 * site->shape.requesters + SL_CONTRACT_TIMEOUT_CYCLES;
 }
 
 static int first_member(const uint64_t set[SL_ARBITER_WORDS]) {
@@ -49,7 +49,7 @@ static bool check(void *untyped_state, const sl_block_site *site, const void *un
     return true;
   if (pins->idle_o)
     return sl_broken(site, error, "idle_o is high while a request waits for a ready bank");
-  if (state->stalled_cycles >= SL_CONTRACT_PATIENCE_CYCLES)
+  if (state->stalled_cycles >= SL_CONTRACT_TIMEOUT_CYCLES)
     return sl_broken(site, error, "no grant in %u cycles with a request and a ready bank",
                      state->stalled_cycles);
   return true;

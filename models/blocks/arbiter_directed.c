@@ -77,9 +77,9 @@ static void saturation(sl_tape *tape, const sl_hash_pins *map) {
   (void)map;
   for (unsigned policy = 0; policy <= SL_OLDEST_FIRST; policy++) {
     script self = begin(tape, (sl_arbiter_pins){.policy_i = (uint8_t)policy});
-    uint32_t cycles = 3 * (64 * self.requesters + SL_CONTRACT_PATIENCE_CYCLES);
+    uint32_t cycles = 3 * (64 * self.requesters + SL_CONTRACT_TIMEOUT_CYCLES);
     ask(&self, 0, self.requesters, cycles);
-    drain(&self, 2 * SL_CONTRACT_PATIENCE_CYCLES);
+    drain(&self, 2 * SL_CONTRACT_TIMEOUT_CYCLES);
   }
 }
 

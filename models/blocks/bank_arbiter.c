@@ -52,7 +52,7 @@ static uint64_t ticket_bits(const bank_arbiter *arbiter, unsigned b, unsigned w)
   return arbiter->next_ticket_q >> b & 1 ? held | ~arbiter->waiting_q[w] : held;
 }
 
-SL_APART static unsigned oldest(bank_arbiter *arbiter, const uint64_t request[WORDS]) {
+SL_NOINLINE static unsigned oldest(bank_arbiter *arbiter, const uint64_t request[WORDS]) {
   for (unsigned w = 0; w < WORDS; w++) {
     uint64_t first = request[w];
     for (unsigned b = 0; first && b < TICKET_BITS; b++) {
@@ -91,7 +91,7 @@ static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
   return true;
 }
 
-SL_APART static void hand_out_tickets(bank_arbiter *arbiter, const sl_arbiter_pins *pins) {
+SL_NOINLINE static void hand_out_tickets(bank_arbiter *arbiter, const sl_arbiter_pins *pins) {
   uint64_t arrivals = 0;
   for (unsigned w = 0; w < WORDS; w++)
     arrivals |= pins->request_i[w] & ~arbiter->waiting_q[w];

@@ -3,7 +3,7 @@
 #include "models/blocks/bank_arbiter.h"
 #include "models/blocks/merge_buffer.h"
 #include "models/blocks/set_hash.h"
-#include "tlm/text.h"
+#include "tlm/util/text.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -6,7 +6,7 @@
 #include "models/blocks/block.h"
 
 // How many cycles a block may take over something that it owes, beyond any busy time.
-enum { SL_CONTRACT_PATIENCE_CYCLES = 1024 };
+enum { SL_CONTRACT_TIMEOUT_CYCLES = 1024 };
 
 // A block that behaves as `inner` until that breaks a rule, and then fails with SL_CHECK_FAILED.
 // It takes over `inner` even if it returns NULL, as it does if that is NULL or there is no memory.

@@ -5,7 +5,7 @@
 // tag.
 #include "models/blocks/merge_buffer.h"
 
-#include "tlm/vectors.h"
+#include "tlm/util/vectors.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -86,11 +86,11 @@ static bool check_order(const sl_ledger *ledger, const sl_block_site *site,
     return sl_broken(site, error,
                      "empty_o is high while a store to 0x%" PRIx64 " is unacknowledged",
                      sl_ledger_oldest(ledger)->address);
-  uint32_t most_entries = site->shape.entries + SL_SPARE_ENTRIES;
-  if (ledger->entries > most_entries)
+  uint32_t max_entries = site->shape.entries + SL_SPARE_ENTRIES;
+  if (ledger->entries > max_entries)
     return sl_broken(site, error, "%u entries were taken and have not left, but ENTRIES is %u",
                      ledger->entries, site->shape.entries);
-  if (ledger->count > most_entries * SL_MERGE_MAX_STORES + 1)
+  if (ledger->count > max_entries * SL_MERGE_MAX_STORES + 1)
     return sl_broken(site, error, "%u stores are unacknowledged, but ENTRIES is %u", ledger->count,
                      site->shape.entries);
   return true;
@@ -103,7 +103,7 @@ static bool check_progress(const merge_state *state, const sl_block_site *site,
   const char *waiting = pins->out_valid_o ? NULL : waiter(pins);
   if (waiting && pins->idle_o)
     return sl_broken(site, error, "idle_o is high while %s waits and no write is offered", waiting);
-  if (waiting && state->stalled_cycles >= SL_CONTRACT_PATIENCE_CYCLES)
+  if (waiting && state->stalled_cycles >= SL_CONTRACT_TIMEOUT_CYCLES)
     return sl_broken(site, error, "%s waits, and no write was offered in %u cycles", waiting,
                      state->stalled_cycles);
   return true;

@@ -144,7 +144,7 @@ static void timers(sl_tape *tape, const sl_hash_pins *map) {
 // Long enough for the contract to notice a block that never moves.
 static void patience(sl_tape *tape, const sl_hash_pins *map) {
   (void)map;
-  const uint32_t cycles = 2 * SL_CONTRACT_PATIENCE_CYCLES;
+  const uint32_t cycles = 2 * SL_CONTRACT_TIMEOUT_CYCLES;
   script self = begin(tape, 0, 0, 0);
   fill(&self, self.entries + 1);
   pass_time(&self, cycles);

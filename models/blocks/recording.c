@@ -25,9 +25,9 @@ _Static_assert(sizeof(sl_any_pins) / PIECE_BYTES < 31, "`changed` has a bit for 
 struct sl_recording {
   sl_block block;
   sl_block *inner;
-  cell *ring; // has room for `most_steps` that change everything
+  cell *ring; // has room for `max_steps` that change everything
   size_t cells, next_cell;
-  size_t steps, most_steps;
+  size_t steps, max_steps;
   size_t pins_size;
   bool has_failed;
   sl_block_site site;
@@ -61,8 +61,8 @@ static bool fail(sl_recording *self) {
 // This waits for the first evaluation, when it is known how many blocks share the memory.
 static bool make_ring(sl_recording *self) {
   size_t step_bytes = sl_tape_start(&self->site.shape).step_bytes;
-  self->most_steps = sl_max(self->shared->bytes / self->shared->blocks / step_bytes, FEWEST_STEPS);
-  self->cells = self->most_steps * (sl_divide_up(self->pins_size, PIECE_BYTES) + 1);
+  self->max_steps = sl_max(self->shared->bytes / self->shared->blocks / step_bytes, FEWEST_STEPS);
+  self->cells = self->max_steps * (sl_divide_up(self->pins_size, PIECE_BYTES) + 1);
   self->ring = malloc((self->cells + PREFETCHED_CELLS) * sizeof(cell));
   return self->ring;
 }
@@ -112,7 +112,7 @@ static void add_step(sl_recording *self, const char *pins) {
   }
   add_cell(self)->note = (step_note){sl_site_cycle(&self->site), 1, changed & INT32_MAX,
                                      self->site.shape.kind == SL_SET_HASH};
-  self->steps += self->steps < self->most_steps;
+  self->steps += self->steps < self->max_steps;
 }
 
 static bool evaluate(sl_block *block, void *pins, sl_error *error) {

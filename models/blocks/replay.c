@@ -1,13 +1,13 @@
 #include "models/blocks/replay.h"
 
-#include "tlm/text.h"
+#include "tlm/util/text.h"
 
 #include <ctype.h>
 #include <string.h>
 
 #define MAGIC "sectorlab-replay"
 
-enum { MOST_INDEX_STEPS = 4096 }; // each looks at all the others
+enum { MAX_INDEX_STEPS = 4096 }; // each looks at all the others
 
 static const char *const check_names[] = {"twin", "contract", "index"};
 
@@ -242,7 +242,7 @@ static bool read_step(reader *self, bool ticks) {
   sl_tape_add(tape, &pins, (uint32_t)repeats, ticks);
   if (tape->failed && tape->count * tape->step_bytes < SL_TAPE_MAX_BYTES / 2)
     return sl_fail_memory(self->error);
-  if (tape->failed || (self->replay->check == SL_CHECK_INDEX && self->cycles > MOST_INDEX_STEPS))
+  if (tape->failed || (self->replay->check == SL_CHECK_INDEX && self->cycles > MAX_INDEX_STEPS))
     return refuse(self, "the replay is too long");
   if (tape->count == 1 || sl_step_resets(tape->shape.kind, sl_tape_at(tape, tape->count - 1)))
     self->settings_line = 0;

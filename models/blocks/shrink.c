@@ -4,9 +4,9 @@
 #include <string.h>
 
 enum {
-  MOST_LOOPED_CYCLES = 1 << 18,
-  REPEATED_STEPS = 16,       // at the end of a tape, each of which is tried on its own
-  MOST_POLISHED_STEPS = 256, // a longer tape is not worth clearing step by step
+  MAX_LOOPED_CYCLES = 1 << 18,
+  REPEATED_STEPS = 16,      // at the end of a tape, each of which is tried on its own
+  MAX_POLISHED_STEPS = 256, // a longer tape is not worth clearing step by step
 };
 
 typedef struct shrinker {
@@ -78,8 +78,8 @@ static bool reproduce(shrinker *self, const sl_tape *recorded) {
     if (try_trial(self))
       return true;
   }
-  while (!self->stopped && self->trial.count && sl_tape_cycles(&self->trial) < MOST_LOOPED_CYCLES &&
-         self->trial.count < MOST_LOOPED_CYCLES) {
+  while (!self->stopped && self->trial.count && sl_tape_cycles(&self->trial) < MAX_LOOPED_CYCLES &&
+         self->trial.count < MAX_LOOPED_CYCLES) {
     sl_tape_append(&self->trial, &self->trial, 0, self->trial.count);
     if (try_trial(self))
       return true;
@@ -232,7 +232,7 @@ static void improve(shrinker *self) {
   drop_steps(self);
   shorten_repeats(self);
   clear_inputs(self, (span){0, self->best.count}, true);
-  for (size_t i = 0; self->best.count <= MOST_POLISHED_STEPS && i < self->best.count; i++)
+  for (size_t i = 0; self->best.count <= MAX_POLISHED_STEPS && i < self->best.count; i++)
     clear_inputs(self, (span){i, i + 1}, true);
   join_steps(&self->best);
 }

@@ -63,7 +63,7 @@ static bool is_busy(const sl_cache *cache, const lookup *at) {
 }
 
 // Asks the level below for a line ahead, once, when a miss first follows on from the last.
-SL_APART static void prefetch(sl_cache *cache, const sl_payload *load) {
+SL_NOINLINE static void prefetch(sl_cache *cache, const sl_payload *load) {
   bool follows = load->address == cache->prefetcher.last_miss + cache->line_bytes;
   if (follows && !cache->prefetcher.in_run) {
     sl_payload *ahead = sl_cache_send(cache, load, SL_OP_LOAD);
@@ -102,7 +102,7 @@ static void finish_store(sl_cache *cache, sl_payload *store) {
   if (cache->role->acknowledges_stores)
     sl_list_append(&cache->answers, store);
   else
-    sl_pool_give(cache->pool, store);
+    sl_pool_free(cache->pool, store);
 }
 
 static uint32_t miss_policy(const sl_cache *cache, const lookup *at) {
@@ -122,7 +122,7 @@ static unsigned fetched_for(const sl_cache *cache, const lookup *at) {
   return cache->fill_units[at->missing] & ~(sl_sectors_covered(at->request->bytes) | had);
 }
 
-SL_APART static void drop_sectors(sl_cache *cache, uint32_t line, unsigned sectors) {
+SL_NOINLINE static void drop_sectors(sl_cache *cache, uint32_t line, unsigned sectors) {
   sl_line *state = &cache->tags.lines[line];
   sectors = cache->config->kind == SL_CACHE_LINES ? cache->fill_units[sectors] : sectors;
   state->valid &= (uint8_t)~sectors;
@@ -186,7 +186,7 @@ static sl_stall store(sl_cache *cache, sl_payload *request) {
   return at.found ? store_at(cache, request, at) : store_at(cache, request, absent(&at));
 }
 
-SL_APART static sl_stall atomic(sl_cache *cache, sl_payload *request) {
+SL_NOINLINE static sl_stall atomic(sl_cache *cache, sl_payload *request) {
   lookup at = look_up(cache, request, false);
   bool waits = at.missing || at.pending || is_busy(cache, &at);
   sl_stall stall = admit(cache, &at, at.missing, waits);
@@ -216,7 +216,7 @@ static void count_passed(sl_cache *cache, const sl_payload *request) {
 
 // A request that the point of coherence has to serve. This cache's copy must not hide it, nor hold
 // back earlier stores.
-SL_APART static sl_stall bypass(sl_cache *cache, sl_payload *request) {
+SL_NOINLINE static sl_stall bypass(sl_cache *cache, sl_payload *request) {
   bool writes = sl_op_writes(request->op);
   if (writes || cache->tags.lines_dirty) {
     lookup at = look_up(cache, request, false);
@@ -234,7 +234,7 @@ SL_APART static sl_stall bypass(sl_cache *cache, sl_payload *request) {
 
 // The cache is absent. At the point of coherence that turns an atomic into a read and a write,
 // which DRAM takes in that order.
-SL_APART static sl_stall pass(sl_cache *cache, sl_payload *request) {
+SL_NOINLINE static sl_stall pass(sl_cache *cache, sl_payload *request) {
   count_passed(cache, request);
   request->missed = 0;
   bool needs_answer = cache->role->acknowledges_stores && !sl_op_reads(request->op);

@@ -37,7 +37,7 @@ void sl_cache_init(sl_cache *cache, sl_chip *chip, const sl_clock *clock, const 
                cache->policy->way_bytes, chip->carries_data);
   cache->tags.random =
       sl_mix(chip->config.memory.seed) + 2 * (uint64_t)number + role->is_coherence_point;
-  cache->mshrs = sl_chip_take(chip, config->mshrs, sizeof *cache->mshrs);
+  cache->mshrs = sl_chip_alloc(chip, config->mshrs, sizeof *cache->mshrs);
   for (uint32_t i = 0; cache->mshrs && i < config->mshrs; i++)
     cache->mshrs[i].next_free = (uint16_t)(i + 1);
   // One fill may release atomics that each cause a write, and a fence may write back every line.

@@ -6,8 +6,8 @@
 // not modelled.
 #pragma once
 
+#include "models/blocks/hash/maps/mapper.h"
 #include "models/cache/replacement/policy.h"
-#include "models/map/mapper.h"
 
 // What a cache is for, apart from its geometry and policies.
 typedef struct sl_cache_role {

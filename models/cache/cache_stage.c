@@ -34,7 +34,8 @@ static void note_stall(sl_cache_stage *stage, sl_payload *request, sl_stall stal
 }
 
 // Both lists are empty.
-SL_APART SL_HOT static void try_request(sl_cache_stage *stage, sl_payload *request, uint64_t now) {
+SL_NOINLINE SL_FLATTEN static void try_request(sl_cache_stage *stage, sl_payload *request,
+                                               uint64_t now) {
   sl_cache *cache = &stage->cache;
   unsigned op = request->op;
   sl_access_type type = stage->stalled ? sl_access_type_of(request) : SL_GLOBAL_LOAD;
@@ -54,7 +55,7 @@ SL_APART SL_HOT static void try_request(sl_cache_stage *stage, sl_payload *reque
   drain_lists(stage, now, allocation_cycles(cache, op, allocations));
 }
 
-SL_APART SL_HOT static void take_response(sl_cache_stage *stage, uint64_t now) {
+SL_NOINLINE SL_FLATTEN static void take_response(sl_cache_stage *stage, uint64_t now) {
   sl_payload *response = sl_queue_peek(stage->below.responses, now);
   sl_queue_pop(stage->below.responses, now);
   sl_cache_respond(&stage->cache, response);
@@ -89,7 +90,7 @@ static uint64_t run_cache(void *context, uint64_t now) {
 static SL_GROUP_RUNNER(run_caches, run_cache)
 
     // Every fetch returns at once, so no request ever stalls.
-    SL_HOT static void transport(void *context, sl_payload *request, uint64_t *time_ps) {
+    SL_FLATTEN static void transport(void *context, sl_payload *request, uint64_t *time_ps) {
   sl_cache_stage *stage = context;
   sl_cache *cache = &stage->cache;
   unsigned op = request->op;

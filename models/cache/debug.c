@@ -8,7 +8,7 @@ static void send_write_backs(sl_cache_stage *stage) {
     stage->flushed_sectors += sl_sector_count(write->sectors);
     write->flags |= SL_FLAG_FROM_HOST;
     sl_debug(&stage->below, write);
-    sl_pool_give(stage->cache.pool, write);
+    sl_pool_free(stage->cache.pool, write);
   }
 }
 
@@ -19,13 +19,13 @@ static void take_copy(sl_cache_stage *stage, const sl_payload *copy) {
   send_write_backs(stage);
   if (!cache->tags.data)
     return;
-  sl_payload *load = sl_pool_take(cache->pool, copy);
+  sl_payload *load = sl_pool_alloc(cache->pool, copy);
   load->virtual_address = copy->address;
   load->sectors = (uint8_t)sl_low_bits(cache->line_bytes / SL_SECTOR_BYTES);
   load->bytes = sl_bytes_of_sectors(load->sectors);
   sl_debug(&stage->below, load);
   memcpy(cache->tags.data[line], load->data->bytes, SL_MAX_LINE_BYTES);
-  sl_pool_give(cache->pool, load);
+  sl_pool_free(cache->pool, load);
 }
 
 void sl_cache_stage_debug(void *context, sl_payload *payload) {

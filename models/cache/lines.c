@@ -1,6 +1,7 @@
 #include "models/cache/lines.h"
 
-SL_APART SL_HOT static void write_back(sl_cache *cache, uint32_t line, const sl_payload *cause) {
+SL_NOINLINE SL_FLATTEN static void write_back(sl_cache *cache, uint32_t line,
+                                              const sl_payload *cause) {
   sl_line *state = &cache->tags.lines[line];
   sl_payload *write = sl_cache_send(cache, cause, SL_OP_WRITE_BACK);
   write->address = write->virtual_address = state->address;
@@ -224,5 +225,5 @@ void sl_cache_respond(sl_cache *cache, sl_payload *response) {
     take_fill(cache, &cache->mshrs[number], response);
   }
   if (is_own)
-    sl_pool_give(cache->pool, response);
+    sl_pool_free(cache->pool, response);
 }

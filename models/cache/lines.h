@@ -39,13 +39,13 @@ void sl_line_write(sl_cache *cache, uint32_t line, const sl_payload *store, unsi
                    bool dirty);
 
 // Swaps an atomic's bytes with the line's, which has them all, and answers it.
-SL_APART void sl_line_exchange(sl_cache *cache, uint32_t line, sl_payload *atomic);
+SL_NOINLINE void sl_line_exchange(sl_cache *cache, uint32_t line, sl_payload *atomic);
 
 // Sends the store's bytes in `sectors` down.
-SL_APART void sl_cache_write_through(sl_cache *cache, const sl_payload *store, unsigned sectors);
+SL_NOINLINE void sl_cache_write_through(sl_cache *cache, const sl_payload *store, unsigned sectors);
 
 // Writes every dirty line back, then forgets every line.
-SL_APART void sl_cache_synchronise(sl_cache *cache, const sl_payload *fence);
+SL_NOINLINE void sl_cache_synchronise(sl_cache *cache, const sl_payload *fence);
 
 // The write policy for this request: through, back or evict.
 static inline uint32_t sl_cache_write_policy(const sl_cache *cache, const sl_payload *request) {
@@ -56,7 +56,7 @@ static inline uint32_t sl_cache_write_policy(const sl_cache *cache, const sl_pay
 
 // A new payload of the cache's own for the level below, already in the outbox.
 static inline sl_payload *sl_cache_send(sl_cache *cache, const sl_payload *cause, sl_op op) {
-  sl_payload *payload = sl_pool_take(cache->pool, cause);
+  sl_payload *payload = sl_pool_alloc(cache->pool, cause);
   payload->op = (uint8_t)op;
   sl_list_append(&cache->outbox, payload);
   return payload;

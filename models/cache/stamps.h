@@ -4,7 +4,7 @@
 // event is one store, and the oldest way is a minimum, which SSE finds for eight ways at once.
 #pragma once
 
-#include "tlm/vectors.h"
+#include "tlm/util/vectors.h"
 
 typedef struct sl_stamps {
   uint16_t newest;
@@ -12,7 +12,7 @@ typedef struct sl_stamps {
 } sl_stamps;
 
 // Counts the stamps from 1 again, in the same order.
-SL_RARE void sl_stamps_renumber(sl_stamps *stamps, uint32_t ways, unsigned mask);
+SL_COLD void sl_stamps_renumber(sl_stamps *stamps, uint32_t ways, unsigned mask);
 
 // Stamps take the low bits `mask`, which hold more than `ways`. The bits above are the caller's.
 static inline void sl_stamp(sl_stamps *stamps, uint32_t ways, unsigned mask, uint32_t way) {

@@ -20,11 +20,11 @@ void sl_tags_init(sl_tags *tags, sl_arena *arena, uint32_t sets, uint32_t ways, 
                     .ways = (uint16_t)ways,
                     .stride = (uint16_t)stride};
   size_t lines = (size_t)ways << set_bits;
-  tags->sets = sl_arena_take(arena, sets, tags->set_bytes);
-  tags->lines = sl_arena_take(arena, lines, sizeof *tags->lines);
-  tags->store_stamps = sl_arena_take(arena, 1, store_stamp_bytes(tags));
+  tags->sets = sl_arena_alloc(arena, sets, tags->set_bytes);
+  tags->lines = sl_arena_alloc(arena, lines, sizeof *tags->lines);
+  tags->store_stamps = sl_arena_alloc(arena, 1, store_stamp_bytes(tags));
   if (carries_data)
-    tags->data = sl_arena_take(arena, lines, sizeof *tags->data);
+    tags->data = sl_arena_alloc(arena, lines, sizeof *tags->data);
 }
 
 void sl_tags_clear(sl_tags *tags) {
@@ -95,8 +95,8 @@ void sl_tags_make_clean(sl_tags *tags, uint32_t line) {
   tags->lines[line].dirty = 0;
 }
 
-SL_APART static uint32_t search_for_settled(const sl_tags *tags, uint32_t set,
-                                            const sl_stamps *stamps) {
+SL_NOINLINE static uint32_t search_for_settled(const sl_tags *tags, uint32_t set,
+                                               const sl_stamps *stamps) {
   uint64_t best = UINT64_MAX; // the stamp, above the way
   for (uint32_t way = 0; way < tags->ways; way++)
     if (stamps->by_way[way] && !sl_tags_way(tags, set, way)->pending)

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "models/cache/stamps.h"
-#include "tlm/arena.h"
 #include "tlm/payload.h"
+#include "tlm/util/arena.h"
 
 #define SL_NO_LINE UINT32_MAX
 #define SL_NO_WAY UINT32_MAX

@@ -12,14 +12,14 @@ void sl_dram_channel_init(sl_dram_channel *channel, sl_arena *arena, const sl_dr
   channel->depth = config->queue_depth;
   channel->scheduler = schedulers[config->scheduler];
   channel->closes_row = row_policies[config->row_policy];
-  channel->free = sl_arena_take(arena, places, sizeof *channel->free);
+  channel->free = sl_arena_alloc(arena, places, sizeof *channel->free);
   for (size_t i = 0; channel->free && i + 1 < places; i++)
     channel->free[i].next = &channel->free[i + 1];
   for (uint32_t bank = 0; bank < config->banks; bank++)
     for (unsigned writes = 0; writes < 2; writes++)
       channel->backlogs[bank][writes].end = &channel->backlogs[bank][writes].first;
   sl_dram_device_init(&channel->device, config, rules, log, number);
-  channel->scheduler_state = sl_arena_take(arena, 1, channel->scheduler->state_bytes);
+  channel->scheduler_state = sl_arena_alloc(arena, 1, channel->scheduler->state_bytes);
   if (channel->scheduler_state && channel->scheduler->init)
     channel->scheduler->init(channel);
 }

@@ -4,10 +4,10 @@
 // Reads and writes wait apart, bank by bank. A request's sectors are transferred together.
 #pragma once
 
-#include "models/counters.h"
 #include "models/dram/device.h"
 #include "models/dram/policies.h"
-#include "tlm/arena.h"
+#include "models/gpu/counters.h"
+#include "tlm/util/arena.h"
 
 enum { SL_DRAM_MAX_TURNS = 4 };
 

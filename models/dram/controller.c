@@ -39,7 +39,7 @@ static void perform(sl_dram_controller *controller, const sl_dram_source *place,
   if (controller->dram->chip->carries_data)
     debug(controller, request);
   if (written)
-    sl_pool_give(&controller->process.clock->sim->pool, request);
+    sl_pool_free(&controller->process.clock->sim->pool, request);
 }
 
 // Room in the channel comes with a decision, and room for the response wakes the controller.
@@ -51,7 +51,8 @@ static bool has_room(sl_dram_source *source, uint64_t now) {
              : sl_queue_has_room(source->socket.responses, source->unanswered + 1, now);
 }
 
-SL_APART SL_HOT static void take(sl_dram_controller *controller, uint32_t number, uint64_t now) {
+SL_NOINLINE SL_FLATTEN static void take(sl_dram_controller *controller, uint32_t number,
+                                        uint64_t now) {
   sl_dram_source *source = &controller->sources[number];
   sl_payload *request = sl_queue_peek(source->socket.requests, now);
   bool writes = source->columns[1];
@@ -71,7 +72,7 @@ SL_APART SL_HOT static void take(sl_dram_controller *controller, uint32_t number
   source->channel = NULL;
 }
 
-SL_HOT static void answer(void *context, const sl_dram_request *read, uint64_t clock) {
+SL_FLATTEN static void answer(void *context, const sl_dram_request *read, uint64_t clock) {
   sl_dram_controller *controller = context;
   sl_dram_source *source = &controller->sources[read->source];
   const sl_clock *own = controller->process.clock;
@@ -81,7 +82,7 @@ SL_HOT static void answer(void *context, const sl_dram_request *read, uint64_t c
                 (clock - own->cycle) * own->period_ps / responses->consumer->clock->period_ps);
 }
 
-SL_HOT static uint64_t run_controller(void *context, uint64_t now) {
+SL_FLATTEN static uint64_t run_controller(void *context, uint64_t now) {
   sl_dram_controller *controller = context;
   uint64_t next = SL_NEVER;
   bool is_blocked = false;
@@ -114,7 +115,7 @@ SL_HOT static uint64_t run_controller(void *context, uint64_t now) {
   return next;
 }
 
-SL_HOT static void transport(void *context, sl_payload *request, uint64_t *time_ps) {
+SL_FLATTEN static void transport(void *context, sl_payload *request, uint64_t *time_ps) {
   sl_dram_controller *controller = context;
   sl_dram_source place;
   locate(controller, &place, request);
@@ -146,8 +147,8 @@ void sl_dram_controller_init(sl_dram_controller *controller, sl_dram *dram, sl_c
       .channel_count = config->channels_per_controller,
       .source_count = end_slice - first_slice,
       .read_ps = (uint64_t)(config->latency_ns * 1e3) + read_clocks * clock->period_ps,
-      .channels = sl_chip_take(chip, config->channels_per_controller, sizeof(sl_dram_channel)),
-      .sources = sl_chip_take(chip, end_slice - first_slice, sizeof(sl_dram_source))};
+      .channels = sl_chip_alloc(chip, config->channels_per_controller, sizeof(sl_dram_channel)),
+      .sources = sl_chip_alloc(chip, end_slice - first_slice, sizeof(sl_dram_source))};
   if (sl_chip_failed(chip))
     return;
   const char *name = sl_chip_path(chip, "controller", number, "");

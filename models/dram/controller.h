@@ -4,9 +4,9 @@
 // Writes are posted.
 #pragma once
 
+#include "models/blocks/hash/maps/mapper.h"
 #include "models/dram/channel.h"
 #include "models/dram/memory.h"
-#include "models/map/mapper.h"
 
 // What all controllers share.
 typedef struct sl_dram {

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "models/dram/rules.h"
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 
 #define SL_NO_ROW UINT64_MAX
 
@@ -42,7 +42,7 @@ void sl_dram_device_init(sl_dram_device *device, const sl_dram_config *config,
 
 // Does the refreshes that have fallen due by `now`, as of their own times. Returns a mask of the
 // banks that they closed.
-SL_APART uint64_t sl_dram_refresh(sl_dram_device *device, uint64_t now);
+SL_NOINLINE uint64_t sl_dram_refresh(sl_dram_device *device, uint64_t now);
 
 // A refresh is booked ahead, for when its bank has closed. Other banks may be activated until
 // shortly before it, and then again from tRREFD after it. Call this before giving commands.

@@ -1,6 +1,6 @@
 #include "models/dram/rules.h"
 
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 
 #include <assert.h>
 

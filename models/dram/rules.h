@@ -1,7 +1,7 @@
 // DRAM timing as a table: how long after one command another may follow.
 #pragma once
 
-#include "models/config/config.h"
+#include "models/gpu/config/config.h"
 
 typedef enum sl_dram_command {
   SL_ACTIVATE,

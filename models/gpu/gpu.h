@@ -2,8 +2,8 @@
 #pragma once
 
 #include "models/blocks/block.h"
-#include "models/counters.h"
 #include "models/dram/device.h"
+#include "models/gpu/counters.h"
 #include "models/sm/occupancy.h"
 
 typedef struct sl_gpu sl_gpu;

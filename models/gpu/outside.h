@@ -1,7 +1,7 @@
 // What a GPU offers to components from outside the model, which sit on its links.
 #pragma once
 
-#include "models/chip.h"
+#include "models/gpu/chip.h"
 #include "models/gpu/gpu.h"
 
 // The links, from the SM down, by their targets.

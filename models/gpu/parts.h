@@ -2,8 +2,8 @@
 #pragma once
 
 #include "models/cache/cache_stage.h"
-#include "models/check/data_check.h"
 #include "models/dram/controller.h"
+#include "models/gpu/check/data_check.h"
 #include "models/gpu/outside.h"
 #include "models/merge/merge_stage.h"
 #include "models/mmu/mmu.h"

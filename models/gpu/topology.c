@@ -40,13 +40,13 @@ static void make_crossbar(sl_gpu *gpu) {
 static void make_stages(sl_gpu *gpu) {
   sl_chip *chip = &gpu->chip;
   const sl_config *config = &chip->config;
-  gpu->l1s = sl_chip_take(chip, config->sm.count, sizeof *gpu->l1s);
-  gpu->merges = sl_chip_take(chip, config->sm.count, sizeof *gpu->merges);
-  gpu->mmus = sl_chip_take(chip, config->sm.count, sizeof *gpu->mmus);
-  gpu->slices = sl_chip_take(chip, config->slices, sizeof *gpu->slices);
+  gpu->l1s = sl_chip_alloc(chip, config->sm.count, sizeof *gpu->l1s);
+  gpu->merges = sl_chip_alloc(chip, config->sm.count, sizeof *gpu->merges);
+  gpu->mmus = sl_chip_alloc(chip, config->sm.count, sizeof *gpu->mmus);
+  gpu->slices = sl_chip_alloc(chip, config->slices, sizeof *gpu->slices);
   if (config->combine.entries)
-    gpu->combiners = sl_chip_take(chip, config->slices, sizeof *gpu->combiners);
-  gpu->controllers = sl_chip_take(chip, config->dram.controllers, sizeof *gpu->controllers);
+    gpu->combiners = sl_chip_alloc(chip, config->slices, sizeof *gpu->combiners);
+  gpu->controllers = sl_chip_alloc(chip, config->dram.controllers, sizeof *gpu->controllers);
   sl_address_space_init(&gpu->space, chip);
   if (sl_chip_failed(chip))
     return;

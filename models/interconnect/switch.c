@@ -5,8 +5,8 @@ void sl_switch_init(sl_switch *self, sl_chip *chip, const sl_switch_config *conf
   *self = (sl_switch){.config = *config,
                       .request_times = sl_transfer_times_at(config->request_bytes_per_cycle),
                       .response_times = sl_transfer_times_at(config->output_bytes_per_cycle),
-                      .inputs = sl_chip_take(chip, config->inputs, sizeof *self->inputs),
-                      .outputs = sl_chip_take(chip, config->outputs, sizeof *self->outputs)};
+                      .inputs = sl_chip_alloc(chip, config->inputs, sizeof *self->inputs),
+                      .outputs = sl_chip_alloc(chip, config->outputs, sizeof *self->outputs)};
 }
 
 static void transport(void *context, sl_payload *request, uint64_t *time_ps) {
@@ -61,7 +61,7 @@ void sl_switch_output_init(sl_switch *self, uint32_t number, sl_clock *clock, sl
   sl_switch_output *output = &self->outputs[number];
   *output = (sl_switch_output){
       .owner = self,
-      .waiting = sl_chip_take(chip, self->config.inputs, sizeof(sl_payload *)),
+      .waiting = sl_chip_alloc(chip, self->config.inputs, sizeof(sl_payload *)),
       .pins = {.rst_ni = 1,
                .policy_i = (uint8_t)arbiter->policy,
                .busy_cycles_i = (uint8_t)arbiter->busy_cycles,

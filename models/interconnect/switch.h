@@ -7,7 +7,7 @@
 #pragma once
 
 #include "models/blocks/bank_arbiter.h"
-#include "models/chip.h"
+#include "models/gpu/chip.h"
 
 // Where a request goes, and what it costs to find that out.
 typedef struct sl_routing {

@@ -5,10 +5,10 @@ void sl_merge_acknowledge(sl_merge_stage *stage, sl_payload *write, unsigned epo
   stage->writes_unanswered--;
   for (uint32_t i = 0; i < stage->fence_count; i++)
     stage->fences[i].unanswered -= (int16_t)(stage->fences[i].epoch - epoch) >= 0;
-  sl_pool_give(&stage->sim->pool, write);
+  sl_pool_free(&stage->sim->pool, write);
 }
 
-SL_APART static void send_blocking(sl_merge_stage *stage, sl_payload *write) {
+SL_NOINLINE static void send_blocking(sl_merge_stage *stage, sl_payload *write) {
   uint64_t time_ps = stage->cycle * stage->process.clock->period_ps;
   sl_transport(&stage->below, write, &time_ps);
   if (!stage->posts_writes)
@@ -35,12 +35,12 @@ static void keep_allocating_store(sl_merge_stage *stage, sl_payload *store) {
   store->address = stage->pins.in_address_i;
   sl_list_append(&stage->allocating_stores, store);
   if (SL_UNLIKELY(stage->allocating_store_count == SL_MERGE_MAX_ENTRIES + 1))
-    sl_pool_give(&stage->sim->pool, sl_list_take(&stage->allocating_stores));
+    sl_pool_free(&stage->sim->pool, sl_list_take(&stage->allocating_stores));
   else
     stage->allocating_store_count++;
 }
 
-SL_APART static sl_payload *find_allocating_store(sl_merge_stage *stage, uint64_t address) {
+SL_NOINLINE static sl_payload *find_allocating_store(sl_merge_stage *stage, uint64_t address) {
   sl_payload *found = NULL;
   for (uint32_t left = stage->allocating_store_count; left; left--) {
     sl_payload *store = sl_list_take(&stage->allocating_stores);
@@ -50,7 +50,7 @@ SL_APART static sl_payload *find_allocating_store(sl_merge_stage *stage, uint64_
       sl_list_append(&stage->allocating_stores, store);
   }
   stage->allocating_store_count -= found != NULL;
-  return found ? found : sl_pool_take(&stage->sim->pool, &(sl_payload){.sm = stage->sm});
+  return found ? found : sl_pool_alloc(&stage->sim->pool, &(sl_payload){.sm = stage->sm});
 }
 
 // Our buffer's writes leave in order, so the first store is theirs. Another design's may not, or
@@ -83,11 +83,11 @@ static void send_entry(sl_merge_stage *stage, uint64_t now) {
     return;
   }
   stage->counters.acknowledged += write->stores; // another design may acknowledge on its own
-  sl_pool_give(&stage->sim->pool, write);
+  sl_pool_free(&stage->sim->pool, write);
 }
 
-SL_APART static void present_data(sl_merge_pins *pins, const sl_payload *store, size_t first,
-                                  size_t count) {
+SL_NOINLINE static void present_data(sl_merge_pins *pins, const sl_payload *store, size_t first,
+                                     size_t count) {
   uint8_t made[SL_MAX_LINE_BYTES];
   if (!store->data)
     sl_synthetic_bytes(store->id, made);
@@ -135,7 +135,7 @@ static void end_store(sl_merge_stage *stage, sl_payload *store, bool allocates, 
   if (allocates)
     keep_allocating_store(stage, store);
   else
-    sl_pool_give(&stage->sim->pool, store);
+    sl_pool_free(&stage->sim->pool, store);
 }
 
 // Ticks the block after an evaluation, or lets it rest, and notes when it is next due.
@@ -148,8 +148,8 @@ static void end_cycle(sl_merge_stage *stage, bool inputs_change, uint64_t now) {
     (void)sl_block_tick(stage->block, pins, &stage->sim->error);
 }
 
-SL_APART SL_HOT sl_merge_outcome sl_merge_step(sl_merge_stage *stage, sl_payload *request,
-                                               uint64_t now) {
+SL_NOINLINE SL_FLATTEN sl_merge_outcome sl_merge_step(sl_merge_stage *stage, sl_payload *request,
+                                                      uint64_t now) {
   sl_merge_pins *pins = &stage->pins;
   if (stage->is_skipping)
     stage->block->ops->timers->skip(stage->block, (uint32_t)(now - stage->cycle));
@@ -176,7 +176,7 @@ SL_APART SL_HOT sl_merge_outcome sl_merge_step(sl_merge_stage *stage, sl_payload
   if (is_store && is_past)
     end_store(stage, request, allocates, now);
   else if (allocates)
-    keep_allocating_store(stage, sl_pool_take(&stage->sim->pool, request));
+    keep_allocating_store(stage, sl_pool_alloc(&stage->sim->pool, request));
   if (pins->out_valid_o && pins->out_ready_i)
     send_entry(stage, now);
   end_cycle(stage, part_passes, now);

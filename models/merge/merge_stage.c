@@ -60,7 +60,7 @@ static uint64_t take_request(sl_merge_stage *stage, uint64_t now) {
   return sl_queue_due(requests);
 }
 
-SL_APART static void answer_fences(sl_merge_stage *stage, uint64_t now) {
+SL_NOINLINE static void answer_fences(sl_merge_stage *stage, uint64_t now) {
   while (stage->fence_count && !stage->fences[0].unanswered &&
          sl_queue_has_room(stage->above.responses, 1, now)) {
     sl_queue_push(stage->above.responses, stage->fences[0].payload, now, 0);

@@ -12,7 +12,7 @@
 #pragma once
 
 #include "models/blocks/merge_buffer.h"
-#include "models/chip.h"
+#include "models/gpu/chip.h"
 
 typedef struct sl_merge_role {
   const char *unit, *name;               // parts of its path, as in "sm3.merge"

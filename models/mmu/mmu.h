@@ -4,8 +4,8 @@
 // A miss blocks the SM's port. Page-table traffic is left out.
 #pragma once
 
+#include "models/blocks/hash/maps/mapper.h"
 #include "models/interconnect/switch.h"
-#include "models/map/mapper.h"
 #include "models/mmu/pages.h"
 #include "models/mmu/tlb.h"
 

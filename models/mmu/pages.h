@@ -4,8 +4,8 @@
 // address, or is shuffled with the 16,383 pages around it by a seeded permutation.
 #pragma once
 
-#include "models/config/config.h"
-#include "tlm/bits.h"
+#include "models/gpu/config/config.h"
+#include "tlm/util/bits.h"
 
 enum { SL_MAX_MANAGED_RANGES = 64 };
 
@@ -25,7 +25,7 @@ typedef struct sl_pages {
 void sl_pages_init(sl_pages *pages, const sl_config *config);
 
 // The permutation of addresses, or its inverse.
-SL_APART uint64_t sl_pages_shuffle(const sl_pages *pages, uint64_t address, bool inverse);
+SL_NOINLINE uint64_t sl_pages_shuffle(const sl_pages *pages, uint64_t address, bool inverse);
 
 static inline uint64_t sl_physical_address(const sl_pages *pages, uint64_t address) {
   return pages->shuffled ? sl_pages_shuffle(pages, address, false) : address;
@@ -38,4 +38,4 @@ static inline uint64_t sl_virtual_address(const sl_pages *pages, uint64_t addres
 bool sl_pages_manage(sl_pages *pages, sl_managed_range range, sl_error *error);
 
 // Whether an access has to ask the host for its copy first.
-SL_APART bool sl_pages_need_snoop(const sl_pages *pages, uint64_t address, bool writes);
+SL_NOINLINE bool sl_pages_need_snoop(const sl_pages *pages, uint64_t address, bool writes);

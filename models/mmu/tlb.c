@@ -1,9 +1,9 @@
 #include "models/mmu/tlb.h"
 
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 
 void sl_tlb_init(sl_tlb *tlb, sl_arena *arena, uint32_t entries, uint32_t page_bytes) {
-  *tlb = (sl_tlb){.pages = sl_arena_take(arena, entries, sizeof *tlb->pages),
+  *tlb = (sl_tlb){.pages = sl_arena_alloc(arena, entries, sizeof *tlb->pages),
                   .capacity = entries,
                   .shift = sl_lowest_bit(page_bytes)};
 }

@@ -4,7 +4,7 @@
 // The shared level's reach is measured on the T4; its organisation is a guess.
 #pragma once
 
-#include "tlm/arena.h"
+#include "tlm/util/arena.h"
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 // Which of the coming cycles of a unit are booked, so that warps can be issued ahead of time.
 #pragma once
 
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 
 // Bookings stay within this many cycles of the present.
 enum { SL_CALENDAR_CYCLES = 8192, SL_CALENDAR_WORDS = SL_CALENDAR_CYCLES / 64 };

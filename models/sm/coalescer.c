@@ -32,7 +32,7 @@ static inline sl_coalesced_line *line_at(builder *build, uint64_t address) {
   return &out->lines[out->count++];
 }
 
-SL_APART static void touch_range(builder *build, uint64_t address, uint64_t bytes) {
+SL_NOINLINE static void touch_range(builder *build, uint64_t address, uint64_t bytes) {
   while (bytes) {
     uint64_t offset = address & (build->line_bytes - 1);
     sl_coalesced_line *line = line_at(build, address - offset);
@@ -124,8 +124,8 @@ static void count_repeats(builder *build, const uint64_t *addresses, unsigned co
   }
 }
 
-SL_APART static void coalesce_any(sl_coalesced *out, const uint64_t *words, uint32_t line_bytes,
-                                  sl_stack_place stack) {
+SL_NOINLINE static void coalesce_any(sl_coalesced *out, const uint64_t *words, uint32_t line_bytes,
+                                     sl_stack_place stack) {
   sl_inst inst = sl_inst_at(words);
   uint32_t lanes = sl_access_at(words).lanes;
   unsigned count = sl_popcount(lanes), width = inst.argument;

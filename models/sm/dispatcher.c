@@ -44,11 +44,11 @@ static void start_block(sl_dispatcher *dispatcher, sl_sm *sm) {
   dispatcher->held_words += dispatcher->next.capacity;
   sl_sm_start_block(sm, &dispatcher->next);
   dispatcher->held_words -= dispatcher->next.capacity;
-  if (dispatcher->held_words > dispatcher->most_words)
+  if (dispatcher->held_words > dispatcher->max_words)
     sl_error_set(&dispatcher->chip->sim.error, SL_SYSTEM,
                  "the thread blocks on the SMs need more than %" PRIu64 " MiB, three quarters of "
                  "the memory here; use shorter loops and more blocks, or lower sm.blocks",
-                 dispatcher->most_words >> 17);
+                 dispatcher->max_words >> 17);
 }
 
 static uint64_t run_dispatcher(void *context, uint64_t now) {
@@ -105,8 +105,8 @@ static uint64_t host_memory_bytes(void) {
 
 void sl_dispatcher_init(sl_dispatcher *dispatcher, sl_chip *chip, sl_clock *clock) {
   *dispatcher = (sl_dispatcher){.chip = chip,
-                                .most_words = host_memory_bytes() / 4 * 3 / sizeof(uint64_t),
-                                .sms = sl_chip_take(chip, chip->config.sm.count, sizeof(sl_sm))};
+                                .max_words = host_memory_bytes() / 4 * 3 / sizeof(uint64_t),
+                                .sms = sl_chip_alloc(chip, chip->config.sm.count, sizeof(sl_sm))};
   sl_process_init(&dispatcher->process, clock, SL_COMMIT, "dispatcher", run_dispatcher, dispatcher);
   for (uint32_t i = 0; dispatcher->sms && i < chip->config.sm.count; i++)
     sl_sm_init(&dispatcher->sms[i], chip, clock, &dispatcher->process, i);

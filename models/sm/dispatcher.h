@@ -15,9 +15,9 @@ typedef struct sl_dispatcher {
   sl_thread_block next;
   uint32_t blocks_per_sm;
   uint32_t next_sm;
-  uint64_t first_cycle;            // in which it places a block
-  uint64_t held_words, most_words; // in the buffers of the blocks on all SMs
-  sl_sm_counters counters;         // of the blocks that it has read
+  uint64_t first_cycle;           // in which it places a block
+  uint64_t held_words, max_words; // in the buffers of the blocks on all SMs
+  sl_sm_counters counters;        // of the blocks that it has read
 } sl_dispatcher;
 
 // Also makes the SMs.

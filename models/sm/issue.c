@@ -47,7 +47,7 @@ static inline void set_result(issuing at, const sl_inst *inst, uint64_t cycle) {
   *sl_register(at.scoreboard, SL_NO_REGISTER) = 0;
 }
 
-SL_APART static bool copies_pending(sl_scoreboard *scoreboard, unsigned groups_allowed) {
+SL_NOINLINE static bool copies_pending(sl_scoreboard *scoreboard, unsigned groups_allowed) {
   while (scoreboard->open_group - scoreboard->oldest_group > groups_allowed) {
     if (scoreboard->group_unanswered[scoreboard->oldest_group % SL_ASYNC_GROUPS])
       return true;
@@ -103,7 +103,7 @@ static inline uint64_t complete(issuing at, const sl_inst *inst, uint64_t cycle)
   return cycle + 1;
 }
 
-SL_HOT void sl_warp_issue(sl_sm *sm, sl_warp *warp, uint64_t now) {
+SL_FLATTEN void sl_warp_issue(sl_sm *sm, sl_warp *warp, uint64_t now) {
   issuing at = {sm, warp, &sm->scoreboards[warp->number], sm->epoch};
   sl_calendar *scheduler = &sm->calendars[warp->calendar];
   uint64_t horizon = now + HORIZON_CYCLES, cycle = sl_max(warp->cycle, now);

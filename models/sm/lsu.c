@@ -18,7 +18,7 @@ static sl_warp *take_oldest_warp(sl_sm *sm) {
   }
 }
 
-SL_APART static void answer_fence(sl_sm *sm, uint32_t tag, sl_warp *warp, uint64_t cycle) {
+SL_NOINLINE static void answer_fence(sl_sm *sm, uint32_t tag, sl_warp *warp, uint64_t cycle) {
   if (tag & TAG_CLOSING) {
     sm->state = SL_SM_RESTING;
     sm->end_cycle = cycle;
@@ -58,7 +58,7 @@ void sl_lsu_receive(sl_sm *sm, uint64_t now) {
     sl_queue_pop(sm->below.responses, now);
     unsigned tag = sl_route_pop(response);
     answer(sm, tag, response->op, &sm->warps[sl_route_pop(response)], now, now);
-    sl_pool_give(&sm->sim->pool, response);
+    sl_pool_free(&sm->sim->pool, response);
   }
 }
 
@@ -71,7 +71,7 @@ static void start_request(sl_sm *sm, sl_op op, uint32_t tag, uint64_t now) {
   sm->lsu.answered_cycle = 0;
 }
 
-SL_APART static void start_fence(sl_sm *sm, uint32_t tag, unsigned warp, uint64_t now) {
+SL_NOINLINE static void start_fence(sl_sm *sm, uint32_t tag, unsigned warp, uint64_t now) {
   sl_lsu *lsu = &sm->lsu;
   start_request(sm, SL_OP_FENCE, tag, now);
   lsu->model.pc = 0;
@@ -130,7 +130,7 @@ static void start_access(sl_sm *sm, sl_warp *warp, sl_inst inst, uint64_t now) {
   sm->counters.accesses[sl_access_type_of(&lsu->model)] += lsu->count > 0;
 }
 
-SL_APART SL_HOT static void take_instruction(sl_sm *sm, uint64_t now) {
+SL_NOINLINE SL_FLATTEN static void take_instruction(sl_sm *sm, uint64_t now) {
   sl_warp *warp = take_oldest_warp(sm);
   if (warp->next == warp->end) {
     start_fence(sm, TAG_DRAIN, warp->number, now);
@@ -156,7 +156,7 @@ static sl_payload *next_request(sl_sm *sm) {
   sl_lsu *lsu = &sm->lsu;
   const sl_coalesced_line *line = &lsu->lines.lines[lsu->sent++];
   const sl_payload *model = &lsu->model;
-  sl_payload *request = sl_pool_take(&sm->sim->pool, model);
+  sl_payload *request = sl_pool_alloc(&sm->sim->pool, model);
   uint8_t sectors = sl_sectors_touched(line->bytes);
   *lsu->requested += sl_sector_count(sectors);
   request->address = request->virtual_address = line->address;
@@ -183,7 +183,7 @@ static void send_blocking(sl_sm *sm, sl_payload *request, uint64_t now) {
   lsu->take_cycle = sl_max(lsu->take_cycle, sl_max(lsu->free_cycle, depth) - depth);
   if (!sl_op_returns(lsu->model.op))
     return;
-  sl_pool_give(&sm->sim->pool, request);
+  sl_pool_free(&sm->sim->pool, request);
   lsu->answered_cycle = sl_max(lsu->answered_cycle, time_ps / period_ps);
   answer(sm, lsu->tag, lsu->model.op, &sm->warps[lsu->model.warp], lsu->answered_cycle, now);
 }

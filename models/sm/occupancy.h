@@ -1,7 +1,7 @@
 // How many blocks of a launch an SM holds, and what that leaves of L1.
 #pragma once
 
-#include "models/config/config.h"
+#include "models/gpu/config/config.h"
 #include "models/workload/workload.h"
 
 typedef struct sl_occupancy {

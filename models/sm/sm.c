@@ -32,7 +32,7 @@ static sl_warp *warps_of(const sl_sm *sm, unsigned block) {
 }
 
 // A barrier waits for the warps that have not ended, since real traces have some that never come.
-SL_APART static void try_barrier(sl_sm *sm, unsigned block) {
+SL_NOINLINE static void try_barrier(sl_sm *sm, unsigned block) {
   sl_resident_block *resident = &sm->blocks[block];
   if (resident->at_barrier != resident->live_warps)
     return;
@@ -57,7 +57,7 @@ static void wait_for_lsu(sl_sm *sm, sl_warp *warp) {
 }
 
 // The warp's instruction, or its end, takes effect.
-SL_APART static void execute(sl_sm *sm, sl_warp *warp, uint64_t now) {
+SL_NOINLINE static void execute(sl_sm *sm, sl_warp *warp, uint64_t now) {
   sl_resident_block *resident = &sm->blocks[warp->block];
   uint32_t bit = UINT32_C(1) << (warp - warps_of(sm, warp->block));
   if (warp->next == warp->end) {
@@ -88,7 +88,7 @@ SL_APART static void execute(sl_sm *sm, sl_warp *warp, uint64_t now) {
 }
 
 // Registers hold 31 bits of a cycle, so now and then all of them are counted from the present.
-SL_RARE static void start_epoch(sl_sm *sm, uint64_t now) {
+SL_COLD static void start_epoch(sl_sm *sm, uint64_t now) {
   for (uint32_t warp = 0; warp < sm->config->warps; warp++)
     for (unsigned number = 0; number < SL_NO_REGISTER; number++) {
       uint32_t *ready = sl_register(&sm->scoreboards[warp], number);
@@ -98,7 +98,7 @@ SL_RARE static void start_epoch(sl_sm *sm, uint64_t now) {
   sm->epoch = now;
 }
 
-SL_APART static void forget_past(sl_sm *sm, uint64_t now) {
+SL_NOINLINE static void forget_past(sl_sm *sm, uint64_t now) {
   for (uint32_t i = 0; i < SL_SCHEDULER_CALENDARS + sm->config->schedulers; i++)
     sl_calendar_forget(&sm->calendars[i], sm->calendar_word, now / 64);
   sm->calendar_word = now / 64;
@@ -203,10 +203,10 @@ void sl_sm_init(sl_sm *sm, sl_chip *chip, sl_clock *clock, const sl_process *dis
   sm->dispatcher = dispatcher;
   sm->number = number;
   sm->calendars =
-      sl_chip_take(chip, SL_SCHEDULER_CALENDARS + config->schedulers, sizeof *sm->calendars);
-  sm->warps = sl_chip_take(chip, config->warps, sizeof *sm->warps);
-  sm->scoreboards = sl_chip_take(chip, config->warps, sizeof *sm->scoreboards);
-  sm->blocks = sl_chip_take(chip, config->blocks, sizeof *sm->blocks);
+      sl_chip_alloc(chip, SL_SCHEDULER_CALENDARS + config->schedulers, sizeof *sm->calendars);
+  sm->warps = sl_chip_alloc(chip, config->warps, sizeof *sm->warps);
+  sm->scoreboards = sl_chip_alloc(chip, config->warps, sizeof *sm->scoreboards);
+  sm->blocks = sl_chip_alloc(chip, config->blocks, sizeof *sm->blocks);
   sm->lsu.model = (sl_payload){.sm = (uint16_t)number};
   set_latencies(sm, config);
   sl_process_init_in_group(&sm->process, clock, SL_EVALUATE, sl_chip_path(chip, "sm", number, ""),

@@ -7,7 +7,7 @@
 // the other units, and the constant and texture caches.
 #pragma once
 
-#include "models/chip.h"
+#include "models/gpu/chip.h"
 #include "models/sm/calendar.h"
 #include "models/sm/coalescer.h"
 
@@ -120,15 +120,15 @@ void sl_sm_end_kernel(sl_sm *sm);
 
 // Between the SM's own files.
 
-SL_APART void sl_sm_end_block(sl_sm *sm, unsigned block);
+SL_NOINLINE void sl_sm_end_block(sl_sm *sm, unsigned block);
 void sl_sm_plan(sl_sm *sm, sl_warp *warp, sl_warp_state state, uint64_t cycle);
 // Issues the warp's instructions until one needs the present time, or the warp has to wait.
-SL_APART void sl_warp_issue(sl_sm *sm, sl_warp *warp, uint64_t now);
+SL_NOINLINE void sl_warp_issue(sl_sm *sm, sl_warp *warp, uint64_t now);
 // Returns when it can next take an instruction, or SL_NEVER if it has none or waits for room.
 uint64_t sl_lsu_send(sl_sm *sm, bool blocking, uint64_t now);
 void sl_lsu_receive(sl_sm *sm, uint64_t now);
 // Sends the fence that ends the kernel on this SM, unless there is no room yet.
-SL_RARE void sl_lsu_close(sl_sm *sm, uint64_t now);
+SL_COLD void sl_lsu_close(sl_sm *sm, uint64_t now);
 
 // As a signed byte, RZ is -1.
 static inline uint32_t *sl_register(sl_scoreboard *scoreboard, unsigned number) {

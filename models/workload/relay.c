@@ -10,7 +10,7 @@ enum { MOMENT_NS = 50000000, SECOND_NS = 1000000000 };
 static bool holds_eighths(const sl_relay *relay, uint64_t eighths) {
   uint64_t taken = relay->user.items, taken_bytes = relay->user.bytes;
   return (relay->worker.items - taken) * 8 >= relay->slots * eighths ||
-         (relay->worker.bytes - taken_bytes) * 8 >= relay->most_bytes * eighths;
+         (relay->worker.bytes - taken_bytes) * 8 >= relay->max_bytes * eighths;
 }
 
 static void wake(sl_relay *relay, sl_relay_side *sleeper) {
@@ -25,9 +25,9 @@ static void free_locks(sl_relay *relay) {
   pthread_mutex_destroy(&relay->lock);
 }
 
-bool sl_relay_start(sl_relay *relay, uint64_t slots, uint64_t most_bytes, void *(*work)(void *),
+bool sl_relay_start(sl_relay *relay, uint64_t slots, uint64_t max_bytes, void *(*work)(void *),
                     void *context) {
-  *relay = (sl_relay){.slots = slots, .most_bytes = most_bytes};
+  *relay = (sl_relay){.slots = slots, .max_bytes = max_bytes};
   pthread_condattr_t attributes;
   pthread_condattr_init(&attributes);
   pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);

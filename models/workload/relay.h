@@ -18,7 +18,7 @@ typedef struct sl_relay_side {
 
 typedef struct sl_relay {
   sl_relay_side worker, user;
-  uint64_t slots, most_bytes;
+  uint64_t slots, max_bytes;
   atomic_bool stopping;
   pthread_t thread;
   pthread_mutex_t lock;
@@ -26,7 +26,7 @@ typedef struct sl_relay {
 } sl_relay;
 
 // Runs `work` on a new thread that takes no signals. False if there is none to be had.
-bool sl_relay_start(sl_relay *relay, uint64_t slots, uint64_t most_bytes, void *(*work)(void *),
+bool sl_relay_start(sl_relay *relay, uint64_t slots, uint64_t max_bytes, void *(*work)(void *),
                     void *context);
 
 // Refuses the worker any more room, and waits for it to return.

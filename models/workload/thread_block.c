@@ -28,10 +28,10 @@ bool sl_thread_block_grow(sl_thread_block *block, size_t words, sl_error *error)
 }
 
 void sl_thread_block_expect(sl_thread_block *block, size_t words) {
-  enum { MOST_WORDS = 1 << 17, SPARE_WORDS = 64 };
+  enum { MAX_WORDS = 1 << 17, SPARE_WORDS = 64 };
   if (block->words || !words)
     return;
-  size_t capacity = sl_min(words, MOST_WORDS) + SPARE_WORDS;
+  size_t capacity = sl_min(words, MAX_WORDS) + SPARE_WORDS;
   block->words = malloc(capacity * sizeof *block->words);
   block->capacity = block->words ? capacity : 0;
 }

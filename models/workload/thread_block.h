@@ -4,8 +4,8 @@
 // its cycles. An access to global or local memory adds an sl_access and its addresses.
 #pragma once
 
-#include "tlm/bits.h"
-#include "tlm/error.h"
+#include "tlm/util/bits.h"
+#include "tlm/util/error.h"
 
 #include <stddef.h>
 #include <string.h>

@@ -15,7 +15,7 @@ typedef struct model {
   model_choice choice;
   uint64_t checksum;
 
-  player players[2 * MOST_WIDTH];
+  player players[2 * MAX_WIDTH];
 
   sl_process initiator, target;
   sl_socket initiator_socket, target_socket;
@@ -50,13 +50,13 @@ static uint64_t initiate(void *context, uint64_t now) {
   if (response) {
     sl_queue_pop(socket->responses, now);
     self->checksum += checksum_term(self->sim.now_ps, response->address);
-    sl_pool_give(&self->sim.pool, response);
+    sl_pool_free(&self->sim.pool, response);
   }
   bool has_credit = response || self->sent < self->choice.width;
   if (has_credit && self->sent < self->choice.count &&
       sl_queue_has_room(socket->requests, 1, now)) {
     static const sl_payload any_load = {.op = SL_OP_LOAD, .sectors = 0xF};
-    sl_payload *load = sl_pool_take(&self->sim.pool, &any_load);
+    sl_payload *load = sl_pool_alloc(&self->sim.pool, &any_load);
     load->address = self->sent++ * LINE_BYTES;
     sl_queue_push(socket->requests, load, now, 0);
   }

@@ -1,4 +1,4 @@
-// The two models that kernel.c and kernel_systemc.cpp both run. WIDTH is 1 to MOST_WIDTH.
+// The two models that kernel.c and kernel_systemc.cpp both run. WIDTH is 1 to MAX_WIDTH.
 //
 // notify WIDTH COUNT   WIDTH pairs of processes. The two of a pair wake each other, after 1 to 4
 //                      cycles, until all pairs together have made COUNT activations.
@@ -17,7 +17,7 @@
 
 enum {
   PERIOD_PS = 1000,
-  MOST_WIDTH = 64,
+  MAX_WIDTH = 64,
   DELAYS = 4,
   LINK_CYCLES = 40, // each way, so that all loads can be under way at once
   LINE_BYTES = 128,
@@ -34,7 +34,7 @@ static inline bool read_model_choice(int argc, char **argv, model_choice *choice
     choice->width = strtoull(argv[2], NULL, 10);
     choice->count = strtoull(argv[3], NULL, 10);
     if ((choice->trips || strcmp(argv[1], "notify") == 0) && choice->width >= 1 &&
-        choice->width <= MOST_WIDTH && choice->count >= 2 * choice->width)
+        choice->width <= MAX_WIDTH && choice->count >= 2 * choice->width)
       return true;
   }
   fprintf(stderr, "usage: %s notify|trips WIDTH COUNT\n", argv[0]);

@@ -1,14 +1,14 @@
 #include "tests/fuzz/harness.h"
 
 #include "models/gpu/gpu.h"
-#include "models/kernel/kernel.h"
+#include "models/workload/language/kernel.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_COMMANDS = 16, MOST_BLOCKS = 3, MOST_CYCLES = 20000 };
+enum { MAX_COMMANDS = 16, MAX_BLOCKS = 3, MAX_CYCLES = 20000 };
 
 // NOLINTBEGIN(bugprone-reserved-identifier): AddressSanitizer asks for this name
 const char *__asan_default_options(void);
@@ -61,13 +61,13 @@ void fuzz_check_block(const sl_thread_block *block, const sl_launch *launch) {
 bool fuzz_read_workload(sl_workload *workload, sl_error *error) {
   sl_thread_block block = {0};
   bool ok = true;
-  for (int commands = 0; ok && commands < MOST_COMMANDS; commands++) {
+  for (int commands = 0; ok && commands < MAX_COMMANDS; commands++) {
     sl_command command;
     ok = workload->ops->next_command(workload, &command, error);
     if (!ok || command.kind == SL_COMMAND_END)
       break;
     bool found = command.kind == SL_COMMAND_LAUNCH;
-    for (int blocks = 0; ok && found && blocks < MOST_BLOCKS; blocks++) {
+    for (int blocks = 0; ok && found && blocks < MAX_BLOCKS; blocks++) {
       ok = workload->ops->next_block(workload, &block, &found, error);
       if (ok && found)
         fuzz_check_block(&block, &command.launch);
@@ -80,7 +80,7 @@ bool fuzz_read_workload(sl_workload *workload, sl_error *error) {
 
 static bool is_brief(void *context, const sl_progress *progress) {
   (void)context;
-  return progress->cycles < MOST_CYCLES;
+  return progress->cycles < MAX_CYCLES;
 }
 
 static void run_kernel(const sl_config *config, bool fast) {

@@ -5,7 +5,7 @@
 // input quick and tries the paths that handle a lack of memory.
 #pragma once
 
-#include "models/config/config.h"
+#include "models/gpu/config/config.h"
 #include "models/workload/workload.h"
 
 // Each target defines this, and returns 0.

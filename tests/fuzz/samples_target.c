@@ -1,5 +1,5 @@
 // The labelled addresses that `sectorlab hash recover` reads.
-#include "lab/hash/samples.h"
+#include "lab/commands/hash/samples.h"
 #include "tests/fuzz/harness.h"
 
 #include <stdlib.h>

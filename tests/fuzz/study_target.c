@@ -1,7 +1,7 @@
 // Studies, with a kernel, a config and an export beside them to name.
-#include "lab/judge/study.h"
+#include "lab/commands/judge/study.h"
 #include "tests/fuzz/harness.h"
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 
 #include <ctype.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 // The CSV of a sweep, as a file to resume from or, if its size is odd, as the journal.
-#include "lab/sweep/results.h"
+#include "lab/commands/sweep/results.h"
 #include "tests/fuzz/harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

@@ -11,7 +11,7 @@
 
 extern "C" {
 #include "models/gpu/gpu.h"
-#include "models/kernel/kernel.h"
+#include "models/workload/language/kernel.h"
 #include "tlm/queue.h"
 }
 

@@ -138,9 +138,9 @@ void add_keys(Names &names) {
 }
 
 void add_built_ins(Names &names) {
-  for (auto [kind, folder] : {std::pair{"preset ", "models/config/presets"},
-                              {"kernel ", "models/kernel/builtin"},
-                              {"study ", "lab/judge/studies"}}) {
+  for (auto [kind, folder] : {std::pair{"preset ", "models/gpu/config/presets"},
+                              {"kernel ", "models/workload/language/builtin"},
+                              {"study ", "lab/commands/judge/studies"}}) {
     for (const auto &entry : std::filesystem::directory_iterator(source_path(folder))) {
       string name = kind + entry.path().stem().string();
       names.insert(name);

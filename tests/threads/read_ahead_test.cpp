@@ -115,10 +115,10 @@ TEST(ReadAhead, GivesWhatItsSourceWould) {
 
 TEST(ReadAhead, ReadsOnUnaskedAndStaysWithinItsBytes) {
   for (size_t words : {size_t{1} << 12, size_t{SL_READ_AHEAD_BYTES}}) {
-    std::atomic<uint64_t> made = 0, asked = 0, most_ahead = 0;
+    std::atomic<uint64_t> made = 0, asked = 0, max_ahead = 0;
     auto block = [&](Source &, sl_thread_block *next, bool *found, sl_error *error) {
       uint64_t number = ++made;
-      most_ahead = sl_max(most_ahead, number - sl_min(asked, number));
+      max_ahead = sl_max(max_ahead, number - sl_min(asked, number));
       *found = true;
       return fill(next, words, number, error);
     };
@@ -134,7 +134,7 @@ TEST(ReadAhead, ReadsOnUnaskedAndStaysWithinItsBytes) {
       EXPECT_TRUE(workload->ops->next_block(workload, &taken, &found, &error));
       EXPECT_EQ(taken.instructions, asked);
     }
-    EXPECT_LE(most_ahead, SL_READ_AHEAD_BYTES / (8 * words) + 1);
+    EXPECT_LE(max_ahead, SL_READ_AHEAD_BYTES / (8 * words) + 1);
     // The rest of this endless launch is not read.
     EXPECT_TRUE(workload->ops->next_command(workload, &command, &error));
     sl_workload_destroy(workload);

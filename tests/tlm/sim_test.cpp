@@ -6,11 +6,11 @@
 #include <map>
 
 extern "C" {
-#include "tlm/index.h"
-#include "tlm/params.h"
 #include "tlm/socket.h"
+#include "tlm/util/index.h"
+#include "tlm/util/params.h"
 #undef __SSE4_1__ // the other tests use SSE where there is any
-#include "tlm/vectors.h"
+#include "tlm/util/vectors.h"
 }
 
 using testing::ElementsAre;
@@ -57,7 +57,7 @@ std::vector<uint64_t> arrivals(uint64_t producer_ps, uint64_t consumer_ps, uint3
   producer.body = [&](uint64_t now) {
     if (model.id == count || !sl_queue_has_room(queue, 1, now))
       return SL_NEVER;
-    sl_queue_push(queue, sl_pool_take(&bench.sim.pool, &model), now, 0);
+    sl_queue_push(queue, sl_pool_alloc(&bench.sim.pool, &model), now, 0);
     model.id++;
     EXPECT_LE(queue->count, depth + latency);
     return now + 1;
@@ -69,7 +69,7 @@ std::vector<uint64_t> arrivals(uint64_t producer_ps, uint64_t consumer_ps, uint3
       times.push_back(bench.sim.now_ps);
       sl_queue_pop(queue, now);
       busy_until = now + service_cycles;
-      sl_pool_give(&bench.sim.pool, payload);
+      sl_pool_free(&bench.sim.pool, payload);
     }
     return std::max(sl_queue_due(queue), busy_until);
   };
@@ -202,7 +202,7 @@ TEST(Arena, GivesZeroedAlignedPiecesThatDoNotOverlap) {
   sl_arena arena{};
   for (int round = 0; round < 2; round++) {
     for (size_t bytes = 0; bytes < 3 << 20; bytes = bytes * 3 / 2 + 1) {
-      auto *piece = static_cast<char *>(sl_arena_take(&arena, bytes, 1));
+      auto *piece = static_cast<char *>(sl_arena_alloc(&arena, bytes, 1));
       ASSERT_TRUE(piece && reinterpret_cast<uintptr_t>(piece) % 64 == 0);
       EXPECT_EQ(std::string_view(piece, bytes).find_first_not_of('\0'), std::string_view::npos);
       memset(piece, 1, bytes);
@@ -210,6 +210,6 @@ TEST(Arena, GivesZeroedAlignedPiecesThatDoNotOverlap) {
     sl_arena_free(&arena);
   }
   EXPECT_FALSE(arena.failed);
-  EXPECT_EQ(sl_arena_take(&arena, SIZE_MAX / 4, 8), nullptr);
+  EXPECT_EQ(sl_arena_alloc(&arena, SIZE_MAX / 4, 8), nullptr);
   EXPECT_TRUE(arena.failed);
 }

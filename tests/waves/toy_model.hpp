@@ -130,7 +130,7 @@ private:
 
   void push(sl_queue *queue, sl_payload *payload) {
     if (!queue)
-      return sl_pool_give(&sim.pool, payload);
+      return sl_pool_free(&sim.pool, payload);
     sl_queue_push(queue, payload, queue->producer->clock->cycle, 0);
     depths[queue->name][sim.now_ps] = queue->count;
   }
@@ -159,13 +159,13 @@ private:
     uint64_t id = id_of(relay.sm, relay.issued);
     sl_payload request{.address = address_of(id),
                        .bytes = sl_bytes_of_sectors(2),
-                       .sm = static_cast<uint16_t>(relay.sm),
-                       .warp = 5,
                        .op = static_cast<uint8_t>(relay.issued++ % 2 ? SL_OP_STORE : SL_OP_LOAD),
                        .sectors = 2,
                        .virtual_address = address_of(id),
-                       .id = id};
-    push(relay.requests_out, sl_pool_take(&sim.pool, &request));
+                       .id = id,
+                       .sm = static_cast<uint16_t>(relay.sm),
+                       .warp = 5};
+    push(relay.requests_out, sl_pool_alloc(&sim.pool, &request));
   }
 
   void drive_block(const Relay &relay, const sl_payload &request) {

@@ -1,6 +1,6 @@
 #include "tlm/util/csv.h"
 
-#include "tlm/arena.h"
+#include "tlm/util/arena.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // The fields of one CSV record.
 #pragma once
 
-#include "tlm/text.h"
+#include "tlm/util/text.h"
 
 // Zeroed, it is empty.
 typedef struct sl_csv_record {

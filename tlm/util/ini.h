@@ -2,7 +2,7 @@
 // optional `# comment`. A value may be in single or double quotes, which protect a `#`.
 #pragma once
 
-#include "tlm/text.h"
+#include "tlm/util/text.h"
 
 typedef enum sl_ini_kind { SL_INI_BLANK, SL_INI_SECTION, SL_INI_ENTRY, SL_INI_OTHER } sl_ini_kind;
 

@@ -1,8 +1,8 @@
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for memmem
 #include "tlm/util/output_file.h"
 
-#include "tlm/arena.h"
-#include "tlm/bits.h"
+#include "tlm/util/arena.h"
+#include "tlm/util/bits.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -16,7 +16,7 @@
 //   return sl_output_commit(&file, error);
 #pragma once
 
-#include "tlm/error.h"
+#include "tlm/util/error.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "tlm/util/warnings.h"
 
-#include "tlm/arena.h"
+#include "tlm/util/arena.h"
 
 #include <stdarg.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 // into every output.
 #pragma once
 
-#include "tlm/error.h"
+#include "tlm/util/error.h"
 
 #include <stddef.h>
 

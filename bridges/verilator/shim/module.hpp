@@ -44,11 +44,11 @@
 
 // Taking the module's code into its callers saves a few calls, but takes long to compile.
 #ifdef SL_BUILT_IN
-#define SL_HOT [[gnu::flatten]]
+#define SL_FLATTEN [[gnu::flatten]]
 #define SL_ORIGIN                                                                                  \
   {}
 #else
-#define SL_HOT
+#define SL_FLATTEN
 #endif
 
 namespace {
@@ -227,12 +227,12 @@ sl_shim_instance *create(const char *name, const uint32_t *offsets, sl_shim_host
   }
 }
 
-SL_HOT bool evaluate(sl_block *block, void *pins, sl_error *error) {
+SL_FLATTEN bool evaluate(sl_block *block, void *pins, sl_error *error) {
   Instance &self = instance_of(block);
   return self.guard(error, [&] { self.evaluate(static_cast<unsigned char *>(pins)); });
 }
 
-SL_HOT bool tick(sl_block *block, void *, sl_error *error) {
+SL_FLATTEN bool tick(sl_block *block, void *, sl_error *error) {
   Instance &self = instance_of(block);
   return self.guard(error, [&] { self.tick(); });
 }

@@ -46,10 +46,10 @@ static FILE *module_fopen(const char *name, const char *mode) { // NOLINT(cert-d
 namespace sl_hooks {
 
 int print_list(const char *format, va_list arguments) {
-  constexpr size_t most_bytes = 1 << 16; // for one call of the module, which may loop
+  constexpr size_t max_bytes = 1 << 16; // for one call of the module, which may loop
   char text[4096];
   int length = std::vsnprintf(text, sizeof text, format, arguments);
-  if (call && length > 0 && call->printed.size() < most_bytes) {
+  if (call && length > 0 && call->printed.size() < max_bytes) {
     call->printed.append(text);
     call->has_news = true;
   }

@@ -48,7 +48,7 @@ typedef struct sl_shim_signal {
   uint32_t bits;
 } sl_shim_signal;
 
-enum { SL_SHIM_MOST_ELEMENTS = 1024 }; // a larger array is left out
+enum { SL_SHIM_MAX_ELEMENTS = 1024 }; // a larger array is left out
 
 // What is known of a module that was built at run time. The lists end with NULL.
 typedef struct sl_shim_origin {

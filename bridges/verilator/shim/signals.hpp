@@ -43,7 +43,7 @@ private:
     VerilatedVarType type = variable.vltype();
     return (type == VLVT_UINT8 || type == VLVT_UINT16 || type == VLVT_UINT32 ||
             type == VLVT_UINT64 || type == VLVT_WDATA) &&
-           variable.totalSize() / variable.entSize() <= SL_SHIM_MOST_ELEMENTS;
+           variable.totalSize() / variable.entSize() <= SL_SHIM_MAX_ELEMENTS;
   }
 
   // Adds each element of an array, from its unpacked `dimension` on; those count from 1, and

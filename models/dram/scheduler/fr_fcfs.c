@@ -114,7 +114,7 @@ static inline bool give_commands(sl_dram_channel *channel, bool writes, uint64_t
   return false;
 }
 
-SL_HOT static uint64_t decide(sl_dram_channel *channel, uint64_t now) {
+SL_FLATTEN static uint64_t decide(sl_dram_channel *channel, uint64_t now) {
   state *own = channel->scheduler_state;
   uint64_t next = now;
   for (bool gave = true; gave;) {

@@ -34,7 +34,7 @@ TEST(Api, RunsWorkloadsAsTheCommandDoes) {
   std::string theirs = scratch.write("gpgpusim.config", "-gpgpu_n_clusters 4\n-made_up 1\n");
   const std::string cases[][4] = {
       {scratch.path("trace"), ours, "timed", "2"},
-      {source_path("models/kernel/builtin/add.kernel"), ours, "fast", "1"},
+      {source_path("models/workload/language/builtin/add.kernel"), ours, "fast", "1"},
       {"transpose_naive", theirs, "timed", "1"}};
   for (const auto &[input, config, mode, threads] : cases) {
     Json expected = sectorlab_json(

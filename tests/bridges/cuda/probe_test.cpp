@@ -1,4 +1,4 @@
-#include "tests/kernel/stream.hpp"
+#include "tests/models/workload/stream.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
 

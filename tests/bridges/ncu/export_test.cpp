@@ -1,6 +1,6 @@
 extern "C" {
 #include "bridges/ncu/export.h"
-#include "tlm/bits.h"
+#include "tlm/util/bits.h"
 }
 #include "tests/support/files.hpp"
 

@@ -158,7 +158,7 @@ private:
     if (phase == END_REQ) {
       EXPECT(&payload == request_ && sc_time_stamp() + delay >= request_time_);
       request_ = nullptr;
-      most_accepted_ = std::max(most_accepted_, requests_ - freed_);
+      max_accepted_ = std::max(max_accepted_, requests_ - freed_);
       request_ended_.notify(delay);
       return TLM_ACCEPTED;
     }
@@ -212,7 +212,7 @@ private:
       request(random_transfer().release());
     EXPECT(socket_->transport_dbg(all) == 0); // it cannot know
     wait(1, SC_MS);
-    EXPECT(freed_ == requests_ && most_accepted_ == depth);
+    EXPECT(freed_ == requests_ && max_accepted_ == depth);
     target_.fence();
     wait(1, SC_MS);
     EXPECT(socket_->transport_dbg(all) == memory_bytes && all.data == memory_);
@@ -227,7 +227,7 @@ private:
   tlm_generic_payload *request_ = nullptr, *response_ = nullptr;
   sc_time request_time_, response_end_time_;
   sc_event request_ended_, response_taken_;
-  unsigned requests_ = 0, freed_ = 0, most_accepted_ = 0;
+  unsigned requests_ = 0, freed_ = 0, max_accepted_ = 0;
 };
 
 } // namespace

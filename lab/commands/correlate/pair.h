@@ -1,0 +1,23 @@
+// One INPUT and its export: matched before anything runs, and then simulated.
+#pragma once
+
+#include "lab/commands/correlate/comparison.h"
+#include "lab/simulation/simulation.h"
+
+// --decimal, whose target is a zeroed sl_decimal_mark.
+extern const lab_option lab_decimal_options[];
+
+// Needs the pair's paths and defines. An alias renames one of the workload's functions.
+// Fails, with the launches of both sides, if none match.
+bool lab_pair_match(lab_comparison *comparison, lab_pair *pair, sl_decimal_mark mark,
+                    const lab_defines *aliases, sl_error *error);
+
+// Takes the GPU and the SM clock from the export where the options leave them open, and warns of
+// every disagreement between trace, export and config.
+bool lab_pair_choose_gpu(lab_comparison *comparison, lab_pair *pair,
+                         const lab_model_options *options, sl_error *error);
+
+// Adds the matched kernels to the comparison, which has room for them: on a failure, those that
+// were finished.
+bool lab_pair_simulate(lab_comparison *comparison, lab_pair *pair, const lab_rtl_options *rtl,
+                       const lab_wave_options *waves, sl_error *error);

@@ -1,0 +1,253 @@
+// sectorlab cost: cells, flip-flops and logic depth of a block, ours beside the user's.
+#include "bridges/yosys/cost.h"
+#include "lab/cli/outcome.h"
+#include "lab/cli/output.h"
+#include "lab/cli/signals.h"
+#include "lab/commands/commands.h"
+#include "lab/simulation/model_options.h"
+#include "lab/simulation/rtl_options.h"
+#include "models/blocks/hash/maps/map.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct cost_options {
+  lab_format format;
+  bool free_settings;
+} cost_options;
+
+static const lab_option report_options[] = {
+    {"--free-settings", NULL, "leave the masks and limits as inputs, as in a programmable block",
+     NULL, offsetof(cost_options, free_settings)},
+    {"--format", "FORMAT", "table (default) or json", lab_take_table_or_json, 0},
+    {0},
+};
+
+enum { OURS, YOURS, SIDES };
+static const char *const side_names[SIDES] = {"ours", "yours"};
+
+typedef struct comparison {
+  const char *block;
+  sl_harness harness;
+  bool has[SIDES];
+  sl_cost costs[SIDES];
+} comparison;
+
+static const struct figure {
+  const char *label, *key;
+  size_t offset;
+} figures[] = {
+    {"cells", "cells", offsetof(sl_cost, cells)},
+    {"flip-flops", "flip_flops", offsetof(sl_cost, flip_flops)},
+    {"memory bits", "memory_bits", offsetof(sl_cost, memory_bits)},
+    {"logic depth", "depth_cells", offsetof(sl_cost, depth_cells)},
+};
+
+static uint64_t value_of(const sl_cost *cost, const struct figure *figure) {
+  return *(const uint64_t *)((const char *)cost + figure->offset);
+}
+
+// Gives the harness the block's size and settings in that GPU. False if ours cannot stand there.
+static bool place_block(sl_harness *harness, const sl_config *config, sl_block_role role) {
+  if (role == SL_ROLE_MERGE) {
+    uint32_t entry_bytes = (uint32_t)sl_min(config->merge.entry_bytes, config->memory.line_bytes);
+    harness->shape = (sl_block_shape){
+        .kind = SL_MERGE_BUFFER, .entries = config->merge.entries, .entry_bytes = entry_bytes};
+    harness->pins.merge =
+        (sl_merge_pins){.max_stores_i = (uint8_t)config->merge.max_stores,
+                        .max_age_cycles_i = (uint16_t)config->merge.max_age_cycles,
+                        .pause_cycles_i = (uint16_t)config->merge.pause_cycles};
+    return true;
+  }
+  if (role == SL_ROLE_ARBITER) {
+    harness->shape = (sl_block_shape){.kind = SL_BANK_ARBITER, .requesters = config->sm.count};
+    harness->pins.arbiter = (sl_arbiter_pins){
+        .policy_i = (uint8_t)config->arbiter.policy,
+        .busy_cycles_i = (uint8_t)config->arbiter.busy_cycles,
+        .conflict_window_cycles_i = (uint8_t)config->arbiter.conflict_window_cycles,
+        .conflict_cycles_i = (uint8_t)config->arbiter.conflict_cycles,
+        .retry_cycles_i = (uint8_t)config->arbiter.retry_cycles};
+    return true;
+  }
+  sl_map map;
+  sl_map_init(&map, config, role);
+  harness->shape = (sl_block_shape){.kind = SL_SET_HASH};
+  harness->pins.hash = (sl_hash_pins){.divisor_i = map.divisor, .count_i = map.count};
+  if (!map.native)
+    memcpy(harness->pins.hash.masks_i, map.masks, sizeof map.masks);
+  return !map.native || !harness->ties_settings;
+}
+
+static bool compare(comparison *result, const sl_config *config, sl_block_role role,
+                    const sl_rtl_source *source, sl_error *error) {
+  result->block = sl_block_role_name(role);
+  result->has[OURS] = place_block(&result->harness, config, role);
+  result->has[YOURS] = source->files[0];
+  if (role == SL_ROLE_MERGE && !config->merge.entries)
+    return sl_fail(error, SL_BAD_INPUT, "%s has no merge buffer; try --set merge.entries=32",
+                   config->name);
+  if (!result->has[OURS] && !result->has[YOURS])
+    return sl_fail(error, SL_BAD_INPUT,
+                   "our set_hash cannot express %s of %s; give a module for it with --rtl",
+                   result->block, config->name);
+
+  bool done = true;
+  for (int side = YOURS; done && side >= OURS; side--) { // a mistake should show at once
+    lab_status("synthesising %s, %s", result->block, side_names[side]);
+    done = !result->has[side] || sl_cost_measure(&result->harness, side == YOURS ? source : NULL,
+                                                 &result->costs[side], &lab_warnings, error);
+    lab_clear_status();
+    if (lab_stop_requested())
+      return sl_fail(error, SL_INTERRUPTED, "interrupted");
+  }
+  return done;
+}
+
+static json_t *parameters_of(const sl_block_shape *shape) {
+  if (shape->kind == SL_MERGE_BUFFER)
+    return json_pack("{sisi}", "ENTRIES", shape->entries, "ENTRY_BYTES", shape->entry_bytes);
+  return shape->kind == SL_BANK_ARBITER ? json_pack("{si}", "REQUESTERS", shape->requesters)
+                                        : json_object();
+}
+
+static json_t *masks_of(const sl_hash_pins *pins) {
+  json_t *masks = json_array();
+  size_t used = SL_HASH_BITS;
+  while (used && !pins->masks_i[used - 1])
+    used--;
+  for (size_t i = 0; i < used; i++)
+    json_array_append_new(masks, json_sprintf("0x%" PRIx64, pins->masks_i[i]));
+  return masks;
+}
+
+static json_t *ties_of(const sl_harness *harness) {
+  json_t *ties = json_object();
+  sl_port ports[SL_MAX_PORTS];
+  size_t count = harness->ties_settings ? sl_block_ports(&harness->shape, ports) : 0;
+  for (const sl_port *port = ports; port < ports + count; port++) {
+    if (!sl_port_is_setting(harness->shape.kind, port))
+      continue;
+    uint32_t value = 0;
+    memcpy(&value, (const char *)&harness->pins + port->offset,
+           sl_min(sl_divide_up(port->bits, 8), sizeof value));
+    json_object_set_new(ties, port->name,
+                        port->bits > 32 ? masks_of(&harness->pins.hash) : json_integer(value));
+  }
+  return ties;
+}
+
+static json_t *as_json(const comparison *result) {
+  json_t *block =
+      json_pack("{sssoso}", "block", result->block, "parameters",
+                parameters_of(&result->harness.shape), "tied", ties_of(&result->harness));
+  for (size_t side = 0; side < SIDES; side++) {
+    json_t *cost = result->has[side] ? json_object() : json_null();
+    for (size_t i = 0; result->has[side] && i < SL_COUNT(figures); i++)
+      json_object_set_new(cost, figures[i].key,
+                          json_integer((json_int_t)value_of(&result->costs[side], &figures[i])));
+    json_object_set_new(block, side_names[side], cost);
+  }
+  return block;
+}
+
+// Prints the members of an object as NAME=VALUE, and releases it.
+static void print_pairs(json_t *pairs) {
+  const char *name = NULL;
+  json_t *value = NULL;
+  json_object_foreach(pairs, name, value) {
+    if (json_is_array(value))
+      printf(" %s=(%zu masks)", name, json_array_size(value));
+    else
+      printf(" %s=%" JSON_INTEGER_FORMAT, name, json_integer_value(value));
+  }
+  json_decref(pairs);
+}
+
+static void print_table(const comparison *result, const char *gpu) {
+  printf("%s of %s", result->block, lab_shortened(gpu, 60).text);
+  fputs(result->harness.shape.kind == SL_SET_HASH ? "" : ":", stdout);
+  print_pairs(parameters_of(&result->harness.shape));
+  fputs(result->harness.ties_settings ? "\ntied:" : "\nthe settings are inputs", stdout);
+  print_pairs(ties_of(&result->harness));
+  printf("\n\n%13s", "");
+  for (size_t side = 0; side < SIDES; side++)
+    if (result->has[side])
+      printf(" %10s", side_names[side]);
+  bool both = result->has[OURS] && result->has[YOURS];
+  puts(both ? "  yours/ours" : "");
+  for (const struct figure *figure = figures; figure < figures + SL_COUNT(figures); figure++) {
+    printf("  %-11s", figure->label);
+    for (size_t side = 0; side < SIDES; side++)
+      if (result->has[side])
+        printf(" %10s", lab_grouped(value_of(&result->costs[side], figure)).text);
+    uint64_t ours = value_of(&result->costs[OURS], figure);
+    if (both && ours)
+      printf(" %11.2f", (double)value_of(&result->costs[YOURS], figure) / (double)ours);
+    putchar('\n');
+  }
+  putchar('\n');
+}
+
+static bool report(const comparison *results, size_t count, const char *gpu, lab_format format,
+                   sl_error *error) {
+  const char *tool = results->costs[results->has[OURS] ? OURS : YOURS].tool;
+  if (format == LAB_TABLE) {
+    for (size_t i = 0; i < count; i++)
+      print_table(&results[i], gpu);
+    printf("Generic gates from %s, with no cell library or timing.\n", tool);
+    return true;
+  }
+  json_t *blocks = json_array();
+  for (size_t i = 0; i < count; i++)
+    json_array_append_new(blocks, as_json(&results[i]));
+  return lab_json_write(stdout,
+                        json_pack("{sisosososo}", "format", 1, "gpu", lab_json_text(gpu), "tool",
+                                  lab_json_text(tool), "blocks", blocks, "warnings",
+                                  lab_json_warnings(&lab_warnings)),
+                        true, error);
+}
+
+static bool cost(lab_arguments *arguments, sl_error *error) {
+  cost_options options = {0};
+  lab_rtl_role module = {0};
+  lab_model_options model_options = {0};
+  const lab_option_group groups[] = {{"Verilog", lab_module_options, &module},
+                                     {"GPU", lab_gpu_options, &model_options},
+                                     {"Output", report_options, &options},
+                                     {0}};
+  if (!lab_parse_arguments(arguments, groups, error))
+    return false;
+  sl_rtl_source source;
+  lab_model model;
+  unsigned roles = lab_roles_named(arguments->words[0], error);
+  if (!roles || !lab_rtl_source_of(&module, "", &source, error) ||
+      !lab_model_load(&model, &model_options, error))
+    return false;
+
+  lab_catch_signals();
+  comparison results[SL_ROLES] = {0};
+  size_t count = 0;
+  for (; roles; roles &= roles - 1, count++) {
+    results[count].harness.ties_settings = !options.free_settings;
+    if (!compare(&results[count], &model.config, (sl_block_role)sl_lowest_bit(roles), &source,
+                 error))
+      return false;
+  }
+  return report(results, count, model.config.name, options.format, error);
+}
+
+const lab_command lab_cost_command = {
+    .name = "cost",
+    .summary = "count a block's cells, flip-flops and logic depth with Yosys",
+    .operands = "BLOCK",
+    .min_operands = 1,
+    .max_operands = 1,
+    .details =
+        "BLOCK is merge, arbiter, hash.l1-set, hash.l2-slice, hash.l2-set, hash.dram, or hash for\n"
+        "both set maps. It gets the GPU's size, and its masks and limits are tied to the GPU's\n"
+        "values. Cells are inverters, two-input gates and two-way multiplexers. Large arrays are\n"
+        "left as RAM, and count only as memory bits.\n\n"
+        "Example:\n"
+        "  sectorlab cost arbiter --gpu a4000 --rtl my_arbiter.sv\n",
+    .main = cost,
+};

@@ -1,0 +1,193 @@
+#include "lab/commands/measure/experiments.h"
+
+#include "lab/cli/outcome.h"
+#include "lab/commands/run/explanation.h"
+#include "lab/simulation/simulation.h"
+#include "models/workload/language/kernel.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+extern const sl_embedded lab_measure_kernels[];
+
+enum { KIB = 1 << 10, MIB = 1 << 20, MAX_PARAMETERS = 8 };
+
+static const double MIN_PEAK_SHARE = 0.005;
+
+typedef struct parameter {
+  const char *name; // NULL ends a list
+  uint64_t value;
+} parameter;
+
+// What the last launch of an experiment did, and how much more that was than the one before.
+// The difference leaves out the cost of launching, filling and draining.
+typedef struct outcome {
+  sl_counters counters;
+  uint64_t median_cycles;
+  lab_peak peaks[LAB_MAX_PEAKS];
+  size_t peak_count;
+  double loaded_per_second, dram_per_second; // sectors
+} outcome;
+
+static sl_workload *open_kernel(const char *name, const parameter *parameters, sl_error *error) {
+  char values[MAX_PARAMETERS][24];
+  sl_define defines[MAX_PARAMETERS];
+  size_t count = 0;
+  for (; parameters[count].name; count++) {
+    snprintf(values[count], sizeof values[count], "%" PRIu64, parameters[count].value);
+    defines[count] = (sl_define){parameters[count].name, values[count]};
+  }
+  const sl_embedded *file = sl_embedded_find(lab_measure_kernels, name);
+  return sl_kernel_from_memory(file->file_name, file->bytes, file->size, defines, count, error);
+}
+
+static void find_peaks(const uint64_t *latencies, outcome *result) {
+  double loads = 0;
+  for (size_t cycles = 0; cycles <= LAB_MAX_LATENCY; cycles++)
+    loads += (double)latencies[cycles];
+  result->peak_count = 0;
+  for (size_t cycles = 1; cycles < LAB_MAX_LATENCY && result->peak_count < LAB_MAX_PEAKS;
+       cycles++) {
+    double share = loads > 0 ? (double)latencies[cycles] / loads : 0;
+    if (share >= MIN_PEAK_SHARE && latencies[cycles] > latencies[cycles - 1] &&
+        latencies[cycles] >= latencies[cycles + 1])
+      result->peaks[result->peak_count++] = (lab_peak){cycles, share};
+  }
+}
+
+static double rate(uint64_t more, uint64_t less, double seconds) {
+  return seconds > 0 ? ((double)more - (double)less) / seconds : 0;
+}
+
+static void run_launches(lab_simulation *simulation, sl_workload *workload,
+                         lab_explanation *explanation, outcome *result, sl_error *error) {
+  double seconds_before = 0;
+  for (sl_kernel_result kernel; lab_simulation_next(simulation, workload, &kernel, error);) {
+    const sl_counters *now = &kernel.counters, *before = &result->counters;
+    double seconds = kernel.seconds - seconds_before;
+    result->loaded_per_second =
+        rate(now->sm.requested[SL_GLOBAL_LOAD], before->sm.requested[SL_GLOBAL_LOAD], seconds);
+    result->dram_per_second =
+        rate(now->dram.reads + now->dram.writes, before->dram.reads + before->dram.writes, seconds);
+    result->counters = *now;
+    seconds_before = kernel.seconds;
+    result->median_cycles = lab_latency_percentile(explanation, 0.5);
+    find_peaks(explanation->latencies, result);
+    lab_explanation_reset(explanation);
+  }
+}
+
+// Destroys the workload, which is NULL if it could not be made.
+static bool run(const lab_model *model, sl_workload *workload, outcome *result, sl_error *error) {
+  *result = (outcome){0};
+  if (!workload)
+    return false;
+  lab_simulation simulation;
+  lab_explanation *explanation = NULL;
+  if (lab_simulation_open(&simulation, model, NULL, NULL, error) &&
+      (explanation = lab_explanation_create(simulation.gpu, error)))
+    run_launches(&simulation, workload, explanation, result, error);
+  bool ok = lab_simulation_close(&simulation, error);
+  lab_explanation_destroy(explanation);
+  sl_workload_destroy(workload);
+  return ok;
+}
+
+static bool chase(const lab_model *model, const parameter *parameters, outcome *result,
+                  sl_error *error) {
+  bool ok = run(model, open_kernel("latency", parameters, error), result, error);
+  if (ok && result->median_cycles == LAB_MAX_LATENCY)
+    sl_warn(&lab_warnings, SL_WARNING, "a latency of %d cycles stands for that many or more",
+            LAB_MAX_LATENCY);
+  return ok;
+}
+
+static uint64_t l2_bytes(const sl_config *config) {
+  return (uint64_t)config->slices * config->l2.sets * config->l2.ways * config->memory.line_bytes;
+}
+
+static bool measure_hits(const lab_model *model, lab_measurements *found, sl_error *error) {
+  const sl_config *config = &model->config;
+  uint64_t line = config->memory.line_bytes;
+  uint64_t nodes = sl_max(1, sl_min(1024, l2_bytes(config) / line / 2));
+  outcome l1, l2, crowd;
+  if (!chase(model, (parameter[]){{"nodes", 1}, {0}}, &l1, error) ||
+      !chase(model,
+             (parameter[]){{"nodes", nodes}, {"stride", line}, {"bypass_l1", 1}, {"warm", 1}, {0}},
+             &l2, error) ||
+      !chase(model,
+             (parameter[]){{"nodes", nodes},
+                           {"stride", line},
+                           {"bypass_l1", 1},
+                           {"warm", 1},
+                           {"seed", 1},
+                           {"blocks", config->sm.count},
+                           {"loads", 256},
+                           {0}},
+             &crowd, error))
+    return false;
+  found->l1_cycles = l1.median_cycles;
+  found->l2_cycles = l2.median_cycles;
+  found->peak_count = crowd.peak_count;
+  memcpy(found->peaks, crowd.peaks, sizeof found->peaks);
+  return true;
+}
+
+// Each chase visits a cold ring once. The first ring lies in a few pages, so it hits in the TLB;
+// the second has a page for each node.
+static bool measure_misses(const lab_model *model, lab_measurements *found, sl_error *error) {
+  const sl_config *config = &model->config;
+  uint64_t page = sl_max(config->memory.page_bytes, config->tlb.shared_page_bytes);
+  outcome near, far;
+  if (!chase(model,
+             (parameter[]){{"nodes", 8192}, {"loads", 8192}, {"stride", 1152}, {"seed", 1}, {0}},
+             &near, error) ||
+      !chase(
+          model,
+          (parameter[]){{"nodes", 512}, {"loads", 512}, {"stride", page + 1152}, {"seed", 1}, {0}},
+          &far, error))
+    return false;
+  found->dram_cycles = near.median_cycles;
+  found->dram_tlb_miss_cycles = far.median_cycles;
+  found->refresh_share =
+      rate(near.counters.dram.refresh_stalls, 0, (double)near.counters.dram.read_requests);
+  return true;
+}
+
+static bool measure_streams(const lab_model *model, lab_measurements *found, sl_error *error) {
+  const sl_config *config = &model->config;
+  uint64_t held = sl_max(sl_min(l2_bytes(config) / 2, (uint64_t)8 * MIB) / 512 * 512, 512);
+  uint64_t warm = sl_divide_up(l2_bytes(config) / 2, MIB) * MIB;
+  uint64_t stretch = (uint64_t)config->sm.count * 96 * KIB; // a full wave of blocks
+  const parameter from_l2[] = {{"sms", config->sm.count}, {"bytes", held}, {0}};
+  const parameter from_dram[] = {{"warm_bytes", warm}, {"bytes", stretch}, {0}};
+  outcome l2, dram;
+  if (!run(model, open_kernel("l2_stream", from_l2, error), &l2, error) ||
+      !run(model, open_kernel("dram_stream", from_dram, error), &dram, error))
+    return false;
+  found->l2_gbs = l2.loaded_per_second * SL_SECTOR_BYTES / 1e9;
+  found->dram_gbs = dram.dram_per_second * SL_SECTOR_BYTES / 1e9;
+  return true;
+}
+
+static bool measure_slices(const lab_model *model, lab_measurements *found, sl_error *error) {
+  uint32_t all = model->config.slices, last = 0;
+  const uint32_t counts[LAB_MAX_SLICE_POINTS] = {1, 2, 4, all / 4, all / 2, all};
+  for (size_t i = 0; i < SL_COUNT(counts); i++) {
+    if (counts[i] <= last || counts[i] > all)
+      continue;
+    last = counts[i];
+    outcome loads;
+    if (!run(model, lab_slice_workload(&model->config, last, error), &loads, error))
+      return false;
+    found->by_slices[found->slice_point_count++] = (lab_slice_point){last, loads.loaded_per_second};
+  }
+  return true;
+}
+
+bool lab_measure(const lab_model *model, lab_measurements *found, sl_error *error) {
+  *found = (lab_measurements){0};
+  return measure_hits(model, found, error) && measure_misses(model, found, error) &&
+         measure_streams(model, found, error) && measure_slices(model, found, error);
+}

@@ -1,0 +1,123 @@
+// Runs a sweep's points on this machine. A worker sends its rows, and only the parent writes the
+// journal.
+#include "lab/cli/outcome.h"
+#include "lab/cli/output.h"
+#include "lab/cli/pool.h"
+#include "lab/commands/sweep/runners.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct local_run {
+  lab_results *results;
+  lab_shard shard;
+  sl_warnings common; // those of the whole command; borrowed
+} local_run;
+
+typedef struct kernel_list {
+  lab_sweep_kernel *items;
+  size_t count, capacity;
+  sl_arena names;
+} kernel_list;
+
+static bool add_kernel(kernel_list *list, const sl_kernel_result *kernel, sl_error *error) {
+  lab_sweep_kernel *items = sl_grown(list->items, list->count, &list->capacity, sizeof *items);
+  if (!items)
+    return sl_fail_memory(error);
+  list->items = items;
+  lab_sweep_kernel *added = &items[list->count++];
+  *added = (lab_sweep_kernel){.id = kernel->launch.id,
+                              .flushed_sectors = kernel->flushed_sectors,
+                              .name = sl_arena_format(&list->names, "%s", kernel->launch.name)};
+  sl_ncu_view_add(&added->view, kernel);
+  return !list->names.failed || sl_fail_memory(error);
+}
+
+// A failing block leaves files only if they are asked for, and then each point has its own.
+static const char *failure_stem(const char *stem, size_t point, sl_arena *arena) {
+  return !stem || !strcmp(stem, "none") ? "none"
+                                        : sl_arena_format(arena, "%s-%zu", stem, point + 1);
+}
+
+static bool simulate(const lab_sweep_plan *plan, size_t point, kernel_list *list, sl_error *error) {
+  lab_model model;
+  sl_workload *workload = lab_plan_open_point(plan, point, &model, error);
+  if (!workload)
+    return false;
+  lab_rtl_options rtl = plan->rtl;
+  rtl.failure.stem = failure_stem(rtl.failure.stem, point, &list->names);
+  lab_simulation simulation;
+  sl_kernel_result kernel;
+  bool going = lab_simulation_open(&simulation, &model, &rtl, NULL, error);
+  while (going)
+    going = lab_simulation_next(&simulation, workload, &kernel, error) &&
+            add_kernel(list, &kernel, error);
+  bool ok = lab_simulation_close(&simulation, error);
+  sl_workload_destroy(workload);
+  return ok && (list->count || sl_fail_at(error, plan->input, 0, "it launches no kernel"));
+}
+
+static bool is_wanted(void *context, size_t point) {
+  const local_run *run = context;
+  return lab_shard_has(run->shard, point) &&
+         run->results->points[point].status == LAB_POINT_MISSING;
+}
+
+static void run_point(void *context, size_t point, FILE *output, sl_error *error) {
+  const local_run *run = context;
+  const lab_sweep_plan *plan = run->results->plan;
+  kernel_list list = {0};
+  sl_warnings_add_all(&lab_warnings, &run->common);
+  if (simulate(plan, point, &list, error))
+    lab_rows_write_kernels(output, plan, point, list.items, list.count, &lab_warnings);
+  else if (strchr(error->message, '\n')) // the row has only the first line
+    fprintf(stderr, "%s\n", strchr(error->message, '\n') + 1);
+  free(list.items);
+  sl_arena_free(&list.names);
+}
+
+static bool add_failure(lab_results *results, const lab_job *job, sl_error *error) {
+  if (*job->messages) // such as a failed assertion
+    lab_say("note", "point %zu (%s) has printed:\n%s", job->number + 1,
+            lab_plan_describe(results->plan, job->number, SIZE_MAX, &results->arena),
+            job->messages);
+  lab_point_status status = job->crashed                           ? LAB_POINT_CRASHED
+                            : job->error.status == SL_CHECK_FAILED ? LAB_POINT_CHECK_FAILED
+                                                                   : LAB_POINT_FAILED;
+  char *row = NULL;
+  size_t size = 0;
+  FILE *stream = open_memstream(&row, &size);
+  if (stream)
+    lab_rows_write_failure(stream, results->plan, job->number, status, job->error.message,
+                           &job->warnings);
+  bool ok = stream && !fclose(stream) && row ? lab_results_add_rows(results, row, size, error)
+                                             : sl_fail_memory(error);
+  free(row);
+  return ok;
+}
+
+// A point's rows are kept only if no file has changed from the sweep's start to the point's end.
+static bool collect(void *context, lab_job *job, sl_error *error) {
+  lab_results *results = ((local_run *)context)->results;
+  if (!lab_snapshot_check(&results->plan->snapshot, error))
+    return false;
+  return job->error.status == SL_OK
+             ? lab_results_add_rows(results, job->output, job->output_bytes, error)
+             : add_failure(results, job, error);
+}
+
+bool lab_sweep_run_here(lab_results *results, lab_shard shard, size_t jobs, sl_error *error) {
+  local_run run = {results, shard, lab_warnings};
+  lab_pool pool = {.job_count = results->plan->points,
+                   .workers = jobs,
+                   .noun = "point",
+                   .captures_messages = true,
+                   .context = &run,
+                   .is_wanted = is_wanted,
+                   .run = run_point,
+                   .collect = collect};
+  bool ok = lab_pool_run(&pool, error);
+  if (error->status == SL_INTERRUPTED)
+    lab_say("note", "interrupted; the same command goes on from here");
+  return ok;
+}

@@ -1,0 +1,194 @@
+#include "lab/commands/sweep/page.h"
+
+#include "lab/cli/outcome.h"
+#include "lab/cli/output.h"
+#include "lab/report/html/plot.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_PLOTTED = 4096, MAX_LISTED = 1000 }; // points
+
+#define L1 "l1tex__t_sectors_pipe_lsu_mem_global_op_"
+#define L2 "lts__t_sectors_srcunit_tex_op_"
+
+// A metric summed over a point's kernels, or the ratio of two.
+typedef struct quantity {
+  const char *title, *unit, *metric, *divisor;
+  double scale;
+} quantity;
+
+static const quantity quantities[] = {
+    {"Cycles", "SM cycles", "gpc__cycles_elapsed.avg", NULL, 1},
+    {"L1 load hit rate", "percent", L1 "ld_lookup_hit.sum", L1 "ld.sum", 100},
+    {"L2 reads", "sectors", L2 "read.sum", NULL, 1},
+    {"L2 read hit rate", "percent", L2 "read_lookup_hit.sum", L2 "read.sum", 100},
+    {"L2 writes", "sectors", L2 "write.sum", NULL, 1},
+    {"L2 writes per L1 store", "ratio of sectors", L2 "write.sum", L1 "st.sum", 1},
+    {"DRAM reads", "sectors", "dram__sectors_read.sum", NULL, 1},
+    {"DRAM writes", "sectors", "dram__sectors_write.sum", NULL, 1},
+};
+
+static double sum_of(const lab_point *point, const char *metric) {
+  sl_ncu_value names[SL_NCU_VALUES];
+  sl_ncu_values(&(sl_ncu_view){0}, names);
+  for (size_t i = 0; i < SL_NCU_VALUES; i++)
+    if (!strcmp(names[i].name, metric))
+      return point->sums[i];
+  return NAN;
+}
+
+static double value_of(const lab_point *point, const quantity *what) {
+  double divisor = what->divisor ? sum_of(point, what->divisor) : 1;
+  return point->status == LAB_POINT_OK && divisor > 0
+             ? what->scale * sum_of(point, what->metric) / divisor
+             : NAN;
+}
+
+// Not what is 0 or empty everywhere, nor the cycles that release 1 stored in fast mode.
+static bool is_worth_showing(const lab_results *results, const quantity *what) {
+  if (results->plan->model.fast && what == &quantities[0])
+    return false;
+  for (size_t i = 0; i < results->plan->points; i++)
+    if (value_of(&results->points[i], what) > 0)
+      return true;
+  return false;
+}
+
+// The axis with the most values runs along x. Each setting of the others is a row.
+typedef struct layout {
+  size_t axis, stride; // the points of a row are `stride` apart
+  lab_plot_grid grid;
+  double *values;
+  const char *other_keys;
+} layout;
+
+static size_t point_at(const layout *plot, size_t row, size_t column) {
+  return (row / plot->stride * plot->grid.columns + column) * plot->stride + row % plot->stride;
+}
+
+// A legend has room for the keys; beside a heat map they are named once.
+static const char *name_row(const lab_sweep_plan *plan, const layout *plot, size_t row,
+                            sl_arena *arena) {
+  size_t point = point_at(plot, row, 0);
+  if (plot->grid.rows <= LAB_PLOT_COLOURS)
+    return lab_plan_describe(plan, point, plot->axis, arena);
+  const char *name = "";
+  for (size_t axis = 0; axis < plan->axis_count; axis++)
+    if (axis != plot->axis)
+      name = sl_arena_format(arena, "%s%s%s", name, *name ? ", " : "",
+                             lab_plan_value(plan, point, axis));
+  return name;
+}
+
+static bool lay_out(const lab_sweep_plan *plan, layout *plot, sl_arena *arena) {
+  *plot = (layout){.stride = 1, .other_keys = ""};
+  for (size_t axis = 0; axis < plan->axis_count; axis++)
+    if (plan->axes[axis].count > plan->axes[plot->axis].count)
+      plot->axis = axis;
+  for (size_t axis = 0; axis < plan->axis_count; axis++) {
+    plot->stride *= axis > plot->axis ? plan->axes[axis].count : 1;
+    if (axis != plot->axis)
+      plot->other_keys = sl_arena_format(arena, "%s%s%s", plot->other_keys,
+                                         *plot->other_keys ? ", " : "", plan->axes[axis].key);
+  }
+  const lab_sweep_axis *x = &plan->axes[plot->axis];
+  size_t rows = sl_min(plan->points, MAX_PLOTTED) / x->count;
+  const char **names = sl_arena_alloc(arena, rows, sizeof *names);
+  plot->values = sl_arena_alloc(arena, rows * x->count, sizeof *plot->values);
+  plot->grid = (lab_plot_grid){rows, x->count, names, x->values, plot->values};
+  for (size_t row = 0; names && row < rows; row++)
+    names[row] = name_row(plan, plot, row, arena);
+  return !arena->failed;
+}
+
+static void write_plot(FILE *to, const lab_results *results, const layout *plot,
+                       const quantity *what) {
+  const lab_plot_grid *grid = &plot->grid;
+  for (size_t i = 0; i < grid->rows * grid->columns; i++)
+    plot->values[i] =
+        value_of(&results->points[point_at(plot, i / grid->columns, i % grid->columns)], what);
+  const char *x = results->plan->axes[plot->axis].key;
+  if (grid->rows <= LAB_PLOT_COLOURS)
+    lab_plot_lines(to, &(lab_plot_titles){what->title, NULL, x, what->unit}, grid);
+  else
+    lab_plot_heat_map(to, &(lab_plot_titles){what->title, what->unit, x, plot->other_keys}, grid);
+}
+
+static lab_text value_text(const lab_point *point, const quantity *what) {
+  double value = value_of(point, what);
+  lab_text shown = {"-"};
+  if (what->divisor && !isnan(value))
+    snprintf(shown.text, sizeof shown.text, what->scale > 1 ? "%.1f%%" : "%.3f", value);
+  else if (value < 1e19)
+    shown = lab_grouped((uint64_t)value);
+  return shown;
+}
+
+static void write_table(FILE *to, const lab_results *results, const quantity *const *shown,
+                        sl_arena *arena) {
+  const lab_sweep_plan *plan = results->plan;
+  const char *headings[LAB_MAX_AXES + SL_COUNT(quantities) + 2] = {0}, **heading = headings;
+  for (size_t axis = 0; axis < plan->axis_count; axis++)
+    *heading++ = plan->axes[axis].key;
+  for (const quantity *const *what = shown; *what; what++)
+    *heading++ = sl_arena_format(arena, ">%s", (*what)->title);
+  *heading = "";
+  lab_html_table_begin(to, headings);
+  for (size_t i = 0; i < sl_min(plan->points, MAX_LISTED); i++) {
+    const lab_point *point = &results->points[i];
+    lab_html_row(to);
+    for (size_t axis = 0; axis < plan->axis_count; axis++)
+      lab_html_cell(to, "", lab_plan_value(plan, i, axis));
+    for (const quantity *const *what = shown; *what; what++)
+      lab_html_cell(to, "number", value_text(point, *what).text);
+    lab_html_cell(to, *point->cause ? "name poor" : "", point->cause);
+  }
+  lab_html_table_end(to);
+}
+
+static void write_introduction(FILE *to, const lab_results *results) {
+  const lab_sweep_plan *plan = results->plan;
+  size_t failed = plan->points - lab_results_count(results, LAB_WHOLE_SWEEP, LAB_POINT_OK);
+  lab_html(to, "<p>%s", lab_count(plan->points, "point").text);
+  if (!results->layout.is_release_1) // whose settings are unknown
+    lab_html(to, " on %s in %s mode", plan->model.config.name, plan->model.fast ? "fast" : "timed");
+  if (failed)
+    lab_html(to, ", of which <span class=\"poor\">%zu failed</span>", failed);
+  lab_html(to, ". Values are sums over the kernels; <code>%s</code> has each kernel.</p>\n",
+           results->path);
+  if (plan->points > MAX_LISTED)
+    lab_html(to, "<p>The plots show up to %d points, and the table the first %d.</p>\n",
+             MAX_PLOTTED, MAX_LISTED);
+}
+
+static bool write_page(FILE *to, const lab_results *results, sl_arena *arena) {
+  layout plot;
+  if (!lay_out(results->plan, &plot, arena))
+    return false;
+  lab_html_begin(to, sl_arena_format(arena, "A sweep of %s", results->plan->input));
+  write_introduction(to, results);
+  lab_html_warnings(to, &lab_warnings);
+  const quantity *shown[SL_COUNT(quantities) + 1] = {0}, **last = shown;
+  fputs("<div class=\"plots\">\n", to);
+  for (const quantity *what = quantities; what < quantities + SL_COUNT(quantities); what++)
+    if (is_worth_showing(results, what))
+      write_plot(to, results, &plot, *last++ = what);
+  fputs("</div>\n<h2>Points</h2>\n", to);
+  write_table(to, results, shown, arena);
+  lab_html_end(to);
+  return !arena->failed;
+}
+
+bool lab_sweep_write_page(const lab_results *results, const sl_output *page, sl_error *error) {
+  sl_output_file file;
+  if (!sl_output_open(&file, page, &lab_output_rules, error))
+    return false;
+  sl_arena arena = {0};
+  bool written = write_page(file.stream, results, &arena);
+  sl_arena_free(&arena);
+  if (written)
+    return sl_output_commit(&file, error);
+  sl_output_discard(&file);
+  return sl_fail_memory(error);
+}

@@ -1,0 +1,282 @@
+#include "lab/commands/sweep/rows.h"
+
+#include "lab/cli/outcome.h"
+#include "lab/cli/output.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// The columns after the varied keys.
+enum { ID, NAME, CYCLES, INSTRUCTIONS, HWKEEP, METRICS, FLUSHED = METRICS + SL_NCU_VALUES };
+enum { STATUS = FLUSHED + 1, CAUSE, WARNINGS, POINT, ROW, ROWS, SWEEP, FORMAT, COLUMNS };
+_Static_assert((int)COLUMNS == (int)LAB_SWEEP_COLUMNS, "rows.h counts the columns");
+
+static const char *const status_names[] = {"ok", "failed", "check-failed", "crashed"};
+
+static const char *column_name(size_t column) {
+  static const char *const first[] = {"id", "name", "cycles", "warp_instructions", "hwkeep"};
+  static const char *const last[] = {
+      "flushed_sectors", "status", "error", "warnings", "point", "row", "rows", "sweep", "format"};
+  if (column < METRICS || column >= FLUSHED)
+    return column < METRICS ? first[column] : last[column - FLUSHED];
+  sl_ncu_value values[SL_NCU_VALUES];
+  sl_ncu_values(&(sl_ncu_view){0}, values);
+  return values[column - METRICS].name;
+}
+
+// Up to the first line break, and with no other control character.
+static void write_text(FILE *to, const char *text) {
+  char line[sizeof(sl_error)];
+  snprintf(line, sizeof line, "%.*s", (int)strcspn(text, "\r\n"), text);
+  for (char *at = line; *at; at++)
+    if (iscntrl((unsigned char)*at))
+      *at = '?';
+  lab_csv_text(to, line);
+  fputc(',', to);
+}
+
+static void write_number(FILE *to, double value, bool is_count) {
+  if (!isnan(value))
+    fprintf(to, "%.*f", is_count ? 0 : 4, value);
+  fputc(',', to);
+}
+
+static void write_keys(FILE *to, const lab_sweep_plan *plan, size_t point) {
+  for (size_t axis = 0; axis < plan->axis_count; axis++) {
+    const char *value = lab_plan_value(plan, point, axis);
+    double number = 0;
+    if (*value == '-' && sl_parse_decimal(value + 1, &number))
+      fprintf(to, "%s,", value);
+    else
+      write_text(to, value);
+  }
+}
+
+// Replaces any control character in the warnings' texts, to keep the row on one line.
+static void write_end(FILE *to, const lab_sweep_plan *plan, const lab_row *row,
+                      const sl_warnings *warnings) {
+  write_text(to, status_names[row->status]);
+  write_text(to, row->cause ? row->cause : "");
+  for (size_t i = 0; i < warnings->count; i++)
+    for (char *at = warnings->items[i].text; *at; at++)
+      if (iscntrl((unsigned char)*at))
+        *at = ' ';
+  lab_csv_warnings(to, warnings);
+  fprintf(to, ",%zu,%" PRIu64 ",%" PRIu64 ",%s,1\n", row->point + 1, row->number, row->count,
+          plan->fingerprint);
+}
+
+void lab_rows_write_kernels(FILE *to, const lab_sweep_plan *plan, size_t point,
+                            const lab_sweep_kernel *kernels, size_t count,
+                            const sl_warnings *warnings) {
+  for (size_t i = 0; i < count; i++) {
+    const sl_ncu_view *view = &kernels[i].view;
+    write_keys(to, plan, point);
+    fprintf(to, "%" PRIu64 ",", kernels[i].id);
+    write_text(to, kernels[i].name);
+    write_number(to, plan->model.fast ? NAN : (double)view->cycles, true);
+    fprintf(to, "%" PRIu64 ",", view->instructions);
+    double keep = 0;
+    write_number(to, sl_ncu_hwkeep(view, &keep) ? keep : NAN, false);
+    sl_ncu_value values[SL_NCU_VALUES];
+    sl_ncu_values(view, values);
+    for (const sl_ncu_value *value = values; value < values + SL_NCU_VALUES; value++)
+      write_number(to, value->value, value->is_count);
+    fprintf(to, "%" PRIu64 ",", kernels[i].flushed_sectors);
+    write_end(to, plan, &(lab_row){.point = point, .number = i + 1, .count = count}, warnings);
+  }
+}
+
+void lab_rows_write_failure(FILE *to, const lab_sweep_plan *plan, size_t point,
+                            lab_point_status status, const char *cause,
+                            const sl_warnings *warnings) {
+  write_keys(to, plan, point);
+  for (size_t column = 0; column < STATUS; column++)
+    fputc(',', to);
+  write_end(to, plan,
+            &(lab_row){.point = point, .number = 1, .count = 1, .status = status, .cause = cause},
+            warnings);
+}
+
+// The index of a column's field in a header, or SIZE_MAX.
+static size_t find_column(const sl_csv_record *header, size_t first, size_t column) {
+  for (size_t i = first; i < header->count; i++)
+    if (!strcmp(header->fields[i], column_name(column)))
+      return i;
+  return SIZE_MAX;
+}
+
+static bool is_release_1_header(const sl_csv_record *header, const lab_sweep_plan *plan) {
+  bool fits = find_column(header, plan->axis_count, ID) == plan->axis_count;
+  for (size_t column = STATUS; column < COLUMNS; column++)
+    fits &= (find_column(header, plan->axis_count, column) == SIZE_MAX) == (column == WARNINGS);
+  for (size_t axis = 0; fits && axis < plan->axis_count; axis++) {
+    const char *heading = header->fields[axis];
+    fits = !strcmp(heading + (strncmp(heading, "param.", 6) ? 0 : 6), plan->axes[axis].key);
+  }
+  return fits;
+}
+
+// Leaves the layout alone unless the file is of release 1. Its reader reports any other fault.
+static void adopt_release_1(lab_layout *layout, const char *path, sl_arena *arena) {
+  sl_text text;
+  sl_csv_record fields = {0};
+  char *line = sl_text_open(&text, path, &(sl_error){0}) ? sl_text_line(&text) : NULL;
+  if (line && sl_csv_split(&fields, line, ',') && is_release_1_header(&fields, layout->plan)) {
+    *layout = (lab_layout){layout->plan, fields.fields[0], fields.count, .is_release_1 = true};
+    for (size_t i = 1; i < fields.count; i++)
+      layout->header = sl_arena_format(arena, "%s,%s", layout->header, fields.fields[i]);
+    for (size_t column = 0; column < COLUMNS; column++)
+      layout->field_of[column] = find_column(&fields, layout->plan->axis_count, column);
+    if ((line = sl_text_line(&text)) && sl_csv_split(&fields, line, ','))
+      layout->fingerprint =
+          sl_arena_format(arena, "%s", sl_csv_field(&fields, layout->field_of[SWEEP]));
+  }
+  free(fields.fields);
+  sl_text_close(&text);
+}
+
+bool lab_layout_init(lab_layout *layout, const lab_sweep_plan *plan, char *const *shards,
+                     sl_arena *arena) {
+  *layout = (lab_layout){.plan = plan, .header = "", .field_count = plan->axis_count + COLUMNS};
+  for (const lab_sweep_axis *axis = plan->axes; axis < plan->axes + plan->axis_count; axis++) {
+    bool is_taken = false; // a kernel's parameter may be called `cycles` or `rows`, too
+    for (size_t column = 0; column < COLUMNS; column++)
+      is_taken |= !strcmp(axis->key, column_name(column));
+    layout->header =
+        sl_arena_format(arena, "%s%s%s,", layout->header, is_taken ? "param." : "", axis->key);
+  }
+  for (size_t column = 0; column < COLUMNS; column++) {
+    layout->header =
+        sl_arena_format(arena, "%s%s%s", layout->header, column ? "," : "", column_name(column));
+    layout->field_of[column] = plan->axis_count + column;
+  }
+  if (*shards)
+    do // until a shard has a row, and so a fingerprint
+      adopt_release_1(layout, *shards, arena);
+    while (layout->is_release_1 && !layout->fingerprint && *++shards);
+  layout->fingerprint = layout->fingerprint ? layout->fingerprint : plan->fingerprint;
+  return !arena->failed;
+}
+
+// The format is the last field of a row, whatever columns a later one has.
+static bool check_format_of(const char *rows, sl_error *error) {
+  char number[24];
+  size_t end = strcspn(rows, "\r\n"), start = end;
+  while (start && isdigit((unsigned char)rows[start - 1]))
+    start--;
+  snprintf(number, sizeof number, "%.*s", (int)(end - start), rows + start);
+  return !*number || sl_check_format(number, error);
+}
+
+static bool is_header(const sl_csv_record *fields, const char *header) {
+  for (size_t i = 0; i < fields->count; i++) {
+    size_t length = strcspn(header, ",");
+    if (strlen(fields->fields[i]) != length || strncmp(fields->fields[i], header, length) != 0)
+      return false;
+    header += length + (header[length] == ',');
+  }
+  return !*header;
+}
+
+bool lab_rows_read_header(const lab_layout *layout, char *line, const char *rows,
+                          sl_csv_record *fields, sl_error *error) {
+  if (!sl_csv_split(fields, line, ','))
+    return sl_fail_memory(error);
+  if (is_header(fields, layout->header))
+    return true;
+  if (strcmp(fields->fields[fields->count - 1], column_name(FORMAT)) != 0)
+    return sl_fail(error, SL_BAD_INPUT,
+                   "this is not a sweep's CSV as sectorlab writes it, with commas and `format` as "
+                   "its last column");
+  if (!check_format_of(rows, error))
+    return false;
+  if (!is_release_1_header(fields, layout->plan))
+    return sl_fail(error, SL_BAD_INPUT, "this file is from a different sweep (%s)",
+                   layout->is_release_1 ? "the first shard is from sectorlab 0.1.0"
+                                        : "it has other columns");
+  return sl_fail(error, SL_BAD_INPUT,
+                 "this file is from sectorlab 0.1.0, whose rows cannot be mixed with this model's. "
+                 "That version can finish its sweep, and --gather joins and plots finished files");
+}
+
+static const char *cell(const lab_layout *layout, const sl_csv_record *fields, size_t column) {
+  return sl_csv_field(fields, layout->field_of[column]);
+}
+
+static bool fail_cell(const char *text, size_t column, sl_error *error) {
+  return sl_fail(error, SL_BAD_INPUT, "'%.60s' is not a valid %s", text, column_name(column));
+}
+
+static bool read_count(const lab_layout *layout, const sl_csv_record *fields, size_t column,
+                       uint64_t max, uint64_t *count, sl_error *error) {
+  const char *text = cell(layout, fields, column);
+  return (sl_parse_u64(text, count) && *count >= 1 && *count <= max) ||
+         fail_cell(text, column, error);
+}
+
+// The fingerprint of release 1 cannot be taken again, so its grid is compared row by row.
+static bool check_keys(const lab_sweep_plan *plan, const sl_csv_record *fields, size_t point,
+                       sl_error *error) {
+  for (size_t axis = 0; axis < plan->axis_count; axis++) {
+    const char *field = fields->fields[axis], *value = lab_plan_value(plan, point, axis);
+    if (strcmp(field + (*field == '\''), value) != 0)
+      return sl_fail(error, SL_BAD_INPUT,
+                     "this file is from a different sweep (%s is %.60s at point %zu, not %s)",
+                     plan->axes[axis].key, field, point + 1, value);
+  }
+  return true;
+}
+
+static bool read_values(const lab_layout *layout, const sl_csv_record *fields, lab_row *row,
+                        sl_error *error) {
+  for (size_t column = CYCLES; column < STATUS; column++) {
+    const char *text = cell(layout, fields, column);
+    double value = NAN;
+    if (*text && !sl_parse_decimal(text, &value))
+      return fail_cell(text, column, error);
+    if (column >= METRICS && column < FLUSHED)
+      row->values[column - METRICS] = value;
+  }
+  return true;
+}
+
+bool lab_rows_read(const lab_layout *layout, char *line, sl_csv_record *fields, lab_row *row,
+                   sl_error *error) {
+  if (!sl_csv_split(fields, line, ','))
+    return sl_fail_memory(error);
+  if (fields->count != layout->field_count)
+    return sl_fail(error, SL_BAD_INPUT, "the row has %zu fields, and the header %zu", fields->count,
+                   layout->field_count);
+  if (!sl_check_format(cell(layout, fields, FORMAT), error))
+    return false;
+  *row = (lab_row){.is_foreign = strcmp(cell(layout, fields, SWEEP), layout->fingerprint) != 0,
+                   .cause = cell(layout, fields, CAUSE),
+                   .warnings = cell(layout, fields, WARNINGS)};
+  while (strcmp(cell(layout, fields, STATUS), status_names[row->status]) != 0)
+    if (++row->status == LAB_POINT_MISSING)
+      return fail_cell(cell(layout, fields, STATUS), STATUS, error);
+  if (row->is_foreign)
+    return true;
+  uint64_t point = 0;
+  if (!read_count(layout, fields, POINT, layout->plan->points, &point, error) ||
+      !read_count(layout, fields, ROWS, UINT64_MAX, &row->count, error) ||
+      !read_count(layout, fields, ROW, row->count, &row->number, error))
+    return false;
+  row->point = point - 1;
+  return (!layout->is_release_1 || check_keys(layout->plan, fields, row->point, error)) &&
+         read_values(layout, fields, row, error);
+}
+
+bool lab_rows_is_cut(const lab_layout *layout, const sl_csv_record *fields) {
+  const lab_sweep_axis *axis = layout->plan->axes;
+  const char *first = sl_csv_field(fields, 0);
+  first += *first == '\'';
+  bool starts_a_row = false;
+  for (size_t i = 0; i < axis->count; i++)
+    starts_a_row |= !strncmp(first, axis->values[i], strlen(first));
+  return starts_a_row && !*cell(layout, fields, FORMAT);
+}

@@ -1,7 +1,0 @@
-// A sweep's results as an HTML page: a plot for each of the main metrics, and a table.
-#pragma once
-
-#include "lab/sweep/results.h"
-#include "tlm/util/output_file.h"
-
-bool lab_sweep_write_page(const lab_results *results, const sl_output *page, sl_error *error);

@@ -1,0 +1,82 @@
+#include "models/gpu/counters.h"
+
+static const char *const types[SL_ACCESS_TYPES + 1] = {"global_load", "local_load", "global_store",
+                                                       "local_store", "atomic",     "reduction",
+                                                       "write_fetch", "prefetch"};
+static const char *const outcomes[SL_OUTCOMES + 1] = {"hit", "pending_hit", "sector_miss",
+                                                      "line_miss"};
+static const char *const reasons[SL_STALLS + 1] = {"no_victim", "no_mshr", "mshr_full", "line_busy",
+                                                   "queue_full"};
+static const char *const spaces[SL_SPACES + 1] = {"global", "local"};
+
+// clang-format off
+#define ARRAY(name, field, unit, rows, columns, meaning) {name, offsetof(sl_counters, field), unit, rows, columns, meaning}
+#define ONE(name, field, unit, meaning) ARRAY(name, field, unit, NULL, NULL, meaning)
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a member's name
+#define CACHE(level) \
+  ARRAY(#level ".sectors", level.sectors, "sectors", types, outcomes, "lookups"), \
+  ARRAY(#level ".passed", level.passed, "sectors", types, NULL, "passed on without a lookup"), \
+  ARRAY(#level ".refusals", level.stalls, "requests", types, reasons, "had to wait, by the first reason"), \
+  ARRAY(#level ".refused_cycles", level.stalled_cycles, "cycles", types, reasons, "how long those waited"), \
+  ARRAY(#level ".write_allocated", level.write_allocated, "sectors", types, NULL, "of stores that did not hit, and took a place"), \
+  ONE(#level ".allocations", level.allocations, "lines", "taken for a new address"), \
+  ONE(#level ".evictions", level.evictions, "lines", "of those, taken from another address"), \
+  ONE(#level ".cleanings", level.cleanings, "lines", "written back and kept"), \
+  ONE(#level ".fetched", level.fetched, "sectors", "asked of the next level"), \
+  ONE(#level ".written_through", level.written_through, "sectors", "of stores sent on at once"), \
+  ONE(#level ".written_back", level.written_back, "sectors", "dirty, and sent on later")
+#define MERGE(stage) \
+  ONE(#stage ".stores", stage.stores, "stores", "accepted, one for each entry-sized part"), \
+  ONE(#stage ".merged", stage.merged, "stores", "of those, joined to an open entry"), \
+  ONE(#stage ".acknowledged", stage.acknowledged, "stores", "whose write was completed"), \
+  ONE(#stage ".sectors_in", stage.sectors_in, "sectors", "of stores that came in"), \
+  ONE(#stage ".sectors_out", stage.sectors_out, "sectors", "of writes that went out")
+// NOLINTEND(bugprone-macro-parentheses)
+
+const sl_counter sl_counter_table[] = {
+  ONE("sm.blocks", sm.blocks, "blocks", "run"),
+  ONE("sm.instructions", sm.instructions, "instructions", "issued by warps"),
+  ONE("sm.unknown_instructions", sm.unknown_instructions, "instructions", "with an unknown opcode, timed as integer ones"),
+  ONE("sm.unmodelled_instructions", sm.unmodelled_instructions, "instructions", "texture, surface and TMA, whose traffic is left out"),
+  ARRAY("sm.requested", sm.requested, "sectors", types, NULL, "asked for by the coalescer"),
+  CACHE(l1),
+  MERGE(merge),
+  ARRAY("merge.joined_misses", merge.joined_misses, "sectors", spaces, NULL, "missed in L1, and joined an open entry"),
+  ONE("tlb.lookups", mmu.lookups, "requests", "translated"),
+  ONE("tlb.misses", mmu.misses, "requests", "missed the SM's TLB"),
+  ONE("tlb.walks", mmu.walks, "requests", "missed the shared TLB too"),
+  ONE("crossbar.snoops", mmu.snoops, "requests", "snooped, being to a managed range"),
+  ONE("arbiter.grants", arbiter.grants, "requests", "granted"),
+  ONE("arbiter.waited_cycles", arbiter.waited_cycles, "cycles", "that those waited for their grants"),
+  ONE("arbiter.penalties", arbiter.penalties, "requests", "paid for a conflict or a retry"),
+  CACHE(l2),
+  MERGE(combine),
+  ONE("dram.reads", dram.reads, "sectors", "read"),
+  ONE("dram.writes", dram.writes, "sectors", "written"),
+  ONE("dram.activates", dram.activates, "commands", "rows opened"),
+  ONE("dram.read_requests", dram.read_requests, "requests", "reads, of up to a line each"),
+  ONE("dram.refresh_stalls", dram.refresh_stalls, "requests", "of those, held up by a refresh"),
+  {0},
+};
+// clang-format on
+
+static void add_words(uint64_t *sum, const uint64_t *more, size_t bytes) {
+  for (size_t word = 0; word < bytes / sizeof *sum; word++)
+    sum[word] += more[word];
+}
+
+void sl_counters_add(sl_counters *sum, const sl_counters *more) {
+  add_words((uint64_t *)sum, (const uint64_t *)more, sizeof *sum);
+}
+
+void sl_counters_sum(sl_counters *sum, const sl_instance_counters *list, const char *name) {
+  *sum = (sl_counters){0};
+  for (; list; list = list->next)
+    if (!name || !strcmp(name, list->name))
+      add_words((uint64_t *)sum + list->offset / sizeof(uint64_t), list->values, list->bytes);
+}
+
+void sl_counters_reset(const sl_instance_counters *list) {
+  for (; list; list = list->next)
+    memset(list->values, 0, list->bytes);
+}

@@ -1,0 +1,354 @@
+#include "models/workload/language/warp.h"
+
+#include "models/workload/language/arithmetic.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+bool sl_kernel_warp_fail(const sl_kernel_warp *warp, const sl_step *step, unsigned lane,
+                         const char *format, ...) {
+  char cause[512];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(cause, sizeof cause, format, arguments);
+  va_end(arguments);
+  unsigned thread = warp->index * SL_WARP_LANES + lane;
+  const uint32_t *block = warp->block->position;
+  return sl_fail_at(warp->error, warp->file, step->line,
+                    "%s, in thread (%u,%u,%u) of block (%u,%u,%u)", cause,
+                    warp->thread_ids[0][thread], warp->thread_ids[1][thread],
+                    warp->thread_ids[2][thread], block[0], block[1], block[2]);
+}
+
+// An operand whose lanes are read without a branch: a constant stands in all of them.
+typedef struct lane_source {
+  const int64_t *values;
+  unsigned lane_mask;
+} lane_source;
+
+static lane_source source_of(const sl_slot *slots, const sl_operand *operand) {
+  return operand->slot ? (lane_source){slots[operand->slot].lanes, SL_WARP_LANES - 1}
+                       : (lane_source){&operand->constant, 0};
+}
+
+static inline __attribute__((always_inline)) const char *
+apply_in_lane(sl_step_kind kind, const lane_source sources[3], unsigned lane, int64_t *results) {
+  return sl_kernel_apply(kind, sources[0].values[lane & sources[0].lane_mask],
+                         sources[1].values[lane & sources[1].lane_mask],
+                         sources[2].values[lane & sources[2].lane_mask], &results[lane]);
+}
+
+static inline __attribute__((always_inline)) bool
+evaluate_as(sl_step_kind kind, const sl_kernel_warp *warp, const sl_step *step, sl_slot *slots) {
+  const lane_source sources[] = {source_of(slots, &step->operands[0]),
+                                 source_of(slots, &step->operands[1]),
+                                 source_of(slots, &step->operands[2])};
+  sl_slot *result = &slots[step->result];
+  result->shape.lanes = 0;
+  const char *cause;
+  if (warp->active == UINT32_MAX) {
+    for (unsigned lane = 0; lane < SL_WARP_LANES; lane++)
+      if ((cause = apply_in_lane(kind, sources, lane, result->lanes)) != NULL)
+        return sl_kernel_warp_fail(warp, step, lane, "%s", cause);
+    return true;
+  }
+  SL_EACH_LANE(lane, warp->active) {
+    if ((cause = apply_in_lane(kind, sources, lane, result->lanes)) != NULL)
+      return sl_kernel_warp_fail(warp, step, lane, "%s", cause);
+  }
+  return true;
+}
+
+static bool is_small(int64_t value) {
+  return (uint64_t)value <= INT32_MAX;
+}
+
+// Most index arithmetic is a * constant + c on numbers too small to overflow, which vector
+// instructions can do for a whole warp. False if this is not such a step.
+static bool scale_at_once(const sl_step *step, sl_slot *slots) {
+  sl_operand a = step->operands[0], b = step->operands[1], c = step->operands[2];
+  if (!a.slot || b.slot || !is_small(b.constant))
+    return false;
+  const int64_t *factors = slots[a.slot].lanes, *terms = slots[c.slot].lanes;
+  uint64_t all = 0, sums[SL_WARP_LANES];
+  for (unsigned lane = 0; lane < SL_WARP_LANES; lane++) {
+    uint64_t term = (uint64_t)(c.slot ? terms[lane] : c.constant);
+    all |= (uint64_t)factors[lane] >> 31 | (term + (UINT64_C(1) << 61)) >> 62;
+    sums[lane] = (uint64_t)(uint32_t)factors[lane] * (uint32_t)b.constant + term;
+  }
+  if (all)
+    return false;
+  memcpy(slots[step->result].lanes, sums, sizeof sums);
+  slots[step->result].shape.lanes = 0;
+  return true;
+}
+
+// The commonest operators get a loop of their own.
+bool sl_kernel_warp_evaluate(const sl_kernel_warp *warp, const sl_step *step, sl_slot *slots) {
+  switch (step->kind) {
+  case SL_STEP_MULTIPLY_ADD:
+  case SL_STEP_ADDRESS:
+    return (warp->active == UINT32_MAX && scale_at_once(step, slots)) ||
+           evaluate_as(SL_STEP_MULTIPLY_ADD, warp, step, slots);
+  case SL_STEP_LESS:
+    return evaluate_as(SL_STEP_LESS, warp, step, slots);
+  case SL_STEP_LESS_EQUAL:
+    return evaluate_as(SL_STEP_LESS_EQUAL, warp, step, slots);
+  case SL_STEP_MIN:
+    return evaluate_as(SL_STEP_MIN, warp, step, slots);
+  case SL_STEP_MAX:
+    return evaluate_as(SL_STEP_MAX, warp, step, slots);
+  case SL_STEP_DIVIDE:
+    return evaluate_as(SL_STEP_DIVIDE, warp, step, slots);
+  case SL_STEP_REMAINDER:
+    return evaluate_as(SL_STEP_REMAINDER, warp, step, slots);
+  case SL_STEP_RANDOM:
+    return evaluate_as(SL_STEP_RANDOM, warp, step, slots);
+  default:
+    return evaluate_as(step->kind, warp, step, slots);
+  }
+}
+
+static bool reserve(const sl_kernel_warp *warp, const sl_step *step) {
+  if (sl_thread_block_reserve(warp->block, warp->error))
+    return true;
+  if (warp->error->status == SL_BAD_INPUT)
+    sl_error_set_at(warp->error, warp->file, step->line, "%s: use shorter loops and more blocks",
+                    warp->error->message);
+  return false;
+}
+
+static sl_inst plain(sl_inst_kind kind, uint8_t result, uint8_t first, uint8_t second) {
+  return (sl_inst){.kind = (uint8_t)kind,
+                   .result = result,
+                   .sources = {first, second, SL_NO_REGISTER, SL_NO_REGISTER}};
+}
+
+static bool issue(const sl_kernel_warp *warp, const sl_step *step) {
+  if (step->repeats)
+    sl_thread_block_add(warp->block, step->inst);
+  for (uint32_t i = 1; i < step->repeats; i++) {
+    if (!reserve(warp, step))
+      return false;
+    sl_thread_block_add(
+        warp->block, plain(step->inst.kind, step->inst.result, step->inst.result, SL_NO_REGISTER));
+  }
+  return true;
+}
+
+// Puts the instructions since the block had `before` of them down to these lanes.
+static void count_lanes(const sl_kernel_warp *warp, uint64_t before, uint32_t lanes) {
+  unsigned each = lanes == UINT32_MAX ? SL_WARP_LANES : sl_popcount(lanes);
+  warp->block->lanes += (warp->block->instructions - before) * each;
+}
+
+// A branch waits for the last comparison, and not for a register.
+static void add_branch(const sl_kernel_warp *warp, bool taken) {
+  sl_inst inst = plain(SL_INST_BRANCH, SL_NO_REGISTER, SL_NO_REGISTER, SL_NO_REGISTER);
+  inst.argument = taken;
+  sl_thread_block_add(warp->block, inst);
+}
+
+static void issue_branch(const sl_kernel_warp *warp, bool taken) {
+  add_branch(warp, taken);
+  count_lanes(warp, warp->block->instructions - 1, warp->active);
+}
+
+static void issue_loop_test(const sl_kernel_warp *warp, const sl_step *step, bool taken) {
+  const uint8_t *sources = step->inst.sources;
+  sl_thread_block_add(warp->block, plain(SL_INST_COMPARE, SL_NO_REGISTER, sources[0], sources[1]));
+  add_branch(warp, taken);
+}
+
+static void read_id(const sl_kernel_warp *warp, const sl_step *step) {
+  int64_t *lanes = warp->slots[step->result].lanes;
+  if (step->variant >= SL_ID_BLOCK) {
+    int64_t position = warp->block->position[step->variant - SL_ID_BLOCK];
+    for (unsigned lane = 0; lane < SL_WARP_LANES; lane++)
+      lanes[lane] = position;
+    return;
+  }
+  const uint16_t *ids = &warp->thread_ids[step->variant][(size_t)warp->index * SL_WARP_LANES];
+  for (unsigned lane = 0; lane < SL_WARP_LANES; lane++)
+    lanes[lane] = ids[lane];
+}
+
+// A warp waits as long as its slowest lane asks.
+static bool run_gap(const sl_kernel_warp *warp, const sl_step *step) {
+  uint64_t longest = 0;
+  SL_EACH_LANE(lane, warp->active) {
+    int64_t cycles = sl_operand_in(warp->slots, step->operands[0], lane);
+    if (cycles < 0 || cycles > SL_KERNEL_MAX_GAP_CYCLES)
+      return sl_kernel_warp_fail(warp, step, lane, "a gap has 0 to %d cycles, not %" PRId64,
+                                 SL_KERNEL_MAX_GAP_CYCLES, cycles);
+    longest = sl_max(longest, (uint64_t)cycles);
+  }
+  if (longest)
+    sl_thread_block_add_gap(warp->block, step->inst, (uint32_t)longest);
+  return true;
+}
+
+// Any step that does not steer the warp.
+static bool run_step(sl_kernel_warp *warp, const sl_step *step) {
+  switch (step->kind) {
+  case SL_STEP_ID:
+    read_id(warp, step);
+    return issue(warp, step);
+  case SL_STEP_GAP:
+    return run_gap(warp, step);
+  case SL_STEP_BARRIER:
+    if (warp->active != warp->alive)
+      return sl_kernel_warp_fail(warp, step, sl_lowest_bit(warp->alive & ~warp->active),
+                                 "only part of a warp reaches the barrier: it is skipped");
+    return issue(warp, step);
+  case SL_STEP_LOAD:
+  case SL_STEP_STORE:
+  case SL_STEP_ATOMIC:
+  case SL_STEP_REDUCE:
+    return sl_kernel_warp_access(warp, step);
+  case SL_STEP_CURSOR:
+    return sl_kernel_warp_cursor(warp, step) && issue(warp, step);
+  case SL_STEP_CHASE:
+    sl_kernel_warp_chase(warp, step);
+    return true;
+  default:
+    return (step->kind > SL_STEP_ADDRESS || sl_kernel_warp_evaluate(warp, step, warp->slots)) &&
+           issue(warp, step);
+  }
+}
+
+static uint32_t lanes_where(const sl_kernel_warp *warp, sl_operand condition) {
+  if (!condition.slot)
+    return condition.constant ? warp->active : 0;
+  uint32_t lanes = 0;
+  for (unsigned lane = 0; lane < SL_WARP_LANES; lane++)
+    lanes |= (uint32_t)(warp->slots[condition.slot].lanes[lane] != 0) << lane;
+  return lanes & warp->active;
+}
+
+static bool run_steps(sl_kernel_warp *warp, const sl_step *step, const sl_step *end);
+
+// Gives the step that closes the condition, or NULL after a failure.
+static const sl_step *run_condition(sl_kernel_warp *warp, const sl_step *step) {
+  const sl_step *steps = warp->launch->code.steps, *end = &steps[step->partner];
+  uint32_t entered = warp->active, chosen = lanes_where(warp, step->operands[0]);
+  issue_branch(warp, chosen != entered);
+  warp->active = chosen;
+  if (!run_steps(warp, step + 1, end))
+    return NULL;
+  if (end->kind == SL_STEP_ELSE) {
+    if (!reserve(warp, end))
+      return NULL;
+    if (warp->active)
+      issue_branch(warp, true);
+    warp->active = entered & ~chosen;
+    if (!run_steps(warp, end + 1, &steps[end->partner]))
+      return NULL;
+    end = &steps[end->partner];
+  }
+  warp->active = entered & warp->alive;
+  return end;
+}
+
+// Drops the lanes that make no trip. A loop that cannot fit is refused before it starts.
+static bool enter_loop(sl_kernel_warp *warp, const sl_step *step) {
+  uint64_t room = (SL_MAX_BLOCK_WORDS - warp->block->used) / step->trip_words;
+  SL_EACH_LANE(lane, warp->active) {
+    int64_t first = sl_operand_in(warp->slots, step->operands[0], lane);
+    int64_t end = sl_operand_in(warp->slots, step->operands[1], lane);
+    int64_t stride = sl_operand_in(warp->slots, step->operands[2], lane), beyond;
+    if (stride < 1)
+      return sl_kernel_warp_fail(warp, step, lane, "the step of a loop must be at least 1");
+    if (__builtin_add_overflow(end, stride, &beyond))
+      return sl_kernel_warp_fail(warp, step, lane, SL_KERNEL_OVERFLOW);
+    uint64_t trips = step->trips ? step->trips : sl_kernel_trips(first, end, stride);
+    if (trips > room)
+      return sl_kernel_warp_fail(
+          warp, step, lane, "%" PRIu64 " trips need more than a thread block's limit of %d MiB",
+          trips, SL_MAX_BLOCK_WORDS >> 17);
+    if (!trips)
+      warp->active &= ~(UINT32_C(1) << lane);
+  }
+  return true;
+}
+
+static bool run_loop(sl_kernel_warp *warp, const sl_step *step) {
+  const sl_step *end = &warp->launch->code.steps[step->partner];
+  uint32_t entered = warp->active;
+  if (!enter_loop(warp, step))
+    return false;
+  uint64_t before = warp->block->instructions;
+  if (!step->trips)
+    issue_loop_test(warp, step, warp->active != entered);
+  count_lanes(warp, before, entered);
+  int64_t *counter = warp->slots[end->result].lanes;
+  while (warp->active) {
+    if (!run_steps(warp, step + 1, end) || !reserve(warp, end))
+      return false;
+    if (!warp->active)
+      break;
+    uint32_t finished = 0;
+    SL_EACH_LANE(lane, warp->active) {
+      counter[lane] += sl_operand_in(warp->slots, end->operands[2], lane);
+      finished |= (uint32_t)(counter[lane] >= sl_operand_in(warp->slots, end->operands[1], lane))
+                  << lane;
+    }
+    warp->active &= ~finished;
+    before = warp->block->instructions;
+    sl_thread_block_add(warp->block, plain(SL_INST_ALU, end->inst.result, end->inst.sources[0],
+                                           end->inst.sources[2]));
+    issue_loop_test(warp, end, warp->active != 0);
+    count_lanes(warp, before, warp->active | finished);
+  }
+  warp->active = entered & warp->alive;
+  return true;
+}
+
+static bool run_steps(sl_kernel_warp *warp, const sl_step *step, const sl_step *end) {
+  for (; step < end && warp->active; step++) {
+    if (!reserve(warp, step))
+      return false;
+    if (step->kind < SL_STEP_IF) {
+      uint64_t before = warp->block->instructions;
+      if (!run_step(warp, step))
+        return false;
+      count_lanes(warp, before, warp->active);
+    } else if (step->kind == SL_STEP_IF) {
+      step = run_condition(warp, step);
+      if (!step)
+        return false;
+    } else if (step->kind == SL_STEP_LOOP) {
+      if (!run_loop(warp, step))
+        return false;
+      step = &warp->launch->code.steps[step->partner];
+    } else {
+      uint32_t leaving = lanes_where(warp, step->operands[0]);
+      issue_branch(warp, leaving != 0);
+      warp->active &= ~leaving;
+      warp->alive &= ~leaving;
+    }
+  }
+  return true;
+}
+
+void sl_kernel_warp_prepare(sl_kernel_warp *warp, const sl_kernel_command *launch) {
+  const uint32_t *sides = launch->command.launch.block;
+  warp->launch = launch;
+  for (uint32_t thread = 0; thread < sl_launch_threads(&launch->command.launch); thread++) {
+    warp->thread_ids[0][thread] = (uint16_t)(thread % sides[0]);
+    warp->thread_ids[1][thread] = (uint16_t)(thread / sides[0] % sides[1]);
+    warp->thread_ids[2][thread] = (uint16_t)(thread / sides[0] / sides[1]);
+  }
+}
+
+bool sl_kernel_warp_run(sl_kernel_warp *warp) {
+  const sl_kernel_code *code = &warp->launch->code;
+  uint32_t left = sl_launch_threads(&warp->launch->command.launch) - warp->index * SL_WARP_LANES;
+  warp->active = warp->alive = (uint32_t)sl_low_bits(left);
+  sl_warp_span *span = &warp->block->warps[warp->index];
+  span->begin = (uint32_t)warp->block->used;
+  bool ok = run_steps(warp, code->steps, code->steps + code->count);
+  span->end = (uint32_t)warp->block->used;
+  return ok;
+}

@@ -1,0 +1,56 @@
+// Runs a launch's steps for one warp, all lanes at a time, and writes the instructions it issues.
+//
+// Both sides of a condition run one after the other under their lane masks, and lanes join again
+// at its end. Memory holds no data: only buffers with `holds` give values, which are computed.
+#pragma once
+
+#include "models/workload/language/program.h"
+
+// What the active lanes of an address have in common, so that each further access through it
+// costs no pass over the lanes.
+typedef struct sl_address_shape {
+  uint32_t lanes; // for which this holds; 0 if it is stale
+  bool is_strided;
+  uint8_t passes, passes_key; // over the banks of shared memory, and for which width and offset
+  int64_t first, stride, least, most;
+  uint64_t differing_bits; // from the first
+} sl_address_shape;
+
+typedef struct sl_slot {
+  int64_t lanes[SL_WARP_LANES];
+  sl_address_shape shape;
+} sl_slot;
+
+typedef struct sl_kernel_warp {
+  const char *file;
+  const sl_kernel_command *launch;
+  sl_slot *slots, *contents_slots;
+  uint16_t thread_ids[3][SL_MAX_BLOCK_WARPS * SL_WARP_LANES];
+  sl_thread_block *block;
+  sl_error *error;
+  unsigned index;         // in the block
+  uint32_t active, alive; // lanes
+} sl_kernel_warp;
+
+void sl_kernel_warp_prepare(sl_kernel_warp *warp, const sl_kernel_command *launch);
+
+// Adds warp `warp->index` to `warp->block`, whose position is set.
+bool sl_kernel_warp_run(sl_kernel_warp *warp);
+
+// The rest is shared by warp.c and warp_access.c.
+
+// Gives false, with the step's line and the lane's thread in the error.
+bool sl_kernel_warp_fail(const sl_kernel_warp *warp, const sl_step *step, unsigned lane,
+                         const char *format, ...) SL_PRINTF(4);
+bool sl_kernel_warp_evaluate(const sl_kernel_warp *warp, const sl_step *step, sl_slot *slots);
+bool sl_kernel_warp_access(sl_kernel_warp *warp, const sl_step *step);
+bool sl_kernel_warp_cursor(sl_kernel_warp *warp, const sl_step *step);
+void sl_kernel_warp_chase(sl_kernel_warp *warp, const sl_step *step);
+
+#define SL_EACH_LANE(lane, mask)                                                                   \
+  for (uint32_t rest_ = (mask), (lane); rest_ && ((lane) = sl_lowest_bit(rest_), true);            \
+       rest_ &= rest_ - 1)
+
+static inline int64_t sl_operand_in(const sl_slot *slots, sl_operand operand, unsigned lane) {
+  return operand.slot ? slots[operand.slot].lanes[lane] : operand.constant;
+}
