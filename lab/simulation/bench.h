@@ -1,8 +1,8 @@
 // One block on its own, outside a GPU, under lockstep or under its contract.
 #pragma once
 
+#include "lab/cli/rtl_options.h"
 #include "lab/simulation/block_waves.h"
-#include "lab/simulation/rtl_options.h"
 #include "lab/simulation/watchdog.h"
 
 // What is tested, and how.

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bridges/verilator/cosim.h"
-#include "lab/simulation/wave_options.h"
+#include "lab/cli/wave_options.h"
 
 typedef struct lab_block_waves {
   sl_waves *waves;

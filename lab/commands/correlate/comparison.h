@@ -1,11 +1,11 @@
 // The model beside the hardware: every matched kernel's values, and each metric's agreement.
 #pragma once
 
+#include "lab/cli/input.h"
+#include "lab/cli/model_options.h"
 #include "lab/cli/outcome.h"
 #include "lab/commands/correlate/match.h"
 #include "lab/commands/correlate/metrics.h"
-#include "lab/simulation/input.h"
-#include "lab/simulation/model_options.h"
 
 typedef struct lab_pair lab_pair;
 

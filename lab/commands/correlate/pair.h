@@ -1,8 +1,8 @@
 // One INPUT and its export: matched before anything runs, and then simulated.
 #pragma once
 
+#include "lab/cli/simulation.h"
 #include "lab/commands/correlate/comparison.h"
-#include "lab/simulation/simulation.h"
 
 // --decimal, whose target is a zeroed sl_decimal_mark.
 extern const lab_option lab_decimal_options[];

@@ -1,11 +1,11 @@
 // sectorlab cost: cells, flip-flops and logic depth of a block, ours beside the user's.
 #include "bridges/yosys/cost.h"
+#include "lab/cli/model_options.h"
 #include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
+#include "lab/cli/rtl_options.h"
 #include "lab/cli/signals.h"
 #include "lab/commands/commands.h"
-#include "lab/simulation/model_options.h"
-#include "lab/simulation/rtl_options.h"
 #include "models/blocks/hash/maps/map.h"
 
 #include <inttypes.h>

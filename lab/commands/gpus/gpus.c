@@ -1,8 +1,8 @@
 // sectorlab gpus: the presets, or one GPU's values with their labels and sources.
+#include "lab/cli/model_options.h"
 #include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "lab/commands/commands.h"
-#include "lab/simulation/model_options.h"
 
 #include <string.h>
 

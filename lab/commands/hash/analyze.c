@@ -1,10 +1,10 @@
 // sectorlab hash analyze: a map's balance and conflicts, by stride or on a workload.
+#include "lab/cli/input.h"
 #include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
+#include "lab/cli/watched.h"
 #include "lab/commands/hash/actions.h"
 #include "lab/commands/hash/analysis.h"
-#include "lab/simulation/input.h"
-#include "lab/simulation/watched.h"
 
 #include <stdio.h>
 

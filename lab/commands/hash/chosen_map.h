@@ -4,8 +4,8 @@
 // together with that unit: unit * indices + index.
 #pragma once
 
-#include "lab/simulation/model_options.h"
-#include "lab/simulation/rtl_options.h"
+#include "lab/cli/model_options.h"
+#include "lab/cli/rtl_options.h"
 #include "lab/simulation/watchdog.h"
 #include "models/blocks/hash/maps/mapper.h"
 

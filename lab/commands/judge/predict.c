@@ -2,10 +2,10 @@
 
 #include "lab/cli/outcome.h"
 #include "lab/cli/pool.h"
+#include "lab/cli/simulation.h"
 #include "lab/commands/judge/reader.h"
 #include "lab/commands/judge/words.h"
 #include "lab/commands/run/explanation.h"
-#include "lab/simulation/simulation.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -2,12 +2,12 @@
 // docs/studies.md describes its file. All paths here are usable from the current folder.
 #pragma once
 
+#include "lab/cli/input.h"
+#include "lab/cli/model_options.h"
 #include "lab/cli/run_warnings.h"
+#include "lab/cli/snapshot.h"
 #include "lab/commands/judge/quantity.h"
 #include "lab/commands/judge/sections.h"
-#include "lab/simulation/input.h"
-#include "lab/simulation/model_options.h"
-#include "lab/simulation/snapshot.h"
 
 enum { LAB_MAX_HYPOTHESES = 4096, LAB_MAX_OBSERVATIONS = 512 };
 

@@ -1,6 +1,6 @@
 // sectorlab kernels: the built-in kernels, or the text of one.
+#include "lab/cli/input.h"
 #include "lab/commands/commands.h"
-#include "lab/simulation/input.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "lab/commands/measure/experiments.h"
 
 #include "lab/cli/outcome.h"
+#include "lab/cli/simulation.h"
 #include "lab/commands/run/explanation.h"
-#include "lab/simulation/simulation.h"
 #include "models/workload/language/kernel.h"
 
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 // Microbenchmarks for the model. The config only sizes them: every figure comes from a run.
 #pragma once
 
-#include "lab/simulation/model_options.h"
+#include "lab/cli/model_options.h"
 #include "models/workload/workload.h"
 
 enum { LAB_MAX_PEAKS = 4, LAB_MAX_SLICE_POINTS = 6 };

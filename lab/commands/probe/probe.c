@@ -1,9 +1,9 @@
 // sectorlab probe: writes a kernel as a CUDA program, and prints the commands that measure it.
 #include "bridges/cuda/probe.h"
+#include "lab/cli/input.h"
 #include "lab/cli/outcome.h"
+#include "lab/cli/watched.h"
 #include "lab/commands/commands.h"
-#include "lab/simulation/input.h"
-#include "lab/simulation/watched.h"
 
 static const lab_option output_options[] = {
     {"-o", "FILE.cu", "where to put the program", NULL, 0},

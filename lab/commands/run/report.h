@@ -3,8 +3,8 @@
 
 #include "bridges/ncu/view.h"
 #include "lab/cli/output.h"
+#include "lab/cli/simulation.h"
 #include "lab/commands/run/explanation.h"
-#include "lab/simulation/simulation.h"
 
 typedef struct lab_report {
   const lab_simulation *simulation;

@@ -1,9 +1,9 @@
 // sectorlab run: a workload through the model, with a report for each kernel.
 #include "lab/cli/cores.h"
+#include "lab/cli/input.h"
 #include "lab/cli/outcome.h"
 #include "lab/commands/commands.h"
 #include "lab/commands/run/report.h"
-#include "lab/simulation/input.h"
 
 typedef struct run_options {
   lab_format format;

@@ -1,8 +1,8 @@
 // sectorlab starter: a small, correct module to begin a design of one's own with.
 #include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
+#include "lab/cli/rtl_options.h"
 #include "lab/commands/commands.h"
-#include "lab/simulation/rtl_options.h"
 #include "tlm/util/text.h"
 
 extern const sl_embedded lab_starters[];

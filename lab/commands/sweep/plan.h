@@ -3,9 +3,9 @@
 // Points are counted from 0 here and from 1 for the user. The last axis changes fastest.
 #pragma once
 
-#include "lab/simulation/input.h"
-#include "lab/simulation/simulation.h"
-#include "lab/simulation/snapshot.h"
+#include "lab/cli/input.h"
+#include "lab/cli/simulation.h"
+#include "lab/cli/snapshot.h"
 
 enum { LAB_MAX_AXES = 16, LAB_MAX_AXIS_VALUES = 1024, LAB_MAX_POINTS = 100000 };
 

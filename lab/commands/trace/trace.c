@@ -1,9 +1,9 @@
 // sectorlab trace: writes a workload as an Accel-Sim trace.
 #include "bridges/accelsim/trace_writer.h"
+#include "lab/cli/input.h"
 #include "lab/cli/outcome.h"
+#include "lab/cli/watched.h"
 #include "lab/commands/commands.h"
-#include "lab/simulation/input.h"
-#include "lab/simulation/watched.h"
 
 #include <libgen.h>
 #include <stdlib.h>

@@ -1,10 +1,10 @@
 // sectorlab verify: one block's RTL under directed and random stimulus.
+#include "lab/cli/model_options.h"
 #include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
 #include "lab/commands/commands.h"
 #include "lab/commands/verify/campaign.h"
-#include "lab/simulation/model_options.h"
 #include "models/blocks/hash/maps/map.h"
 
 #include <string.h>

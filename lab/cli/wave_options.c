@@ -1,4 +1,4 @@
-#include "lab/simulation/wave_options.h"
+#include "lab/cli/wave_options.h"
 
 #include "lab/cli/outcome.h"
 #include "tlm/util/text.h"

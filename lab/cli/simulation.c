@@ -1,4 +1,4 @@
-#include "lab/simulation/simulation.h"
+#include "lab/cli/simulation.h"
 
 #include "lab/cli/outcome.h"
 #include "lab/cli/output.h"

@@ -1,4 +1,4 @@
-#include "lab/simulation/input.h"
+#include "lab/cli/input.h"
 
 #include "lab/cli/cores.h"
 #include "lab/cli/heap.h"

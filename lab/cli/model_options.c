@@ -1,4 +1,4 @@
-#include "lab/simulation/model_options.h"
+#include "lab/cli/model_options.h"
 
 #include "bridges/api/caveats.h"
 #include "bridges/api/inputs.h"

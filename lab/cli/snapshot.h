@@ -5,7 +5,7 @@
 // noticed even if it has been undone since.
 #pragma once
 
-#include "lab/simulation/rtl_options.h"
+#include "lab/cli/rtl_options.h"
 #include "tlm/util/index.h"
 
 // All zeros is empty.

@@ -9,9 +9,9 @@
 #pragma once
 
 #include "bridges/api/caveats.h"
+#include "lab/cli/model_options.h"
+#include "lab/cli/rtl_options.h"
 #include "lab/simulation/block_waves.h"
-#include "lab/simulation/model_options.h"
-#include "lab/simulation/rtl_options.h"
 #include "lab/simulation/watchdog.h"
 #include "models/gpu/gpu.h"
 

@@ -1,4 +1,4 @@
-#include "lab/simulation/rtl_options.h"
+#include "lab/cli/rtl_options.h"
 
 #include "lab/cli/outcome.h"
 #include "lab/cli/output.h"

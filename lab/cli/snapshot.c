@@ -1,4 +1,4 @@
-#include "lab/simulation/snapshot.h"
+#include "lab/cli/snapshot.h"
 
 #include "bridges/api/inputs.h"
 #include "lab/cli/outcome.h"

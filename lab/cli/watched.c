@@ -1,4 +1,4 @@
-#include "lab/simulation/watched.h"
+#include "lab/cli/watched.h"
 
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
