@@ -105,7 +105,7 @@ function(sl_embed target symbol)
 endfunction()
 
 foreach(folder tlm models bridges/accelsim bridges/cuda bridges/ncu bridges/api bridges/systemc
-               bridges/verilator bridges/yosys waves lab lab/package)
+               bridges/testbench bridges/verilator bridges/yosys waves lab lab/package)
   add_subdirectory(${folder})
 endforeach()
 

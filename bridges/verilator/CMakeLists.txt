@@ -2,7 +2,7 @@ sl_library(sl_verilator)
 file(GLOB rtl_files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/rtl/*.sv ${PROJECT_SOURCE_DIR}/rtl/prim/*.sv)
 sl_embed(sl_verilator sl_verilator_files ${PROJECT_SOURCE_DIR}/rtl/*.sv
   ${PROJECT_SOURCE_DIR}/rtl/prim/*.sv shim/[a-z]*)
-target_link_libraries(sl_verilator PUBLIC sl_models PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(sl_verilator PUBLIC sl_testbench PRIVATE ${CMAKE_DL_LIBS})
 if(NOT SECTORLAB_VERILATOR)
   sl_leave_out(sl_verilator VERILATOR "Verilog, as SECTORLAB_VERILATOR is OFF")
   return()

@@ -1,8 +1,8 @@
 #include "bridges/verilator/cosim.h"
 
+#include "bridges/testbench/checker.h"
+#include "bridges/testbench/lockstep.h"
 #include "bridges/verilator/unknowns.h"
-#include "models/blocks/contract.h"
-#include "models/blocks/lockstep.h"
 
 #include <stdlib.h>
 
@@ -82,7 +82,7 @@ static bool make(void *context, const sl_block_site *site, sl_block **block, sl_
         config->rtl.warnings, SL_NOTE,
         "this map has no masks, so the module gets 0 on masks_i and must hold the whole function");
   bool both = choice->mode == SL_COSIM_LOCKSTEP;
-  sl_block *c = both ? watched(config, site, "c", sl_reference_create(site)) : NULL;
+  sl_block *c = both ? watched(config, site, "c", sl_site_reference(site)) : NULL;
   sl_block *rtl = watched(config, site, "rtl", sl_module_instance(module, site, &config->rtl));
   sl_unknowns_check check = {config->thorough == SL_EVERY_INSTANCE || !role->instances, both};
   if (choice->source && config->thorough != SL_NO_CHECK_AT_ALL &&

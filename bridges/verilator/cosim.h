@@ -8,8 +8,8 @@
 // One sl_cosim and its blocks belong to one thread at a time.
 #pragma once
 
+#include "bridges/testbench/recording.h"
 #include "bridges/verilator/module.h"
-#include "models/blocks/recording.h"
 
 typedef enum sl_cosim_mode {
   SL_COSIM_C,

@@ -1,7 +1,7 @@
 #include "bridges/verilator/module.h"
 
 #include "bridges/verilator/cache.h"
-#include "models/blocks/any_pins.h"
+#include "models/blocks/pins.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -1,6 +1,6 @@
 #include "bridges/verilator/unknowns.h"
 
-#include "models/blocks/shrink.h"
+#include "bridges/testbench/shrink.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -18,8 +18,8 @@ typedef struct unknowns {
   sl_block_site site;
   sl_rtl_options options;
   sl_unknowns_check check;
-  sl_tape history; // the first evaluations, to find the cause by
-  uint64_t steps;  // evaluations so far
+  sl_stimulus history; // the first evaluations, to find the cause by
+  uint64_t steps;      // evaluations so far
   unsigned shadow_count;
   sl_block *shadows[MAX_SHADOWS];
   sl_power_on power_on[MAX_SHADOWS];
@@ -72,7 +72,7 @@ static bool fails_again(const unknowns *self, sl_power_on *power_on) {
   sl_block *shadow = sl_module_shadow(self->module, &site, &self->options, power_on);
   bool agrees = true;
   for (size_t i = 0; shadow && agrees && i < self->history.count; i++) {
-    sl_step *step = sl_tape_at(&self->history, i);
+    sl_step *step = sl_stimulus_at(&self->history, i);
     sl_port port;
     sl_error ignored;
     clock.cycle = step->cycle;
@@ -115,12 +115,12 @@ static bool evaluate(sl_block *block, void *pins, sl_error *error) {
   if (!sl_block_evaluate(self->inner, pins, error))
     return false;
   if (self->steps++ < (self->check.is_thorough ? THOROUGH_STEPS : PLAIN_HISTORY_STEPS)) {
-    sl_tape_add(&self->history, pins, 1, false);
+    sl_stimulus_add(&self->history, pins, 1, false);
     if (self->history.failed)
       return sl_fail_memory(error);
-    sl_tape_at(&self->history, self->history.count - 1)->cycle = sl_site_cycle(&self->site);
+    sl_stimulus_at(&self->history, self->history.count - 1)->cycle = sl_site_cycle(&self->site);
   } else if (self->history.count) {
-    sl_tape_free(&self->history);
+    sl_stimulus_free(&self->history);
     keep_shadows(self, 1);
   }
   for (unsigned i = 0; i < self->shadow_count; i++) {
@@ -138,7 +138,7 @@ static bool tick(sl_block *block, void *pins, sl_error *error) {
   if (!sl_block_tick(self->inner, pins, error))
     return false;
   if (self->history.count)
-    sl_tape_at(&self->history, self->history.count - 1)->ticks = true;
+    sl_stimulus_at(&self->history, self->history.count - 1)->ticks = true;
   for (unsigned i = 0; i < self->shadow_count; i++)
     if (!sl_block_tick(self->shadows[i], pins, error))
       return shadow_stopped(error);
@@ -149,7 +149,7 @@ static void destroy(sl_block *block) {
   unknowns *self = (unknowns *)block;
   keep_shadows(self, 0);
   sl_block_destroy(self->inner);
-  sl_tape_free(&self->history);
+  sl_stimulus_free(&self->history);
   free(self);
 }
 
@@ -168,7 +168,7 @@ sl_block *sl_unknowns_create(const sl_module *module, const sl_block_site *site,
                      .site = *site,
                      .options = *options,
                      .check = check,
-                     .history = sl_tape_start(&site->shape)};
+                     .history = sl_stimulus_start(&site->shape)};
   for (unsigned i = 0; i < (check.is_thorough ? MAX_SHADOWS : 1); i++) {
     self->power_on[i] = (sl_power_on){.pattern = i + 1, .sites = UINT32_MAX};
     self->shadows[self->shadow_count++] =

@@ -1,6 +1,6 @@
 #include "bridges/yosys/harness.h"
 
-#include "models/blocks/tape.h"
+#include "models/blocks/stimulus.h"
 
 #include <ctype.h>
 

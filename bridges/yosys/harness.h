@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bridges/verilator/module.h"
-#include "models/blocks/any_pins.h"
+#include "models/blocks/pins.h"
 #include "tlm/util/arena.h"
 
 #define SL_HARNESS_MODULE "sectorlab_harness"

@@ -42,7 +42,7 @@ static bool make_block(void *context, const sl_block_site *site, sl_block **bloc
     return false;
   if (*block || !simulation->waves || site->shape.kind == SL_SET_HASH)
     return true;
-  sl_block *twin = sl_twin_create(&site->shape);
+  sl_block *twin = sl_reference_create(&site->shape);
   *block = twin ? lab_block_waves_wrap(simulation->waves, site, "c", twin) : NULL;
   if (*block == twin) { // no port is in scope, so the GPU may use its own
     sl_block_destroy(twin);

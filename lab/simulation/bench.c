@@ -10,7 +10,7 @@ bool lab_bench_open(lab_bench *bench, const lab_subject *subject, lab_bench_opti
   *bench = (lab_bench){.site = subject->site};
   bench->site.clock = bench->clock = sl_sim_clock(&bench->sim, PERIOD_PS);
   bench->site.name = sl_block_word(subject->site.shape.kind);
-  sl_cosim_config config = {.recording_bytes = options.keeps_steps ? SL_TAPE_MAX_BYTES : 0,
+  sl_cosim_config config = {.recording_bytes = options.keeps_steps ? SL_STIMULUS_MAX_BYTES : 0,
                             .rtl = options.quiet ? (sl_rtl_options){0} : lab_rtl_reporting,
                             .thorough =
                                 options.skips_unknowns ? SL_NO_CHECK_AT_ALL : SL_EVERY_INSTANCE};

@@ -1,10 +1,10 @@
 #include "lab/simulation/failure.h"
 
+#include "bridges/testbench/replay.h"
+#include "bridges/testbench/shrink.h"
 #include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
-#include "models/blocks/replay.h"
-#include "models/blocks/shrink.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -27,19 +27,19 @@ typedef struct trials {
   uint64_t spent;
 } trials;
 
-static sl_verdict play_trial(void *context, const sl_tape *tape) {
+static sl_verdict play_trial(void *context, const sl_stimulus *tape) {
   trials *self = context;
   sl_error error = {0};
   if (self->spent + self->bench.watchdog.questions * QUESTION_COST > SHRINK_BUDGET ||
       lab_stop_requested() || !lab_bench_renew(&self->bench, &error))
     return SL_JUDGE_GIVES_UP;
-  bool passed = sl_tape_play(tape, self->bench.block, self->bench.clock, &error);
+  bool passed = sl_stimulus_play(tape, self->bench.block, self->bench.clock, &error);
   self->spent += TRIAL_COST + sl_max(self->bench.clock->cycle, tape->count);
-  return !passed && sl_same_failure(self->wanted->message, error.message) ? SL_TAPE_FAILS
-                                                                          : SL_TAPE_PASSES;
+  return !passed && sl_same_failure(self->wanted->message, error.message) ? SL_STIMULUS_FAILS
+                                                                          : SL_STIMULUS_PASSES;
 }
 
-static bool shrink(const lab_subject *subject, sl_tape *tape, const sl_error *failure) {
+static bool shrink(const lab_subject *subject, sl_stimulus *tape, const sl_error *failure) {
   trials self = {.wanted = failure};
   sl_error ignored;
   lab_status("shrinking the failure");
@@ -135,12 +135,12 @@ static void tell_of_waves(const sl_error *problem, lab_failure_files *files, sl_
 }
 
 // Plays a tape into a waveform. `outcome` is how that ended, and `problem` what went wrong besides.
-static void draw(const lab_subject *subject, const sl_tape *tape, const char *path,
+static void draw(const lab_subject *subject, const sl_stimulus *tape, const char *path,
                  sl_error *outcome, sl_error *problem) {
   lab_bench bench;
   lab_bench_options options = {.quiet = true, .waves_path = path, .waves_of_a_failure = true};
   if (lab_bench_open(&bench, subject, options, problem) && lab_bench_renew(&bench, problem))
-    sl_tape_play(tape, bench.block, bench.clock, outcome);
+    sl_stimulus_play(tape, bench.block, bench.clock, outcome);
   lab_bench_close(&bench, outcome, problem);
 }
 
@@ -154,10 +154,10 @@ static void leave_block(sl_block *block) {
 }
 
 // `sides` are the RTL's and, in lockstep, the C twin's. Up to a mismatch both had the same pins.
-static void show_steps(const sl_tape *tape, const sl_any_pins *last_rtl_pins, sl_block *sides[2],
-                       sl_clock *clock, sl_error *error) {
+static void show_steps(const sl_stimulus *tape, const sl_any_pins *last_rtl_pins,
+                       sl_block *sides[2], sl_clock *clock, sl_error *error) {
   for (size_t i = tape->count - sl_min(tape->count, MAX_DRAWN_STEPS); i < tape->count; i++) {
-    sl_step *step = sl_tape_at(tape, i);
+    sl_step *step = sl_stimulus_at(tape, i);
     bool is_last = i + 1 == tape->count;
     sl_any_pins rtl_pins;
     memcpy(&rtl_pins, is_last && last_rtl_pins ? (const void *)last_rtl_pins : step->pins,
@@ -175,7 +175,7 @@ static void show_steps(const sl_tape *tape, const sl_any_pins *last_rtl_pins, sl
 }
 
 // A waveform of the pins as they were recorded, with no module behind them.
-static void draw_recorded(const lab_subject *subject, const sl_tape *tape,
+static void draw_recorded(const lab_subject *subject, const sl_stimulus *tape,
                           const sl_any_pins *last_rtl_pins, const char *path,
                           const sl_error *outcome, sl_error *problem) {
   static const sl_block_ops ops = {leave_pins, leave_pins, leave_block, NULL};
@@ -196,14 +196,14 @@ static void draw_recorded(const lab_subject *subject, const sl_tape *tape,
   sl_block_destroy(sides[1]);
 }
 
-static bool write_replay(const lab_subject *subject, const sl_tape *tape, const char *comment,
+static bool write_replay(const lab_subject *subject, const sl_stimulus *tape, const char *comment,
                          const char *path, sl_error *error) {
   const sl_block_site *site = &subject->site;
   sl_replay replay = {*tape, subject->choice.mode == SL_COSIM_RTL ? SL_CHECK_CONTRACT
                              : site->native_map                   ? SL_CHECK_INDEX
-                                                                  : SL_CHECK_TWIN};
+                                                                  : SL_CHECK_REFERENCE};
   for (size_t i = 0; replay.check == SL_CHECK_INDEX && i < tape->count; i++) {
-    sl_hash_pins *pins = (void *)sl_tape_at(tape, i)->pins;
+    sl_hash_pins *pins = (void *)sl_stimulus_at(tape, i)->pins;
     pins->index_o = site->native_map(site->native_context, pins->address_i);
   }
   sl_output_file file;
@@ -213,12 +213,12 @@ static bool write_replay(const lab_subject *subject, const sl_tape *tape, const 
   return sl_output_commit(&file, error);
 }
 
-static void save_shrunk(const lab_subject *subject, const sl_tape *tape, lab_failure_files *files,
-                        sl_error *error) {
+static void save_shrunk(const lab_subject *subject, const sl_stimulus *tape,
+                        lab_failure_files *files, sl_error *error) {
   sl_error outcome = {0}, problem = {0};
   draw(subject, tape, files->waves_path, &outcome, &problem);
   const char *message = outcome.status == SL_CHECK_FAILED ? outcome.message : "";
-  files->cycles = sl_tape_cycles(tape);
+  files->cycles = sl_stimulus_cycles(tape);
   sl_error_append(error, "\nShrunk to %s cycle%s of the block alone%s%.*s",
                   lab_grouped(files->cycles).text, files->cycles == 1 ? "" : "s",
                   *message ? ":\n  " : "", (int)strcspn(message, "\n"), message);
@@ -239,7 +239,7 @@ lab_failure_files lab_failure_save(const sl_cosim *cosim, const lab_failure_opti
       !sl_cosim_find_failure(cosim, &failure))
     return files;
   lab_subject subject = {*sl_recording_site(failure.recording), failure.choice, options};
-  sl_tape tape = sl_recording_tape(failure.recording);
+  sl_stimulus tape = sl_recording_stimulus(failure.recording);
   bool has_replay = shrink(&subject, &tape, error);
   if (has_replay || !lab_stop_requested())
     files = name_files(&subject, has_replay);
@@ -254,11 +254,11 @@ lab_failure_files lab_failure_save(const sl_cosim *cosim, const lab_failure_opti
                     lab_grouped(tape.count).text);
     tell_of_waves(&problem, &files, error);
   }
-  sl_tape_free(&tape);
+  sl_stimulus_free(&tape);
   return files;
 }
 
-lab_failure_files lab_failure_draw(const lab_subject *subject, const sl_tape *tape,
+lab_failure_files lab_failure_draw(const lab_subject *subject, const sl_stimulus *tape,
                                    sl_error *error) {
   lab_failure_files files = {0};
   if (error->status != SL_CHECK_FAILED || !lab_failure_files_wanted(subject->options))

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "lab/simulation/bench.h"
-#include "models/blocks/tape.h"
+#include "models/blocks/stimulus.h"
 
 #include <limits.h>
 
@@ -20,5 +20,5 @@ lab_failure_files lab_failure_save(const sl_cosim *cosim, const lab_failure_opti
                                    sl_error *error);
 
 // The same for a tape that is known to fail with `error`: only the waveform is written.
-lab_failure_files lab_failure_draw(const lab_subject *subject, const sl_tape *tape,
+lab_failure_files lab_failure_draw(const lab_subject *subject, const sl_stimulus *tape,
                                    sl_error *error);

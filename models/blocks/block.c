@@ -1,8 +1,8 @@
 #include "models/blocks/block.h"
 
-#include "models/blocks/bank_arbiter.h"
-#include "models/blocks/merge_buffer.h"
-#include "models/blocks/set_hash.h"
+#include "models/blocks/arbiter/ports.h"
+#include "models/blocks/hash/ports.h"
+#include "models/blocks/merge/ports.h"
 #include "tlm/util/text.h"
 
 #include <ctype.h>
@@ -94,7 +94,7 @@ size_t sl_block_pins_size(sl_block_kind kind) {
   return sizes[kind];
 }
 
-sl_block *sl_twin_create(const sl_block_shape *shape) {
+sl_block *sl_reference_create(const sl_block_shape *shape) {
   if (shape->kind == SL_MERGE_BUFFER)
     return sl_merge_buffer_create(shape);
   return shape->kind == SL_SET_HASH ? sl_set_hash_create(shape) : sl_bank_arbiter_create(shape);

@@ -45,7 +45,7 @@ typedef struct sl_block_factory {
 } sl_block_factory;
 
 // The C twin of that shape, or NULL if there is no memory.
-sl_block *sl_twin_create(const sl_block_shape *shape);
+sl_block *sl_reference_create(const sl_block_shape *shape);
 
 enum { SL_MAX_PORTS = 32 };
 

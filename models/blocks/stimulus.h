@@ -1,40 +1,57 @@
-// Seeded random stimulus for a block on its own.
+// A stimulus for one block that can be kept, edited and played again.
 //
-// It keeps every rule that a block may assume. Traffic comes in spells of differing character, from
-// silence to saturation, with back-pressure; now and then a reset brings new settings.
+// A tape cannot break a handshake, whatever the block answers: a request stays high until it is
+// granted, and a store or a load that has to wait takes the place of those that the tape offers
+// meanwhile. So steps may be cut out freely, and a tape made with one design suits any other.
 #pragma once
 
-#include "models/blocks/any_pins.h"
+#include "models/blocks/pins.h"
 
-// What the stimulus has met so far.
-typedef struct sl_stimulus_counts {
-  uint64_t cycles, idle_cycles, resets;
-  uint64_t served;    // stores accepted, requests granted or addresses mapped
-  uint64_t stalled;   // cycles in which a store, a load or a request had to wait
-  uint64_t merged;    // stores that joined an entry
-  uint64_t penalised; // grants with a penalty
-} sl_stimulus_counts;
+enum { SL_STIMULUS_MAX_BYTES = 64 << 20 };
 
+typedef struct sl_step {
+  uint64_t cycle;   // of a recorded step: its first
+  uint32_t repeats; // at least 1
+  bool ticks;       // each repeat ends a cycle; if false, the block is only evaluated
+  uint64_t pins[];  // only a recorded step has outputs
+} sl_step;
+
+// New settings come with a reset that has an edge. A hash may get new ones in any step.
 typedef struct sl_stimulus {
-  sl_any_pins pins;
-  sl_stimulus_counts counts;
   sl_block_shape shape;
-  bool keeps_settings;     // only the first cycle is a reset
-  const sl_hash_pins *map; // if set, the only settings that a hash gets
-  uint64_t random;
-  uint32_t spell_cycles; // that are left
-  // The spell: chances in 256 for each cycle, and where its addresses lie.
-  uint32_t request_chance, ready_chance, load_chance, split_chance, fence_chance;
-  uint32_t address_count;
-  uint64_t address_base, address_step;
+  size_t count, capacity, step_bytes;
+  unsigned char *bytes;
+  bool failed; // a step was left out, for lack of memory or beyond SL_STIMULUS_MAX_BYTES
 } sl_stimulus;
 
-sl_stimulus sl_stimulus_start(const sl_block_shape *shape, uint64_t seed);
+sl_stimulus sl_stimulus_start(const sl_block_shape *shape);
+void sl_stimulus_free(sl_stimulus *tape);
 
-// Sets the inputs on `pins` for the next cycle. The outputs there must be those of the last one.
-void sl_stimulus_next(sl_stimulus *stimulus);
+static inline sl_step *sl_stimulus_at(const sl_stimulus *tape, size_t index) {
+  return (sl_step *)(void *)(tape->bytes + index * tape->step_bytes);
+}
 
-// Drives a block for so many cycles, counting them on `clock`, or until it fails. In some cycles
-// it first evaluates the block with the opposite ready input.
-bool sl_stimulus_run(sl_stimulus *stimulus, sl_block *block, sl_clock *clock, uint64_t cycles,
-                     sl_error *error);
+void sl_stimulus_add(sl_stimulus *tape, const void *pins, uint32_t repeats, bool ticks);
+
+// Adds the steps of another tape, from `first` up to `end`.
+void sl_stimulus_append(sl_stimulus *tape, const sl_stimulus *from, size_t first, size_t end);
+
+// The cycles that it spans.
+uint64_t sl_stimulus_cycles(const sl_stimulus *tape);
+
+// The bytes of a block's pins that hold its settings.
+typedef struct sl_byte_range {
+  size_t first, end;
+} sl_byte_range;
+
+sl_byte_range sl_settings_of(sl_block_kind kind);
+
+// Whether the step may bring new settings.
+bool sl_step_resets(sl_block_kind kind, const sl_step *step);
+
+// Drives a block to the tape's end, counting cycles on `clock`, or until it fails.
+bool sl_stimulus_play(const sl_stimulus *tape, sl_block *block, sl_clock *clock, sl_error *error);
+
+// Moves the clock of a block that runs on its own, and the time of the clock's sl_sim if it has
+// one.
+void sl_clock_move(sl_clock *clock, uint64_t cycle);

@@ -49,7 +49,7 @@ sl_block *sl_chip_custom_block(sl_chip *chip, const sl_block_site *site) {
 }
 
 sl_block *sl_chip_reference_block(sl_chip *chip, sl_block_shape shape) {
-  sl_block *block = sl_twin_create(&shape);
+  sl_block *block = sl_reference_create(&shape);
   chip->sim.arena.failed |= !block;
   return own(chip, block);
 }

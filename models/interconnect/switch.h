@@ -6,7 +6,7 @@
 // both ends, and the wires in between never block. Every input is equally far from every output.
 #pragma once
 
-#include "models/blocks/bank_arbiter.h"
+#include "models/blocks/arbiter/ports.h"
 #include "models/gpu/chip.h"
 
 // Where a request goes, and what it costs to find that out.

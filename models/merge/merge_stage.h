@@ -11,7 +11,7 @@
 //   write
 #pragma once
 
-#include "models/blocks/merge_buffer.h"
+#include "models/blocks/merge/ports.h"
 #include "models/gpu/chip.h"
 
 typedef struct sl_merge_role {

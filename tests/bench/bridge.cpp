@@ -13,7 +13,7 @@
 
 extern "C" {
 #include "bridges/verilator/module.h"
-#include "models/blocks/any_pins.h"
+#include "models/blocks/pins.h"
 }
 
 namespace {

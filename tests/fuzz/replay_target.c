@@ -1,5 +1,5 @@
 // Replay files. One that is read must be written as a file that is read to the same steps.
-#include "models/blocks/replay.h"
+#include "bridges/testbench/replay.h"
 #include "tests/fuzz/harness.h"
 
 #include <string.h>
@@ -13,16 +13,16 @@ static void check_round_trip(const sl_replay *replay) {
   sl_error error = {0};
   sl_replay again;
   fuzz_require(sl_replay_read(&again, file, &error), "%s", error.message);
-  const sl_tape *first = &replay->tape, *second = &again.tape;
+  const sl_stimulus *first = &replay->tape, *second = &again.tape;
   fuzz_require(again.check == replay->check && first->count == second->count,
                "%zu steps became %zu", first->count, second->count);
   for (size_t i = 0; i < first->count; i++) {
-    const sl_step *a = sl_tape_at(first, i), *b = sl_tape_at(second, i);
+    const sl_step *a = sl_stimulus_at(first, i), *b = sl_stimulus_at(second, i);
     fuzz_require(a->repeats == b->repeats && a->ticks == b->ticks &&
                      !memcmp(a->pins, b->pins, first->step_bytes - sizeof *a),
                  "step %zu has changed", i);
   }
-  sl_tape_free(&again.tape);
+  sl_stimulus_free(&again.tape);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -34,6 +34,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     return 0;
   }
   check_round_trip(&replay);
-  sl_tape_free(&replay.tape);
+  sl_stimulus_free(&replay.tape);
   return 0;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 extern "C" {
-#include "models/blocks/stimulus.h"
+#include "bridges/testbench/driver.h"
 }
 
 #include "tests/support/files.hpp"

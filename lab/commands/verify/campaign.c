@@ -1,10 +1,10 @@
 #include "lab/commands/verify/campaign.h"
 
+#include "bridges/testbench/driver.h"
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
 #include "lab/commands/verify/prebuild.h"
 #include "models/blocks/directed.h"
-#include "models/blocks/stimulus.h"
 
 // Random stimulus starts anew this often, so that all of it is still recorded at a failure.
 enum { EPISODE_CYCLES = 100000 };
@@ -28,20 +28,20 @@ static bool tick(sl_block *block, void *pins, sl_error *error) {
 }
 
 // Drives a new block with the tape if there is one, or else with so many cycles of `random`.
-static bool drive(lab_bench *bench, lab_size_result *size, const sl_tape *tape, sl_stimulus *random,
-                  uint64_t cycles, sl_error *error) {
+static bool drive(lab_bench *bench, lab_size_result *size, const sl_stimulus *tape,
+                  sl_driver *random, uint64_t cycles, sl_error *error) {
   static const sl_block_ops ops = {.evaluate = evaluate, .tick = tick};
   if (!lab_bench_renew(bench, error))
     return false;
-  bench->block = sl_situations_create(&size->shape, bench->block, size->situations);
+  bench->block = sl_coverage_create(&size->shape, bench->block, size->situations);
   if (!bench->block || (tape && tape->failed))
     return sl_fail_memory(error);
   size_t last = size->stimulus_count - 1;
   lab_status("%s %s: %s", bench->site.name, sl_shape_size(&size->shape).text,
              size->stimuli[last].name);
   interruptible block = {{&ops}, bench->block};
-  bool passed = tape ? sl_tape_play(tape, &block.block, bench->clock, error)
-                     : sl_stimulus_run(random, &block.block, bench->clock, cycles, error);
+  bool passed = tape ? sl_stimulus_play(tape, &block.block, bench->clock, error)
+                     : sl_driver_run(random, &block.block, bench->clock, cycles, error);
   size->stimuli[last].cycles += bench->clock->cycle;
   lab_clear_status();
   return passed;
@@ -57,11 +57,11 @@ static bool run_directed(const lab_campaign *campaign, lab_bench *bench, lab_siz
   bool passed = true;
   for (const sl_scenario *scenario = sl_scenarios_of(size->shape.kind); passed && scenario->name;
        scenario++) {
-    sl_tape tape = sl_tape_start(&size->shape);
+    sl_stimulus tape = sl_stimulus_start(&size->shape);
     scenario->write(&tape, campaign->map);
     begin_stimulus(size, scenario->name);
     passed = drive(bench, size, &tape, NULL, 0, error);
-    sl_tape_free(&tape);
+    sl_stimulus_free(&tape);
   }
   return passed;
 }
@@ -71,7 +71,7 @@ static bool run_random(const lab_campaign *campaign, lab_bench *bench, lab_size_
   begin_stimulus(size, "random");
   uint64_t seed = campaign->seed;
   for (uint64_t done = 0; done < campaign->random_cycles; done += EPISODE_CYCLES) {
-    sl_stimulus random = sl_stimulus_start(&size->shape, sl_random(&seed));
+    sl_driver random = sl_driver_start(&size->shape, sl_random(&seed));
     random.keeps_settings = done / EPISODE_CYCLES % 4 == 1;
     random.map = campaign->map;
     if (!drive(bench, size, NULL, &random, sl_min(campaign->random_cycles - done, EPISODE_CYCLES),

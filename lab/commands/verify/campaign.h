@@ -1,9 +1,9 @@
 // The work of `sectorlab verify`: all stimuli through one block, size by size, until one fails.
 #pragma once
 
+#include "bridges/testbench/coverage.h"
+#include "bridges/testbench/replay.h"
 #include "lab/simulation/failure.h"
-#include "models/blocks/replay.h"
-#include "models/blocks/situations.h"
 
 enum { LAB_MAX_SIZES = 16, LAB_MAX_STIMULI = 16 };
 
@@ -14,7 +14,7 @@ typedef struct lab_size_result {
     const char *name;
     uint64_t cycles;
   } stimuli[LAB_MAX_STIMULI];
-  uint64_t situations[SL_MAX_SITUATIONS];
+  uint64_t situations[SL_MAX_COVER_POINTS];
 } lab_size_result;
 
 typedef struct lab_campaign {

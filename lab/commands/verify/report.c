@@ -52,7 +52,7 @@ static void print_stimuli(const lab_campaign *campaign) {
 
 static void print_situations(const lab_campaign *campaign) {
   print_heading(campaign, "Situations met");
-  const char *const *names = sl_situation_names(kind_of(campaign));
+  const char *const *names = sl_cover_point_names(kind_of(campaign));
   size_t count = 0, met = 0;
   for (; names[count]; count++) {
     printf("  %-*s", NAME_WIDTH - 2, names[count]);
@@ -92,7 +92,7 @@ static json_t *size_as_json(const lab_size_result *size) {
   for (size_t i = 0; i < size->stimulus_count; i++)
     json_object_set_new(cycles, size->stimuli[i].name,
                         json_integer((json_int_t)size->stimuli[i].cycles));
-  const char *const *names = sl_situation_names(size->shape.kind);
+  const char *const *names = sl_cover_point_names(size->shape.kind);
   for (size_t i = 0; names[i]; i++)
     json_object_set_new(situations, names[i], json_integer((json_int_t)size->situations[i]));
   return json_pack("{so so so}", "size", text_or_null(sl_shape_size(&size->shape).text), "cycles",
@@ -117,7 +117,7 @@ bool lab_campaign_print_json(const lab_campaign *campaign, const sl_error *outco
   json_t *sizes = json_array(), *missed = json_array();
   for (const lab_size_result *size = campaign->sizes; size < end_of_sizes(campaign); size++)
     json_array_append_new(sizes, size_as_json(size));
-  const char *const *names = sl_situation_names(kind_of(campaign));
+  const char *const *names = sl_cover_point_names(kind_of(campaign));
   for (size_t i = 0; names[i]; i++)
     if (!was_met(campaign, i))
       json_array_append_new(missed, json_string(names[i]));

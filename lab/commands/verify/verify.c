@@ -131,7 +131,7 @@ static bool run_replay(lab_campaign *campaign, const verify_options *options, sl
                     "this replay is of a map that set_hash cannot express; give --rtl FILE");
   else
     lab_campaign_replay(campaign, &replay, options->waves_path, error);
-  sl_tape_free(&replay.tape);
+  sl_stimulus_free(&replay.tape);
   return error->status == SL_OK;
 }
 

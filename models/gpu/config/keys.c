@@ -1,7 +1,7 @@
 // The table of configuration keys. A cycle is one of the clock that the part runs on.
 #include "models/gpu/config/config.h"
 
-#include "models/blocks/merge_buffer.h"
+#include "models/blocks/merge/ports.h"
 #include "models/cache/replacement/policies.h"
 #include "models/dram/policies.h"
 

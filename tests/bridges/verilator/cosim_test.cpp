@@ -1,7 +1,7 @@
 // The twins against their RTL under random stimulus, the planted bugs, and users' modules.
 extern "C" {
+#include "bridges/testbench/driver.h"
 #include "bridges/verilator/cosim.h"
-#include "models/blocks/stimulus.h"
 }
 
 #include "tests/support/files.hpp"
@@ -62,8 +62,8 @@ public:
   std::string run(uint64_t cycles, uint64_t seed = 1) {
     if (!cosim_ && !make().empty())
       return error.message;
-    stimulus = sl_stimulus_start(&site.shape, seed);
-    return sl_stimulus_run(&stimulus, block, &clock, cycles, &error) ? "" : error.message;
+    stimulus = sl_driver_start(&site.shape, seed);
+    return sl_driver_run(&stimulus, block, &clock, cycles, &error) ? "" : error.message;
   }
 
   // The index that a hash gives, as text; or the failure.
@@ -80,7 +80,7 @@ public:
   sl_clock clock = {};
   sl_block_site site = {.role = SL_ROLE_L2_SET, .name = "l2.block", .clock = &clock};
   sl_block *block = nullptr;
-  sl_stimulus stimulus = {};
+  sl_driver stimulus = {};
   sl_error error = {};
   std::string printed;
 
@@ -118,7 +118,7 @@ TEST_P(Sizes, TheTwinEqualsItsRtlForAMillionCycles) {
   EXPECT_GE(rig.report().compared, 1000000U);
   EXPECT_EQ(rig.report().mismatches, 0U);
 
-  const sl_stimulus_counts &met = rig.stimulus.counts;
+  const sl_driver_counts &met = rig.stimulus.counts;
   EXPECT_GT(met.resets, 100U);
   EXPECT_GT(met.served, 50000U);
   if (shape.kind != SL_SET_HASH) {

@@ -1,10 +1,10 @@
 // Directed cases with expectations of their own. Each runs the twin and the RTL in lockstep, under
 // the block's contract.
 extern "C" {
+#include "bridges/testbench/checker.h"
+#include "bridges/testbench/lockstep.h"
 #include "bridges/verilator/module.h"
-#include "models/blocks/any_pins.h"
-#include "models/blocks/contract.h"
-#include "models/blocks/lockstep.h"
+#include "models/blocks/pins.h"
 }
 
 #include <gtest/gtest.h>
@@ -29,7 +29,7 @@ protected:
     check(module != nullptr);
     sl_block_destroy(block_);
     block_ = sl_contract_create(
-        &site, sl_lockstep_create(&site, sl_twin_create(&shape),
+        &site, sl_lockstep_create(&site, sl_reference_create(&shape),
                                   sl_module_instance(module, &site, &options), &tally_));
   }
 

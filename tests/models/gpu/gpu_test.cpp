@@ -7,7 +7,7 @@
 #include <utility>
 
 extern "C" {
-#include "models/blocks/merge_buffer.h"
+#include "models/blocks/merge/ports.h"
 #include "models/gpu/parts.h"
 }
 
@@ -147,8 +147,9 @@ private:
                                        delete reinterpret_cast<Block *>(self);
                                      }};
     if (site->role == SL_ROLE_MERGE)
-      *block = &(new Block{{&ops}, sl_twin_create(&site->shape), static_cast<Saboteur *>(context)})
-                    ->block;
+      *block =
+          &(new Block{{&ops}, sl_reference_create(&site->shape), static_cast<Saboteur *>(context)})
+               ->block;
     return true;
   }
 

@@ -4,7 +4,7 @@
 // functions are known only for the RTX 4090; the others are guesses that spread lines evenly.
 #pragma once
 
-#include "models/blocks/set_hash.h"
+#include "models/blocks/hash/ports.h"
 #include "models/gpu/config/config.h"
 #include "tlm/util/warnings.h"
 

@@ -1,6 +1,6 @@
 // What any arbiter must do: grant a requester when the bank is free, and starve none.
-#include "models/blocks/bank_arbiter.h"
-#include "models/blocks/contract_rules.h"
+#include "models/blocks/contract.h"
+#include "models/blocks/arbiter/ports.h"
 
 #include <string.h>
 

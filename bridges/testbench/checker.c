@@ -1,8 +1,8 @@
 // The wrapper that applies a block's rules, and the one rule that all clocked blocks share.
-#include "models/blocks/contract.h"
+#include "bridges/testbench/checker.h"
 
-#include "models/blocks/any_pins.h"
-#include "models/blocks/contract_rules.h"
+#include "models/blocks/contract.h"
+#include "models/blocks/pins.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 // Pins of whichever block, for code that goes by the table of ports.
 #pragma once
 
-#include "models/blocks/bank_arbiter.h"
-#include "models/blocks/merge_buffer.h"
-#include "models/blocks/set_hash.h"
+#include "models/blocks/arbiter/ports.h"
+#include "models/blocks/hash/ports.h"
+#include "models/blocks/merge/ports.h"
 
 typedef union sl_any_pins {
   sl_merge_pins merge;

@@ -1,20 +1,20 @@
 // A tape as a text file that people can read and edit. docs/your-verilog.md has the format.
 #pragma once
 
-#include "models/blocks/tape.h"
+#include "models/blocks/stimulus.h"
 
 #include <stdio.h>
 
 enum { SL_REPLAY_MAX_CYCLES = 1 << 24 };
 
 typedef enum sl_replay_check {
-  SL_CHECK_TWIN,     // the RTL equals the C twin
-  SL_CHECK_CONTRACT, // it keeps the contract
-  SL_CHECK_INDEX,    // a hash gives the `index_o` of each step, which came from a native map
+  SL_CHECK_REFERENCE, // the RTL equals the C twin
+  SL_CHECK_CONTRACT,  // it keeps the contract
+  SL_CHECK_INDEX,     // a hash gives the `index_o` of each step, which came from a native map
 } sl_replay_check;
 
 typedef struct sl_replay {
-  sl_tape tape;
+  sl_stimulus tape;
   sl_replay_check check;
 } sl_replay;
 

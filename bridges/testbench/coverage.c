@@ -1,4 +1,4 @@
-#include "models/blocks/situations.h"
+#include "bridges/testbench/coverage.h"
 
 #include <stdlib.h>
 
@@ -47,8 +47,8 @@
 #define NAME(name, condition) name,
 #define COUNT(name, condition) *counts++ += (condition) != 0;
 
-const char *const *sl_situation_names(sl_block_kind kind) {
-  static const char *const names[][SL_MAX_SITUATIONS + 1] = {
+const char *const *sl_cover_point_names(sl_block_kind kind) {
+  static const char *const names[][SL_MAX_COVER_POINTS + 1] = {
       [SL_MERGE_BUFFER] = {MERGE_SITUATIONS(NAME)},
       [SL_SET_HASH] = {HASH_SITUATIONS(NAME)},
       [SL_BANK_ARBITER] = {ARBITER_SITUATIONS(NAME)},
@@ -106,8 +106,8 @@ static void destroy(sl_block *block) {
   free(block);
 }
 
-sl_block *sl_situations_create(const sl_block_shape *shape, sl_block *inner,
-                               uint64_t counts[SL_MAX_SITUATIONS]) {
+sl_block *sl_coverage_create(const sl_block_shape *shape, sl_block *inner,
+                             uint64_t counts[SL_MAX_COVER_POINTS]) {
   static const sl_block_ops ops = {evaluate, tick, destroy, NULL};
   counter *self = inner ? malloc(sizeof *self) : NULL;
   if (!self) {

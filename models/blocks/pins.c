@@ -1,4 +1,4 @@
-#include "models/blocks/any_pins.h"
+#include "models/blocks/pins.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 // The C twin of rtl/set_hash.sv.
-#include "models/blocks/set_hash.h"
+#include "models/blocks/hash/ports.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 // What any merge buffer must do: keep its handshakes, its order and its pace. store_ledger.h says
 // which writes it may send.
-#include "models/blocks/any_pins.h"
-#include "models/blocks/contract_rules.h"
-#include "models/blocks/store_ledger.h"
+#include "models/blocks/contract.h"
+#include "models/blocks/merge/scoreboard.h"
+#include "models/blocks/pins.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -13,7 +13,7 @@ typedef struct merge_state {
   bool evaluated;          // in this cycle
   sl_merge_pins held;      // the pins with that write
   sl_merge_pins last;      // the pins at that evaluation
-  sl_ledger ledger;
+  sl_scoreboard ledger;
 } merge_state;
 
 static bool accepts(const sl_merge_pins *pins) {
@@ -35,7 +35,7 @@ static bool check_store(merge_state *state, const sl_block_site *site, const sl_
     return true;
   if (pins->in_split_i)
     return sl_broken(site, error, "in_merged_o is high for a store with in_split_i");
-  if (!sl_ledger_has(&state->ledger, pins->in_address_i))
+  if (!sl_scoreboard_has(&state->ledger, pins->in_address_i))
     return sl_broken(site, error, "in_merged_o is high, but no store to 0x%" PRIx64 " is buffered",
                      pins->in_address_i);
   return true;
@@ -56,7 +56,7 @@ static bool same_write(const sl_merge_pins *a, const sl_merge_pins *b) {
 static bool check_write(merge_state *state, const sl_block_site *site, const sl_merge_pins *pins,
                         sl_error *error) {
   return !pins->out_valid_o || (state->holds_write && !pins->out_ready_i) ||
-         sl_ledger_check_write(&state->ledger, site, pins, error);
+         sl_scoreboard_check_write(&state->ledger, site, pins, error);
 }
 
 static bool check_handshake(merge_state *state, const sl_block_site *site,
@@ -77,15 +77,16 @@ static bool check_handshake(merge_state *state, const sl_block_site *site,
   return true;
 }
 
-static bool check_order(const sl_ledger *ledger, const sl_block_site *site,
+static bool check_order(const sl_scoreboard *ledger, const sl_block_site *site,
                         const sl_merge_pins *pins, sl_error *error) {
-  if (pins->load_valid_i && !pins->load_blocked_o && sl_ledger_owes(ledger, pins->load_address_i))
+  if (pins->load_valid_i && !pins->load_blocked_o &&
+      sl_scoreboard_owes(ledger, pins->load_address_i))
     return sl_broken(site, error, "a load passes a buffered store to 0x%" PRIx64,
                      pins->load_address_i);
-  if (pins->empty_o && sl_ledger_oldest(ledger))
+  if (pins->empty_o && sl_scoreboard_oldest(ledger))
     return sl_broken(site, error,
                      "empty_o is high while a store to 0x%" PRIx64 " is unacknowledged",
-                     sl_ledger_oldest(ledger)->address);
+                     sl_scoreboard_oldest(ledger)->address);
   uint32_t max_entries = site->shape.entries + SL_SPARE_ENTRIES;
   if (ledger->entries > max_entries)
     return sl_broken(site, error, "%u entries were taken and have not left, but ENTRIES is %u",
@@ -121,7 +122,7 @@ static void advance(void *untyped_state, const sl_block_site *site, const void *
   (void)site;
   merge_state *state = untyped_state;
   const sl_merge_pins *pins = untyped_pins;
-  sl_ledger_advance(&state->ledger, pins);
+  sl_scoreboard_advance(&state->ledger, pins);
   if (pins->out_valid_o && !pins->out_ready_i && !state->holds_write)
     state->held = *pins;
   state->holds_write = pins->out_valid_o && !pins->out_ready_i;

@@ -3,13 +3,13 @@
 #include "models/blocks/directed.h"
 
 typedef struct script {
-  sl_tape *tape;
+  sl_stimulus *tape;
   sl_arbiter_pins rest; // the settings and `ready_i`
   uint32_t requesters;
 } script;
 
-static script begin(sl_tape *tape, sl_arbiter_pins settings) {
-  sl_tape_add(tape, &settings, 1, true);
+static script begin(sl_stimulus *tape, sl_arbiter_pins settings) {
+  sl_stimulus_add(tape, &settings, 1, true);
   settings.rst_ni = settings.ready_i = 1;
   return (script){tape, settings, tape->shape.requesters};
 }
@@ -19,7 +19,7 @@ static void ask(script *self, uint32_t first, uint32_t end, uint32_t cycles) {
   sl_arbiter_pins pins = self->rest;
   for (uint32_t requester = first; requester < end; requester++)
     pins.request_i[requester / 64] |= UINT64_C(1) << requester % 64;
-  sl_tape_add(self->tape, &pins, cycles, true);
+  sl_stimulus_add(self->tape, &pins, cycles, true);
 }
 
 static void drain(script *self, uint32_t cycles) {
@@ -27,7 +27,7 @@ static void drain(script *self, uint32_t cycles) {
   ask(self, 0, 0, cycles);
 }
 
-static void each_requester(sl_tape *tape, const sl_hash_pins *map) {
+static void each_requester(sl_stimulus *tape, const sl_hash_pins *map) {
   (void)map;
   for (unsigned policy = 0; policy <= SL_OLDEST_FIRST; policy++) {
     script self = begin(tape, (sl_arbiter_pins){.policy_i = (uint8_t)policy, .retry_cycles_i = 9});
@@ -40,7 +40,7 @@ static void each_requester(sl_tape *tape, const sl_hash_pins *map) {
 }
 
 // Everyone queues up, last requester first, until any 8-bit count of arrivals has wrapped.
-static void queue_up(sl_tape *tape, const sl_hash_pins *map) {
+static void queue_up(sl_stimulus *tape, const sl_hash_pins *map) {
   (void)map;
   for (unsigned policy = 0; policy <= SL_OLDEST_FIRST; policy++) {
     script self = begin(tape, (sl_arbiter_pins){.policy_i = (uint8_t)policy});
@@ -54,7 +54,7 @@ static void queue_up(sl_tape *tape, const sl_hash_pins *map) {
 }
 
 // Grants just within a window or a busy time, and just after it.
-static void timers(sl_tape *tape, const sl_hash_pins *map) {
+static void timers(sl_stimulus *tape, const sl_hash_pins *map) {
   (void)map;
   for (uint32_t bit = 1; bit <= UINT8_MAX + 1; bit *= 2) {
     uint8_t value = (uint8_t)sl_min(bit, UINT8_MAX);
@@ -73,7 +73,7 @@ static void timers(sl_tape *tape, const sl_hash_pins *map) {
 }
 
 // Long enough for the contract to notice a requester that starves, or a bank that is never given.
-static void saturation(sl_tape *tape, const sl_hash_pins *map) {
+static void saturation(sl_stimulus *tape, const sl_hash_pins *map) {
   (void)map;
   for (unsigned policy = 0; policy <= SL_OLDEST_FIRST; policy++) {
     script self = begin(tape, (sl_arbiter_pins){.policy_i = (uint8_t)policy});

@@ -2,13 +2,13 @@
 // tampered with, and that correct blocks pass; and that a failure can be recorded, shrunk and
 // replayed.
 extern "C" {
-#include "models/blocks/contract.h"
+#include "bridges/testbench/checker.h"
+#include "bridges/testbench/driver.h"
+#include "bridges/testbench/lockstep.h"
+#include "bridges/testbench/recording.h"
+#include "bridges/testbench/replay.h"
+#include "bridges/testbench/shrink.h"
 #include "models/blocks/directed.h"
-#include "models/blocks/lockstep.h"
-#include "models/blocks/recording.h"
-#include "models/blocks/replay.h"
-#include "models/blocks/shrink.h"
-#include "models/blocks/stimulus.h"
 }
 
 #include "tests/support/files.hpp"
@@ -67,7 +67,7 @@ struct Faulty {
 
   static sl_block *create(const sl_block_shape &shape, Tamper before, Tamper after) {
     static const sl_block_ops ops = {evaluate, tick, destroy};
-    return &(new Faulty{{&ops}, shape, sl_twin_create(&shape), before, after})->block;
+    return &(new Faulty{{&ops}, shape, sl_reference_create(&shape), before, after})->block;
   }
 };
 
@@ -83,8 +83,8 @@ protected:
 
   // The failure under random stimulus, or nothing.
   std::string run_random(uint64_t cycles = 100000) {
-    sl_stimulus stimulus = sl_stimulus_start(&site.shape, 1);
-    return outcome(sl_stimulus_run(&stimulus, block, &clock, cycles, &error));
+    sl_driver stimulus = sl_driver_start(&site.shape, 1);
+    return outcome(sl_driver_run(&stimulus, block, &clock, cycles, &error));
   }
 
   // The failure while the inputs stay put, or nothing.
@@ -266,34 +266,35 @@ TEST_F(Checker, StoresMayLeaveInAnyGroupingThatKeepsTheirOrder) {
 
 class Tapes : public Checker {
 protected:
-  ~Tapes() override { sl_tape_free(&tape); }
+  ~Tapes() override { sl_stimulus_free(&tape); }
 
   // Records random stimulus on a faulty twin up to its failure, keeping about so many steps.
   void record(const Fault &fault, size_t steps) {
-    sl_recordings shared = {.bytes = steps * sl_tape_start(&fault.shape).step_bytes};
+    sl_recordings shared = {.bytes = steps * sl_stimulus_start(&fault.shape).step_bytes};
     under_contract(fault.shape, Faulty::create(fault.shape, fault.before, fault.after));
     block = sl_recording_create(&site, block, &shared);
     failure = run_random();
     ASSERT_THAT(failure, HasSubstr(fault.message));
-    sl_tape_free(&tape);
-    tape = sl_recording_tape(shared.failed);
+    sl_stimulus_free(&tape);
+    tape = sl_recording_stimulus(shared.failed);
     EXPECT_LE(tape.count, steps);
     sl_block_destroy(std::exchange(block, nullptr));
   }
 
-  std::string play(const Fault &fault, const sl_tape &played) {
+  std::string play(const Fault &fault, const sl_stimulus &played) {
     under_contract(fault.shape, Faulty::create(fault.shape, fault.before, fault.after));
     clock.cycle = 0;
-    return outcome(sl_tape_play(&played, block, &clock, &error));
+    return outcome(sl_stimulus_play(&played, block, &clock, &error));
   }
 
   bool shrink(const Fault &fault) {
-    std::function<bool(const sl_tape &)> fails = [&](const sl_tape &trial) {
+    std::function<bool(const sl_stimulus &)> fails = [&](const sl_stimulus &trial) {
       return sl_same_failure(failure.c_str(), play(fault, trial).c_str());
     };
-    sl_judge judge = {[](void *context, const sl_tape *trial) {
-                        return (*static_cast<decltype(fails) *>(context))(*trial) ? SL_TAPE_FAILS
-                                                                                  : SL_TAPE_PASSES;
+    sl_judge judge = {[](void *context, const sl_stimulus *trial) {
+                        return (*static_cast<decltype(fails) *>(context))(*trial)
+                                   ? SL_STIMULUS_FAILS
+                                   : SL_STIMULUS_PASSES;
                       },
                       &fails};
     return sl_shrink(&tape, &judge);
@@ -311,12 +312,12 @@ protected:
     if (!sl_replay_read(&replay, scratch.write("in.replay", text).c_str(), &error))
       return error.message;
     std::string again = text_of(replay);
-    sl_tape_free(&replay.tape);
+    sl_stimulus_free(&replay.tape);
     return again;
   }
 
   Scratch scratch;
-  sl_tape tape = {};
+  sl_stimulus tape = {};
   std::string failure;
 };
 
@@ -333,7 +334,7 @@ TEST_F(Tapes, AFailureShrinksToTheLeastThatShowsIt) {
   for (const auto &[fault, least] : cases) {
     record(fault, 1000);
     ASSERT_TRUE(shrink(fault));
-    EXPECT_LE(sl_tape_cycles(&tape), 3U);
+    EXPECT_LE(sl_stimulus_cycles(&tape), 3U);
     EXPECT_THAT(play(fault, tape), HasSubstr(fault.message));
     EXPECT_EQ(play({fault.shape}, tape), "") << "on a correct block";
     std::string text = text_of({tape, SL_CHECK_CONTRACT});
@@ -347,7 +348,7 @@ TEST_F(Tapes, ARecordingPlaysAsItRan) {
   record(rare, 120000);
   EXPECT_GT(tape.count, 1000U);
   EXPECT_EQ(play(rare, tape), failure) << "the same cycle and address";
-  std::string text = text_of({tape, SL_CHECK_TWIN});
+  std::string text = text_of({tape, SL_CHECK_REFERENCE});
   EXPECT_NE(text.find("\nlook"), std::string::npos);
   EXPECT_TRUE(rewritten(text) == text) << error.message;
 }
@@ -359,7 +360,7 @@ TEST_F(Tapes, AShortRecordingIsTheEndOfALongOne) {
     record(rare, kept);
     std::vector<std::string> steps;
     for (size_t i = tape.count - std::min(count, tape.count); i < tape.count; i++) {
-      const sl_step *step = sl_tape_at(&tape, i);
+      const sl_step *step = sl_stimulus_at(&tape, i);
       steps.push_back(
           testing::PrintToString(std::tuple(step->cycle, step->repeats, step->ticks)) +
           std::string(reinterpret_cast<const char *>(step->pins), sizeof(sl_merge_pins)));
@@ -399,7 +400,7 @@ TEST_F(Tapes, ACounterIsFoundByLoopingAndShrinksToOneStep) {
   ASSERT_TRUE(shrink(counts));
   EXPECT_EQ(tape.count, 1U);
   EXPECT_THAT(play(counts, tape), HasSubstr(counts.message));
-  sl_tape_at(&tape, 0)->repeats--;
+  sl_stimulus_at(&tape, 0)->repeats--;
   EXPECT_EQ(play(counts, tape), "") << "one cycle less";
 }
 
@@ -407,10 +408,10 @@ TEST_F(Tapes, OurTwinsKeepTheContractInEveryScenario) {
   for (const sl_block_shape &shape :
        {merge, arbiter, hash, sl_block_shape{SL_MERGE_BUFFER, 64, 32, 0, true}}) {
     for (const sl_scenario *scenario = sl_scenarios_of(shape.kind); scenario->name; scenario++) {
-      sl_tape_free(&tape);
-      tape = sl_tape_start(&shape);
+      sl_stimulus_free(&tape);
+      tape = sl_stimulus_start(&shape);
       scenario->write(&tape, nullptr);
-      EXPECT_GT(sl_tape_cycles(&tape), 40U) << scenario->name;
+      EXPECT_GT(sl_stimulus_cycles(&tape), 40U) << scenario->name;
       EXPECT_EQ(play({shape}, tape), "") << scenario->name;
     }
   }
@@ -468,7 +469,7 @@ TEST_F(Checker, LockstepNamesTheCycleThePortAndBothValues) {
   sl_lockstep_tally tally = {};
   site.shape = arbiter;
   block = sl_lockstep_create(
-      &site, sl_twin_create(&arbiter),
+      &site, sl_reference_create(&arbiter),
       Faulty::create(arbiter, nullptr,
                      DO(p.arbiter.penalty_cycles_o = p.arbiter.grant_index_o * 7)),
       &tally);
@@ -499,7 +500,7 @@ TEST_F(Checker, LockstepComparesEveryOutput) {
         continue;
       sl_lockstep_tally tally = {};
       sl_block_destroy(block);
-      block = sl_lockstep_create(&site, sl_twin_create(&shape),
+      block = sl_lockstep_create(&site, sl_reference_create(&shape),
                                  Faulty::create(shape, nullptr, flip), &tally);
       EXPECT_THAT(run_random(1), HasSubstr(std::string("on ") + ports[flipped_port].name + ":"));
     }

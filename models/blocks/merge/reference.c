@@ -3,7 +3,7 @@
 // Entries sit in a ring of slots. A bit mask over entries is in order of age, so bit 0 is the
 // oldest. Where the RTL compares an address with every slot, the model first compares a partial
 // tag.
-#include "models/blocks/merge_buffer.h"
+#include "models/blocks/merge/ports.h"
 
 #include "tlm/util/vectors.h"
 

@@ -1,6 +1,6 @@
 // What any hash must do: give an index below the count that depends on the inputs alone.
-#include "models/blocks/contract_rules.h"
-#include "models/blocks/set_hash.h"
+#include "models/blocks/contract.h"
+#include "models/blocks/hash/ports.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "models/blocks/replay.h"
+#include "bridges/testbench/replay.h"
 
 #include "tlm/util/text.h"
 
@@ -50,7 +50,7 @@ static void write_ports(const sl_replay *replay, const sl_step *step, bool setti
 }
 
 void sl_replay_write(const sl_replay *replay, const char *comment, FILE *to) {
-  const sl_tape *tape = &replay->tape;
+  const sl_stimulus *tape = &replay->tape;
   fprintf(to, MAGIC " 1\n# ");
   for (; *comment && *comment != '\n'; comment++)
     fputc(isprint((unsigned char)*comment) ? *comment : '?', to);
@@ -60,7 +60,7 @@ void sl_replay_write(const sl_replay *replay, const char *comment, FILE *to) {
   fprintf(to, "\ncheck %s\n", check_names[replay->check]);
   sl_byte_range range = sl_settings_of(tape->shape.kind);
   for (size_t i = 0; i < tape->count; i++) {
-    const sl_step *step = sl_tape_at(tape, i), *last = i ? sl_tape_at(tape, i - 1) : NULL;
+    const sl_step *step = sl_stimulus_at(tape, i), *last = i ? sl_stimulus_at(tape, i - 1) : NULL;
     if (!last || memcmp((const char *)step->pins + range.first,
                         (const char *)last->pins + range.first, range.end - range.first) != 0) {
       fputs("settings", to);
@@ -134,7 +134,7 @@ static bool read_block(reader *self) {
       return refuse(self, "the block '%.60s' is not merge, arbiter or hash", word);
   if (shape.kind != SL_SET_HASH && !sl_shape_read_size(&shape, next_word(self), self->error))
     return refuse(self, "%s", self->error->message);
-  self->replay->tape = sl_tape_start(&shape);
+  self->replay->tape = sl_stimulus_start(&shape);
   set_rest(shape.kind, &self->settings);
   return ends_line(self);
 }
@@ -229,7 +229,7 @@ static bool check_assumptions(reader *self, const sl_any_pins *pins) {
 }
 
 static bool read_step(reader *self, bool ticks) {
-  sl_tape *tape = &self->replay->tape;
+  sl_stimulus *tape = &self->replay->tape;
   uint64_t repeats = 1;
   if (ticks && (!sl_parse_u64(next_word(self), &repeats) || !repeats))
     return refuse(self, "'cycles' needs a count of at least 1");
@@ -239,12 +239,12 @@ static bool read_step(reader *self, bool ticks) {
   sl_any_pins pins = self->settings;
   if (!read_ports(self, false, &pins) || !check_assumptions(self, &pins))
     return false;
-  sl_tape_add(tape, &pins, (uint32_t)repeats, ticks);
-  if (tape->failed && tape->count * tape->step_bytes < SL_TAPE_MAX_BYTES / 2)
+  sl_stimulus_add(tape, &pins, (uint32_t)repeats, ticks);
+  if (tape->failed && tape->count * tape->step_bytes < SL_STIMULUS_MAX_BYTES / 2)
     return sl_fail_memory(self->error);
   if (tape->failed || (self->replay->check == SL_CHECK_INDEX && self->cycles > MAX_INDEX_STEPS))
     return refuse(self, "the replay is too long");
-  if (tape->count == 1 || sl_step_resets(tape->shape.kind, sl_tape_at(tape, tape->count - 1)))
+  if (tape->count == 1 || sl_step_resets(tape->shape.kind, sl_stimulus_at(tape, tape->count - 1)))
     self->settings_line = 0;
   return !self->settings_line || sl_pins_in_reset(tape->shape.kind, &pins) ||
          sl_fail_at(self->error, self->text.name, self->settings_line,
@@ -272,13 +272,13 @@ bool sl_replay_read(sl_replay *replay, const char *path, sl_error *error) {
   ok = ok && (replay->tape.count || refuse(&self, "the replay has no 'cycles' line"));
   sl_text_close(&self.text);
   if (!ok)
-    sl_tape_free(&replay->tape);
+    sl_stimulus_free(&replay->tape);
   return ok;
 }
 
 uint32_t sl_replay_index(const void *tape, uint64_t address) {
-  for (size_t i = 0; i < ((const sl_tape *)tape)->count; i++) {
-    const sl_hash_pins *pins = (const void *)sl_tape_at(tape, i)->pins;
+  for (size_t i = 0; i < ((const sl_stimulus *)tape)->count; i++) {
+    const sl_hash_pins *pins = (const void *)sl_stimulus_at(tape, i)->pins;
     if (pins->address_i == address)
       return pins->index_o;
   }

@@ -1,12 +1,13 @@
 // Keeps the last steps of a block, in a fixed amount of memory, for when it fails.
 #pragma once
 
-#include "models/blocks/tape.h"
+#include "models/blocks/stimulus.h"
 
 // What the recorded blocks of one role share.
 typedef struct sl_recordings {
-  size_t bytes;  // of all their tapes together, at most SL_TAPE_MAX_BYTES; taken as they are used
-  size_t blocks; // that exist
+  size_t
+      bytes; // of all their tapes together, at most SL_STIMULUS_MAX_BYTES; taken as they are used
+  size_t blocks;                     // that exist
   const struct sl_recording *failed; // the first that has failed, while it exists
 } sl_recordings;
 
@@ -19,4 +20,4 @@ sl_block *sl_recording_create(const sl_block_site *site, sl_block *inner, sl_rec
 const sl_block_site *sl_recording_site(const sl_recording *recording);
 
 // The steps that were kept, up to the one that failed. Equal cycles in a row are one step.
-sl_tape sl_recording_tape(const sl_recording *recording);
+sl_stimulus sl_recording_stimulus(const sl_recording *recording);

@@ -1,6 +1,6 @@
-#include "models/blocks/store_ledger.h"
+#include "models/blocks/merge/scoreboard.h"
 
-#include "models/blocks/contract_rules.h"
+#include "models/blocks/contract.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -28,58 +28,58 @@ static sl_byte_mask equal_bytes(sl_byte_mask bytes, const uint8_t *a, const uint
   return bytes;
 }
 
-const sl_ledger_line *sl_ledger_oldest(const sl_ledger *ledger) {
+const sl_scoreboard_line *sl_scoreboard_oldest(const sl_scoreboard *ledger) {
   return ledger->count && !ledger->lines[0].waits ? ledger->lines : NULL;
 }
 
-bool sl_ledger_has(const sl_ledger *ledger, uint64_t address) {
+bool sl_scoreboard_has(const sl_scoreboard *ledger, uint64_t address) {
   for (uint32_t i = ledger->count; i--;)
     if (ledger->lines[i].address == address && !ledger->lines[i].waits)
       return true;
   return false;
 }
 
-bool sl_ledger_owes(const sl_ledger *ledger, uint64_t address) {
-  for (const sl_ledger_line *line = ledger->lines; line < ledger->lines + ledger->count; line++)
+bool sl_scoreboard_owes(const sl_scoreboard *ledger, uint64_t address) {
+  for (const sl_scoreboard_line *line = ledger->lines; line < ledger->lines + ledger->count; line++)
     if (line->address == address && !is_empty(ledger->stores[line->slot].owed))
       return true;
   return false;
 }
 
-static bool offers_new_store(const sl_ledger *ledger, const sl_merge_pins *pins) {
+static bool offers_new_store(const sl_scoreboard *ledger, const sl_merge_pins *pins) {
   return pins->in_valid_i && !ledger->knows_offer;
 }
 
 // Puts the store on the pins after the last line. It holds until it is accepted, so its bytes may
 // leave before that.
-static void write_down_offer(sl_ledger *ledger, const sl_merge_pins *pins) {
-  assert(ledger->count < SL_LEDGER_STORES);
-  sl_ledger_line *line = &ledger->lines[ledger->count];
+static void write_down_offer(sl_scoreboard *ledger, const sl_merge_pins *pins) {
+  assert(ledger->count < SL_SCOREBOARD_STORES);
+  sl_scoreboard_line *line = &ledger->lines[ledger->count];
   if (ledger->count == ledger->slots_made)
     line->slot = (uint16_t)ledger->slots_made++;
-  *line = (sl_ledger_line){.address = pins->in_address_i, .slot = line->slot, .waits = true};
-  sl_ledger_store *store = &ledger->stores[line->slot];
+  *line = (sl_scoreboard_line){.address = pins->in_address_i, .slot = line->slot, .waits = true};
+  sl_scoreboard_store *store = &ledger->stores[line->slot];
   store->allowed = store->owed = pins->in_mask_i;
   memcpy(store->data, pins->in_data_i, sizeof store->data);
 }
 
 // The lines from the first to the last of the write's address.
 typedef struct write_check {
-  sl_ledger *ledger;
-  sl_ledger_line *first, *end;
+  sl_scoreboard *ledger;
+  sl_scoreboard_line *first, *end;
   const sl_block_site *site;
   const sl_merge_pins *pins;
 } write_check;
 
 // The line's store if it is to the write's address, or else NULL.
-static sl_ledger_store *store_of(const write_check *check, const sl_ledger_line *line) {
+static sl_scoreboard_store *store_of(const write_check *check, const sl_scoreboard_line *line) {
   return line->address == check->pins->out_address_o ? &check->ledger->stores[line->slot] : NULL;
 }
 
 static bool fail_on_byte(const write_check *check, unsigned byte, sl_error *error) {
   uint64_t address = check->pins->out_address_o;
-  for (const sl_ledger_line *line = check->end; line > check->first;) {
-    const sl_ledger_store *store = store_of(check, --line);
+  for (const sl_scoreboard_line *line = check->end; line > check->first;) {
+    const sl_scoreboard_store *store = store_of(check, --line);
     if (store && has_byte(store->allowed, byte))
       return sl_broken(check->site, error,
                        "the write to 0x%" PRIx64 " has 0x%02x in byte %u, but 0x%02x was stored",
@@ -91,8 +91,8 @@ static bool fail_on_byte(const write_check *check, unsigned byte, sl_error *erro
 // A byte comes from the oldest store that has its value, and rules out the values before that.
 static bool match_bytes(const write_check *check, sl_error *error) {
   sl_byte_mask unmatched = check->pins->out_mask_o;
-  for (const sl_ledger_line *line = check->first; line < check->end; line++) {
-    sl_ledger_store *store = store_of(check, line);
+  for (const sl_scoreboard_line *line = check->first; line < check->end; line++) {
+    sl_scoreboard_store *store = store_of(check, line);
     if (!store)
       continue;
     store->equal = sl_bytes_and(store->allowed, check->pins->out_mask_o);
@@ -107,8 +107,8 @@ static bool match_bytes(const write_check *check, sl_error *error) {
 // The write settles a byte up to the newest store that has its value. Later ones owe it.
 static void settle_bytes(const write_check *check) {
   sl_byte_mask written = check->pins->out_mask_o, unsettled = written;
-  for (sl_ledger_line *line = check->end; line > check->first;) {
-    sl_ledger_store *store = store_of(check, --line);
+  for (sl_scoreboard_line *line = check->end; line > check->first;) {
+    sl_scoreboard_store *store = store_of(check, --line);
     line->acknowledged = false;
     if (!store)
       continue;
@@ -122,8 +122,8 @@ static void settle_bytes(const write_check *check) {
 static bool match_acknowledgements(const write_check *check, sl_error *error) {
   unsigned left = check->pins->out_stores_o;
   for (int is_second_pass = 0; is_second_pass < 2; is_second_pass++) {
-    for (sl_ledger_line *line = check->first; left && line < check->end; line++) {
-      const sl_ledger_store *store = store_of(check, line);
+    for (sl_scoreboard_line *line = check->first; left && line < check->end; line++) {
+      const sl_scoreboard_store *store = store_of(check, line);
       if (!store || line->acknowledged ||
           !is_empty(is_second_pass ? store->owed_after : store->allowed_after))
         continue;
@@ -132,7 +132,7 @@ static bool match_acknowledgements(const write_check *check, sl_error *error) {
     }
   }
   uint64_t address = check->pins->out_address_o;
-  for (const sl_ledger_line *line = check->first; left && line < check->end; line++)
+  for (const sl_scoreboard_line *line = check->first; left && line < check->end; line++)
     if (store_of(check, line) && !line->acknowledged && !line->waits)
       return sl_broken(check->site, error,
                        "the write to 0x%" PRIx64 " acknowledges a store, but loses byte %u of it",
@@ -143,7 +143,7 @@ static bool match_acknowledgements(const write_check *check, sl_error *error) {
                    check->pins->out_stores_o, check->pins->out_stores_o - left, address);
 }
 
-static write_check check_of(sl_ledger *ledger, uint32_t count, const sl_merge_pins *pins) {
+static write_check check_of(sl_scoreboard *ledger, uint32_t count, const sl_merge_pins *pins) {
   write_check check = {ledger, ledger->lines, ledger->lines + count, NULL, pins};
   while (check.first < check.end && !store_of(&check, check.first))
     check.first++;
@@ -152,8 +152,8 @@ static write_check check_of(sl_ledger *ledger, uint32_t count, const sl_merge_pi
   return check;
 }
 
-bool sl_ledger_check_write(sl_ledger *ledger, const sl_block_site *site, const sl_merge_pins *pins,
-                           sl_error *error) {
+bool sl_scoreboard_check_write(sl_scoreboard *ledger, const sl_block_site *site,
+                               const sl_merge_pins *pins, sl_error *error) {
   if (offers_new_store(ledger, pins))
     write_down_offer(ledger, pins);
   write_check check = check_of(ledger, ledger->count + offers_new_store(ledger, pins), pins);
@@ -170,11 +170,11 @@ bool sl_ledger_check_write(sl_ledger *ledger, const sl_block_site *site, const s
   return match_acknowledgements(&check, error);
 }
 
-static void take_write(sl_ledger *ledger, const sl_merge_pins *pins) {
+static void take_write(sl_scoreboard *ledger, const sl_merge_pins *pins) {
   write_check check = check_of(ledger, ledger->count, pins);
   sl_byte_mask overtaken = {{0}}; // by a store that is acknowledged
-  for (sl_ledger_line *line = check.end; line > check.first;) {
-    sl_ledger_store *store = store_of(&check, --line);
+  for (sl_scoreboard_line *line = check.end; line > check.first;) {
+    sl_scoreboard_store *store = store_of(&check, --line);
     if (!store)
       continue;
     store->allowed = sl_bytes_without(store->allowed_after, overtaken);
@@ -182,9 +182,9 @@ static void take_write(sl_ledger *ledger, const sl_merge_pins *pins) {
     if (line->acknowledged)
       overtaken = sl_bytes_or(overtaken, store->allowed_after);
   }
-  sl_ledger_line *kept = check.first;
-  for (sl_ledger_line *line = kept; line < ledger->lines + ledger->count; line++) {
-    sl_ledger_line moved = *line;
+  sl_scoreboard_line *kept = check.first;
+  for (sl_scoreboard_line *line = kept; line < ledger->lines + ledger->count; line++) {
+    sl_scoreboard_line moved = *line;
     if (moved.acknowledged && store_of(&check, line)) {
       ledger->entries -= moved.opened;
       continue;
@@ -195,7 +195,7 @@ static void take_write(sl_ledger *ledger, const sl_merge_pins *pins) {
   ledger->count = (uint32_t)(kept - ledger->lines);
 }
 
-void sl_ledger_advance(sl_ledger *ledger, const sl_merge_pins *pins) {
+void sl_scoreboard_advance(sl_scoreboard *ledger, const sl_merge_pins *pins) {
   bool leaves = pins->out_valid_o && pins->out_ready_i;
   if (offers_new_store(ledger, pins)) {
     if (!leaves) // or else the check has done so
@@ -203,7 +203,7 @@ void sl_ledger_advance(sl_ledger *ledger, const sl_merge_pins *pins) {
     ledger->count++;
   }
   ledger->knows_offer = pins->in_valid_i && !pins->in_ready_o;
-  sl_ledger_line *newest = ledger->count ? &ledger->lines[ledger->count - 1] : NULL;
+  sl_scoreboard_line *newest = ledger->count ? &ledger->lines[ledger->count - 1] : NULL;
   if (newest && newest->waits && !ledger->knows_offer) {
     newest->waits = false;
     newest->opened = !pins->in_merged_o;

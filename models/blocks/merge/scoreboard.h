@@ -6,52 +6,52 @@
 // value the pins do not tell which one a write carries, so the ledger allows for either.
 #pragma once
 
-#include "models/blocks/merge_buffer.h"
+#include "models/blocks/merge/ports.h"
 
 enum {
   SL_SPARE_ENTRIES = 8, // for registers before and after the buffer proper
   // The contract fails at one too many, and one more may be on the pins.
-  SL_LEDGER_STORES = SL_MERGE_MAX_STORES * (SL_MERGE_MAX_ENTRIES + SL_SPARE_ENTRIES) + 3,
+  SL_SCOREBOARD_STORES = SL_MERGE_MAX_STORES * (SL_MERGE_MAX_ENTRIES + SL_SPARE_ENTRIES) + 3,
 };
 
-typedef struct sl_ledger_line {
+typedef struct sl_scoreboard_line {
   uint64_t address;
   uint16_t slot;
   bool waits;        // it is still on the pins
   bool opened;       // it took a new entry
   bool acknowledged; // by the write that was checked last
-} sl_ledger_line;
+} sl_scoreboard_line;
 
-typedef struct sl_ledger_store {
+typedef struct sl_scoreboard_store {
   sl_byte_mask allowed; // the bytes that may still leave
   sl_byte_mask owed;    // those of them that must
   // For the write that was checked last: the bytes that it may have from here, and what it leaves.
   sl_byte_mask equal, allowed_after, owed_after;
   uint8_t data[SL_MAX_LINE_BYTES];
-} sl_ledger_store;
+} sl_scoreboard_store;
 
 // It is empty if all before `lines` is 0. Only the memory that is needed is ever touched.
-typedef struct sl_ledger {
-  uint32_t count;                         // of stores that have yet to be acknowledged
-  uint32_t entries;                       // how many of those took a new entry
-  uint32_t slots_made;                    // the lines from `count` up to here have the free ones
-  bool knows_offer;                       // the store on the pins was there in the last cycle
-  sl_ledger_line lines[SL_LEDGER_STORES]; // the oldest first
-  sl_ledger_store stores[SL_LEDGER_STORES];
-} sl_ledger;
+typedef struct sl_scoreboard {
+  uint32_t count;      // of stores that have yet to be acknowledged
+  uint32_t entries;    // how many of those took a new entry
+  uint32_t slots_made; // the lines from `count` up to here have the free ones
+  bool knows_offer;    // the store on the pins was there in the last cycle
+  sl_scoreboard_line lines[SL_SCOREBOARD_STORES]; // the oldest first
+  sl_scoreboard_store stores[SL_SCOREBOARD_STORES];
+} sl_scoreboard;
 
 // The oldest store that has been accepted and not acknowledged, or NULL.
-const sl_ledger_line *sl_ledger_oldest(const sl_ledger *ledger);
+const sl_scoreboard_line *sl_scoreboard_oldest(const sl_scoreboard *ledger);
 
 // Whether there is such a store to that address.
-bool sl_ledger_has(const sl_ledger *ledger, uint64_t address);
+bool sl_scoreboard_has(const sl_scoreboard *ledger, uint64_t address);
 
 // Whether a byte that was stored at that address has yet to leave.
-bool sl_ledger_owes(const sl_ledger *ledger, uint64_t address);
+bool sl_scoreboard_owes(const sl_scoreboard *ledger, uint64_t address);
 
 // Fails with a broken contract unless the write on the pins is right.
-bool sl_ledger_check_write(sl_ledger *ledger, const sl_block_site *site, const sl_merge_pins *pins,
-                           sl_error *error);
+bool sl_scoreboard_check_write(sl_scoreboard *ledger, const sl_block_site *site,
+                               const sl_merge_pins *pins, sl_error *error);
 
 // Takes note of a cycle's store and write. A write that leaves must just have been checked.
-void sl_ledger_advance(sl_ledger *ledger, const sl_merge_pins *pins);
+void sl_scoreboard_advance(sl_scoreboard *ledger, const sl_merge_pins *pins);

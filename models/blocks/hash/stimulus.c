@@ -9,12 +9,12 @@ static sl_hash_pins plain(unsigned shift, uint32_t divisor, uint32_t count) {
   return pins;
 }
 
-static void ask(sl_tape *tape, sl_hash_pins pins, uint64_t address) {
+static void ask(sl_stimulus *tape, sl_hash_pins pins, uint64_t address) {
   pins.address_i = address;
-  sl_tape_add(tape, &pins, 1, true);
+  sl_stimulus_add(tape, &pins, 1, true);
 }
 
-static void each_bit(sl_tape *tape, const sl_hash_pins *map) {
+static void each_bit(sl_stimulus *tape, const sl_hash_pins *map) {
   for (unsigned mask = 0; mask < (map ? 1 : SL_HASH_BITS); mask++) {
     for (uint64_t bit = 1; bit; bit <<= 1) {
       sl_hash_pins pins = {.divisor_i = 1, .count_i = UINT32_MAX};
@@ -25,7 +25,7 @@ static void each_bit(sl_tape *tape, const sl_hash_pins *map) {
   }
 }
 
-static void corners(sl_tape *tape, const sl_hash_pins *map) {
+static void corners(sl_stimulus *tape, const sl_hash_pins *map) {
   static const uint32_t values[] = {0, 1, 2, 3, 4, 36, 1 << 16, 1U << 31, UINT32_MAX};
   for (size_t i = 0; i < SL_COUNT(values) * (map ? 1 : SL_COUNT(values)); i++) {
     sl_hash_pins pins = plain(0, values[i / SL_COUNT(values)], values[i % SL_COUNT(values)]);
@@ -37,7 +37,7 @@ static void corners(sl_tape *tape, const sl_hash_pins *map) {
 }
 
 // Up and down again, so that a hash with a memory gives two answers.
-static void sweep(sl_tape *tape, const sl_hash_pins *map) {
+static void sweep(sl_stimulus *tape, const sl_hash_pins *map) {
   enum { LINES = 4096 };
   for (uint64_t step = 0; step < 2 * (uint64_t)LINES; step++)
     ask(tape, map ? *map : plain(7, 1, 36), 128 * (step < LINES ? step : 2 * LINES - 1 - step));

@@ -1,4 +1,4 @@
-#include "models/blocks/lockstep.h"
+#include "bridges/testbench/lockstep.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -77,6 +77,6 @@ sl_block *sl_lockstep_create(const sl_block_site *site, sl_block *c, sl_block *r
   return &self->block;
 }
 
-sl_block *sl_reference_create(const sl_block_site *site) {
-  return site->native_map ? sl_native_hash_create(site) : sl_twin_create(&site->shape);
+sl_block *sl_site_reference(const sl_block_site *site) {
+  return site->native_map ? sl_native_hash_create(site) : sl_reference_create(&site->shape);
 }

@@ -1,6 +1,6 @@
 // Few pins change from one step to the next. So only the newest step's pins are kept whole, and
 // each step notes what the pieces that it changed held before. A tape is then made from the end.
-#include "models/blocks/recording.h"
+#include "bridges/testbench/recording.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -60,7 +60,7 @@ static bool fail(sl_recording *self) {
 
 // This waits for the first evaluation, when it is known how many blocks share the memory.
 static bool make_ring(sl_recording *self) {
-  size_t step_bytes = sl_tape_start(&self->site.shape).step_bytes;
+  size_t step_bytes = sl_stimulus_start(&self->site.shape).step_bytes;
   self->max_steps = sl_max(self->shared->bytes / self->shared->blocks / step_bytes, FEWEST_STEPS);
   self->cells = self->max_steps * (sl_divide_up(self->pins_size, PIECE_BYTES) + 1);
   self->ring = malloc((self->cells + PREFETCHED_CELLS) * sizeof(cell));
@@ -179,18 +179,18 @@ const sl_block_site *sl_recording_site(const sl_recording *recording) {
   return &recording->site;
 }
 
-sl_tape sl_recording_tape(const sl_recording *recording) {
-  sl_tape tape = sl_tape_start(&recording->site.shape);
+sl_stimulus sl_recording_stimulus(const sl_recording *recording) {
+  sl_stimulus tape = sl_stimulus_start(&recording->site.shape);
   sl_any_pins pins;
   memcpy(&pins, &recording->pins, sizeof pins);
   for (size_t i = 0; i < recording->steps; i++)
-    sl_tape_add(&tape, &pins, 1, false);
+    sl_stimulus_add(&tape, &pins, 1, false);
 
   size_t at = recording->next_cell;
   for (size_t i = tape.count; i--;) {
     at = cell_before(recording, at);
     step_note note = recording->ring[at].note;
-    sl_step *step = sl_tape_at(&tape, i);
+    sl_step *step = sl_stimulus_at(&tape, i);
     *step = (sl_step){note.cycle, note.repeats, note.ticks};
     memcpy(step->pins, &pins, recording->pins_size);
     for (unsigned piece = 31; piece--;) {

@@ -1,4 +1,4 @@
-#include "models/blocks/shrink.h"
+#include "bridges/testbench/shrink.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -11,7 +11,7 @@ enum {
 
 typedef struct shrinker {
   const sl_judge *judge;
-  sl_tape best, trial;
+  sl_stimulus best, trial;
   bool improved, stopped;
 } shrinker;
 
@@ -19,21 +19,21 @@ typedef struct span {
   size_t first, end;
 } span;
 
-static uint8_t *pins_at(const sl_tape *tape, size_t index) {
-  return (uint8_t *)sl_tape_at(tape, index)->pins;
+static uint8_t *pins_at(const sl_stimulus *tape, size_t index) {
+  return (uint8_t *)sl_stimulus_at(tape, index)->pins;
 }
 
 // Cutting out a reset must not change the settings under a running block.
-static void hold_settings(sl_tape *tape) {
+static void hold_settings(sl_stimulus *tape) {
   sl_byte_range range = sl_settings_of(tape->shape.kind);
   bool ends_in_reset = sl_pins_in_reset(tape->shape.kind, pins_at(tape, tape->count - 1));
   for (size_t i = 1; i < tape->count - ends_in_reset; i++)
-    if (!sl_step_resets(tape->shape.kind, sl_tape_at(tape, i)))
+    if (!sl_step_resets(tape->shape.kind, sl_stimulus_at(tape, i)))
       memcpy(pins_at(tape, i) + range.first, pins_at(tape, i - 1) + range.first,
              range.end - range.first);
 }
 
-static bool has_store_of_nothing(const sl_tape *tape) {
+static bool has_store_of_nothing(const sl_stimulus *tape) {
   for (size_t i = 0; tape->shape.kind == SL_MERGE_BUFFER && i < tape->count; i++) {
     const sl_merge_pins *pins = (const void *)pins_at(tape, i);
     if (pins->in_valid_i && !sl_sectors_touched(pins->in_mask_i))
@@ -50,9 +50,9 @@ static bool try_trial(shrinker *self) {
   hold_settings(&self->trial);
   sl_verdict verdict = self->judge->play(self->judge->context, &self->trial);
   self->stopped = verdict == SL_JUDGE_GIVES_UP;
-  if (verdict != SL_TAPE_FAILS)
+  if (verdict != SL_STIMULUS_FAILS)
     return false;
-  sl_tape old = self->best;
+  sl_stimulus old = self->best;
   self->best = self->trial;
   self->trial = old;
   return self->improved = true;
@@ -60,8 +60,8 @@ static bool try_trial(shrinker *self) {
 
 static void copy_without(shrinker *self, span cut) {
   self->trial.count = 0;
-  sl_tape_append(&self->trial, &self->best, 0, cut.first);
-  sl_tape_append(&self->trial, &self->best, cut.end, self->best.count);
+  sl_stimulus_append(&self->trial, &self->best, 0, cut.first);
+  sl_stimulus_append(&self->trial, &self->best, cut.end, self->best.count);
 }
 
 static bool try_without(shrinker *self, span cut) {
@@ -70,17 +70,18 @@ static bool try_without(shrinker *self, span cut) {
 }
 
 // The shortest end of the tape that fails, or else the first loop of it that does.
-static bool reproduce(shrinker *self, const sl_tape *recorded) {
+static bool reproduce(shrinker *self, const sl_stimulus *recorded) {
   for (size_t kept = 1; kept < 2 * recorded->count && !self->stopped; kept *= 2) {
     self->trial.count = 0;
-    sl_tape_append(&self->trial, recorded, recorded->count - sl_min(kept, recorded->count),
-                   recorded->count);
+    sl_stimulus_append(&self->trial, recorded, recorded->count - sl_min(kept, recorded->count),
+                       recorded->count);
     if (try_trial(self))
       return true;
   }
-  while (!self->stopped && self->trial.count && sl_tape_cycles(&self->trial) < MAX_LOOPED_CYCLES &&
+  while (!self->stopped && self->trial.count &&
+         sl_stimulus_cycles(&self->trial) < MAX_LOOPED_CYCLES &&
          self->trial.count < MAX_LOOPED_CYCLES) {
-    sl_tape_append(&self->trial, &self->trial, 0, self->trial.count);
+    sl_stimulus_append(&self->trial, &self->trial, 0, self->trial.count);
     if (try_trial(self))
       return true;
   }
@@ -136,11 +137,11 @@ static void clear_inputs(shrinker *self, span steps, bool by_bit) {
 }
 
 // Drops the outputs, and makes one step of equal neighbours. The tape plays as it did.
-static void join_steps(sl_tape *tape) {
+static void join_steps(sl_stimulus *tape) {
   sl_port ports[SL_MAX_PORTS];
   size_t port_count = sl_block_ports(&tape->shape, ports), kept = 0;
   for (size_t i = 0; i < tape->count; i++) {
-    sl_step *step = sl_tape_at(tape, i), *last = kept ? sl_tape_at(tape, kept - 1) : NULL;
+    sl_step *step = sl_stimulus_at(tape, i), *last = kept ? sl_stimulus_at(tape, kept - 1) : NULL;
     for (size_t p = 0; p < port_count; p++)
       if (ports[p].direction == SL_OUTPUT)
         clear_bits(pins_at(tape, i), bits_of(&ports[p]));
@@ -148,7 +149,7 @@ static void join_steps(sl_tape *tape) {
         memcmp(last->pins, step->pins, tape->step_bytes - sizeof *step) == 0)
       last->repeats += step->repeats;
     else
-      memmove(sl_tape_at(tape, kept++), step, tape->step_bytes);
+      memmove(sl_stimulus_at(tape, kept++), step, tape->step_bytes);
   }
   tape->count = kept;
 }
@@ -158,10 +159,11 @@ static void simplify_ticks(shrinker *self) {
   self->trial.count = 0;
   bool changed = false;
   for (size_t i = 0; i < self->best.count; i++) {
-    bool ticks = sl_tape_at(&self->best, i)->ticks;
+    bool ticks = sl_stimulus_at(&self->best, i)->ticks;
     changed |= !ticks;
     if (ticks || i + 1 == self->best.count)
-      sl_tape_add(&self->trial, pins_at(&self->best, i), sl_tape_at(&self->best, i)->repeats, true);
+      sl_stimulus_add(&self->trial, pins_at(&self->best, i),
+                      sl_stimulus_at(&self->best, i)->repeats, true);
   }
   if (changed)
     try_trial(self);
@@ -169,14 +171,14 @@ static void simplify_ticks(shrinker *self) {
 
 static bool try_repeated(shrinker *self, const void *pins, uint32_t cycles) {
   self->trial.count = 0;
-  sl_tape_add(&self->trial, pins, cycles, true);
+  sl_stimulus_add(&self->trial, pins, cycles, true);
   return try_trial(self);
 }
 
 // A failure that takes a count of anything often comes with one step over and over. Under a fence,
 // each of those stores is also an entry and a write.
 static void repeat_one_step(shrinker *self) {
-  uint32_t cycles = (uint32_t)sl_min(sl_tape_cycles(&self->best), UINT32_MAX);
+  uint32_t cycles = (uint32_t)sl_min(sl_stimulus_cycles(&self->best), UINT32_MAX);
   size_t count = self->best.count;
   for (size_t back = 1; count > 1 && back <= sl_min(count, REPEATED_STEPS); back++) {
     sl_any_pins pins;
@@ -211,14 +213,14 @@ static void drop_steps(shrinker *self) {
 static void shorten_repeats(shrinker *self) {
   for (size_t i = 0; i < self->best.count; i++) {
     uint32_t too_few = 0, repeats = 1;
-    while (!self->stopped && too_few + 1 < sl_tape_at(&self->best, i)->repeats) {
+    while (!self->stopped && too_few + 1 < sl_stimulus_at(&self->best, i)->repeats) {
       copy_without(self, (span){0, 0});
       if (self->trial.failed)
         return;
-      sl_tape_at(&self->trial, i)->repeats = repeats;
+      sl_stimulus_at(&self->trial, i)->repeats = repeats;
       if (!try_trial(self))
         too_few = repeats;
-      repeats = too_few + (sl_tape_at(&self->best, i)->repeats - too_few) / 2;
+      repeats = too_few + (sl_stimulus_at(&self->best, i)->repeats - too_few) / 2;
     }
   }
 }
@@ -237,17 +239,18 @@ static void improve(shrinker *self) {
   join_steps(&self->best);
 }
 
-bool sl_shrink(sl_tape *tape, const sl_judge *judge) {
-  shrinker self = {judge, sl_tape_start(&tape->shape), sl_tape_start(&tape->shape), false, false};
+bool sl_shrink(sl_stimulus *tape, const sl_judge *judge) {
+  shrinker self = {judge, sl_stimulus_start(&tape->shape), sl_stimulus_start(&tape->shape), false,
+                   false};
   bool fails = reproduce(&self, tape);
   while (self.improved && !self.stopped) {
     self.improved = false;
     improve(&self);
   }
-  sl_tape_free(&self.trial);
+  sl_stimulus_free(&self.trial);
   if (fails) {
     join_steps(&self.best);
-    sl_tape_free(tape);
+    sl_stimulus_free(tape);
     *tape = self.best;
   }
   return fails;

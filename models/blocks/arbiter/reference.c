@@ -2,7 +2,7 @@
 //
 // Oldest first works like a ticket counter: the requests that arrive in one cycle share a ticket,
 // and tickets are served in order. So no counter runs while requests wait.
-#include "models/blocks/bank_arbiter.h"
+#include "models/blocks/arbiter/ports.h"
 
 #include <stdlib.h>
 #include <string.h>

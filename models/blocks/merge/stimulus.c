@@ -3,23 +3,23 @@
 #include "models/blocks/directed.h"
 
 typedef struct script {
-  sl_tape *tape;
+  sl_stimulus *tape;
   sl_merge_pins rest; // the settings and `out_ready_i`
   uint32_t entries, bytes;
 } script;
 
-static script begin(sl_tape *tape, uint32_t max_stores, uint32_t max_age, uint32_t pause) {
+static script begin(sl_stimulus *tape, uint32_t max_stores, uint32_t max_age, uint32_t pause) {
   script self = {.tape = tape, .entries = tape->shape.entries, .bytes = tape->shape.entry_bytes};
   self.rest.max_stores_i = (uint8_t)max_stores;
   self.rest.max_age_cycles_i = (uint16_t)max_age;
   self.rest.pause_cycles_i = (uint16_t)pause;
-  sl_tape_add(tape, &self.rest, 1, true);
+  sl_stimulus_add(tape, &self.rest, 1, true);
   self.rest.rst_ni = self.rest.out_ready_i = 1;
   return self;
 }
 
 static void pass_time(script *self, uint32_t cycles) {
-  sl_tape_add(self->tape, &self->rest, cycles, true);
+  sl_stimulus_add(self->tape, &self->rest, cycles, true);
 }
 
 // A store to the bytes from `first` up to `end`, with data that no other has.
@@ -36,20 +36,20 @@ static sl_merge_pins store_of(const script *self, uint64_t address, uint32_t fir
 
 static void store(script *self, uint64_t address, uint32_t first, uint32_t end) {
   sl_merge_pins pins = store_of(self, address, first, end);
-  sl_tape_add(self->tape, &pins, 1, true);
+  sl_stimulus_add(self->tape, &pins, 1, true);
 }
 
 static void load(script *self, uint64_t address) {
   sl_merge_pins pins = self->rest;
   pins.load_valid_i = 1;
   pins.load_address_i = address;
-  sl_tape_add(self->tape, &pins, 1, true);
+  sl_stimulus_add(self->tape, &pins, 1, true);
 }
 
 static void fence(script *self, uint32_t cycles) {
   sl_merge_pins pins = self->rest;
   pins.fence_i = pins.out_ready_i = 1;
-  sl_tape_add(self->tape, &pins, cycles, true);
+  sl_stimulus_add(self->tape, &pins, cycles, true);
 }
 
 static void fill(script *self, uint32_t entries) {
@@ -57,7 +57,7 @@ static void fill(script *self, uint32_t entries) {
     store(self, (uint64_t)entry * self->bytes, entry % self->bytes, self->bytes);
 }
 
-static void each_byte(sl_tape *tape, const sl_hash_pins *map) {
+static void each_byte(sl_stimulus *tape, const sl_hash_pins *map) {
   (void)map;
   script self = begin(tape, 0, 0, 0);
   for (uint32_t byte = 0; byte < self.bytes; byte++) {
@@ -72,7 +72,7 @@ static void each_byte(sl_tape *tape, const sl_hash_pins *map) {
   fence(&self, 3);
 }
 
-static void each_address_bit(sl_tape *tape, const sl_hash_pins *map) {
+static void each_address_bit(sl_stimulus *tape, const sl_hash_pins *map) {
   (void)map;
   script self = begin(tape, 0, 0, 0);
   for (uint64_t bit = self.bytes; bit; bit <<= 1) {
@@ -84,7 +84,7 @@ static void each_address_bit(sl_tape *tape, const sl_hash_pins *map) {
 }
 
 // Each lap starts at another slot.
-static void overflow(sl_tape *tape, const sl_hash_pins *map) {
+static void overflow(sl_stimulus *tape, const sl_hash_pins *map) {
   (void)map;
   script self = begin(tape, 0, 0, 0);
   for (uint32_t lap = 0; lap <= self.entries; lap++) {
@@ -96,7 +96,7 @@ static void overflow(sl_tape *tape, const sl_hash_pins *map) {
   }
 }
 
-static void loads_and_splits(sl_tape *tape, const sl_hash_pins *map) {
+static void loads_and_splits(sl_stimulus *tape, const sl_hash_pins *map) {
   (void)map;
   script self = begin(tape, 0, 0, 0);
   for (uint64_t entry = 0; entry < self.entries; entry++) {
@@ -104,7 +104,7 @@ static void loads_and_splits(sl_tape *tape, const sl_hash_pins *map) {
       fill(&self, self.entries - splits);
       sl_merge_pins again = store_of(&self, entry * self.bytes, 0, self.bytes / 2);
       again.in_split_i = 1;
-      sl_tape_add(tape, &again, splits, true);
+      sl_stimulus_add(tape, &again, splits, true);
       load(&self, entry * self.bytes);
       pass_time(&self, self.entries + 2);
       fence(&self, self.entries + 2);
@@ -112,18 +112,18 @@ static void loads_and_splits(sl_tape *tape, const sl_hash_pins *map) {
   }
 }
 
-static void store_limits(sl_tape *tape, const sl_hash_pins *map) {
+static void store_limits(sl_stimulus *tape, const sl_hash_pins *map) {
   (void)map;
   static const uint8_t limits[] = {0, 1, 2, 3, 4, 8, 16, 32, 64, 128, 254, 255};
   for (size_t i = 0; i < SL_COUNT(limits); i++) {
     script self = begin(tape, limits[i], 0, 0);
     sl_merge_pins pins = store_of(&self, 0, 0, 4);
-    sl_tape_add(tape, &pins, 2 * SL_MERGE_MAX_STORES + 4, true);
+    sl_stimulus_add(tape, &pins, 2 * SL_MERGE_MAX_STORES + 4, true);
     fence(&self, 3);
   }
 }
 
-static void time_out(sl_tape *tape, uint32_t max_age, uint32_t pause) {
+static void time_out(sl_stimulus *tape, uint32_t max_age, uint32_t pause) {
   script self = begin(tape, 0, max_age, pause);
   store(&self, 0, 0, 4);
   pass_time(&self, 2);
@@ -132,7 +132,7 @@ static void time_out(sl_tape *tape, uint32_t max_age, uint32_t pause) {
   fence(&self, 4);
 }
 
-static void timers(sl_tape *tape, const sl_hash_pins *map) {
+static void timers(sl_stimulus *tape, const sl_hash_pins *map) {
   (void)map;
   time_out(tape, 0, 0);
   for (uint32_t bit = 1; bit <= UINT16_MAX + 1; bit *= 2) {
@@ -142,7 +142,7 @@ static void timers(sl_tape *tape, const sl_hash_pins *map) {
 }
 
 // Long enough for the contract to notice a block that never moves.
-static void patience(sl_tape *tape, const sl_hash_pins *map) {
+static void patience(sl_stimulus *tape, const sl_hash_pins *map) {
   (void)map;
   const uint32_t cycles = 2 * SL_CONTRACT_TIMEOUT_CYCLES;
   script self = begin(tape, 0, 0, 0);
@@ -156,7 +156,7 @@ static void patience(sl_tape *tape, const sl_hash_pins *map) {
   fence(&self, cycles);
 }
 
-static void reset_when_full(sl_tape *tape, const sl_hash_pins *map) {
+static void reset_when_full(sl_stimulus *tape, const sl_hash_pins *map) {
   (void)map;
   for (int round = 0; round < 2; round++) {
     script self = begin(tape, 0, 100, 100);

@@ -1,0 +1,1 @@
+sl_tests(testbench_tests sl_verilator)
