@@ -138,7 +138,7 @@ void add_keys(Names &names) {
 }
 
 void add_built_ins(Names &names) {
-  for (auto [kind, folder] : {std::pair{"preset ", "models/gpu/config/presets"},
+  for (auto [kind, folder] : {std::pair{"preset ", "models/gpu/presets"},
                               {"kernel ", "models/workload/language/builtin"},
                               {"study ", "lab/commands/judge/studies"}}) {
     for (const auto &entry : std::filesystem::directory_iterator(source_path(folder))) {

@@ -415,7 +415,7 @@ Outcome run_two_launches(const std::string &grid, const std::string &list) {
   if (list.find("kernel-2") != std::string::npos)
     scratch.write("kernel-2.traceg", trace.substr(0, trace.find("warp = 1")));
   scratch.write("kernelslist.g", list);
-  return with_config(AMPERE, {"run", scratch.path(), "--format", "accelsim"});
+  return with_config(AMPERE + ESSENTIALS, {"run", scratch.path(), "--format", "accelsim"});
 }
 
 TEST(AccelsimFormat, IsCumulativeAndEndsAsTheScriptsExpect) {
