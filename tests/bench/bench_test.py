@@ -11,6 +11,7 @@ from unittest import mock
 
 import accelsim
 import measure
+import same
 from inputs import Inputs
 from table import WIDTH, Table, Target
 
@@ -22,6 +23,20 @@ MOCK = """#!/bin/sh
 echo "$@" *.xml >> "$0.log"
 echo "$MOCK_SAYS"
 """
+
+
+class Same(unittest.TestCase):
+    def test_only_the_old_programs_fields_are_compared(self) -> None:
+        pairs = [({"cycles": 5, "counters": {"hits": 1}},
+                  {"cycles": 5, "counters": {"hits": 1, "new": 2}, "new": [3]}),
+                 ({"cycles": 5}, {"cycles": 6}),
+                 ({"cycles": None}, {}),
+                 ({"counters": {}}, {"counters": {"hits": 1}}),
+                 ({"slices": [1]}, {"slices": [1, 0]})]
+        olds, news = ([same.figures_in(result) for result in side] for side in zip(*pairs))
+        self.assertEqual(same.differences(olds, news),
+                         [[], [("cycles",)], [("cycles",)], [("counters", "hits")],
+                          [("slices",), ("slices", 1)]])
 
 
 class Verdicts(unittest.TestCase):

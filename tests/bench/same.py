@@ -1,7 +1,7 @@
 """Checks that an optimisation has changed no result: `./dev same OLD_PROGRAM`.
 
-Both programs run the built-in kernels on seeded random GPUs, and every figure under `kernels` must
-be equal. The exit status is 1 if any differs.
+Both programs run the built-in kernels on seeded random GPUs, and every figure under `kernels` that
+the old program has must be equal. The exit status is 1 if any differs.
 """
 import argparse
 import json
@@ -35,6 +35,10 @@ VALUES |= {
     "dram.row_policy": "closed", "dram.refresh": "off bank", "dram.masked_writes": "no",
     "dram.queue_depth": "1 4", "dram.row_hit_limit": "0 2", "dram.timing.ccd_long": "0 8"}
 FLAGS = ["--mode=fast", "--explain", "--check-data", "--cache-control=none"]
+ABSENT = object()
+
+Path = tuple[str | int, ...]
+Figures = dict[Path, object]
 
 
 def arguments_for(seed: int) -> list[str]:
@@ -46,10 +50,39 @@ def arguments_for(seed: int) -> list[str]:
     return words + [flag for flag in FLAGS if chance.random() < 0.25]
 
 
-def kernels_of(program: pathlib.Path, words: list[str]) -> object:
-    """The results, or the exit status if there are none: some random GPUs are refused."""
+def figures_in(value: object, path: Path = ()) -> Figures:
+    """Each number and text of a JSON value, by its path. A list also gives its length."""
+    if isinstance(value, dict):
+        figures, children = Figures(), list(value.items())
+    elif isinstance(value, list):
+        figures, children = {path: len(value)}, list(enumerate(value))
+    else:
+        return {path: value}
+    for key, child in children:
+        figures |= figures_in(child, (*path, key))
+    return figures
+
+
+def field_of(path: Path) -> Path:
+    return tuple(key for key in path if isinstance(key, str))
+
+
+def differences(olds: list[Figures], news: list[Figures]) -> list[list[Path]]:
+    """For each run, the paths at which the two programs differ.
+
+    A counter that is 0 is left out, so the old program has a field if any of its runs shows it.
+    """
+    known = {field_of(path) for old in olds for path in old}
+    return [[path for path in old | new
+             if field_of(path) in known and old.get(path, ABSENT) != new.get(path, ABSENT)]
+            for old, new in zip(olds, news)]
+
+
+def results_of(program: pathlib.Path, words: list[str]) -> Figures:
+    """Only the exit status if there are no results: some random GPUs are refused."""
     done = subprocess.run([program, *words, "--format", "json"], capture_output=True, check=False)
-    return done.returncode or json.loads(done.stdout)["kernels"]
+    kernels = [] if done.returncode else json.loads(done.stdout)["kernels"]
+    return figures_in({"status": done.returncode, "kernels": kernels})
 
 
 def main() -> int:
@@ -59,13 +92,15 @@ def main() -> int:
     arguments = parser.parse_args()
     if not arguments.old.is_file():
         parser.error(f"there is no program {arguments.old}")
+    runs = [arguments_for(seed) for seed in range(arguments.runs)]
+    olds = [results_of(arguments.old.resolve(), words) for words in runs]
+    news = [results_of(ROOT / "build" / "sectorlab", words) for words in runs]
     equal = differing = 0
-    for words in map(arguments_for, range(arguments.runs)):
-        old = kernels_of(arguments.old.resolve(), words)
-        if old != kernels_of(ROOT / "build" / "sectorlab", words):
+    for words, old, paths in zip(runs, olds, differences(olds, news)):
+        if paths:
             differing += 1
-            print("differs: sectorlab", *words)
-        elif not isinstance(old, int):
+            print(f"differs in {'.'.join(map(str, paths[0]))}: sectorlab", *words)
+        elif old[("status",)] == 0:
             equal += 1
     print(f"{equal} runs equal, {differing} differ, {arguments.runs - equal - differing} refused")
     return int(differing > 0 or equal == 0)
