@@ -76,6 +76,6 @@ target_include_directories(sl_libfst SYSTEM PUBLIC $<BUILD_INTERFACE:${libfst_fo
 target_include_directories(sl_libfst PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/libfst)
 target_compile_definitions(sl_libfst PRIVATE _GNU_SOURCE)
 # It reads and writes misaligned words on purpose.
-target_compile_options(sl_libfst PRIVATE -O2 -w -fno-strict-aliasing -fno-sanitize=undefined
+target_compile_options(sl_libfst PRIVATE -O2 -w -fPIC -fno-strict-aliasing -fno-sanitize=undefined
   -include ${CMAKE_CURRENT_LIST_DIR}/libfst_memory.h)
 target_link_libraries(sl_libfst PUBLIC ZLIB::ZLIB)

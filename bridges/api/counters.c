@@ -1,5 +1,7 @@
 // Counters by name: the model's own, and then those of the ncu view.
-#include "bridges/api/handle.h"
+#include "bridges/api/counters.h"
+
+#include "bridges/ncu/view.h"
 
 #include <string.h>
 
@@ -44,8 +46,8 @@ static double value_at(const sectorlab_gpu *gpu, size_t index) {
   }
   sl_ncu_view view = {0};
   sl_ncu_view_add(&view, &(sl_kernel_result){.is_fast = gpu->settings.fast,
-                                             .cycles = gpu->kernel_cycles,
-                                             .seconds = gpu->kernel_seconds,
+                                             .cycles = gpu->simulation.kernel.cycles,
+                                             .seconds = gpu->simulation.kernel.seconds,
                                              .counters = *counters});
   sl_ncu_value values[SL_NCU_VALUES];
   sl_ncu_values(&view, values);
@@ -64,8 +66,7 @@ static sectorlab_status fail_unknown(sectorlab_gpu *gpu, const char *name) {
 }
 
 sectorlab_status sectorlab_counter(sectorlab_gpu *gpu, const char *name, double *value) {
-  sectorlab_status status =
-      sl_api_enter(gpu, __func__, SL_API_RUNNING | SL_API_FAILED, name && value);
+  sectorlab_status status = sl_api_enter(gpu, __func__, SL_API_READABLE, name && value);
   if (status)
     return status;
   for (size_t index = 0; sectorlab_counter_name(gpu, index); index++) {
@@ -75,4 +76,24 @@ sectorlab_status sectorlab_counter(sectorlab_gpu *gpu, const char *name, double 
     }
   }
   return fail_unknown(gpu, name);
+}
+
+sectorlab_status sectorlab_cosim_report(sectorlab_gpu *gpu, const char *block, uint64_t *instances,
+                                        uint64_t *compared, uint64_t *mismatches) {
+  sectorlab_status status =
+      sl_api_enter(gpu, __func__, SL_API_READABLE, block && instances && compared && mismatches);
+  if (status)
+    return status;
+  sl_error error;
+  unsigned roles = sl_roles_named(block, &error);
+  if (!roles)
+    return sl_api_fail_with(gpu, &error);
+  for (*instances = *compared = *mismatches = 0; roles; roles &= roles - 1) {
+    sl_cosim_report report =
+        sl_cosim_report_of(gpu->simulation.cosim, (sl_block_role)sl_lowest_bit(roles));
+    *instances += report.instances;
+    *compared += report.compared;
+    *mismatches += report.mismatches;
+  }
+  return SECTORLAB_OK;
 }

@@ -1,5 +1,6 @@
 // A debugger's access, which is refused whenever it could be wrong.
 #include "bridges/api/jobs.h"
+#include "bridges/api/splice.h"
 
 static const char *fault_of(const sectorlab_gpu *gpu, const sectorlab_access *access) {
   if (!gpu->ports)

@@ -1,9 +1,8 @@
 #include "bridges/api/handle.h"
 
-#include "bridges/api/splice.h"
-
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 sectorlab_status sl_api_fail(sectorlab_gpu *gpu, sectorlab_status status, const char *format, ...) {
   if (gpu->stage == SL_API_FAILED)
@@ -31,6 +30,8 @@ static const char *why_not_now(unsigned stage, unsigned allowed) {
     return "call sectorlab_load_preset or sectorlab_load_config first";
   if (allowed == SL_API_EMPTY)
     return "a config is loaded already";
+  if (stage == SL_API_FINISHED)
+    return "sectorlab_finish has ended the run";
   if (stage == SL_API_LOADED)
     return "call sectorlab_start first";
   return allowed & SL_API_STARTED ? "a callback cannot call this" : "the GPU has started already";
@@ -66,14 +67,42 @@ void sl_api_end_run(sectorlab_gpu *gpu) {
   sl_sim_fail(sl_gpu_sim(gpu->model), &gpu->error);
 }
 
-sectorlab_status sl_api_simulated(sectorlab_gpu *gpu, bool ok, sl_error *error) {
-  if (!ok && gpu->stage != SL_API_FAILED) {
-    if (error->status == SL_CHECK_FAILED)
-      sl_splice_describe(gpu, error);
-    sl_api_fail_with(gpu, error);
-    gpu->stage = SL_API_FAILED;
+uint64_t sectorlab_now_ps(const sectorlab_gpu *gpu) {
+  if (!gpu || !gpu->model)
+    return 0;
+  return gpu->stage == SL_API_CALLING_BACK ? gpu->callback_ps : sl_gpu_sim(gpu->model)->now_ps;
+}
+
+// Writes the warning's line at `*end` of the notes. A text that was given out stays in the arena.
+static bool write_note(sectorlab_gpu *gpu, const sl_warning *warning, size_t *end) {
+  size_t needed = *end + strlen(warning->text) + sizeof "warning: \n";
+  if (needed > gpu->notes_capacity) {
+    char *larger = sl_arena_alloc(&gpu->arena, 2 * needed, 1);
+    if (!larger)
+      return false;
+    gpu->notes = *end ? memcpy(larger, gpu->notes, *end) : larger;
+    gpu->notes_capacity = 2 * needed;
   }
-  return gpu->stage == SL_API_FAILED ? gpu->status : SECTORLAB_OK;
+  *end += (size_t)snprintf(gpu->notes + *end, gpu->notes_capacity - *end, "%s: %s\n",
+                           sl_severity_name(warning->severity), warning->text);
+  return true;
+}
+
+bool sl_api_update_notes(sectorlab_gpu *gpu) {
+  bool ok = !gpu->warnings.lost;
+  while (ok && gpu->warnings_noted < gpu->warnings.count)
+    ok = write_note(gpu, &gpu->warnings.items[gpu->warnings_noted++], &gpu->notes_length);
+  sl_warnings totals = {0};
+  sl_warn_of_run(&gpu->simulation.caveats, NULL, &totals);
+  for (size_t i = 0, end = gpu->notes_length; ok && i < totals.count; i++)
+    ok = write_note(gpu, &totals.items[i], &end);
+  ok &= !totals.lost;
+  sl_warnings_clear(&totals);
+  return ok;
+}
+
+const char *sectorlab_notes(const sectorlab_gpu *gpu) {
+  return gpu && gpu->model && gpu->notes ? gpu->notes : "";
 }
 
 const char *sectorlab_message(const sectorlab_gpu *gpu) {

@@ -1,9 +1,8 @@
 // What is behind a sectorlab_gpu, and the checks that the public calls start with.
 #pragma once
 
-#include "bridges/api/caveats.h"
 #include "bridges/api/inputs.h"
-#include "bridges/ncu/view.h"
+#include "bridges/api/simulation.h"
 #include "models/gpu/outside.h"
 
 #include <sectorlab/sectorlab.h>
@@ -15,12 +14,14 @@ enum sl_api_stage {
   SL_API_STARTED = 1 << 2,
   SL_API_CALLING_BACK = 1 << 3,
   SL_API_FAILED = 1 << 4,
+  SL_API_FINISHED = 1 << 5,
   SL_API_RUNNING = SL_API_STARTED | SL_API_CALLING_BACK,
+  SL_API_READABLE = SL_API_RUNNING | SL_API_FAILED | SL_API_FINISHED,
 };
 
 // The keys that are not a config's. Each but `threads` is the index of its word.
 typedef struct sl_api_settings {
-  uint32_t fast, warm_caches, check_data, partial, threads;
+  uint32_t fast, warm_caches, check_data, partial, force, threads;
 } sl_api_settings;
 
 struct sectorlab_gpu {
@@ -28,10 +29,14 @@ struct sectorlab_gpu {
   sl_config config;
   sl_gpgpusim_notes config_notes;
   sl_api_settings settings;
+  sl_rtl_settings rtl;
+  sl_wave_settings waves;
+  struct sl_api_value *option_values; // what the keys of those two were set to, the latest first
+  sl_rtl_options modules;
+  sl_output_rules output_rules;
   sl_arena arena;
   sl_warnings warnings;
-  sl_caveats caveats;
-  char *notes;                         // a line for each warning, and then the totals of `caveats`
+  char *notes;                         // a line for each warning, and then the simulation's totals
   size_t notes_length, notes_capacity; // the length is without the totals
   size_t warnings_noted;
   char value[SL_PARAM_PRINT_BYTES]; // for sectorlab_get
@@ -40,14 +45,12 @@ struct sectorlab_gpu {
   sl_error error;          // has its message
   uint64_t failures;
 
-  sl_gpu *model;
+  sl_simulation simulation;
+  sl_gpu *model;        // the simulation's, once it has started
   uint64_t callback_ps; // the time that a callback sees
-  sl_workload *workload;
   sectorlab_progress *progress;
   void *progress_context;
   sl_arena kernel_name; // outlives the workload
-  uint64_t kernel_cycles;
-  double kernel_seconds;
 
   const char **counter_names; // one for each word of sl_counters that has a name, then ncu's
   size_t *counter_offsets;
@@ -77,6 +80,9 @@ static inline sectorlab_status sl_api_enter(sectorlab_gpu *gpu, const char *call
   return status;
 }
 
+// Brings `notes` up to date with `warnings`. False if there is no memory.
+bool sl_api_update_notes(sectorlab_gpu *gpu);
+
 // These two stand around a callback. The second ends the run, and is false, unless it gave OK.
 uint64_t sl_api_before_callback(sectorlab_gpu *gpu, uint64_t time_ps);
 bool sl_api_after_callback(sectorlab_gpu *gpu, uint64_t failures_before, sectorlab_status status,
@@ -84,10 +90,3 @@ bool sl_api_after_callback(sectorlab_gpu *gpu, uint64_t failures_before, sectorl
 
 // Ends the run from inside the model, with the last failure.
 void sl_api_end_run(sectorlab_gpu *gpu);
-
-// The outcome of a call that has simulated.
-sectorlab_status sl_api_simulated(sectorlab_gpu *gpu, bool ok, sl_error *error);
-
-// These are false if there is no memory.
-bool sl_api_update_notes(sectorlab_gpu *gpu);
-bool sl_api_list_counters(sectorlab_gpu *gpu);

@@ -189,7 +189,7 @@ static void describe(const sectorlab_port *port, sl_request *request, const sl_p
 }
 
 sl_job *sl_request_open(sectorlab_port *port, sl_payload *payload) {
-  sl_job *job = sl_jobs_take(&port->free);
+  sl_job *job = sl_jobs_pop(&port->free);
   port->request_count++;
   *job = (sl_job){.access = {.struct_size = MIN_STRUCT_BYTES,
                              .op = SECTORLAB_FLUSH,
@@ -197,12 +197,13 @@ sl_job *sl_request_open(sectorlab_port *port, sl_payload *payload) {
                   .state = SL_JOB_HELD,
                   .tag = job->tag,
                   .payload = payload};
-  if (payload && port->take)
+  if (payload && port->on_request)
     describe(port, &port->requests[job->tag], payload);
   return job;
 }
 
-// It is used again as late as can be, so that a second ending is most likely seen as one.
+// The slot goes to the back of the free list, so that a user who ends a request twice is likely to
+// be caught.
 void sl_request_close(sectorlab_port *port, sl_job *request) {
   request->state = SL_JOB_FREE;
   port->request_count--;

@@ -1,5 +1,6 @@
 // The calls of port.h and component.h: they check what the user asks, and give the stage its jobs.
-#include "bridges/api/jobs.h"
+#include "bridges/api/splice.h"
+#include "bridges/api/stage.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -89,7 +90,7 @@ static sectorlab_status send(sectorlab_port *port, const char *call, unsigned st
   const char *fault = fault_on_link(port, access.op);
   if (fault)
     return refuse(port, call, fault);
-  port->may_hold |= port->take && sl_access_reads(&access);
+  port->may_hold |= port->on_request && sl_access_reads(&access);
   return add_job(port, &access, 0, done, context);
 }
 
@@ -125,12 +126,12 @@ sectorlab_status sectorlab_intercept(sectorlab_port *port, uint32_t capacity,
   sectorlab_status status = enter(port, __func__, SL_API_LOADED, take, 0);
   if (status)
     return status;
-  if (port->take)
+  if (port->on_request)
     return refuse(port, __func__, "it has a component already");
   if (!capacity || capacity > MAX_CAPACITY)
     return refuse(port, __func__, "capacity is not from 1 to 65536");
   port->capacity = capacity + 1;
-  port->take = take;
+  port->on_request = take;
   port->context = context;
   return SECTORLAB_OK;
 }

@@ -1,6 +1,6 @@
 #include "bridges/api/splice.h"
 
-#include "bridges/api/jobs.h"
+#include "bridges/api/stage.h"
 
 #include <stdlib.h>
 
@@ -43,7 +43,7 @@ static bool flush_above_l2(sectorlab_gpu *gpu, sl_error *error) {
     if (!sl_splice_settle(gpu, error))
       return false;
     for (sectorlab_port *port = gpu->ports; port; port = port->next)
-      if (port->kind == kind && port->take)
+      if (port->kind == kind && port->on_request)
         sl_stage_flush(port);
   }
   return sl_splice_settle(gpu, error);
@@ -54,7 +54,7 @@ static bool flush(void *context, bool below_l2, sl_error *error) {
   if (!below_l2)
     return flush_above_l2(gpu, error);
   for (sectorlab_port *port = gpu->ports; port; port = port->next)
-    if (port->kind == SL_LINK_DRAM && port->take)
+    if (port->kind == SL_LINK_DRAM && port->on_request)
       sl_stage_serve_host(port, NULL);
   return still_runs(gpu, error);
 }
@@ -81,7 +81,7 @@ void sl_splice_free(sectorlab_gpu *gpu) {
   }
 }
 
-void sl_splice_describe(const sectorlab_gpu *gpu, sl_error *error) {
+static void name_holders(const sectorlab_gpu *gpu, sl_error *error) {
   for (const sectorlab_port *port = gpu->ports; port; port = port->next) {
     uint32_t held = 0;
     for (uint32_t tag = 0; tag < port->capacity; tag++)
@@ -90,4 +90,14 @@ void sl_splice_describe(const sectorlab_gpu *gpu, sl_error *error) {
       sl_error_append(error, "\n  the component on %s has not ended %u request%s", port->link, held,
                       held == 1 ? "" : "s");
   }
+}
+
+sectorlab_status sl_api_simulated(sectorlab_gpu *gpu, bool ok, sl_error *error) {
+  if (!ok && gpu->stage != SL_API_FAILED) {
+    if (error->status == SL_CHECK_FAILED)
+      name_holders(gpu, error);
+    sl_api_fail_with(gpu, error);
+    gpu->stage = SL_API_FAILED;
+  }
+  return gpu->stage == SL_API_FAILED ? gpu->status : SECTORLAB_OK;
 }

@@ -10,5 +10,6 @@ void sl_splice_free(sectorlab_gpu *gpu);
 // Drains, and fences behind whatever the ports have left in an L1 or a merge buffer.
 bool sl_splice_settle(sectorlab_gpu *gpu, sl_error *error);
 
-// Adds to a deadlock's message which components hold requests.
-void sl_splice_describe(const sectorlab_gpu *gpu, sl_error *error);
+// The outcome of a call that has simulated. A failure ends the run, and the message of a failed
+// check says which components hold requests.
+sectorlab_status sl_api_simulated(sectorlab_gpu *gpu, bool ok, sl_error *error);

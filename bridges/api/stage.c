@@ -1,4 +1,4 @@
-#include "bridges/api/jobs.h"
+#include "bridges/api/stage.h"
 
 static bool has_failed(const sectorlab_port *port) {
   return port->chip->sim.error.status != SL_OK;
@@ -8,7 +8,7 @@ static bool is_blocking(const sectorlab_port *port) {
   return port->chip->fast || port->serves_host;
 }
 
-// Whether a response comes for it, which is not so on a link that posts its writes.
+// Whether the payload gets a response. A write gets none on a link that posts its writes.
 static bool returns(const sectorlab_port *port, const sl_payload *payload) {
   return sl_op_returns(payload->op) || port->kind == SL_LINK_CROSSBAR || port->kind == SL_LINK_L2;
 }
@@ -36,7 +36,8 @@ static void plan_at(sectorlab_port *port, sl_job *job, uint64_t time_ps) {
   *link = job;
 }
 
-// What comes from elsewhere waits for the next edge, whether or not the port has had this one.
+// A job from outside the port's own callbacks waits for the next edge, so that its time does not
+// depend on whether the port has run yet in this cycle.
 static uint64_t due_after(sectorlab_port *port, uint64_t delay_ps) {
   uint64_t due_ps = sectorlab_now_ps(port->gpu) + sl_max(delay_ps, !port->is_working);
   if (!port->is_working)
@@ -63,11 +64,11 @@ static void call(sectorlab_port *port, sectorlab_callback *callback, void *conte
   sl_api_after_callback(port->gpu, failures, status, port->link);
 }
 
-static sl_job *take(sectorlab_port *port, sl_payload *payload, uint64_t time_ps) {
+static sl_job *accept_request(sectorlab_port *port, sl_payload *payload, uint64_t time_ps) {
   sl_job *request = sl_request_open(port, payload);
-  if (port->take) {
+  if (port->on_request) {
     port->may_hold = payload && (port->may_hold || payload->op != SL_OP_FENCE);
-    call(port, port->take, port->context, request, time_ps);
+    call(port, port->on_request, port->context, request, time_ps);
   } else {
     request->state = SL_JOB_PASSING;
     request->due_ps = time_ps;
@@ -97,12 +98,14 @@ static void arrive(sectorlab_port *port, sl_job *job, sl_payload *payload, uint6
 // The port's part of a route is the tag of the job that waits for the response, in two words.
 #define NO_JOB UINT32_MAX
 
-static uint32_t pop_tag(sl_payload *response) {
-  uint32_t high = sl_route_pop(response);
-  return high << 16 | sl_route_pop(response);
+enum { TAG_WORDS = 2 };
+
+static uint32_t tag_of(const sl_payload *response) {
+  const uint16_t *words = response->route + response->route_length - TAG_WORDS;
+  return (uint32_t)words[1] << 16 | words[0];
 }
 
-// Returns when it is done, if the transport is blocking.
+// Sends a payload down the link. With blocking transport, returns the time at which it is done.
 static uint64_t pass_down(sectorlab_port *port, sl_payload *payload, uint32_t tag,
                           uint64_t time_ps) {
   sl_sim *sim = &port->chip->sim;
@@ -120,7 +123,7 @@ static uint64_t pass_down(sectorlab_port *port, sl_payload *payload, uint32_t ta
   else
     sl_debug(&port->below, payload);
   if (comes_back && is_blocking(port))
-    pop_tag(payload);
+    payload->route_length -= TAG_WORDS;
   else if (port->serves_host)
     sl_pool_free(&sim->pool, payload);
   sim->moves++;
@@ -138,7 +141,7 @@ static void send_payload(sectorlab_port *port, sl_job *job, sl_payload *payload,
 
 static void forward(sectorlab_port *port, sl_job *request, uint64_t time_ps) {
   sl_payload *payload = request->payload;
-  sl_jobs_take(&port->outbox);
+  sl_jobs_pop(&port->outbox);
   if (!request->callback) {
     request->due_ps = payload ? pass_down(port, payload, NO_JOB, time_ps) : time_ps;
     sl_request_close(port, request);
@@ -160,7 +163,7 @@ static void send_first(sectorlab_port *port, uint64_t time_ps) {
   bool is_last = job->sent_bytes == job->access.size;
   port->own_waiting -= is_last;
   if (is_last)
-    sl_jobs_take(&port->outbox);
+    sl_jobs_pop(&port->outbox);
   if (payload) {
     job->unanswered++;
     port->fence_is_out |= payload->op == SL_OP_FENCE;
@@ -184,7 +187,7 @@ static void answer(sectorlab_port *port, sl_job *request) {
 }
 
 static void do_first_planned(sectorlab_port *port, uint64_t time_ps) {
-  sl_job *job = sl_jobs_take(&port->agenda);
+  sl_job *job = sl_jobs_pop(&port->agenda);
   if (job->state == SL_JOB_ANSWERED) {
     answer(port, job);
   } else if (sl_job_is_request(port, job)) {
@@ -201,18 +204,17 @@ static void do_planned(sectorlab_port *port, uint64_t now_ps) {
     do_first_planned(port, now_ps);
 }
 
-// Returns whether it has passed one up.
-static bool take_response(sectorlab_port *port, uint64_t now, uint64_t now_ps) {
+// Returns whether a response was passed up the link.
+static bool receive_response(sectorlab_port *port, uint64_t now, uint64_t now_ps) {
   sl_payload *response = sl_queue_peek(port->below.responses, now);
   if (!response)
     return false;
-  sl_payload route = *response;
-  uint32_t tag = pop_tag(&route);
+  uint32_t tag = tag_of(response);
   bool is_ours = tag != NO_JOB;
   if (!is_ours && !sl_queue_has_room(port->above.responses, 1, now))
     return false;
   sl_queue_pop(port->below.responses, now);
-  response->route_length = route.route_length;
+  response->route_length -= TAG_WORDS;
   if (!is_ours)
     sl_queue_push(port->above.responses, response, now, 0);
   else if (tag < port->capacity)
@@ -222,11 +224,11 @@ static bool take_response(sectorlab_port *port, uint64_t now, uint64_t now_ps) {
   return !is_ours;
 }
 
-static bool can_take(const sectorlab_port *port) {
+static bool can_accept(const sectorlab_port *port) {
   return sl_max(port->request_count, port->own_waiting) < port->capacity - 1;
 }
 
-// If not, whatever changes that wakes the port.
+// Whether the outbox's first job has room below. If it has not, the port is woken when it has.
 static bool can_send(sectorlab_port *port) {
   const sl_job *job = port->outbox.first;
   if (!job ||
@@ -235,7 +237,8 @@ static bool can_send(sectorlab_port *port) {
   return port->chip->fast || sl_queue_has_room(port->below.requests, 1, cycle_of(port));
 }
 
-static void rest(sectorlab_port *port) {
+// Ends a turn of the port, and wakes it when its next job is due.
+static void sleep_until_due(sectorlab_port *port) {
   port->is_working = false;
   uint64_t next_ps = port->agenda.first ? port->agenda.first->due_ps : SL_NEVER;
   if (can_send(port))
@@ -256,25 +259,25 @@ static uint64_t run_port(void *context, uint64_t now) {
   uint64_t now_ps = port->chip->sim.now_ps;
   const sl_payload *response = sl_queue_peek(port->below.responses, now);
   port->is_working = true;
-  bool has_answered = take_response(port, now, now_ps);
+  bool has_answered = receive_response(port, now, now_ps);
   do_planned(port, now_ps);
   sl_payload *request = sl_queue_peek(port->above.requests, now);
-  bool takes = request && can_take(port);
-  if (takes) {
+  bool accepts = request && can_accept(port);
+  if (accepts) {
     sl_queue_pop(port->above.requests, now);
-    take(port, request, now_ps);
+    accept_request(port, request, now_ps);
     do_planned(port, now_ps);
   }
   if (can_send(port) && port->outbox.first->due_ps <= now_ps)
     send_first(port, now_ps);
   if (!has_answered && port->answers.first && sl_queue_has_room(port->above.responses, 1, now)) {
     sl_queue_push(port->above.responses, port->answers.first->payload, now, 0);
-    sl_request_close(port, sl_jobs_take(&port->answers));
+    sl_request_close(port, sl_jobs_pop(&port->answers));
   }
-  if ((request && !takes && can_take(port)) ||
+  if ((request && !accepts && can_accept(port)) ||
       (port->answers.first && sl_queue_has_room(port->above.responses, 1, now)))
     wake_at(port, now_ps);
-  rest(port);
+  sleep_until_due(port);
   return sl_min(due_after_look(port->below.responses, response, now),
                 due_after_look(port->above.requests, request, now));
 }
@@ -282,7 +285,7 @@ static uint64_t run_port(void *context, uint64_t now) {
 // Blocking transport: works until the request has ended, and for the host until nothing is left.
 static uint64_t serve(sectorlab_port *port, sl_payload *payload, uint64_t time_ps) {
   port->is_working = true;
-  const sl_job *request = take(port, payload, time_ps);
+  const sl_job *request = accept_request(port, payload, time_ps);
   for (;;) {
     while (port->outbox.first)
       send_first(port, time_ps = sl_max(time_ps, port->outbox.first->due_ps));
@@ -311,7 +314,7 @@ static void transport(void *context, sl_payload *payload, uint64_t *time_ps) {
   }
   uint64_t period_ps = port->process.clock->period_ps;
   *time_ps = serve(port, payload, *time_ps + period_ps) + period_ps;
-  rest(port);
+  sleep_until_due(port);
 }
 
 void sl_stage_serve_host(sectorlab_port *port, sl_payload *payload) {
@@ -324,7 +327,7 @@ void sl_stage_serve_host(sectorlab_port *port, sl_payload *payload) {
 // newest bytes. Any other debug access goes past it.
 static void debug(void *context, sl_payload *payload) {
   sectorlab_port *port = context;
-  if (!port->take || port->kind != SL_LINK_DRAM || !(payload->flags & SL_FLAG_FROM_HOST)) {
+  if (!port->on_request || port->kind != SL_LINK_DRAM || !(payload->flags & SL_FLAG_FROM_HOST)) {
     sl_debug(&port->below, payload);
   } else if (sl_op_reads(payload->op)) {
     sl_stage_serve_host(port, payload);
@@ -341,7 +344,7 @@ static uint64_t idle_from_ps(const void *context) {
 }
 
 void sl_stage_flush(sectorlab_port *port) {
-  take(port, NULL, port->chip->sim.now_ps);
+  accept_request(port, NULL, port->chip->sim.now_ps);
 }
 
 // The latency on the way down stays above the port, and that on the way back goes below it. So a

@@ -23,7 +23,7 @@ add_library(sl_verilated STATIC shim/runtime.cpp)
 target_include_directories(sl_verilated PRIVATE shim)
 target_include_directories(sl_verilated SYSTEM PRIVATE
   ${verilator_root}/include ${verilator_root}/include/vltstd)
-target_compile_options(sl_verilated PRIVATE -fno-sanitize=all -g0)
+target_compile_options(sl_verilated PRIVATE -fno-sanitize=all -g0 -fPIC -fno-semantic-interposition)
 set_source_files_properties(shim/runtime.cpp PROPERTIES COMPILE_OPTIONS -O1)
 target_link_libraries(sl_verilated PUBLIC Threads::Threads $<$<CXX_COMPILER_ID:Clang>:atomic>)
 

@@ -3,10 +3,8 @@
 #include "lab/cli/outcome.h"
 #include "tlm/util/text.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
-#include <strings.h>
 
 static void print_help(const lab_command *command, const lab_option_group *groups) {
   printf("sectorlab %s: %s\n\nusage: sectorlab %s %s%s[OPTION]...\n", command->name,
@@ -33,17 +31,6 @@ static bool matches(const lab_option *option, const char *word, const char **val
   return is_short || !word[length] || word[length] == '=';
 }
 
-static bool apply(const lab_option *option, void *target, const char *value, sl_error *error) {
-  if (option->take)
-    return option->take(target, value, error) ||
-           sl_fail(error, error->status, "%s: %s", option->name, error->message);
-  if (option->value)
-    memcpy((char *)target + option->offset, &value, sizeof value);
-  else
-    *((bool *)target + option->offset) = true;
-  return true;
-}
-
 // Takes the option at `*next`, and its value.
 static bool take_option(const lab_command *command, const lab_option_group *groups, char ***next,
                         sl_error *error) {
@@ -58,7 +45,8 @@ static bool take_option(const lab_command *command, const lab_option_group *grou
         return sl_fail(error, SL_BAD_INPUT, "%s takes no value", option->name);
       if (option->value && !value && !**next)
         return sl_fail(error, SL_BAD_INPUT, "%s needs a value: %s", option->name, option->value);
-      return apply(option, group->target, option->value && !value ? *(*next)++ : value, error);
+      return sl_option_apply(option, group->target, option->value && !value ? *(*next)++ : value,
+                             error);
     }
   }
   if (suggestion.best)
@@ -93,33 +81,4 @@ bool lab_parse_arguments(lab_arguments *arguments, const lab_option_group *group
   return arguments->operand_count >= command->min_operands ||
          sl_fail(error, SL_BAD_INPUT, "%s needs %s; see sectorlab %s --help", command->name,
                  command->operands, command->name);
-}
-
-bool lab_take_choice(const char *value, const char *const *words, unsigned *index,
-                     sl_error *error) {
-  for (*index = 0; words[*index]; ++*index)
-    if (!strcasecmp(value, words[*index]))
-      return true;
-  sl_error_set(error, SL_BAD_INPUT, "'%.100s' is not ", value);
-  for (const char *const *word = words; *word; word++)
-    sl_error_append(error, "%s%s", word == words ? "" : word[1] ? ", " : " or ", *word);
-  return false;
-}
-
-bool lab_take_number(const char *value, uint64_t least, uint64_t most, uint64_t *number,
-                     sl_error *error) {
-  return (sl_parse_u64(value, number) && *number >= least && *number <= most) ||
-         sl_fail(error, SL_BAD_INPUT, "'%.100s' is not a whole number from %" PRIu64 " to %" PRIu64,
-                 value, least, most);
-}
-
-const char *lab_split_pair(const char *pair, char *name, size_t name_size, sl_error *error) {
-  size_t length = strcspn(pair, "=");
-  if (!pair[length] || !length || length >= name_size) {
-    sl_error_set(error, SL_BAD_INPUT, "expected a name, '=' and a value, not '%.100s'", pair);
-    return NULL;
-  }
-  memcpy(name, pair, length);
-  name[length] = '\0';
-  return pair + length + 1;
 }

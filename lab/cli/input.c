@@ -1,17 +1,14 @@
 #include "lab/cli/input.h"
 
 #include "lab/cli/cores.h"
-#include "lab/cli/heap.h"
 #include "lab/cli/outcome.h"
-#include "lab/cli/signals.h"
-#include "models/workload/read_ahead.h"
 
 bool lab_define(void *defines, const char *pair, sl_error *error) {
   lab_defines *all = defines;
   if (all->count == LAB_MAX_DEFINES)
     return sl_fail(error, SL_BAD_INPUT, "the limit is %d", LAB_MAX_DEFINES);
   char *name = all->names[all->count];
-  const char *value = lab_split_pair(pair, name, sizeof all->names[0], error);
+  const char *value = sl_split_pair(pair, name, sizeof all->names[0], error);
   if (value)
     all->list[all->count++] = (sl_define){name, value};
   return value;
@@ -27,7 +24,7 @@ const lab_option lab_define_options[] = {
 static bool take_threads(void *target, const char *value, sl_error *error) {
   enum { MAX_THREADS = 1024 };
   uint64_t threads = 0;
-  bool good = lab_take_number(value, 1, MAX_THREADS, &threads, error);
+  bool good = sl_take_number(value, 1, MAX_THREADS, &threads, error);
   *(unsigned *)target = (unsigned)threads;
   return good;
 }
@@ -37,6 +34,11 @@ const lab_option lab_thread_options[] = {
      take_threads, 0},
     {0},
 };
+
+// The waveform's writer is the third. By default it may share a core with the reader.
+unsigned lab_thread_count(unsigned option) {
+  return option ? option : lab_core_count() > 1 ? 3 : 1;
+}
 
 static bool note_input(void *context, const char *path, sl_error *error) {
   (void)context, (void)error;
@@ -48,13 +50,4 @@ sl_workload *lab_input_open(const char *input, const lab_defines *defines, sl_er
   if (!sl_input_visit_files(input, note_input, NULL, error))
     return NULL;
   return sl_input_open(input, defines->list, defines->count, defines->partial, error);
-}
-
-sl_workload *lab_input_open_ahead(const char *input, const lab_defines *defines, unsigned threads,
-                                  sl_error *error) {
-  lab_prefer_huge_pages();
-  sl_workload *workload = lab_input_open(input, defines, error);
-  if (!workload || (threads ? threads : lab_core_count()) == 1)
-    return workload;
-  return sl_read_ahead(workload, lab_stop_requested);
 }

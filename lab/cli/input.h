@@ -19,13 +19,11 @@ extern const lab_option lab_define_options[];
 // --threads, whose target is a zeroed unsigned.
 extern const lab_option lab_thread_options[];
 
+// The threads of a simulation that runs alone, from the value of that option.
+unsigned lab_thread_count(unsigned option);
+
 // Adds one NAME=VALUE, whose text must last.
 bool lab_define(void *defines, const char *pair, sl_error *error);
 
 // Also notes every file of the workload as an input of the command.
 sl_workload *lab_input_open(const char *input, const lab_defines *defines, sl_error *error);
-
-// The same, read ahead of the simulation if `threads`, which counts the caller's, allows it. 0
-// stands for one a core. Not for a process that goes on to fork.
-sl_workload *lab_input_open_ahead(const char *input, const lab_defines *defines, unsigned threads,
-                                  sl_error *error);

@@ -16,14 +16,14 @@ static bool take_setting(void *target, const char *value, sl_error *error) {
 
 static bool take_mode(void *target, const char *value, sl_error *error) {
   unsigned index = 0;
-  bool known = lab_take_choice(value, (const char *const[]){"timed", "fast", NULL}, &index, error);
+  bool known = sl_take_choice(value, (const char *const[]){"timed", "fast", NULL}, &index, error);
   ((lab_model_options *)target)->fast = index;
   return known;
 }
 
 static bool take_cache_control(void *target, const char *value, sl_error *error) {
   unsigned index = 0;
-  bool known = lab_take_choice(value, (const char *const[]){"all", "none", NULL}, &index, error);
+  bool known = sl_take_choice(value, (const char *const[]){"all", "none", NULL}, &index, error);
   ((lab_model_options *)target)->cache_control = index ? LAB_CACHES_WARM : LAB_CACHES_EMPTY;
   return known;
 }
@@ -48,7 +48,7 @@ const lab_option lab_mode_options[] = {
 
 bool lab_model_set(lab_model *model, const char *setting, const char *place, sl_error *error) {
   char key[128];
-  const char *value = lab_split_pair(setting, key, sizeof key, error);
+  const char *value = sl_split_pair(setting, key, sizeof key, error);
   if (!value)
     return sl_fail_at(error, place, 0, "%s", error->message);
   return sl_config_set(&model->config, sl_trim(key), value + strspn(value, " "), place, error);

@@ -15,7 +15,7 @@ static bool take_format(lab_format last, void *format, const char *value, sl_err
   const char *words[] = {"table", "json", "csv", "accelsim", NULL};
   words[last + 1] = NULL;
   unsigned index = 0;
-  bool known = lab_take_choice(value, words, &index, error);
+  bool known = sl_take_choice(value, words, &index, error);
   *(lab_format *)format = (lab_format)index;
 #ifdef SL_WITHOUT_JSON
   if (known && index == LAB_JSON)

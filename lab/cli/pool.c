@@ -38,7 +38,7 @@ typedef struct scheduler {
 
 bool lab_take_worker_count(void *count, const char *value, sl_error *error) {
   uint64_t number = 0;
-  bool ok = lab_take_number(value, 1, LAB_MAX_WORKERS, &number, error);
+  bool ok = sl_take_number(value, 1, LAB_MAX_WORKERS, &number, error);
   *(size_t *)count = number;
   return ok;
 }

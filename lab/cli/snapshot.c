@@ -71,7 +71,7 @@ bool lab_snapshot_add_workload(lab_snapshot *snapshot, const char *input, sl_err
   return sl_input_visit_files(input, visit_file, snapshot, error);
 }
 
-bool lab_snapshot_add_modules(lab_snapshot *snapshot, const lab_rtl_options *rtl,
+bool lab_snapshot_add_modules(lab_snapshot *snapshot, const sl_rtl_settings *rtl,
                               const sl_config *config, sl_error *error) {
   const uint64_t build[] = {(uintptr_t)rtl, config->merge.entries, config->merge.entry_bytes,
                             config->sm.count};

@@ -24,7 +24,7 @@ bool lab_snapshot_add_workload(lab_snapshot *snapshot, const char *input, sl_err
 
 // All that the user's modules depend on at the sizes of a settled config, which takes building
 // them. A module that does not build is left for its runs to report.
-bool lab_snapshot_add_modules(lab_snapshot *snapshot, const lab_rtl_options *rtl,
+bool lab_snapshot_add_modules(lab_snapshot *snapshot, const sl_rtl_settings *rtl,
                               const sl_config *config, sl_error *error);
 
 // Fails, and names the file, if one has changed since it was added.

@@ -1,12 +1,13 @@
 #include "lab/simulation/bench.h"
 
 #include "lab/cli/outcome.h"
+#include "lab/cli/signals.h"
 
 enum { PERIOD_PS = 1000, CYCLES_BEFORE_A_FAILURE = 10000 };
 
 bool lab_bench_open(lab_bench *bench, const lab_subject *subject, lab_bench_options options,
                     sl_error *error) {
-  static const lab_globs every_block = {{"*"}, 1};
+  static const sl_globs every_block = {{"*"}, 1};
   *bench = (lab_bench){.site = subject->site};
   bench->site.clock = bench->clock = sl_sim_clock(&bench->sim, PERIOD_PS);
   bench->site.name = sl_block_word(subject->site.shape.kind);
@@ -15,7 +16,8 @@ bool lab_bench_open(lab_bench *bench, const lab_subject *subject, lab_bench_opti
                             .thorough =
                                 options.skips_unknowns ? SL_NO_CHECK_AT_ALL : SL_EVERY_INSTANCE};
   config.roles[subject->site.role] = subject->choice;
-  lab_watchdog_guard(&bench->watchdog, subject->options->timeout_seconds, &config.rtl);
+  sl_watchdog_guard(&bench->watchdog, subject->options->timeout_seconds, lab_stop_requested,
+                    &config.rtl);
   if (options.waves_path) {
     sl_waves_options waves = {.path = options.waves_path,
                               .period_ps = PERIOD_PS,
@@ -30,7 +32,7 @@ bool lab_bench_open(lab_bench *bench, const lab_subject *subject, lab_bench_opti
     bench->recorder.waves = sl_waves_open(&waves, error);
     if (!bench->recorder.waves)
       return false;
-    lab_block_waves_watch(&bench->recorder, &config);
+    sl_block_waves_watch(&bench->recorder, &config);
   }
   bench->cosim = sl_cosim_create(&config, error);
   return bench->cosim;

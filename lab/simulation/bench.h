@@ -1,15 +1,15 @@
 // One block on its own, outside a GPU, under lockstep or under its contract.
 #pragma once
 
+#include "bridges/api/block_waves.h"
+#include "bridges/api/watchdog.h"
 #include "lab/cli/rtl_options.h"
-#include "lab/simulation/block_waves.h"
-#include "lab/simulation/watchdog.h"
 
 // What is tested, and how.
 typedef struct lab_subject {
   sl_block_site site; // the bench gives it a name and a clock
   sl_cosim_choice choice;
-  const lab_failure_options *options;
+  const sl_failure_options *options;
 } lab_subject;
 
 typedef struct lab_bench_options {
@@ -25,8 +25,8 @@ typedef struct lab_bench {
   sl_clock *clock;
   sl_block_site site;
   sl_cosim *cosim;
-  lab_watchdog watchdog;
-  lab_block_waves recorder;
+  sl_watchdog watchdog;
+  sl_block_waves recorder;
   sl_sim sim;
 } lab_bench;
 

@@ -30,7 +30,7 @@ typedef struct trials {
 static sl_verdict play_trial(void *context, const sl_stimulus *tape) {
   trials *self = context;
   sl_error error = {0};
-  if (self->spent + self->bench.watchdog.questions * QUESTION_COST > SHRINK_BUDGET ||
+  if (self->spent + self->bench.watchdog.polls * QUESTION_COST > SHRINK_BUDGET ||
       lab_stop_requested() || !lab_bench_renew(&self->bench, &error))
     return SL_JUDGE_GIVES_UP;
   bool passed = sl_stimulus_play(tape, self->bench.block, self->bench.clock, &error);
@@ -46,8 +46,8 @@ static bool shrink(const lab_subject *subject, sl_stimulus *tape, const sl_error
   bool is_unknown = strstr(failure->message, SL_IS_UNKNOWN) || strstr(failure->message, "power-on");
   lab_bench_options options = {.quiet = true, .skips_unknowns = !is_unknown};
   bool fails = lab_bench_open(&self.bench, subject, options, &ignored);
-  if (strstr(failure->message, LAB_ENDLESS_LOOP))
-    self.bench.watchdog.limit_questions = QUESTIONS_OF_A_TRIAL;
+  if (strstr(failure->message, SL_ENDLESS_LOOP))
+    self.bench.watchdog.limit_polls = QUESTIONS_OF_A_TRIAL;
   bool fixed_settings = tape->shape.kind == SL_SET_HASH && !subject->options->any_hash_settings;
   fails = fails && sl_shrink(tape, &(sl_judge){play_trial, &self, fixed_settings});
   lab_bench_close(&self.bench, NULL, &ignored);
@@ -86,7 +86,7 @@ static lab_failure_files name_files(const lab_subject *subject, bool with_replay
   return files;
 }
 
-bool lab_failure_files_wanted(const lab_failure_options *options) {
+bool lab_failure_files_wanted(const sl_failure_options *options) {
   return !options->stem || strcmp(options->stem, "none") != 0;
 }
 
@@ -186,8 +186,8 @@ static void draw_recorded(const lab_subject *subject, const sl_stimulus *tape,
     sl_waves *waves = bench.recorder.waves;
     bench.site.name = subject->site.name;
     if (subject->choice.mode == SL_COSIM_LOCKSTEP)
-      sides[1] = lab_block_waves_wrap(waves, &bench.site, "c", &nothing);
-    sides[0] = lab_block_waves_wrap(waves, &bench.site, "rtl", &nothing);
+      sides[1] = sl_block_waves_wrap(waves, &bench.site, "c", &nothing);
+    sides[0] = sl_block_waves_wrap(waves, &bench.site, "rtl", &nothing);
     if (sl_waves_start(waves, &bench.sim, problem))
       show_steps(tape, last_rtl_pins, sides, bench.clock, problem);
   }
@@ -231,7 +231,7 @@ static void save_shrunk(const lab_subject *subject, const sl_stimulus *tape,
   *files->replay_path = '\0';
 }
 
-lab_failure_files lab_failure_save(const sl_cosim *cosim, const lab_failure_options *options,
+lab_failure_files lab_failure_save(const sl_cosim *cosim, const sl_failure_options *options,
                                    sl_error *error) {
   lab_failure_files files = {0};
   sl_cosim_failure failure;

@@ -12,11 +12,11 @@ typedef struct lab_failure_files {
   uint64_t cycles; // of the replay
 } lab_failure_files;
 
-bool lab_failure_files_wanted(const lab_failure_options *options);
+bool lab_failure_files_wanted(const sl_failure_options *options);
 
 // If `error` is the failure of a block that `cosim` has recorded, this shrinks it, writes the files
 // and adds to the message how to use them, or why they are missing.
-lab_failure_files lab_failure_save(const sl_cosim *cosim, const lab_failure_options *options,
+lab_failure_files lab_failure_save(const sl_cosim *cosim, const sl_failure_options *options,
                                    sl_error *error);
 
 // The same for a tape that is known to fail with `error`: only the waveform is written.

@@ -37,6 +37,12 @@ status sectorlab_set(gpu *, text, text);
 status sectorlab_start(gpu *);
 status sectorlab_transport(port *, access);
 text sectorlab_version(void);
+// From version 2:
+status sectorlab_begin_kernel(gpu *, text *);
+status sectorlab_cosim_report(gpu *, text, uint64_t *, uint64_t *, uint64_t *);
+status sectorlab_finish(gpu *);
+status sectorlab_on_print(gpu *, void (*)(void *, text), void *);
+status sectorlab_step_kernel(gpu *, uint64_t, int *);
 // NOLINTEND(readability-redundant-declaration)
 
 _Static_assert(SECTORLAB_OK == 0 && SECTORLAB_CHECK_FAILED == 1 && SECTORLAB_BAD_INPUT == 2 &&

@@ -21,7 +21,7 @@ typedef struct lab_kernel {
 struct lab_pair {
   const char *input, *export_path;
   lab_defines defines;
-  unsigned threads; // as lab_input_open_ahead takes them
+  unsigned threads; // the value of --threads
   lab_model model;
   const char *clock_source; // "export", "user" or "preset"
   sl_ncu_export export;

@@ -24,8 +24,8 @@ typedef struct correlate_options {
   bool partial;
   lab_defines aliases;
   lab_model_options model;
-  lab_rtl_options rtl;
-  lab_wave_options waves;
+  sl_rtl_settings rtl;
+  sl_wave_settings waves;
 } correlate_options;
 
 static bool take_export(void *target, const char *value, sl_error *error) {
@@ -144,14 +144,14 @@ static bool correlate(lab_arguments *arguments, sl_error *error) {
                                      {"Workload and export", lab_thread_options, &options.threads},
                                      {"GPU", lab_gpu_options, &options.model},
                                      {"Model", lab_mode_options, &options.model},
-                                     {"Verilog", lab_cosim_options, &options.rtl},
-                                     {"Waveform", lab_waveform_options, &options.waves},
+                                     {"Verilog", sl_cosim_options, &options.rtl},
+                                     {"Waveform", sl_waveform_options, &options.waves},
                                      {"Output", output_options, &options},
                                      {"Output", lab_force_options, NULL},
                                      {0}};
   if (!lab_parse_arguments(arguments, groups, error) || !check_options(&options, error))
     return false;
-  lab_rtl_note_overrides(&options.rtl);
+  sl_rtl_note_overrides(&options.rtl, &lab_warnings);
   lab_comparison comparison = {0};
   bool ok = prepare(&options, &comparison, error);
   for (size_t i = 0; ok && i < comparison.pair_count; i++)

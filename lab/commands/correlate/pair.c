@@ -1,5 +1,6 @@
 #include "lab/commands/correlate/pair.h"
 
+#include "lab/cli/heap.h"
 #include "lab/commands/correlate/names.h"
 #include "lab/commands/correlate/reports.h"
 
@@ -13,7 +14,7 @@ enum { MAX_LISTED = 12 }; // kinds of launch for each side, in a message
 
 static bool take_decimal(void *mark, const char *value, sl_error *error) {
   unsigned index = 0;
-  bool known = lab_take_choice(value, (const char *const[]){"point", "comma", NULL}, &index, error);
+  bool known = sl_take_choice(value, (const char *const[]){"point", "comma", NULL}, &index, error);
   *(sl_decimal_mark *)mark = index ? SL_DECIMAL_COMMA : SL_DECIMAL_POINT;
   return known;
 }
@@ -256,23 +257,23 @@ static size_t launches_to_run(const lab_pair *pair) {
   return count;
 }
 
-static void run_launches(sl_arena *arena, lab_pair *pair, lab_simulation *simulation,
-                         sl_workload *workload, tally *sums, sl_error *error) {
+static void run_launches(sl_arena *arena, lab_pair *pair, lab_simulation *simulation, tally *sums,
+                         sl_error *error) {
   // This run's warnings are collected apart, since an earlier pair may have had the same ones.
   sl_warnings earlier = lab_warnings;
   lab_warnings = (sl_warnings){0};
-  sl_kernel_result kernel;
+  const sl_kernel_result *kernel;
   for (size_t i = 0, count = launches_to_run(pair);
-       i < count && lab_simulation_next(simulation, workload, &kernel, error); i++) {
+       i < count && (kernel = lab_simulation_next(simulation, error)); i++) {
     if (i >= pair->launch_count) {
       sl_error_set_at(error, pair->input, 0, "it has changed while it was read");
       break;
     }
-    sl_ncu_view_add(&sums[pair->entry_of[i]].view, &kernel);
+    sl_ncu_view_add(&sums[pair->entry_of[i]].view, kernel);
     sums[pair->entry_of[i]].launches++;
   }
   // The loop may have stopped before the workload's end, where the simulation would have warned.
-  sl_warn_of_run(&simulation->caveats, workload, &lab_warnings);
+  sl_warn_of_run(&simulation->core.caveats, NULL, &lab_warnings);
   sl_warnings own = lab_warnings;
   lab_warnings = earlier;
   for (size_t i = 0; i < own.count && !pair->left_out; i++)
@@ -282,19 +283,22 @@ static void run_launches(sl_arena *arena, lab_pair *pair, lab_simulation *simula
   sl_warnings_clear(&own);
 }
 
-bool lab_pair_simulate(lab_comparison *comparison, lab_pair *pair, const lab_rtl_options *rtl,
-                       const lab_wave_options *waves, sl_error *error) {
+bool lab_pair_simulate(lab_comparison *comparison, lab_pair *pair, const sl_rtl_settings *rtl,
+                       const sl_wave_settings *waves, sl_error *error) {
   tally *sums = sl_arena_alloc(&comparison->arena, pair->ours.count, sizeof *sums);
   if (!sums)
     return sl_fail_memory(error);
-  sl_workload *workload = lab_input_open_ahead(pair->input, &pair->defines, pair->threads, error);
+  lab_prefer_huge_pages();
+  sl_workload *workload = lab_input_open(pair->input, &pair->defines, error);
   if (!workload)
     return false;
-  lab_simulation simulation;
-  if (lab_simulation_open(&simulation, &pair->model, rtl, waves, error))
-    run_launches(&comparison->arena, pair, &simulation, workload, sums, error);
+  lab_simulation simulation = {.model = &pair->model,
+                               .rtl = rtl,
+                               .waves = waves,
+                               .threads = lab_thread_count(pair->threads)};
+  if (lab_simulation_open(&simulation, workload, error))
+    run_launches(&comparison->arena, pair, &simulation, sums, error);
   bool ok = lab_simulation_close(&simulation, error);
-  sl_workload_destroy(workload);
   for (size_t i = 0; i < pair->ours.count; i++) {
     const lab_launch *ours = &pair->ours.list[i];
     if (ours->partner && sums[i].launches == ours->launch->invocations)

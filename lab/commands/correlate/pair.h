@@ -19,5 +19,5 @@ bool lab_pair_choose_gpu(lab_comparison *comparison, lab_pair *pair,
 
 // Adds the matched kernels to the comparison, which has room for them: on a failure, those that
 // were finished.
-bool lab_pair_simulate(lab_comparison *comparison, lab_pair *pair, const lab_rtl_options *rtl,
-                       const lab_wave_options *waves, sl_error *error);
+bool lab_pair_simulate(lab_comparison *comparison, lab_pair *pair, const sl_rtl_settings *rtl,
+                       const sl_wave_settings *waves, sl_error *error);

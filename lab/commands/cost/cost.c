@@ -209,7 +209,7 @@ static bool report(const comparison *results, size_t count, const char *gpu, lab
 
 static bool cost(lab_arguments *arguments, sl_error *error) {
   cost_options options = {0};
-  lab_rtl_role module = {0};
+  sl_role_settings module = {0};
   lab_model_options model_options = {0};
   const lab_option_group groups[] = {{"Verilog", lab_module_options, &module},
                                      {"GPU", lab_gpu_options, &model_options},
@@ -219,8 +219,8 @@ static bool cost(lab_arguments *arguments, sl_error *error) {
     return false;
   sl_rtl_source source;
   lab_model model;
-  unsigned roles = lab_roles_named(arguments->words[0], error);
-  if (!roles || !lab_rtl_source_of(&module, "", &source, error) ||
+  unsigned roles = sl_roles_named(arguments->words[0], error);
+  if (!roles || !lab_rtl_source_of(&module, &source, error) ||
       !lab_model_load(&model, &model_options, error))
     return false;
 

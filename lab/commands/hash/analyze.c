@@ -28,8 +28,8 @@ static bool take_strides(void *target, const char *value, sl_error *error) {
     snprintf(word, sizeof word, "%.*s", (int)sl_min(length, sizeof word), value);
     if (options->stride_count == MAX_STRIDES)
       return sl_fail(error, SL_BAD_INPUT, "the limit is %d", MAX_STRIDES);
-    if (!lab_take_number(sl_trim(word), 1, UINT64_C(1) << 48,
-                         &options->strides[options->stride_count++], error))
+    if (!sl_take_number(sl_trim(word), 1, UINT64_C(1) << 48,
+                        &options->strides[options->stride_count++], error))
       return false;
     value += length;
   } while (*value++);
@@ -37,12 +37,12 @@ static bool take_strides(void *target, const char *value, sl_error *error) {
 }
 
 static bool take_base(void *target, const char *value, sl_error *error) {
-  return lab_take_number(value, 0, UINT64_MAX, &((analyze_options *)target)->base, error);
+  return sl_take_number(value, 0, UINT64_MAX, &((analyze_options *)target)->base, error);
 }
 
 static bool take_lines(void *target, const char *value, sl_error *error) {
-  return lab_take_number(value, 1, LAB_MAX_PATTERN_LINES, &((analyze_options *)target)->lines,
-                         error);
+  return sl_take_number(value, 1, LAB_MAX_PATTERN_LINES, &((analyze_options *)target)->lines,
+                        error);
 }
 
 static const lab_option stride_options[] = {

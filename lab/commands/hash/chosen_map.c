@@ -2,6 +2,7 @@
 
 #include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
+#include "lab/cli/signals.h"
 #include "models/blocks/hash/maps/map.h"
 
 #include <stdlib.h>
@@ -22,7 +23,7 @@ static bool take_map(void *role, const char *value, sl_error *error) {
   for (unsigned i = SL_ROLE_L1_SET; i < SL_ROLES; i++)
     words[i] = names[i].option;
   unsigned index = 0;
-  bool known = lab_take_choice(value, words + SL_ROLE_L1_SET, &index, error);
+  bool known = sl_take_choice(value, words + SL_ROLE_L1_SET, &index, error);
   *(sl_block_role *)role = (sl_block_role)(SL_ROLE_L1_SET + index);
   return known;
 }
@@ -33,10 +34,10 @@ const lab_option lab_map_options[] = {
 };
 
 static bool take_cosim(void *target, const char *value, sl_error *error) {
-  lab_rtl_role *rtl = &((lab_map_choice *)target)->rtl;
+  sl_role_settings *rtl = &((lab_map_choice *)target)->rtl;
   unsigned mode = 0;
   rtl->has_mode =
-      lab_take_choice(value, (const char *const[]){"c", "rtl", "lockstep", NULL}, &mode, error);
+      sl_take_choice(value, (const char *const[]){"c", "rtl", "lockstep", NULL}, &mode, error);
   rtl->mode = (sl_cosim_mode)mode;
   return rtl->has_mode;
 }
@@ -44,7 +45,7 @@ static bool take_cosim(void *target, const char *value, sl_error *error) {
 const lab_option lab_map_cosim_options[] = {
     {"--cosim", "MODE", "run the map as c (default), rtl or lockstep", take_cosim, 0},
     {"--rtl-timeout", "SECONDS", "when a loop in a module counts as endless (default: 2)",
-     lab_take_rtl_timeout, 0},
+     sl_take_rtl_timeout, 0},
     {0},
 };
 
@@ -53,8 +54,8 @@ static bool drop_block_names(lab_map *map, sl_error *error) {
   for (const char **file = map->rtl.files; *file; file++) {
     char block[32];
     sl_error ignored;
-    const char *path = lab_split_pair(*file, block, sizeof block, &ignored);
-    unsigned roles = path ? lab_roles_named(block, &ignored) : 0;
+    const char *path = sl_split_pair(*file, block, sizeof block, &ignored);
+    unsigned roles = path ? sl_roles_named(block, &ignored) : 0;
     if (roles && !(roles >> map->role & 1))
       return sl_fail(error, SL_BAD_INPUT, "--map %s does not use the block %s; give --rtl FILE",
                      names[map->role].option, block);
@@ -65,17 +66,17 @@ static bool drop_block_names(lab_map *map, sl_error *error) {
 }
 
 static bool open_cosim(lab_map *map, double timeout_seconds, sl_error *error) {
-  if (!drop_block_names(map, error) || !lab_rtl_source_of(&map->rtl, "", &map->source, error))
+  if (!drop_block_names(map, error) || !lab_rtl_source_of(&map->rtl, &map->source, error))
     return false;
   bool is_users = map->rtl.files[0];
-  lab_rtl_options options = {0};
+  sl_rtl_settings options = {0};
   options.roles[map->role] = map->rtl;
-  lab_rtl_note_overrides(&options);
+  sl_rtl_note_overrides(&options, &lab_warnings);
   sl_cosim_config config = {.rtl = lab_rtl_reporting};
   config.roles[map->role] =
       (sl_cosim_choice){is_users && map->rtl.mode == SL_COSIM_C ? SL_COSIM_RTL : map->rtl.mode,
                         is_users ? &map->source : NULL, false};
-  lab_watchdog_guard(&map->watchdog, timeout_seconds, &config.rtl);
+  sl_watchdog_guard(&map->watchdog, timeout_seconds, lab_stop_requested, &config.rtl);
   map->cosim = sl_cosim_create(&config, error);
   map->factory = sl_cosim_factory(map->cosim);
   return map->cosim;

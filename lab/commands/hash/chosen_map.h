@@ -4,9 +4,9 @@
 // together with that unit: unit * indices + index.
 #pragma once
 
+#include "bridges/api/watchdog.h"
 #include "lab/cli/model_options.h"
 #include "lab/cli/rtl_options.h"
-#include "lab/simulation/watchdog.h"
 #include "models/blocks/hash/maps/mapper.h"
 
 // --map, whose target is an sl_block_role.
@@ -24,10 +24,10 @@ const lab_map_names *lab_map_names_of(sl_block_role role);
 
 // Zeroed, it has no role yet.
 typedef struct lab_map_choice {
-  lab_failure_options failure; // only the timeout
+  sl_failure_options failure; // only the timeout
   sl_block_role role;
   lab_model_options model;
-  lab_rtl_role rtl;
+  sl_role_settings rtl;
 } lab_map_choice;
 
 // --cosim and --rtl-timeout, whose target is a lab_map_choice.
@@ -48,9 +48,9 @@ typedef struct lab_map {
   uint32_t ways; // 0 if the places are not a cache's sets
   sl_chip chip;  // has the config, and the first failure of a module
   sl_mapper own, slice;
-  lab_rtl_role rtl;
+  sl_role_settings rtl;
   sl_rtl_source source;
-  lab_watchdog watchdog;
+  sl_watchdog watchdog;
   sl_cosim *cosim;
   sl_block_factory factory;
 } lab_map;

@@ -28,7 +28,7 @@ static bool hash(lab_arguments *arguments, sl_error *error) {
     return true;
   }
   unsigned index = 0;
-  if (!lab_take_choice(word, names, &index, error))
+  if (!sl_take_choice(word, names, &index, error))
     return sl_fail(error, SL_BAD_INPUT, "hash: %s", error->message);
   lab_arguments rest = {.command = actions[index], .words = arguments->words + 1};
   return rest.command->main(&rest, error);

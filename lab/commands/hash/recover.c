@@ -18,7 +18,7 @@ typedef struct recover_options {
 
 static bool take_radix(void *radix, const char *value, sl_error *error) {
   unsigned index = 0;
-  bool known = lab_take_choice(value, (const char *const[]){"10", "16", NULL}, &index, error);
+  bool known = sl_take_choice(value, (const char *const[]){"10", "16", NULL}, &index, error);
   *(unsigned *)radix = index ? 16 : 10;
   return known;
 }

@@ -80,9 +80,9 @@ static bool add_observable(lab_search *search, const char *metric, const char *t
 }
 
 static bool read_limits(const decide_options *options, lab_search *search, sl_error *error) {
-  if (options->budget && !lab_take_number(options->budget, 1, MAX_BUDGET, &search->budget, error))
+  if (options->budget && !sl_take_number(options->budget, 1, MAX_BUDGET, &search->budget, error))
     return fail_in("--budget", error);
-  if (options->seed && !lab_take_number(options->seed, 0, UINT64_MAX, &search->seed, error))
+  if (options->seed && !sl_take_number(options->seed, 0, UINT64_MAX, &search->seed, error))
     return fail_in("--seed", error);
   if (options->metric)
     return add_observable(search, options->metric, options->tolerance ? options->tolerance : "5%",

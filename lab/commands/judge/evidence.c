@@ -123,7 +123,7 @@ static bool read_measurements(lab_study *study, const lab_section *section, lab_
   size_t count = (size_t)(study->observations + study->observation_count - first);
   uint64_t number = 0;
   lab_tolerance tolerance = {0};
-  if (launch && !lab_take_number(launch->value, 1, MAX_LAUNCHES, &number, error))
+  if (launch && !sl_take_number(launch->value, 1, MAX_LAUNCHES, &number, error))
     return lab_study_blame(study, launch->line, error);
   if (slack && !lab_tolerance_parse(&tolerance, slack->value, error))
     return lab_study_blame(study, slack->line, error);

@@ -98,8 +98,8 @@ static bool read_options(const lab_study *study, const lab_section *section, sl_
   const lab_entry *decimal = lab_section_find(section, "decimal");
   const lab_entry *alias = lab_section_find(section, "alias");
   unsigned index = 0;
-  if (decimal && !lab_take_choice(decimal->value, (const char *const[]){"point", "comma", NULL},
-                                  &index, error))
+  if (decimal &&
+      !sl_take_choice(decimal->value, (const char *const[]){"point", "comma", NULL}, &index, error))
     return lab_study_blame(study, decimal->line, error);
   *mark = !decimal ? SL_DECIMAL_FROM_FILE : index ? SL_DECIMAL_COMMA : SL_DECIMAL_POINT;
   return !alias || lab_define(aliases, alias->value, error) ||

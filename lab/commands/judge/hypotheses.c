@@ -13,7 +13,7 @@ typedef struct grid {
 } grid;
 
 // The key rtl_top.merge is the option --rtl-top merge=VALUE, and so on.
-static bool read_rtl(lab_study *study, const lab_entry *entry, lab_rtl_options *rtl,
+static bool read_rtl(lab_study *study, const lab_entry *entry, sl_rtl_settings *rtl,
                      const char *words[2], sl_error *error) {
   const char *block = strchr(entry->key, '.') + 1, *value = entry->value;
   int length = (int)(block - 1 - entry->key);
@@ -22,7 +22,7 @@ static bool read_rtl(lab_study *study, const lab_entry *entry, lab_rtl_options *
   char *underscore = strchr(name, '_');
   if (underscore)
     *underscore = '-';
-  const lab_option *option = lab_cosim_options;
+  const lab_option *option = sl_cosim_options;
   while (strcmp(option->name, name) != 0)
     option++;
   if (!strcmp(name, "--rtl") || !strcmp(name, "--rtl-include")) {
@@ -37,7 +37,7 @@ static bool read_rtl(lab_study *study, const lab_entry *entry, lab_rtl_options *
 
 static bool read_verilog(lab_study *study, const lab_section *section, lab_hypothesis *hypothesis,
                          sl_error *error) {
-  lab_rtl_options *rtl = NULL;
+  sl_rtl_settings *rtl = NULL;
   size_t count = 0;
   for (const lab_entry *entry = section->entries; entry; entry = entry->next) {
     if (strncmp(entry->key, "rtl", 3) != 0)
@@ -54,7 +54,8 @@ static bool read_verilog(lab_study *study, const lab_section *section, lab_hypot
       return lab_study_blame(study, entry->line, error);
   }
   sl_rtl_source sources[SL_ROLES];
-  return !rtl || lab_rtl_resolve(rtl, sources, &(sl_cosim_config){0}, error) ||
+  return !rtl ||
+         sl_rtl_resolve(rtl, sources, &(sl_cosim_config){.rtl = lab_rtl_reporting}, error) ||
          sl_fail_at(error, study->text.name, section->line,
                     "rtl_top, rtl_include and rtl_param need rtl.BLOCK = FILE for their block");
 }

@@ -79,34 +79,30 @@ static needs needs_of(const plan *work, size_t group) {
 }
 
 static void run_launches(const plan *work, size_t group, lab_simulation *simulation,
-                         sl_workload *workload, lab_explanation *explanation, tally *tallies,
-                         sl_error *error) {
+                         lab_explanation *explanation, tally *tallies, sl_error *error) {
   needs need = needs_of(work, group);
   size_t done = 0;
-  for (sl_kernel_result kernel;
-       done < need.max_launches && lab_simulation_next(simulation, workload, &kernel, error);
-       done++) {
+  for (const sl_kernel_result *kernel;
+       done < need.max_launches && (kernel = lab_simulation_next(simulation, error)); done++) {
     uint64_t median = explanation ? lab_latency_percentile(explanation, 0.5) : 0;
     for (size_t i = 0; i < work->asked->question_count; i++) {
       const lab_question *question = &work->asked->questions[i];
       if (work->group_of[i] != group ||
           (question->launches && (done >= question->launch_count || !question->launches[done])))
         continue;
-      sl_ncu_view_add(&tallies[i].view, &kernel);
+      sl_ncu_view_add(&tallies[i].view, kernel);
       tallies[i].latency_cycles = median ? (double)median : NAN;
     }
     if (explanation)
       lab_explanation_reset(explanation);
   }
-  if (done == need.max_launches) // the workload has not ended, which would have done this
-    sl_warn_of_run(&simulation->caveats, workload, &lab_warnings);
   if (error->status == SL_OK && done < need.min_launches)
     sl_error_set(error, SL_BAD_INPUT, "there is no launch %zu; the input has %zu",
                  need.min_launches, done);
 }
 
 static void simulate(const plan *work, size_t job, tally *tallies, sl_error *error) {
-  const lab_rtl_options *rtl = hypothesis_of(work, job)->rtl;
+  const sl_rtl_settings *rtl = hypothesis_of(work, job)->rtl;
   size_t group = job % work->group_count;
   lab_model model;
   sl_workload *workload = make_model(work, job, &model, error) && lab_model_settle(&model, error)
@@ -114,17 +110,14 @@ static void simulate(const plan *work, size_t job, tally *tallies, sl_error *err
                               : NULL;
   if (!workload)
     return;
-  lab_simulation simulation;
+  lab_simulation simulation = {.model = &model, .rtl = rtl, .hides_status = true};
   lab_explanation *explanation = NULL;
-  if (lab_simulation_open(&simulation, &model, rtl, NULL, error) &&
+  if (lab_simulation_open(&simulation, workload, error) &&
       (!needs_of(work, group).latency ||
-       (explanation = lab_explanation_create(simulation.gpu, error)))) {
-    simulation.next_status_seconds = INFINITY; // the status line counts runs
-    run_launches(work, group, &simulation, workload, explanation, tallies, error);
-  }
+       (explanation = lab_explanation_create(simulation.core.gpu, error))))
+    run_launches(work, group, &simulation, explanation, tallies, error);
   lab_simulation_close(&simulation, error);
   lab_explanation_destroy(explanation);
-  sl_workload_destroy(workload);
 }
 
 static void check_prediction(const lab_quantity *quantity, const tally *counted, sl_error *error) {
@@ -261,7 +254,7 @@ static bool run_all(plan *work, size_t runs, sl_arena *scratch, sl_error *error)
                       lab_grouped(runs).text, lab_grouped(LAB_MAX_RUNS).text);
   lab_model model;
   for (size_t job = 0; job < runs; job++) {
-    const lab_rtl_options *rtl = hypothesis_of(work, job)->rtl;
+    const sl_rtl_settings *rtl = hypothesis_of(work, job)->rtl;
     if (!make_model(work, job, &model, error) || !sl_config_settle(&model.config, error) ||
         (rtl && !lab_snapshot_add_modules(&study->snapshot, rtl, &model.config, error)))
       return blame(work, job, true, scratch, error);

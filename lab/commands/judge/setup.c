@@ -84,7 +84,7 @@ static bool read_gpu(lab_study *study, const lab_section *section, lab_setup *se
                       "give gpu or config, not both");
   if (caches) {
     unsigned index = 0;
-    if (!lab_take_choice(caches->value, (const char *const[]){"all", "none", NULL}, &index, error))
+    if (!sl_take_choice(caches->value, (const char *const[]){"all", "none", NULL}, &index, error))
       return lab_study_blame(study, caches->line, error);
     setup->cache_control = index ? LAB_CACHES_WARM : LAB_CACHES_EMPTY;
   }
@@ -121,7 +121,7 @@ bool lab_study_setup(lab_study *study, const lab_model_options *options, lab_set
   }
   for (size_t i = 0; i < options->setting_count; i++) {
     char key[128];
-    const char *value = lab_split_pair(options->settings[i], key, sizeof key, error);
+    const char *value = sl_split_pair(options->settings[i], key, sizeof key, error);
     if (!value ||
         !lab_settings_put(&setup->settings, (lab_setting){key, value, 0}, &study->arena, error))
       return sl_fail_at(error, "--set", 0, "%s", error->message);

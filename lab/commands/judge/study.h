@@ -27,7 +27,7 @@ typedef struct lab_hypothesis {
   const char *name, *about;
   uint64_t line;
   lab_settings settings;
-  const lab_rtl_options *rtl; // or NULL
+  const sl_rtl_settings *rtl; // or NULL
   const char **rtl_words;     // the same as options of `sectorlab run`, ending with NULL; or NULL
 } lab_hypothesis;
 

@@ -60,18 +60,18 @@ static double rate(uint64_t more, uint64_t less, double seconds) {
   return seconds > 0 ? ((double)more - (double)less) / seconds : 0;
 }
 
-static void run_launches(lab_simulation *simulation, sl_workload *workload,
-                         lab_explanation *explanation, outcome *result, sl_error *error) {
+static void run_launches(lab_simulation *simulation, lab_explanation *explanation, outcome *result,
+                         sl_error *error) {
   double seconds_before = 0;
-  for (sl_kernel_result kernel; lab_simulation_next(simulation, workload, &kernel, error);) {
-    const sl_counters *now = &kernel.counters, *before = &result->counters;
-    double seconds = kernel.seconds - seconds_before;
+  for (const sl_kernel_result *kernel; (kernel = lab_simulation_next(simulation, error));) {
+    const sl_counters *now = &kernel->counters, *before = &result->counters;
+    double seconds = kernel->seconds - seconds_before;
     result->loaded_per_second =
         rate(now->sm.requested[SL_GLOBAL_LOAD], before->sm.requested[SL_GLOBAL_LOAD], seconds);
     result->dram_per_second =
         rate(now->dram.reads + now->dram.writes, before->dram.reads + before->dram.writes, seconds);
     result->counters = *now;
-    seconds_before = kernel.seconds;
+    seconds_before = kernel->seconds;
     result->median_cycles = lab_latency_percentile(explanation, 0.5);
     find_peaks(explanation->latencies, result);
     lab_explanation_reset(explanation);
@@ -83,14 +83,13 @@ static bool run(const lab_model *model, sl_workload *workload, outcome *result, 
   *result = (outcome){0};
   if (!workload)
     return false;
-  lab_simulation simulation;
+  lab_simulation simulation = {.model = model};
   lab_explanation *explanation = NULL;
-  if (lab_simulation_open(&simulation, model, NULL, NULL, error) &&
-      (explanation = lab_explanation_create(simulation.gpu, error)))
-    run_launches(&simulation, workload, explanation, result, error);
+  if (lab_simulation_open(&simulation, workload, error) &&
+      (explanation = lab_explanation_create(simulation.core.gpu, error)))
+    run_launches(&simulation, explanation, result, error);
   bool ok = lab_simulation_close(&simulation, error);
   lab_explanation_destroy(explanation);
-  sl_workload_destroy(workload);
   return ok;
 }
 

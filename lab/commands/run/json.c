@@ -127,9 +127,9 @@ static bool print_kernel(const lab_report *report, const sl_kernel_result *kerne
 
 static json_t *cosim_of(const lab_simulation *simulation, sl_block_role first,
                         sl_block_role second) {
-  sl_cosim_report a = sl_cosim_report_of(simulation->cosim, first), b = {0};
+  sl_cosim_report a = sl_cosim_report_of(simulation->core.cosim, first), b = {0};
   if (second != first)
-    b = sl_cosim_report_of(simulation->cosim, second);
+    b = sl_cosim_report_of(simulation->core.cosim, second);
   return json_pack("{sssososb}", "mode", sl_cosim_mode_name(a.mode > b.mode ? a.mode : b.mode),
                    "compared", integer(a.compared + b.compared), "mismatches",
                    integer(a.mismatches + b.mismatches), "stayed_in_c",
@@ -147,8 +147,8 @@ static bool end(const lab_report *report, const sl_error *outcome, sl_error *err
   bool ok = print_field("],\n ", "cosim", cosim, error) &&
             print_field(",\n ", "warnings", lab_json_warnings(&lab_warnings), error) &&
             (!simulation->model->check_data ||
-             print_field(",\n ", "loads_checked", integer(sl_gpu_loads_checked(simulation->gpu)),
-                         error)) &&
+             print_field(",\n ", "loads_checked",
+                         integer(sl_gpu_loads_checked(simulation->core.gpu)), error)) &&
             (outcome->status == SL_OK ||
              print_field(",\n ", "error", lab_json_text(outcome->message), error));
   puts("}");

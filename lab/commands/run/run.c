@@ -1,5 +1,5 @@
 // sectorlab run: a workload through the model, with a report for each kernel.
-#include "lab/cli/cores.h"
+#include "lab/cli/heap.h"
 #include "lab/cli/input.h"
 #include "lab/cli/outcome.h"
 #include "lab/commands/commands.h"
@@ -11,8 +11,8 @@ typedef struct run_options {
   unsigned threads;
   lab_defines defines;
   lab_model_options model;
-  lab_rtl_options rtl;
-  lab_wave_options waves;
+  sl_rtl_settings rtl;
+  sl_wave_settings waves;
 } run_options;
 
 static const lab_option output_options[] = {
@@ -44,13 +44,12 @@ static void finish(const lab_report *report, const lab_report_format *format, sl
     format->end(report, &outcome, error);
 }
 
-static void report_kernels(lab_simulation *simulation, sl_workload *workload,
-                           const lab_report_format *format, lab_explanation *explanation,
-                           sl_error *error) {
+static void report_kernels(lab_simulation *simulation, const lab_report_format *format,
+                           lab_explanation *explanation, sl_error *error) {
   lab_report report = {.simulation = simulation, .explanation = explanation};
-  for (sl_kernel_result kernel; lab_simulation_next(simulation, workload, &kernel, error);) {
-    if ((explanation && !lab_explanation_gather(explanation, &kernel.counters, error)) ||
-        !add_kernel(&report, format, &kernel, error))
+  for (const sl_kernel_result *kernel; (kernel = lab_simulation_next(simulation, error));) {
+    if ((explanation && !lab_explanation_gather(explanation, &kernel->counters, error)) ||
+        !add_kernel(&report, format, kernel, error))
       break;
     if (explanation)
       lab_explanation_reset(explanation);
@@ -62,11 +61,14 @@ static bool simulate(const run_options *options, const lab_model *model, sl_work
                      sl_error *error) {
   static const lab_report_format *const formats[] = {&lab_table_report, &lab_json_report,
                                                      &lab_csv_report, &lab_accelsim_report};
-  lab_simulation simulation;
+  lab_simulation simulation = {.model = model,
+                               .rtl = &options->rtl,
+                               .waves = &options->waves,
+                               .threads = lab_thread_count(options->threads)};
   lab_explanation *explanation = NULL;
-  if (lab_simulation_open(&simulation, model, &options->rtl, &options->waves, error) &&
-      (!options->explain || (explanation = lab_explanation_create(simulation.gpu, error))))
-    report_kernels(&simulation, workload, formats[options->format], explanation, error);
+  if (lab_simulation_open(&simulation, workload, error) &&
+      (!options->explain || (explanation = lab_explanation_create(simulation.core.gpu, error))))
+    report_kernels(&simulation, formats[options->format], explanation, error);
   bool ok = lab_simulation_close(&simulation, error);
   lab_explanation_destroy(explanation);
   return ok;
@@ -78,8 +80,8 @@ static bool run(lab_arguments *arguments, sl_error *error) {
                                      {"Workload", lab_thread_options, &options.threads},
                                      {"GPU", lab_gpu_options, &options.model},
                                      {"Model", lab_mode_options, &options.model},
-                                     {"Verilog", lab_cosim_options, &options.rtl},
-                                     {"Waveform", lab_waveform_options, &options.waves},
+                                     {"Verilog", sl_cosim_options, &options.rtl},
+                                     {"Waveform", sl_waveform_options, &options.waves},
                                      {"Output", output_options, &options},
                                      {"Output", lab_force_options, NULL},
                                      {0}};
@@ -87,16 +89,12 @@ static bool run(lab_arguments *arguments, sl_error *error) {
   if (!lab_parse_arguments(arguments, groups, error) ||
       !lab_model_load(&model, &options.model, error))
     return false;
-  lab_rtl_note_overrides(&options.rtl);
+  sl_rtl_note_overrides(&options.rtl, &lab_warnings);
   if (options.explain && (model.fast || options.format > LAB_JSON))
     return sl_fail(error, SL_BAD_INPUT, "--explain needs --mode timed, and a table or JSON");
-  // The writer is the third thread. By default it may share a core with the reader.
-  options.waves.waves.uses_thread = options.threads ? options.threads > 2 : lab_core_count() > 1;
-  sl_workload *workload =
-      lab_input_open_ahead(arguments->words[0], &options.defines, options.threads, error);
-  bool ok = workload && simulate(&options, &model, workload, error);
-  sl_workload_destroy(workload);
-  return ok;
+  lab_prefer_huge_pages();
+  sl_workload *workload = lab_input_open(arguments->words[0], &options.defines, error);
+  return workload && simulate(&options, &model, workload, error);
 }
 
 const lab_command lab_run_command = {

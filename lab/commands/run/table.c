@@ -83,7 +83,7 @@ static bool print_kernel(const lab_report *report, const sl_kernel_result *kerne
 static void print_cosim(const lab_simulation *simulation) {
   const char *gap = "\n";
   for (unsigned role = 0; role < SL_ROLES; role++) {
-    sl_cosim_report block = sl_cosim_report_of(simulation->cosim, (sl_block_role)role);
+    sl_cosim_report block = sl_cosim_report_of(simulation->core.cosim, (sl_block_role)role);
     if (!block.instances)
       continue;
     printf("%s%-13s %3" PRIu64 " in %s", gap, sl_block_role_name((sl_block_role)role),
@@ -108,7 +108,7 @@ static bool end(const lab_report *report, const sl_error *outcome, sl_error *err
   print_cosim(simulation);
   if (simulation->model->check_data && outcome->status == SL_OK)
     printf("\ndata check passed: %s, and the final memory\n",
-           lab_count(sl_gpu_loads_checked(simulation->gpu), "load").text);
+           lab_count(sl_gpu_loads_checked(simulation->core.gpu), "load").text);
   return true;
 }
 

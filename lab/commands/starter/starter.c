@@ -19,7 +19,7 @@ static bool starter(lab_arguments *arguments, sl_error *error) {
   if (!lab_parse_arguments(arguments, groups, error))
     return false;
   const char *block = arguments->words[0];
-  unsigned roles = lab_roles_named(block, error);
+  unsigned roles = sl_roles_named(block, error);
   if (!roles)
     return false;
   sl_block_kind kind = sl_block_kind_of((sl_block_role)sl_lowest_bit(roles));

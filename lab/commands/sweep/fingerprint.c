@@ -44,11 +44,11 @@ static void add_model(uint64_t *hash, const lab_model *model) {
 static bool add_rtl(uint64_t *hash, lab_sweep_plan *plan, sl_error *error) {
   sl_rtl_source sources[SL_ROLES];
   sl_cosim_config cosim = {0};
-  if (!lab_rtl_resolve(&plan->rtl, sources, &cosim, error))
+  if (!sl_rtl_resolve(&plan->rtl, sources, &cosim, error))
     return false;
   bool has_modules = false;
   for (unsigned number = 0; number < SL_ROLES; number++) {
-    const lab_rtl_role *role = &plan->rtl.roles[number];
+    const sl_role_settings *role = &plan->rtl.roles[number];
     add_number(hash, cosim.roles[number].mode);
     add_text(hash, role->top ? role->top : "");
     for (const char *const *parameter = role->parameters; *parameter; parameter++)

@@ -44,16 +44,13 @@ static bool simulate(const lab_sweep_plan *plan, size_t point, kernel_list *list
   sl_workload *workload = lab_plan_open_point(plan, point, &model, error);
   if (!workload)
     return false;
-  lab_rtl_options rtl = plan->rtl;
+  sl_rtl_settings rtl = plan->rtl;
   rtl.failure.stem = failure_stem(rtl.failure.stem, point, &list->names);
-  lab_simulation simulation;
-  sl_kernel_result kernel;
-  bool going = lab_simulation_open(&simulation, &model, &rtl, NULL, error);
-  while (going)
-    going = lab_simulation_next(&simulation, workload, &kernel, error) &&
-            add_kernel(list, &kernel, error);
+  lab_simulation simulation = {.model = &model, .rtl = &rtl};
+  const sl_kernel_result *kernel;
+  for (bool going = lab_simulation_open(&simulation, workload, error); going;)
+    going = (kernel = lab_simulation_next(&simulation, error)) && add_kernel(list, kernel, error);
   bool ok = lab_simulation_close(&simulation, error);
-  sl_workload_destroy(workload);
   return ok && (list->count || sl_fail_at(error, plan->input, 0, "it launches no kernel"));
 }
 

@@ -26,7 +26,7 @@ bool lab_plan_add_axis(lab_sweep_plan *plan, const char *text, sl_error *error) 
   if (plan->axis_count == LAB_MAX_AXES)
     return sl_fail(error, SL_BAD_INPUT, "the limit is %d keys", LAB_MAX_AXES);
   char key[128];
-  const char *list = lab_split_pair(text, key, sizeof key, error);
+  const char *list = sl_split_pair(text, key, sizeof key, error);
   if (!list || !sl_check_list_commas(list, error))
     return false;
   size_t size = strlen(list) + 1;

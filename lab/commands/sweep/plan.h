@@ -21,7 +21,7 @@ typedef struct lab_sweep_plan {
   const char *input;
   lab_defines defines;
   lab_model model; // not settled: each point settles its own copy
-  lab_rtl_options rtl;
+  sl_rtl_settings rtl;
   lab_sweep_axis axes[LAB_MAX_AXES];
   size_t axis_count;
   size_t points;        // 1 before the first axis

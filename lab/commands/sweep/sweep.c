@@ -66,8 +66,7 @@ static bool check_options(sweep_options *options, const lab_arguments *arguments
     return sl_fail(error, SL_BAD_INPUT, "unexpected '%s'; values are joined by commas alone",
                    arguments->words[1]);
   uint64_t max = options->slurm ? LAB_MAX_POINTS : LAB_MAX_WORKERS;
-  return !options->jobs_text ||
-         lab_take_number(options->jobs_text, 1, max, &options->jobs, error) ||
+  return !options->jobs_text || sl_take_number(options->jobs_text, 1, max, &options->jobs, error) ||
          sl_fail_at(error, "--jobs", 0, "%s", error->message);
 }
 
@@ -164,7 +163,7 @@ static bool run_sweep(sweep_options *options, const lab_arguments *arguments, sl
   plan->input = arguments->words[0];
   if (!options->shard.count)
     options->shard = LAB_WHOLE_SWEEP;
-  lab_rtl_note_overrides(&plan->rtl);
+  sl_rtl_note_overrides(&plan->rtl, &lab_warnings);
   if (!lab_model_read(&plan->model, &options->model, error) || !lab_plan_complete(plan, error) ||
       !lab_plan_take_fingerprint(plan, error))
     return false;
@@ -198,7 +197,7 @@ static bool sweep(lab_arguments *arguments, sl_error *error) {
                                      {"Workload", lab_define_options, &options.plan.defines},
                                      {"GPU", lab_gpu_options, &options.model},
                                      {"Model", lab_mode_options, &options.model},
-                                     {"Verilog", lab_cosim_options, &options.plan.rtl},
+                                     {"Verilog", sl_cosim_options, &options.plan.rtl},
                                      {"Files", lab_force_options, NULL},
                                      {0}};
   bool ok = lab_parse_arguments(arguments, groups, error) &&

@@ -17,8 +17,8 @@ typedef struct verify_options {
   uint64_t seed, random_cycles;
   const char *replay_path, *waves_path;
   const char *sizes[LAB_MAX_SIZES + 1];
-  lab_rtl_role module;
-  lab_failure_options failure;
+  sl_role_settings module;
+  sl_failure_options failure;
   lab_model_options model;
 } verify_options;
 
@@ -28,15 +28,15 @@ static verify_options *of_stimulus(void *target) {
 }
 
 static bool take_seed(void *target, const char *value, sl_error *error) {
-  return lab_take_number(value, 0, INT64_MAX, &((verify_options *)target)->seed, error);
+  return sl_take_number(value, 0, INT64_MAX, &((verify_options *)target)->seed, error);
 }
 
 static bool take_cycles(void *target, const char *value, sl_error *error) {
-  return lab_take_number(value, 0, UINT64_C(1) << 48, &of_stimulus(target)->random_cycles, error);
+  return sl_take_number(value, 0, UINT64_C(1) << 48, &of_stimulus(target)->random_cycles, error);
 }
 
 static bool take_size(void *target, const char *value, sl_error *error) {
-  return lab_add_word(of_stimulus(target)->sizes, LAB_MAX_SIZES, value, error);
+  return sl_add_word(of_stimulus(target)->sizes, LAB_MAX_SIZES, value, error);
 }
 
 static const lab_option stimulus_options[] = {
@@ -162,17 +162,17 @@ static bool verify(lab_arguments *arguments, sl_error *error) {
   const lab_option_group groups[] = {{"Verilog", lab_module_options, &options.module},
                                      {"Stimulus", stimulus_options, &options},
                                      {"GPU, for one map", lab_gpu_options, &options.model},
-                                     {"Failures", lab_rtl_failure_options, &options.failure},
+                                     {"Failures", sl_rtl_failure_options, &options.failure},
                                      {"Output", output_options, &options},
                                      {"Output", lab_force_options, NULL},
                                      {0}};
   if (!lab_parse_arguments(arguments, groups, error))
     return false;
   const char *block = arguments->words[0];
-  unsigned roles = lab_roles_named(block, error);
+  unsigned roles = sl_roles_named(block, error);
   drop_block_names(options.module.files, block);
   sl_rtl_source source;
-  if (!roles || !lab_rtl_source_of(&options.module, "", &source, error))
+  if (!roles || !lab_rtl_source_of(&options.module, &source, error))
     return false;
   sl_block_role role = (sl_block_role)sl_lowest_bit(roles);
   sl_block_kind kind = sl_block_kind_of(role);

@@ -7,12 +7,15 @@
 //   sectorlab_set, sectorlab_attach, sectorlab_intercept   in any order
 //   sectorlab_start
 //   the rest                                               in any order
+//   sectorlab_finish                                       optional
 //   sectorlab_destroy
 //
-// Errors. The library never prints, and ends the program only by an assertion, on a bug of its own.
+// Errors. The library never prints, and ends the program only by an assertion, on a bug of its own
+// or when Verilator's or libfst's code runs out of memory.
+//
 // A call that fails returns a status and leaves a message. It has then changed nothing, unless it
 // failed while it was simulating: that ends the run, and from then on only the message, the keys,
-// the time and the counters can be read.
+// the time, the notes and the counters can be read, and the waveform finished.
 //
 // Callbacks. They run on the caller's thread, inside the calls that simulate. They may make any
 // call but those marked "Not from a callback". One that returns anything but SECTORLAB_OK ends the
@@ -28,7 +31,7 @@
 #include <stdint.h>
 
 // Grows by 1 with each release that adds to these headers.
-#define SECTORLAB_API_VERSION 1
+#define SECTORLAB_API_VERSION 2
 
 #if defined(__GNUC__)
 #define SECTORLAB_NODISCARD __attribute__((warn_unused_result))
@@ -45,7 +48,7 @@ typedef struct sectorlab_gpu sectorlab_gpu;
 // Later versions may add failures.
 typedef enum sectorlab_status {
   SECTORLAB_OK = 0,
-  SECTORLAB_CHECK_FAILED = 1, // a deadlock, or lost data
+  SECTORLAB_CHECK_FAILED = 1, // a deadlock, lost data, or a Verilog block that is wrong
   SECTORLAB_BAD_INPUT = 2,    // a mistake in a file, a name or a value
   SECTORLAB_SYSTEM = 3,       // no memory, or a file that cannot be written
   SECTORLAB_STOPPED = 4,      // for a callback to end the run with
@@ -60,8 +63,12 @@ const char *sectorlab_version(void);
 // NULL if there is no memory. The other calls take that too, and fail.
 sectorlab_gpu *sectorlab_create(void);
 
+// Ends the run where it is, and writes the waveform if there is one. The GPU can then only be read.
+// If the run had failed, this returns that failure, which the waveform shows. Not from a callback.
+SECTORLAB_NODISCARD sectorlab_status sectorlab_finish(sectorlab_gpu *gpu);
+
 // Also ends its ports and what is under way, without callbacks. Not from a callback, which is the
-// only way for it to fail.
+// only way for it to fail: it writes a waveform too, but only sectorlab_finish says how that went.
 sectorlab_status sectorlab_destroy(sectorlab_gpu *gpu);
 
 // Why the last call that failed did so. It lasts until the next failure.
@@ -80,6 +87,14 @@ SECTORLAB_NODISCARD sectorlab_status sectorlab_load_config(sectorlab_gpu *gpu, c
 //   check_data      yes: a workload's loads and final memory are checked; no (default)
 //   partial         yes: a trace that lacks blocks or exits runs, with a warning; no (default)
 //   threads         how many a workload may use (default: 1); the results are the same
+//   force           yes: a waveform may replace a file that is not ours; no (default)
+//
+// The options of `sectorlab run` for Verilog and waveforms are keys too, with the same values. One
+// that the command lets you repeat adds a value each time, and sectorlab_get gives the last.
+//
+//   cosim, rtl, rtl_top, rtl_include, rtl_param, rtl_timeout
+//   waves, waves_window, waves_scope, waves_internals, waves_trigger, waves_before, waves_after,
+//   waves_follow
 SECTORLAB_NODISCARD sectorlab_status sectorlab_set(sectorlab_gpu *gpu, const char *key,
                                                    const char *value);
 
@@ -87,11 +102,19 @@ SECTORLAB_NODISCARD sectorlab_status sectorlab_set(sectorlab_gpu *gpu, const cha
 SECTORLAB_NODISCARD sectorlab_status sectorlab_get(sectorlab_gpu *gpu, const char *key,
                                                    const char **value);
 
-// Checks the keys together, and builds the model. The time is then 0.
+typedef void sectorlab_print(void *context, const char *text);
+
+// Has `print` called with what Verilog modules print, and with a line when one is being compiled.
+// The text has its own newlines. `print` may make no call on the GPU. Before sectorlab_start.
+SECTORLAB_NODISCARD sectorlab_status sectorlab_on_print(sectorlab_gpu *gpu, sectorlab_print *print,
+                                                        void *context);
+
+// Checks the keys together, and builds the model. The time is then 0. Verilog that is neither built
+// in nor cached is compiled here, which takes Verilator and a C++ compiler.
 SECTORLAB_NODISCARD sectorlab_status sectorlab_start(sectorlab_gpu *gpu);
 
 // Every note and warning that bears on a started GPU's results, each once and a line each; often
-// nothing. Those of the config come first, and sectorlab_run_kernel adds the workload's.
+// nothing. Those of the config come first, and each kernel adds its own as it ends.
 const char *sectorlab_notes(const sectorlab_gpu *gpu);
 
 // Time is counted in picoseconds.
@@ -129,6 +152,17 @@ SECTORLAB_NODISCARD sectorlab_status sectorlab_run_kernel(sectorlab_gpu *gpu, co
                                                           sectorlab_progress *progress,
                                                           void *context);
 
+// Starts the next kernel as sectorlab_run_kernel does, but does not run it: every call that
+// simulates carries it on. Until it has ended, launching a kernel or opening a workload is
+// SECTORLAB_BUSY. Not from a callback.
+SECTORLAB_NODISCARD sectorlab_status sectorlab_begin_kernel(sectorlab_gpu *gpu, const char **name);
+
+// Simulates up to and including a time, which may be SECTORLAB_NEVER, but stops where the kernel
+// ends, and then clears `*is_running`. Without a kernel it does only that. The sizes of the steps
+// change no result. Not from a callback.
+SECTORLAB_NODISCARD sectorlab_status sectorlab_step_kernel(sectorlab_gpu *gpu, uint64_t until_ps,
+                                                           int *is_running);
+
 // A counter by sectorlab's name ("dram.reads") or Nsight Compute's ("dram__sectors_read.sum").
 // Each kernel starts them from 0. Those of cycles and duration are set only as a kernel ends,
 // and are NaN in fast mode.
@@ -137,6 +171,12 @@ SECTORLAB_NODISCARD sectorlab_status sectorlab_counter(sectorlab_gpu *gpu, const
 
 // Lists a started GPU's counters from index 0, and is NULL after the last. The order may change.
 const char *sectorlab_counter_name(const sectorlab_gpu *gpu, size_t index);
+
+// How many instances of a block, such as "merge" or "hash.l2-set", run as Verilog; how many of
+// their evaluations lockstep has compared since the start; and how many of those differed.
+SECTORLAB_NODISCARD sectorlab_status sectorlab_cosim_report(sectorlab_gpu *gpu, const char *block,
+                                                            uint64_t *instances, uint64_t *compared,
+                                                            uint64_t *mismatches);
 
 #ifdef __cplusplus
 }

@@ -1,6 +1,4 @@
-#include "lab/simulation/watchdog.h"
-
-#include "lab/cli/signals.h"
+#include "bridges/api/watchdog.h"
 
 #include <time.h>
 
@@ -14,25 +12,27 @@ static double cpu_seconds(void) {
 }
 
 static bool allows(void *context, bool first, sl_error *error) {
-  lab_watchdog *self = context;
+  sl_watchdog *self = context;
   double now = cpu_seconds();
   if (first) {
     self->call_start_seconds = now;
-    self->call_start_questions = self->questions;
+    self->call_start_polls = self->polls;
   }
-  self->questions++;
-  if (lab_stop_requested())
+  self->polls++;
+  if (self->should_stop && self->should_stop())
     return sl_fail(error, SL_INTERRUPTED, "interrupted");
   if (now - self->call_start_seconds < self->limit_seconds &&
-      self->questions - self->call_start_questions != self->limit_questions)
+      self->polls - self->call_start_polls != self->limit_polls)
     return true;
   return sl_fail(error, SL_CHECK_FAILED,
-                 LAB_ENDLESS_LOOP ": one evaluation has taken %g s (--rtl-timeout)",
+                 SL_ENDLESS_LOOP ": one evaluation has taken %g s (--rtl-timeout)",
                  self->limit_seconds);
 }
 
-void lab_watchdog_guard(lab_watchdog *watchdog, double limit_seconds, sl_rtl_options *modules) {
-  *watchdog = (lab_watchdog){.limit_seconds = limit_seconds > 0 ? limit_seconds : DEFAULT_SECONDS};
+void sl_watchdog_guard(sl_watchdog *watchdog, double limit_seconds, bool (*should_stop)(void),
+                       sl_rtl_options *modules) {
+  *watchdog = (sl_watchdog){.limit_seconds = limit_seconds > 0 ? limit_seconds : DEFAULT_SECONDS,
+                            .should_stop = should_stop};
   modules->watchdog = allows;
   modules->watchdog_context = watchdog;
 }

@@ -1,4 +1,4 @@
-#include "lab/simulation/block_waves.h"
+#include "bridges/api/block_waves.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -61,8 +61,8 @@ static sl_block *with_internals(sl_waves *waves, const sl_block_site *site, sl_b
   return &self->block;
 }
 
-sl_block *lab_block_waves_wrap(sl_waves *waves, const sl_block_site *site, const char *side,
-                               sl_block *inner) {
+sl_block *sl_block_waves_wrap(sl_waves *waves, const sl_block_site *site, const char *side,
+                              sl_block *inner) {
   sl_port ports[SL_MAX_PORTS];
   size_t count = sl_block_ports(&site->shape, ports);
   return sl_waves_wrap(waves, inner, site->name, side, ports, count,
@@ -71,14 +71,14 @@ sl_block *lab_block_waves_wrap(sl_waves *waves, const sl_block_site *site, const
 
 static sl_block *watch(void *context, const sl_block_site *site, const char *side,
                        sl_block *inner) {
-  sl_waves *waves = ((lab_block_waves *)context)->waves;
+  sl_waves *waves = ((sl_block_waves *)context)->waves;
   if (!strcmp(side, "rtl"))
     inner = with_internals(waves, site, inner);
-  return inner ? lab_block_waves_wrap(waves, site, side, inner) : NULL;
+  return inner ? sl_block_waves_wrap(waves, site, side, inner) : NULL;
 }
 
 static bool wants_signals(void *context, const sl_block_site *site) {
-  lab_block_waves *self = context;
+  sl_block_waves *self = context;
   char path[256];
   snprintf(path, sizeof path, "%s.rtl", site->name);
   bool wanted = false;
@@ -88,13 +88,13 @@ static bool wants_signals(void *context, const sl_block_site *site) {
   return wanted;
 }
 
-void lab_block_waves_watch(lab_block_waves *recorder, sl_cosim_config *config) {
+void sl_block_waves_watch(sl_block_waves *recorder, sl_cosim_config *config) {
   config->watch = watch;
   config->wants_signals = wants_signals;
   config->watch_context = recorder;
 }
 
-bool lab_block_waves_check(const lab_block_waves *recorder, sl_error *error) {
+bool sl_block_waves_check(const sl_block_waves *recorder, sl_error *error) {
   for (size_t i = 0; recorder->internals && i < recorder->internals->count; i++)
     if (!recorder->matched[i])
       return sl_fail(error, SL_BAD_INPUT,

@@ -1,6 +1,5 @@
-#include "lab/cli/wave_options.h"
+#include "bridges/api/wave_settings.h"
 
-#include "lab/cli/outcome.h"
 #include "tlm/util/text.h"
 
 #include <string.h>
@@ -9,8 +8,8 @@ enum { DEFAULT_TRIGGER_CYCLES = 1000 };
 
 #define MAX_CYCLES (UINT64_C(1) << 42) // still fits a time in picoseconds
 
-static lab_wave_options *refine(void *target) {
-  ((lab_wave_options *)target)->refined = true;
+static sl_wave_settings *refine(void *target) {
+  ((sl_wave_settings *)target)->refined = true;
   return target;
 }
 
@@ -24,8 +23,8 @@ static bool take_range(const char *text, uint64_t max, uint64_t *first, uint64_t
                    text);
   memcpy(head, text, length);
   const char *tail = text + length + 1;
-  return (!*head || lab_take_number(head, 0, max, first, error)) &&
-         (!*tail || lab_take_number(tail, *first + 1, max, last, error));
+  return (!*head || sl_take_number(head, 0, max, first, error)) &&
+         (!*tail || sl_take_number(tail, *first + 1, max, last, error));
 }
 
 static bool take_window(void *target, const char *value, sl_error *error) {
@@ -33,9 +32,9 @@ static bool take_window(void *target, const char *value, sl_error *error) {
   return take_range(value, MAX_CYCLES, &waves->from_cycle, &waves->to_cycle, error);
 }
 
-static bool add_glob(lab_globs *list, const char *glob, sl_error *error) {
-  if (list->count == LAB_MAX_SCOPES)
-    return sl_fail(error, SL_BAD_INPUT, "the limit is %d", LAB_MAX_SCOPES);
+static bool add_glob(sl_globs *list, const char *glob, sl_error *error) {
+  if (list->count == SL_MAX_SCOPES)
+    return sl_fail(error, SL_BAD_INPUT, "the limit is %d", SL_MAX_SCOPES);
   list->globs[list->count++] = glob;
   return true;
 }
@@ -52,7 +51,7 @@ static bool take_addresses(sl_waves_options *waves, const char *value, sl_error 
   waves->last_address = UINT64_MAX;
   if (strchr(value, ':'))
     return take_range(value, UINT64_MAX - 1, &waves->first_address, &waves->last_address, error);
-  bool ok = lab_take_number(value, 0, UINT64_MAX, &waves->first_address, error);
+  bool ok = sl_take_number(value, 0, UINT64_MAX, &waves->first_address, error);
   waves->last_address = waves->first_address;
   return ok;
 }
@@ -65,9 +64,9 @@ static bool take_trigger(void *target, const char *value, sl_error *error) {
   }
   char kind[16];
   unsigned index = 0;
-  const char *what = lab_split_pair(value, kind, sizeof kind, error);
-  if (!what || !lab_take_choice(kind, (const char *const[]){"address", "kernel", "request", NULL},
-                                &index, error))
+  const char *what = sl_split_pair(value, kind, sizeof kind, error);
+  if (!what || !sl_take_choice(kind, (const char *const[]){"address", "kernel", "request", NULL},
+                               &index, error))
     return sl_fail(error, SL_BAD_INPUT,
                    "'%.100s' is not address=FIRST[:LAST], kernel=NAME, request=ID or failure",
                    value);
@@ -75,30 +74,30 @@ static bool take_trigger(void *target, const char *value, sl_error *error) {
   waves->kernel = waves->trigger == SL_TRIGGER_KERNEL ? what : NULL;
   if (waves->trigger == SL_TRIGGER_ADDRESS)
     return take_addresses(waves, what, error);
-  return waves->kernel || lab_take_number(what, 0, UINT64_MAX, &waves->request_id, error);
+  return waves->kernel || sl_take_number(what, 0, UINT64_MAX, &waves->request_id, error);
 }
 
 static bool take_before(void *target, const char *value, sl_error *error) {
-  lab_wave_options *options = refine(target);
-  options->has_before = true;
-  return lab_take_number(value, 0, MAX_CYCLES, &options->waves.before_cycles, error);
+  sl_wave_settings *settings = refine(target);
+  settings->has_before = true;
+  return sl_take_number(value, 0, MAX_CYCLES, &settings->waves.before_cycles, error);
 }
 
 static bool take_after(void *target, const char *value, sl_error *error) {
-  lab_wave_options *options = refine(target);
-  options->has_after = true;
-  return lab_take_number(value, 0, MAX_CYCLES, &options->waves.after_cycles, error);
+  sl_wave_settings *settings = refine(target);
+  settings->has_after = true;
+  return sl_take_number(value, 0, MAX_CYCLES, &settings->waves.after_cycles, error);
 }
 
 static bool take_follow(void *target, const char *value, sl_error *error) {
   sl_waves_options *waves = &refine(target)->waves;
   waves->follows = true;
-  return lab_take_number(value, 0, UINT64_MAX, &waves->request_id, error);
+  return sl_take_number(value, 0, UINT64_MAX, &waves->request_id, error);
 }
 
-const lab_option lab_waveform_options[] = {
+const sl_option sl_waveform_options[] = {
     {"--waves", "FILE.fst", "write a waveform, and FILE.gtkw for GTKWave", NULL,
-     offsetof(lab_wave_options, waves.path)},
+     offsetof(sl_wave_settings, waves.path)},
     {"--waves-window", "FROM:TO", "only these SM cycles, counted from the run's start", take_window,
      0},
     {"--waves-scope", "GLOB", "only these signals, such as 'sm0.*'; repeatable", take_scope, 0},
@@ -112,19 +111,15 @@ const lab_option lab_waveform_options[] = {
     {0},
 };
 
-bool lab_waves_resolve(const lab_wave_options *options, uint64_t period_ps, sl_waves_options *waves,
-                       sl_error *error) {
-  *waves = options->waves;
-  if (!waves->path && options->refined)
+bool sl_waves_resolve(const sl_wave_settings *settings, sl_waves_options *waves, sl_error *error) {
+  *waves = settings->waves;
+  if (!waves->path && settings->refined)
     return sl_fail(error, SL_BAD_INPUT, "the --waves-... options need --waves FILE.fst");
-  if (waves->trigger == SL_TRIGGER_NONE && (options->has_before || options->has_after))
+  if (waves->trigger == SL_TRIGGER_NONE && (settings->has_before || settings->has_after))
     return sl_fail(error, SL_BAD_INPUT, "--waves-before and --waves-after need --waves-trigger");
-  waves->rules = &lab_output_rules;
-  waves->warnings = &lab_warnings;
-  waves->period_ps = period_ps;
-  waves->scopes = options->scopes.globs;
-  waves->scope_count = options->scopes.count;
-  waves->before_cycles = options->has_before ? waves->before_cycles : DEFAULT_TRIGGER_CYCLES;
-  waves->after_cycles = options->has_after ? waves->after_cycles : DEFAULT_TRIGGER_CYCLES;
+  waves->scopes = settings->scopes.globs;
+  waves->scope_count = settings->scopes.count;
+  waves->before_cycles = settings->has_before ? waves->before_cycles : DEFAULT_TRIGGER_CYCLES;
+  waves->after_cycles = settings->has_after ? waves->after_cycles : DEFAULT_TRIGGER_CYCLES;
   return true;
 }
