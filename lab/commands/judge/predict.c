@@ -84,6 +84,8 @@ static void run_launches(const plan *work, size_t group, lab_simulation *simulat
   size_t done = 0;
   for (const sl_kernel_result *kernel;
        done < need.max_launches && (kernel = lab_simulation_next(simulation, error)); done++) {
+    if (explanation && !lab_explanation_gather(explanation, &kernel->counters, error))
+      return;
     uint64_t median = explanation ? lab_latency_percentile(explanation, 0.5) : 0;
     for (size_t i = 0; i < work->asked->question_count; i++) {
       const lab_question *question = &work->asked->questions[i];
@@ -120,15 +122,10 @@ static void simulate(const plan *work, size_t job, tally *tallies, sl_error *err
   lab_explanation_destroy(explanation);
 }
 
-static void check_prediction(const lab_quantity *quantity, const tally *counted, sl_error *error) {
+static void check_prediction(const lab_quantity *quantity, const tally *counted) {
   if (quantity->is_hwkeep && counted->view.l1_stores[SL_SPACE_LOCAL].sectors)
     sl_warn(&lab_warnings, SL_WARNING,
             "hwkeep counts the L2 writes of local stores too, so it does not show merging alone");
-  if (lab_quantity_uses(quantity, LAB_LOAD_LATENCY) && counted->latency_cycles >= LAB_MAX_LATENCY)
-    sl_error_set(error, SL_BAD_INPUT,
-                 "the median load takes %d cycles or more, which load_latency_cycles cannot "
-                 "measure; compare `cycles`",
-                 LAB_MAX_LATENCY);
 }
 
 // The output is a double for each question of the job's group.
@@ -148,7 +145,7 @@ static void run_job(void *context, size_t job, FILE *output, sl_error *error) {
     const lab_quantity *quantity = &work->asked->questions[i].quantity;
     double value = lab_quantity_of(quantity, values);
     if (error->status == SL_OK)
-      check_prediction(quantity, &tallies[i], error);
+      check_prediction(quantity, &tallies[i]);
     fwrite(&value, sizeof value, 1, output);
   }
   free(tallies);

@@ -1,6 +1,5 @@
 #include "lab/commands/measure/experiments.h"
 
-#include "lab/cli/outcome.h"
 #include "lab/cli/simulation.h"
 #include "lab/commands/run/explanation.h"
 #include "models/workload/language/kernel.h"
@@ -42,17 +41,18 @@ static sl_workload *open_kernel(const char *name, const parameter *parameters, s
   return sl_kernel_from_memory(file->file_name, file->bytes, file->size, defines, count, error);
 }
 
-static void find_peaks(const uint64_t *latencies, outcome *result) {
+static void find_peaks(const lab_latency *latencies, size_t count, outcome *result) {
   double loads = 0;
-  for (size_t cycles = 0; cycles <= LAB_MAX_LATENCY; cycles++)
-    loads += (double)latencies[cycles];
+  for (size_t i = 0; i < count; i++)
+    loads += (double)latencies[i].loads;
   result->peak_count = 0;
-  for (size_t cycles = 1; cycles < LAB_MAX_LATENCY && result->peak_count < LAB_MAX_PEAKS;
-       cycles++) {
-    double share = loads > 0 ? (double)latencies[cycles] / loads : 0;
-    if (share >= MIN_PEAK_SHARE && latencies[cycles] > latencies[cycles - 1] &&
-        latencies[cycles] >= latencies[cycles + 1])
-      result->peaks[result->peak_count++] = (lab_peak){cycles, share};
+  for (size_t i = 0; i < count && result->peak_count < LAB_MAX_PEAKS; i++) {
+    const lab_latency *at = &latencies[i];
+    uint64_t before = i > 0 && at[-1].cycles + 1 == at->cycles ? at[-1].loads : 0;
+    uint64_t after = i + 1 < count && at[1].cycles == at->cycles + 1 ? at[1].loads : 0;
+    double share = (double)at->loads / loads;
+    if (share >= MIN_PEAK_SHARE && at->loads > before && at->loads >= after)
+      result->peaks[result->peak_count++] = (lab_peak){at->cycles, share};
   }
 }
 
@@ -63,7 +63,9 @@ static double rate(uint64_t more, uint64_t less, double seconds) {
 static void run_launches(lab_simulation *simulation, lab_explanation *explanation, outcome *result,
                          sl_error *error) {
   double seconds_before = 0;
-  for (const sl_kernel_result *kernel; (kernel = lab_simulation_next(simulation, error));) {
+  for (const sl_kernel_result *kernel;
+       (kernel = lab_simulation_next(simulation, error)) &&
+       lab_explanation_gather(explanation, &kernel->counters, error);) {
     const sl_counters *now = &kernel->counters, *before = &result->counters;
     double seconds = kernel->seconds - seconds_before;
     result->loaded_per_second =
@@ -73,7 +75,7 @@ static void run_launches(lab_simulation *simulation, lab_explanation *explanatio
     result->counters = *now;
     seconds_before = kernel->seconds;
     result->median_cycles = lab_latency_percentile(explanation, 0.5);
-    find_peaks(explanation->latencies, result);
+    find_peaks(explanation->latencies, explanation->latency_count, result);
     lab_explanation_reset(explanation);
   }
 }
@@ -95,11 +97,7 @@ static bool run(const lab_model *model, sl_workload *workload, outcome *result, 
 
 static bool chase(const lab_model *model, const parameter *parameters, outcome *result,
                   sl_error *error) {
-  bool ok = run(model, open_kernel("latency", parameters, error), result, error);
-  if (ok && result->median_cycles == LAB_MAX_LATENCY)
-    sl_warn(&lab_warnings, SL_WARNING, "a latency of %d cycles stands for that many or more",
-            LAB_MAX_LATENCY);
-  return ok;
+  return run(model, open_kernel("latency", parameters, error), result, error);
 }
 
 static uint64_t l2_bytes(const sl_config *config) {

@@ -30,30 +30,28 @@ static uint64_t bucket_end(uint64_t start) {
 
 static uint64_t loads_in(const lab_explanation *explanation, uint64_t start) {
   uint64_t loads = 0;
-  for (uint64_t cycles = start; cycles < bucket_end(start); cycles++)
-    loads += explanation->latencies[cycles];
+  for (size_t i = 0; i < explanation->latency_count; i++) {
+    lab_latency latency = explanation->latencies[i];
+    loads += latency.cycles >= start && latency.cycles < bucket_end(start) ? latency.loads : 0;
+  }
   return loads;
 }
 
 static void print_latencies(const lab_explanation *explanation) {
-  uint64_t most = 0;
-  for (uint64_t start = 0; start <= LAB_MAX_LATENCY; start = bucket_end(start))
+  uint64_t most = 0, longest = lab_latency_percentile(explanation, 1);
+  for (uint64_t start = 0; start <= longest; start = bucket_end(start))
     most = sl_max(most, loads_in(explanation, start));
   if (!most)
     return;
   uint64_t median = lab_latency_percentile(explanation, 0.5);
   uint64_t tail = lab_latency_percentile(explanation, 0.99);
-  printf("\n  load latency in cycles: median %" PRIu64 "%s, 99th percentile %" PRIu64 "%s\n",
-         median, median == LAB_MAX_LATENCY ? " or more" : "", tail,
-         tail == LAB_MAX_LATENCY ? " or more" : "");
-  for (uint64_t start = 0; start <= LAB_MAX_LATENCY; start = bucket_end(start)) {
+  printf("\n  load latency in cycles: median %" PRIu64 ", 99th percentile %" PRIu64 "\n", median,
+         tail);
+  for (uint64_t start = 0; start <= longest; start = bucket_end(start)) {
     uint64_t loads = loads_in(explanation, start);
     if (!loads)
       continue;
-    if (bucket_end(start) > LAB_MAX_LATENCY)
-      printf("    %4" PRIu64 " or more", start);
-    else
-      printf("    %4" PRIu64 " to %4" PRIu64, start, bucket_end(start) - 1);
+    printf("    %4" PRIu64 " to %4" PRIu64, start, bucket_end(start) - 1);
     printf(" %12s  %.*s\n", lab_grouped(loads).text, (int)sl_divide_up(loads * BAR_WIDTH, most),
            "########################################");
   }

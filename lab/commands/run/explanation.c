@@ -25,6 +25,13 @@ static watch watch_for(const sl_queue *queue) {
   return NOTHING;
 }
 
+static void count_load(lab_explanation *explanation, uint64_t cycles) {
+  lab_latency *latency = sl_index_add(&explanation->by_latency, cycles);
+  if (latency)
+    *latency = (lab_latency){cycles, latency->loads + 1};
+  explanation->out_of_memory |= !latency;
+}
+
 static void notify(void *context, const sl_queue *queue, sl_queue_event event,
                    const sl_payload *payload) {
   (void)queue;
@@ -34,8 +41,8 @@ static void notify(void *context, const sl_queue *queue, sl_queue_event event,
       event != (own->what == BACK_TO_SM ? SL_POPPED : SL_PUSHED))
     return;
   if (own->what == BACK_TO_SM) {
-    uint32_t cycles = (uint32_t)explanation->clock->cycle - payload->born_cycle;
-    explanation->latencies[sl_min(cycles, LAB_MAX_LATENCY)] += payload->op == SL_OP_LOAD;
+    if (payload->op == SL_OP_LOAD)
+      count_load(explanation, (uint32_t)explanation->clock->cycle - payload->born_cycle);
     return;
   }
   lab_instruction *instruction = sl_index_add(&explanation->by_pc, payload->pc);
@@ -68,6 +75,7 @@ lab_explanation *lab_explanation_create(sl_gpu *gpu, sl_error *error) {
   explanation->clock = sl_gpu_sm_clock(gpu);
   explanation->watchers = own;
   explanation->by_pc.record_bytes = sizeof(lab_instruction);
+  explanation->by_latency.record_bytes = sizeof(lab_latency);
   for (sl_queue *queue = sim->queues; queue; queue = queue->next, own++) {
     *own = (watcher){{notify, own, NULL}, explanation, watch_for(queue), 0, 0};
     sl_queue_observe(queue, &own->observer); // which also makes it count its waits
@@ -79,6 +87,7 @@ void lab_explanation_destroy(lab_explanation *explanation) {
   if (!explanation)
     return;
   sl_index_free(&explanation->by_pc);
+  sl_index_free(&explanation->by_latency);
   free(explanation->watchers);
   free(explanation);
 }
@@ -89,7 +98,8 @@ void lab_explanation_reset(lab_explanation *explanation) {
     own->passed = queue->passed;
     own->waited_cycles = queue->waited_cycles;
   }
-  memset(explanation->latencies, 0, sizeof explanation->latencies);
+  explanation->latency_count = 0;
+  sl_index_free(&explanation->by_latency);
   sl_index_free(&explanation->by_pc);
 }
 
@@ -121,6 +131,10 @@ static int by_traffic(const void *first, const void *second) {
   return a->pc < b->pc ? -1 : 1;
 }
 
+static int by_cycles(const void *first, const void *second) {
+  return sl_order(((const lab_latency *)first)->cycles, ((const lab_latency *)second)->cycles);
+}
+
 // The arbiters' requests wait outside any queue, so they have counters of their own.
 static void add_arbiters(lab_explanation *explanation, const sl_counters *counters) {
   const sl_queue *into_l2 = explanation->sim->queues;
@@ -136,7 +150,12 @@ bool lab_explanation_gather(lab_explanation *explanation, const sl_counters *cou
                             sl_error *error) {
   gather_places(explanation);
   add_arbiters(explanation, counters);
-  sl_index *by_pc = &explanation->by_pc; // sorting spoils it, and the next reset frees it
+  // Sorting spoils both hash tables, and the next reset frees them.
+  sl_index *by_pc = &explanation->by_pc, *by_latency = &explanation->by_latency;
+  if (by_latency->count)
+    qsort(by_latency->records, by_latency->count, by_latency->record_bytes, by_cycles);
+  explanation->latencies = (const void *)by_latency->records;
+  explanation->latency_count = by_latency->count;
   explanation->top_count = sl_min(by_pc->count, LAB_TOP_INSTRUCTIONS);
   if (by_pc->count) {
     qsort(by_pc->records, by_pc->count, by_pc->record_bytes, by_traffic);
@@ -147,12 +166,12 @@ bool lab_explanation_gather(lab_explanation *explanation, const sl_counters *cou
 
 uint64_t lab_latency_percentile(const lab_explanation *explanation, double share) {
   uint64_t loads = 0, within = 0;
-  for (size_t cycles = 0; cycles <= LAB_MAX_LATENCY; cycles++)
-    loads += explanation->latencies[cycles];
-  for (size_t cycles = 0; cycles <= LAB_MAX_LATENCY; cycles++) {
-    within += explanation->latencies[cycles];
-    if (within && (double)within >= share * (double)loads)
-      return cycles;
+  for (size_t i = 0; i < explanation->latency_count; i++)
+    loads += explanation->latencies[i].loads;
+  for (size_t i = 0; i < explanation->latency_count; i++) {
+    within += explanation->latencies[i].loads;
+    if ((double)within >= share * (double)loads)
+      return explanation->latencies[i].cycles;
   }
   return 0;
 }

@@ -6,7 +6,7 @@
 #include "tlm/queue.h"
 #include "tlm/util/index.h"
 
-enum { LAB_MAX_LATENCY = 8191, LAB_MAX_PLACES = 16, LAB_TOP_INSTRUCTIONS = 8 };
+enum { LAB_MAX_PLACES = 16, LAB_TOP_INSTRUCTIONS = 8 };
 
 // The queues of one name, over all SMs or slices.
 typedef struct lab_place {
@@ -20,15 +20,21 @@ typedef struct lab_instruction {
   uint64_t l1_sectors, l2_sectors, dram_sectors; // that it sent there, or caused
 } lab_instruction;
 
+// How many loads took exactly so long.
+typedef struct lab_latency {
+  uint64_t cycles, loads;
+} lab_latency;
+
 typedef struct lab_explanation {
   sl_sim *sim;
   const sl_clock *clock;
   struct lab_watcher *watchers;
-  sl_index by_pc;
+  sl_index by_pc, by_latency;
   bool out_of_memory;
   // What lab_explanation_gather has found for the last kernel.
-  uint64_t latencies[LAB_MAX_LATENCY + 1]; // loads by cycles; the last counts all longer ones
-  lab_place places[LAB_MAX_PLACES];        // along the path
+  const lab_latency *latencies; // the shortest first
+  size_t latency_count;
+  lab_place places[LAB_MAX_PLACES]; // along the path
   size_t place_count;
   lab_instruction top[LAB_TOP_INSTRUCTIONS]; // by L2 plus DRAM sectors, then by L1 sectors
   size_t top_count;
@@ -43,5 +49,5 @@ void lab_explanation_reset(lab_explanation *explanation);
 bool lab_explanation_gather(lab_explanation *explanation, const sl_counters *counters,
                             sl_error *error);
 
-// The least latency that this share of the loads stays within; 0 without loads.
+// The lowest latency that this share of the gathered loads stays within; 0 without loads.
 uint64_t lab_latency_percentile(const lab_explanation *explanation, double share);

@@ -65,10 +65,11 @@ static void add_counter(void *object, const char *name, uint64_t value) {
 
 static json_t *explanation_of(const lab_explanation *explanation) {
   json_t *latencies = json_array(), *waits = json_object(), *instructions = json_array();
-  for (uint64_t cycles = 0; cycles <= LAB_MAX_LATENCY; cycles++)
-    if (explanation->latencies[cycles])
-      json_array_append_new(
-          latencies, array_of((const uint64_t[]){cycles, explanation->latencies[cycles]}, 2));
+  for (size_t i = 0; i < explanation->latency_count; i++) {
+    lab_latency latency = explanation->latencies[i];
+    json_array_append_new(latencies,
+                          array_of((const uint64_t[]){latency.cycles, latency.loads}, 2));
+  }
   for (size_t i = 0; i < explanation->place_count; i++) {
     const lab_place *place = &explanation->places[i];
     json_object_set_new(waits, place->name,

@@ -136,11 +136,7 @@ TEST_F(LongJobs, ACutTraceNeedsPartialAndMarksTheVerdicts) {
 }
 
 TEST_F(LongJobs, AMetricOutsideItsDomainIsNotJudgedSilently) {
-  const string study = "source = a test\n[hypothesis a]\n[evidence e]\nrange = 8191\n";
-  scratch.write("k.kernel", "buffer a i32[32]\nlaunch k\n load a[tid]\nend\n");
-  scratch.write("s.study", study + "run = k.kernel\nmetric = load_latency_cycles\n"
-                                   "l2.latency_cycles = 9000\n");
-  EXPECT_THAT(refusal("sectorlab judge s.study"), HasSubstr("8191 cycles or more"));
+  const string study = "source = a test\n[hypothesis a]\n[evidence e]\nrange = 1\n";
   string local = trace_of(2);
   scratch.write("local.traceg", local.replace(local.find("STG.E"), 5, "STL"));
   scratch.write("s.study", study + "run = local.traceg\nmetric = hwkeep\n");
