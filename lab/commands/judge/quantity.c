@@ -43,9 +43,15 @@ static bool find_metric(const char *name, size_t *metric, sl_error *error) {
   for (size_t i = 0; i < SL_COUNT(short_names); i++)
     if (is_called(&suggestion, short_names[i].name))
       *metric = lab_metric_index(short_names[i].ncu_name);
-  for (size_t i = 0; i < LAB_METRICS; i++)
-    if (is_called(&suggestion, lab_metrics[i].name))
+  for (size_t i = 0; i < LAB_METRICS; i++) {
+    const lab_metric *known = &lab_metrics[i];
+    if (is_called(&suggestion, known->name))
       *metric = i;
+    for (size_t other = 0; other < SL_COUNT(known->other_names) && known->other_names[other];
+         other++)
+      if (is_called(&suggestion, known->other_names[other]))
+        *metric = i;
+  }
   return *metric != LAB_NO_METRIC || fail_unknown(name, suggestion.best, error);
 }
 
