@@ -3,9 +3,8 @@
 #include "bridges/accelsim/block_printer.h"
 #include "bridges/accelsim/census.h"
 #include "bridges/accelsim/kernel_list.h"
-#include "tlm/util/arena.h"
+#include "tlm/util/folder.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -15,12 +14,6 @@ enum { LIST = 0, LONGEST_NAME = 64, WRITTEN_SM_VERSION = 86 };
 // Accel-Sim passes over the seal: it ignores a list's unknown lines, and stops at the last block.
 static const sl_file_kind trace_file = {NULL, "# ", ""};
 
-// A complete file that waits beside its place until all are complete.
-typedef struct staged_file {
-  struct staged_file *next;
-  const char *draft, *path;
-} staged_file;
-
 typedef struct writer {
   sl_workload *workload;
   const char *folder;
@@ -28,8 +21,7 @@ typedef struct writer {
   sl_warnings *warnings;
   uint64_t kernels; // begun so far; their files count from 1, after LIST
   sl_thread_block block;
-  sl_arena arena;
-  staged_file *first_staged, **last_staged;
+  sl_output_batch batch;
 } writer;
 
 typedef struct trace_output {
@@ -47,23 +39,10 @@ static const sl_output *name_output(const writer *self, uint64_t index, trace_ou
   return &to->output;
 }
 
-// Commits a `filled` file under a name of its own, so that thousands need not stay open.
-static bool stage(writer *self, uint64_t index, sl_output_file *file, bool filled,
-                  sl_error *error) {
-  staged_file *staged = sl_arena_alloc(&self->arena, 1, sizeof *staged);
-  const char *draft = sl_arena_format(&self->arena, "%s.%" PRIu64, file->draft, index);
-  const char *path = sl_arena_format(&self->arena, "%s", file->path);
-  if (!filled || self->arena.failed) {
+static bool stage(writer *self, sl_output_file *file, bool filled, sl_error *error) {
+  if (!filled)
     sl_output_discard(file);
-    return filled && sl_fail_memory(error);
-  }
-  if (*file->draft) {
-    snprintf(file->path, sizeof file->path, "%s", draft);
-    *staged = (staged_file){NULL, draft, path};
-    *self->last_staged = staged;
-    self->last_staged = &staged->next;
-  }
-  return sl_output_commit(file, error);
+  return filled && sl_output_stage(&self->batch, file, error);
 }
 
 static bool has_global_null_lane(const sl_thread_block *block) {
@@ -153,27 +132,11 @@ static bool fill_list(writer *self, FILE *list, sl_error *error) {
     trace_output kernel;
     sl_output_file *file = &kernel.file;
     if (!sl_output_open(file, name_output(self, ++self->kernels, &kernel), self->rules, error) ||
-        !stage(self, self->kernels, file, fill_kernel(self, file->stream, &command.launch, error),
-               error))
+        !stage(self, file, fill_kernel(self, file->stream, &command.launch, error), error))
       return false;
     fprintf(list, "kernel-%" PRIu64 ".traceg\n", self->kernels);
   }
   return false;
-}
-
-static bool make_folder(const char *folder, sl_error *error) {
-  char path[SL_TRACE_PATH_BYTES];
-  size_t length = strlen(folder);
-  if (length == 0 || length >= sizeof path)
-    return sl_fail(error, SL_BAD_INPUT, "the name of the trace's folder is empty or too long");
-  for (size_t end = 1; end <= length; end++) {
-    if (end < length && folder[end] != '/')
-      continue;
-    snprintf(path, sizeof path, "%.*s", (int)end, folder);
-    if (mkdir(path, 0777) != 0 && errno != EEXIST)
-      return sl_fail(error, SL_SYSTEM, "%s: cannot make the folder: %s", path, strerror(errno));
-  }
-  return true;
 }
 
 // Removes the later kernels of a longer trace that was ours, unless the user has edited them.
@@ -192,22 +155,21 @@ static void remove_stale_kernels(const writer *self) {
 
 bool sl_trace_write(sl_workload *workload, const char *folder, const sl_output_rules *rules,
                     sl_warnings *warnings, sl_error *error) {
-  writer self = {workload, folder, rules, warnings, .last_staged = &self.first_staged};
+  if (strlen(folder) >= SL_TRACE_PATH_BYTES)
+    return sl_fail(error, SL_BAD_INPUT, "the name of the trace's folder is too long");
+  writer self = {.workload = workload, .folder = folder, .rules = rules, .warnings = warnings};
+  bool is_new = false;
   trace_output list;
   bool written = sl_output_is_allowed(&(sl_output){folder, &trace_file, false}, rules, error) &&
-                 make_folder(folder, error) &&
+                 sl_folder_make(folder, SL_SHARED_FOLDER, &is_new, error) &&
                  sl_output_open(&list.file, name_output(&self, LIST, &list), rules, error) &&
-                 stage(&self, LIST, &list.file, fill_list(&self, list.file.stream, error), error);
+                 stage(&self, &list.file, fill_list(&self, list.file.stream, error), error);
   sl_workload_warn(workload, warnings);
-  for (const staged_file *file = self.first_staged; file; file = file->next) { // the list is last
-    if (written && rename(file->draft, file->path) != 0)
-      written = sl_fail(error, SL_SYSTEM, "%s: cannot write it: %s", file->path, strerror(errno));
-    if (!written)
-      unlink(file->draft);
-  }
+  written = sl_output_batch_end(&self.batch, written, error); // the list is last
   if (written)
     remove_stale_kernels(&self);
+  else if (is_new)
+    rmdir(folder);
   sl_thread_block_free(&self.block);
-  sl_arena_free(&self.arena);
   return written;
 }

@@ -3,6 +3,8 @@
 #include "bridges/verilator/compile.h"
 #include "bridges/verilator/library.h"
 #include "bridges/verilator/prune.h"
+#include "tlm/util/file.h"
+#include "tlm/util/folder.h"
 #include "tlm/util/text.h"
 
 #include <ctype.h>
@@ -71,6 +73,16 @@ static const char *top_folder(const cache *self) {
   return named ? sl_arena_format(self->arena, "%s/.cache/sectorlab", named) : NULL;
 }
 
+static bool suggest_folder(sl_error *error) {
+  sl_error_append(error, "; SECTORLAB_CACHE can name another folder for built modules");
+  return false;
+}
+
+static const char *make_work_folder(const cache *self, sl_error *error) {
+  const char *work = sl_folder_make_temporary(self->arena, self->folder, error);
+  return work || suggest_folder(error) ? work : NULL;
+}
+
 static bool open_cache(cache *self, sl_error *error) {
   const char *top = self->top = top_folder(self);
   if (!top)
@@ -83,7 +95,7 @@ static bool open_cache(cache *self, sl_error *error) {
   self->folder = sl_arena_format(self->arena, "%s/%016" PRIx64, top, key);
   self->tools.runtime = sl_arena_format(self->arena, "%s/runtime", self->folder);
   self->tools.shows_signals = self->options->shows_signals;
-  return sl_folder_make(self->arena, self->folder, error);
+  return sl_folder_make(self->folder, SL_PRIVATE_FOLDER, NULL, error) || suggest_folder(error);
 }
 
 // Fills the runtime folder, by way of `work`. runtime.o comes last, and marks it as whole.
@@ -113,7 +125,7 @@ static bool prepare_runtime(const cache *self, sl_error *error) {
   int lock = sl_lock(sl_arena_format(self->arena, "%s.lock", self->tools.runtime));
   sl_prune_note_use(self->tools.runtime);
   bool ready = access(object, R_OK) == 0;
-  const char *work = ready ? NULL : sl_folder_make_temporary(self->arena, self->folder, error);
+  const char *work = ready ? NULL : make_work_folder(self, error);
   if (work) {
     ready = build_runtime(self, work, error);
     sl_folder_remove(self->arena, work);
@@ -240,7 +252,7 @@ static const sl_module *load(const cache *self, request *wanted, sl_error *error
     return NULL;
   int lock = sl_lock(path_of(self, wanted->key, ".lock"));
   const sl_module *module = look_up(self, wanted);
-  const char *work = module ? NULL : sl_folder_make_temporary(self->arena, self->folder, error);
+  const char *work = module ? NULL : make_work_folder(self, error);
   if (work) {
     module = build(self, wanted, work, error);
     sl_folder_remove(self->arena, work);

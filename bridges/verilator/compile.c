@@ -3,6 +3,8 @@
 #include "bridges/verilator/ports.h"
 #include "bridges/verilator/sources.h"
 #include "bridges/verilator/unit.h"
+#include "tlm/util/file.h"
+#include "tlm/util/tool.h"
 
 #include <errno.h>
 #include <fnmatch.h>

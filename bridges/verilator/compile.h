@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bridges/verilator/module.h"
-#include "tlm/util/system.h"
+#include "tlm/util/words.h"
 
 // The name of the sl_shim that a shared object exports.
 #define SL_LOADED_SHIM "sl_loaded_shim"

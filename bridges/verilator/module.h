@@ -7,8 +7,8 @@
 
 #include "bridges/verilator/shim/shim.h"
 #include "models/blocks/block.h"
-#include "tlm/util/system.h"
 #include "tlm/util/warnings.h"
+#include "tlm/util/words.h"
 
 // The one size of our merge buffer that is built in, as sl_shape_size writes it.
 #define SL_BUILT_IN_MERGE_SIZE "16x128"

@@ -1,7 +1,7 @@
 #include "bridges/verilator/prune.h"
 
 #include "tlm/util/bits.h"
-#include "tlm/util/system.h"
+#include "tlm/util/folder.h"
 
 #include <fcntl.h>
 #include <fnmatch.h>

@@ -1,5 +1,7 @@
 #include "bridges/verilator/sources.h"
 
+#include "tlm/util/file.h"
+
 #include <ctype.h>
 #include <string.h>
 

@@ -1,7 +1,7 @@
 // What we need to know about a user's source files before or besides Verilator.
 #pragma once
 
-#include "tlm/util/system.h"
+#include "tlm/util/words.h"
 
 // Whether the file is C or C++, for functions that the Verilog imports through DPI.
 bool sl_is_dpi_source(const char *path);

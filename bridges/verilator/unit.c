@@ -1,5 +1,8 @@
 #include "bridges/verilator/unit.h"
 
+#include "tlm/util/file.h"
+#include "tlm/util/folder.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -2,6 +2,7 @@
 
 #include "bridges/yosys/workspace.h"
 #include "tlm/util/text.h"
+#include "tlm/util/tool.h"
 
 #include <errno.h>
 #include <jansson.h>

@@ -3,7 +3,11 @@
 #include "bridges/verilator/library.h"
 #include "bridges/verilator/sources.h"
 #include "bridges/yosys/harness.h"
+#include "tlm/util/file.h"
+#include "tlm/util/folder.h"
+#include "tlm/util/output_file.h"
 #include "tlm/util/text.h"
+#include "tlm/util/tool.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -72,11 +76,14 @@ static bool add_lines(sl_workspace *workspace, sl_text *text, const char *folder
   sl_words_add(&workspace->aliases, placed);
   sl_words_add(&workspace->originals, text->name);
   workspace->sources = sl_arena_format(workspace->arena, "%s %s", workspace->sources, alias);
-  FILE *file = fopen(alias, "w");
-  bool written = file && fprintf(file, "`line 1 \"%s\" 0\n", placed) >= 0;
+  sl_output_file file;
+  bool written = sl_output_open(&file, &(sl_output){alias, &sl_plain_file, true},
+                                &(sl_output_rules){0}, error);
+  if (written)
+    fprintf(file.stream, "`line 1 \"%s\" 0\n", placed);
   for (const char *line; written && (line = sl_text_line(text));)
-    written = fprintf(file, "%s\n", line) >= 0;
-  written = (file && fclose(file) == 0 && written) || cannot_write(workspace->folder, error);
+    fprintf(file.stream, "%s\n", line);
+  written = (written && sl_output_commit(&file, error)) || cannot_write(workspace->folder, error);
   sl_text_close(text);
   return written;
 }

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "bridges/verilator/module.h"
-#include "tlm/util/system.h"
+#include "tlm/util/tool.h"
 
 typedef struct sl_workspace {
   sl_arena *arena;

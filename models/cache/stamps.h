@@ -26,7 +26,7 @@ static inline uint32_t sl_oldest_way(const sl_stamps *stamps, uint32_t ways) {
   uint32_t least = UINT32_MAX, first = 0;
   do {
     for (unsigned half = 0; half < 2; half++, first += SL_VECTOR_HALVES)
-      least = (uint32_t)sl_min(least, sl_least_above_zero(stamps->by_way + first) + first);
+      least = (uint32_t)sl_min(least, sl_min_above_zero(stamps->by_way + first) + first);
   } while (SL_UNLIKELY(first < ways));
   return (uint16_t)least;
 }

@@ -165,7 +165,7 @@ TEST(Vectors, WorkWithoutSse) {
   EXPECT_EQ(sl_bytes_equal_to(bytes, 7), 0x8009U);
   EXPECT_EQ(sl_bytes_equal_to(bytes, 200), 4U);
   const uint16_t numbers[SL_VECTOR_HALVES] = {0, 65535, 0, 9, 40000, 6, 0, 8};
-  EXPECT_EQ(sl_least_above_zero(numbers), (6U - 1) << 16 | 5);
+  EXPECT_EQ(sl_min_above_zero(numbers), (6U - 1) << 16 | 5);
 }
 
 TEST(Index, AgreesWithAMap) {

@@ -1,7 +1,7 @@
 // Memory that lives as long as a model and is freed with it in one call.
 //
-// A model is built by many small steps that can only fail for lack of memory. Each stops at its
-// own NULL, and whoever builds the whole checks `failed` once at the end.
+// A model is built by many small steps that can only fail for lack of memory. A step returns early
+// when an allocation gives NULL, and whoever builds the whole checks `failed` once at the end.
 #pragma once
 
 #include "tlm/util/error.h"
@@ -10,7 +10,7 @@
 
 typedef struct sl_arena {
   struct sl_arena_block *blocks;
-  char *spare; // the part of a block that has yet to be given out
+  char *spare; // the part of a block that is not yet allocated
   size_t spare_bytes;
   size_t block_bytes; // of the last block that is shared
   bool failed;        // some allocation has failed

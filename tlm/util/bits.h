@@ -8,7 +8,7 @@
 #define SL_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 // For the code that every request runs through. A flattened function has all that it calls inlined,
-// from other files too, except what is marked as not to be. These earn 15 to 20% of a run.
+// from other files too, except what is SL_NOINLINE or SL_COLD. These earn 15 to 20% of a run.
 #define SL_FLATTEN __attribute__((flatten))
 #define SL_NOINLINE __attribute__((noinline))
 #define SL_COLD __attribute__((noinline, cold))

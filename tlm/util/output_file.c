@@ -1,7 +1,6 @@
 #define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for memmem
 #include "tlm/util/output_file.h"
 
-#include "tlm/util/arena.h"
 #include "tlm/util/bits.h"
 
 #include <errno.h>
@@ -19,6 +18,7 @@ enum { MARK_SPAN_BYTES = 4096, SEAL_BYTES = 80, MAX_LINKS = 40, MAX_DRAFTS = 100
 const sl_file_kind sl_html_file = {"<footer>Made by sectorlab ", "<!-- ", " -->"};
 const sl_file_kind sl_code_file = {NULL, "// ", ""};
 const sl_file_kind sl_config_file = {NULL, "# ", ""};
+const sl_file_kind sl_plain_file = {NULL, NULL, NULL};
 
 static bool fail_to_write(const char *name, int cause, sl_error *error) {
   return sl_fail(error, SL_SYSTEM, "%s: cannot write it: %s", name, strerror(cause ? cause : EIO));
@@ -251,4 +251,38 @@ bool sl_output_check(const sl_output *output, const sl_output_rules *rules, sl_e
     return false;
   sl_output_discard(&file);
   return true;
+}
+
+typedef struct sl_staged_file {
+  struct sl_staged_file *next;
+  const char *hidden_path, *path;
+} staged_file;
+
+bool sl_output_stage(sl_output_batch *batch, sl_output_file *file, sl_error *error) {
+  if (!*file->draft)
+    return sl_output_commit(file, error);
+  staged_file *staged = sl_arena_alloc(&batch->arena, 1, sizeof *staged);
+  const char *hidden_path = sl_arena_format(&batch->arena, "%s.%zu", file->draft, batch->count++);
+  const char *path = sl_arena_format(&batch->arena, "%s", file->path);
+  if (!staged || batch->arena.failed) {
+    sl_output_discard(file);
+    return sl_fail_memory(error);
+  }
+  *staged = (staged_file){NULL, hidden_path, path};
+  *(batch->last ? &batch->last->next : &batch->first) = staged;
+  batch->last = staged;
+  snprintf(file->path, sizeof file->path, "%s", hidden_path);
+  return sl_output_commit(file, error);
+}
+
+bool sl_output_batch_end(sl_output_batch *batch, bool keep, sl_error *error) {
+  for (const staged_file *file = batch->first; file; file = file->next) {
+    keep =
+        keep && (!rename(file->hidden_path, file->path) || fail_to_write(file->path, errno, error));
+    if (!keep)
+      unlink(file->hidden_path);
+  }
+  sl_arena_free(&batch->arena);
+  *batch = (sl_output_batch){0};
+  return keep;
 }

@@ -1,4 +1,4 @@
-// The one way in which a file is written for the user, and the one rule for what it may replace:
+// The one way in which a file is written, and the one rule for what it may replace:
 //
 // - never an input;
 // - unless forced, never a file that we did not write, nor one that the user has edited since. The
@@ -16,7 +16,7 @@
 //   return sl_output_commit(&file, error);
 #pragma once
 
-#include "tlm/util/error.h"
+#include "tlm/util/arena.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -32,6 +32,7 @@ typedef struct sl_file_kind {
 } sl_file_kind;
 
 extern const sl_file_kind sl_html_file, sl_code_file /* Verilog or CUDA */, sl_config_file;
+extern const sl_file_kind sl_plain_file; // with no mark and no seal, for the program's own use
 
 typedef struct sl_output {
   const char *name; // borrowed
@@ -81,3 +82,17 @@ bool sl_output_commit(sl_output_file *file, sl_error *error);
 
 // Does nothing to a file that is not open.
 void sl_output_discard(sl_output_file *file);
+
+// Files that take their names together, once all are complete. All zeros is an empty batch.
+typedef struct sl_output_batch {
+  sl_arena arena;
+  struct sl_staged_file *first, *last;
+  size_t count;
+} sl_output_batch;
+
+// As sl_output_commit, but the closed file keeps a hidden name until the batch ends.
+bool sl_output_stage(sl_output_batch *batch, sl_output_file *file, sl_error *error);
+
+// Gives the files their names, in the order in which they were staged; or, unless `keep`, removes
+// them and returns false.
+bool sl_output_batch_end(sl_output_batch *batch, bool keep, sl_error *error);

@@ -23,19 +23,20 @@ static inline unsigned sl_bytes_equal_to(const uint8_t *bytes, uint32_t wanted) 
 #endif
 }
 
-// The least of SL_VECTOR_HALVES numbers, where 0 counts as the greatest. The upper half of the
-// result is that number minus 1, and the lower half its position.
-static inline uint32_t sl_least_above_zero(const uint16_t *numbers) {
+// The minimum of SL_VECTOR_HALVES numbers, ignoring zeros: subtracting 1 wraps a 0 round to the
+// maximum. The upper 16 bits of the result are that minimum less 1, and the lower 16 its position,
+// so results can themselves be compared.
+static inline uint32_t sl_min_above_zero(const uint16_t *numbers) {
 #ifdef __SSE4_1__
   typedef uint16_t halves __attribute__((vector_size(SL_VECTOR_BYTES)));
   halves all = (halves)_mm_loadu_si128((const __m128i *)(const void *)numbers);
   uint32_t found = (uint32_t)_mm_cvtsi128_si32(_mm_minpos_epu16((__m128i)(all - 1)));
   return found << 16 | found >> 16;
 #else
-  uint32_t least = UINT32_MAX;
+  uint32_t min = UINT32_MAX;
   for (unsigned i = 0; i < SL_VECTOR_HALVES; i++)
-    least = (uint32_t)sl_min(least, (uint32_t)(uint16_t)(numbers[i] - 1) << 16 | i);
-  return least;
+    min = (uint32_t)sl_min(min, (uint32_t)(uint16_t)(numbers[i] - 1) << 16 | i);
+  return min;
 #endif
 }
 

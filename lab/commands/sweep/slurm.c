@@ -5,7 +5,8 @@
 #include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "lab/commands/sweep/runners.h"
-#include "tlm/util/system.h"
+#include "tlm/util/folder.h"
+#include "tlm/util/tool.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -41,8 +42,11 @@ static bool open_folder(job *self, bool *was_there, sl_error *error) {
   const char *path = sl_arena_format(self->arena, "%s.slurm", self->results->path);
   char absolute[PATH_MAX];
   rmdir(path); // only if it is empty, and so belongs to no job
-  *was_there = mkdir(path, 0777) != 0;
-  if ((*was_there && errno != EEXIST) || !realpath(path, absolute))
+  bool is_new = false;
+  if (!sl_folder_make(path, SL_SHARED_FOLDER, &is_new, error))
+    return false;
+  *was_there = !is_new;
+  if (!realpath(path, absolute))
     return sl_fail(error, SL_SYSTEM, "%s: cannot make it: %s", path, strerror(errno));
   self->folder = sl_arena_format(self->arena, "%s", absolute);
   uint64_t hash = 0;

@@ -5,7 +5,7 @@
 #include "lab/commands/commands.h"
 #include "lab/commands/sweep/page.h"
 #include "lab/commands/sweep/runners.h"
-#include "tlm/util/system.h"
+#include "tlm/util/words.h"
 
 #include <string.h>
 #include <strings.h>

@@ -94,7 +94,7 @@ const sl_param sl_config_keys[] = {
   CHOICE("l1.skip_small_stores", l1.skips_small_stores, no_yes, "no", "under `lazy`, a store to only part of one sector takes no new line"),
   CHOICE("l1.replacement", l1.replacement, replacements, "lru", "which line leaves"),
   WHOLE("l1.clean_at_lines", l1.clean_at_lines, 0, 4096, "0", "a store to a set with this many dirty lines first cleans the one least recently stored to; 0, or more than the ways, is off"),
-  CHOICE("l1.bypass_global", sm.bypass_l1, no_yes, "no", "every global load goes round L1"),
+  CHOICE("l1.bypass_global", sm.bypass_l1, no_yes, "no", "every global load bypasses L1"),
   WHOLE("l1.prefetch_distance_bytes", l1.prefetch_bytes, 0, 65536, "0", "at the start of a run of sequential misses, L2 is asked once for the line this far ahead; 0 is off"),
   WHOLE("l1.mshrs", l1.mshrs, 1, 4096, "384", "lines with a fetch under way"),
   WHOLE("l1.mshr_requests", l1.mshr_requests, 1, 4096, "48", "requests that can wait for one line"),

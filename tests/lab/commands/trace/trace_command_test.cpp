@@ -70,6 +70,12 @@ TEST_F(TraceCommand, ReplacesOnlyItsOwnFilesAndAllOrNone) {
   EXPECT_EQ(sectorlab({"run", folder}).err, "");
 }
 
+TEST_F(TraceCommand, AFailureLeavesNoNewFolder) {
+  cut_second();
+  EXPECT_EQ(sectorlab({"trace", folder, "-o", scratch.path("new")}).status, 2);
+  EXPECT_FALSE(fs::exists(scratch.path("new")));
+}
+
 TEST_F(TraceCommand, ACutTraceRunsOnlyAsPartialWithAnyThreads) {
   cut_second();
   Outcome refused = sectorlab({"run", folder});

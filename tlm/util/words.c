@@ -1,0 +1,20 @@
+#include "tlm/util/words.h"
+
+void sl_words_add(sl_words *words, const char *word) {
+  if (words->count + 1 >= words->capacity) {
+    size_t capacity = 2 * words->capacity + 32;
+    const char **items = sl_arena_alloc(words->arena, capacity, sizeof *items);
+    if (!items)
+      return;
+    for (size_t i = 0; i < words->count; i++)
+      items[i] = words->items[i];
+    words->items = items;
+    words->capacity = capacity;
+  }
+  words->items[words->count++] = word;
+}
+
+void sl_words_add_list(sl_words *words, const char *const *list) {
+  for (; list && *list; list++)
+    sl_words_add(words, *list);
+}
