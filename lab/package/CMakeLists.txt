@@ -9,7 +9,7 @@ install(TARGETS sl_shared EXPORT package INCLUDES DESTINATION ${CMAKE_INSTALL_IN
 install(DIRECTORY ${source}/bridges/api/include/ ${source}/bridges/systemc/include/ TYPE INCLUDE)
 install(DIRECTORY ${source}/rtl DESTINATION ${CMAKE_INSTALL_DATADIR}/sectorlab)
 install(DIRECTORY ${source}/docs TYPE DOC PATTERN build EXCLUDE)
-install(FILES ${source}/README.md ${source}/LICENSE TYPE DOC)
+install(FILES ${source}/README.md ${source}/CHANGELOG.md ${source}/LICENSE TYPE DOC)
 install(FILES completion.bash RENAME sectorlab
         DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 
