@@ -1,7 +1,7 @@
 // The public API, against the command, a plain array of bytes, and the config's latencies.
+#include "tests/bridges/api/counters.hpp"
 #include "tests/bridges/api/model.hpp"
 #include "tests/support/files.hpp"
-#include "tests/support/json.hpp"
 #include "tests/support/program.hpp"
 
 #include <algorithm>
@@ -11,21 +11,6 @@
 #include <thread>
 
 namespace {
-
-void expect_counters_of(const Json &kernel, sectorlab_gpu *gpu) {
-  size_t found = 0;
-  for (size_t i = 0; const char *name = sectorlab_counter_name(gpu, i); i++) {
-    Json group = kernel[kernel["ncu"].has(name) ? "ncu" : "counters"];
-    double value = -1;
-    ASSERT_EQ(sectorlab_counter(gpu, name, &value), SECTORLAB_OK);
-    if (group.has(name) && group[name].is_null())
-      EXPECT_TRUE(std::isnan(value)) << name;
-    else
-      EXPECT_NEAR(value, group.has(name) ? group[name].number() : 0, value * 1e-11) << name;
-    found += group.has(name);
-  }
-  EXPECT_EQ(found, kernel["ncu"].keys().size() + kernel["counters"].keys().size());
-}
 
 TEST(Api, RunsWorkloadsAsTheCommandDoes) {
   Scratch scratch;
@@ -52,7 +37,7 @@ TEST(Api, RunsWorkloadsAsTheCommandDoes) {
     for (const Json &kernel : expected["kernels"].items()) {
       ASSERT_EQ(sectorlab_run_kernel(gpu, &name, nullptr, nullptr), SECTORLAB_OK);
       EXPECT_EQ(name, kernel["name"].text());
-      expect_counters_of(kernel, gpu);
+      EXPECT_EQ(differing_counters(kernel, gpu), "");
     }
     EXPECT_EQ(sectorlab_run_kernel(gpu, &name, nullptr, nullptr), SECTORLAB_OK);
     EXPECT_EQ(name, nullptr);

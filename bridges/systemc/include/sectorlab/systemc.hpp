@@ -7,11 +7,12 @@
 //                     which must not be killed or reset meanwhile
 //   nb_transport_fw   all four phases; END_REQ waits while the socket has `depth` transactions
 //   transport_dbg     all bytes or none, as sectorlab_debug allows; only through an SM's link
-//   DMI               is refused, as it would go round the caches
+//   DMI               is refused, as it would bypass the caches
 //
 // A transfer may have any alignment and length, byte enables and a streaming width. Each socket is
 // a port of sectorlab/port.h, so a write through an L1 is posted, and L1s are not coherent.
-// A broken protocol or a failed model is an SC_REPORT_ERROR of the type "sectorlab".
+// A broken protocol or a failed model is an SC_REPORT_ERROR of the type "sectorlab". The lines of
+// sectorlab_notes are each an SC_REPORT_INFO or an SC_REPORT_WARNING of the type "sectorlab/notes".
 #ifndef SECTORLAB_SYSTEMC_HPP
 #define SECTORLAB_SYSTEMC_HPP
 
@@ -25,6 +26,8 @@
 #include <deque>
 #include <list>
 #include <memory>
+#include <set>
+#include <sstream>
 #include <string>
 #include <vector>
 
@@ -34,6 +37,7 @@ template <unsigned BUS_WIDTH = 32> class tlm_target : public sc_core::sc_module 
 public:
   // Makes a socket for each link and starts the GPU, which is loaded and has any components of
   // yours. The GPU must outlive the simulation, and only this module may simulate it.
+  // With no links, a workload gives exactly the results of `sectorlab run`.
   tlm_target(const sc_core::sc_module_name &name, sectorlab_gpu *gpu,
              const std::vector<std::string> &links = {"sm0.l1"}, unsigned depth = 64)
       : sc_core::sc_module(name), gpu_(gpu), depth_(std::max(depth, 1U)) {
@@ -42,6 +46,7 @@ public:
       check(sectorlab_attach(gpu, link.c_str(), &lanes_.back()->port));
     }
     check(sectorlab_start(gpu));
+    report_notes();
     using SC_CURRENT_USER_MODULE = tlm_target;
     SC_METHOD(step);
     sensitive << wake_;
@@ -60,12 +65,36 @@ public:
     wait_for(fence);
   }
 
+  // Runs the next kernel of the workload from sectorlab_open_workload, in SystemC's time, and
+  // returns its name; or NULL if none is left. It starts once the sockets' accesses are done, and
+  // new ones then share the links with it. For one thread at a time.
+  const char *run_kernel() {
+    while (accesses_under_way_)
+      sc_core::wait(work_ended_);
+    const char *kernel = nullptr;
+    if (!catch_up() || !check(sectorlab_begin_kernel(gpu_, &kernel)))
+      return nullptr;
+    report_notes();
+    kernel_is_running_ = kernel != nullptr;
+    wake_.notify(sc_core::SC_ZERO_TIME);
+    while (kernel_is_running_)
+      sc_core::wait(work_ended_);
+    return kernel_has_failed_ ? nullptr : kernel;
+  }
+
+  // sectorlab_finish, which writes the waveform. For when sc_start has returned for the last time.
+  void finish() {
+    sectorlab_status status = sectorlab_finish(gpu_);
+    report_notes();
+    check(status);
+  }
+
 private:
   using payload = tlm::tlm_generic_payload;
   using sc_time = sc_core::sc_time;
   struct lane;
 
-  enum : unsigned { MOST_BYTES = 64 << 20, MOST_BEATS = 1 << 16 };
+  enum : unsigned { MAX_BYTES = 64 << 20, MAX_BEATS = 1 << 16 };
 
   struct transaction {
     lane *from = nullptr;
@@ -159,6 +188,20 @@ private:
     return status == SECTORLAB_OK;
   }
 
+  void report_notes() {
+    std::istringstream lines(sectorlab_notes(gpu_));
+    for (std::string line; std::getline(lines, line);) {
+      if (!reported_notes_.insert(line).second)
+        continue;
+      std::string text = name() + line.substr(std::min(line.find(':'), line.size()));
+      if (line.compare(0, 5, "note:") == 0) {
+        SC_REPORT_INFO("sectorlab/notes", text.c_str());
+      } else {
+        SC_REPORT_WARNING("sectorlab/notes", text.c_str());
+      }
+    }
+  }
+
   // The resolution is a power of ten, so one of the two factors is 1.
   static uint64_t ratio(double value) { return std::max<uint64_t>(std::llround(value), 1); }
   static double tick_ps() { return sc_core::sc_get_time_resolution().to_seconds() * 1e12; }
@@ -170,6 +213,21 @@ private:
   static sc_time first_time_from(uint64_t time_ps) {
     uint64_t ps_each = ratio(tick_ps());
     return sc_time::from_value((time_ps + ps_each - 1) / ps_each * ratio(1 / tick_ps()));
+  }
+
+  // Brings the GPU to SystemC's time, unless the fences and flushes before a kernel have put it
+  // ahead.
+  bool catch_up() {
+    uint64_t until_ps = std::max(now_ps(), sectorlab_now_ps(gpu_));
+    if (kernel_is_running_) {
+      kernel_has_failed_ =
+          sectorlab_step_kernel(gpu_, until_ps, &kernel_is_running_) != SECTORLAB_OK;
+      if (!kernel_is_running_) {
+        report_notes();
+        work_ended_.notify(sc_core::SC_ZERO_TIME);
+      }
+    }
+    return check(sectorlab_advance(gpu_, until_ps)); // which repeats a failure of the kernel
   }
 
   void wake_at(const sc_time &time) { wake_.notify(time - sc_core::sc_time_stamp()); }
@@ -186,7 +244,7 @@ private:
     if (!data.is_read() && !data.is_write())
       return tlm::TLM_COMMAND_ERROR_RESPONSE;
     unsigned length = data.get_data_length(), width = std::min(data.get_streaming_width(), length);
-    if (!width || length > MOST_BYTES || (length - 1) / width >= MOST_BEATS)
+    if (!width || length > MAX_BYTES || (length - 1) / width >= MAX_BEATS)
       return tlm::TLM_BURST_ERROR_RESPONSE;
     if (width - 1 > UINT64_MAX - data.get_address())
       return tlm::TLM_ADDRESS_ERROR_RESPONSE;
@@ -216,6 +274,9 @@ private:
   // It runs inside the model, so the protocol's part is left to `step`.
   static sectorlab_status note_done(void *context, sectorlab_port *, const sectorlab_access *) {
     transaction &done = *static_cast<transaction *>(context);
+    tlm_target &owner = done.from->owner;
+    if (!--owner.accesses_under_way_)
+      owner.work_ended_.notify(sc_core::SC_ZERO_TIME);
     if (--done.beats_left)
       return SECTORLAB_OK;
     if (done.data && done.data->get_response_status() == tlm::TLM_INCOMPLETE_RESPONSE)
@@ -229,11 +290,12 @@ private:
 
   void send(transaction &sent, sectorlab_access access) {
     access.struct_size = sizeof access;
-    if (check(sectorlab_advance(gpu_, now_ps())) &&
-        check(sectorlab_send(sent.from->port, &access, note_done, &sent)))
+    if (catch_up() && check(sectorlab_send(sent.from->port, &access, note_done, &sent))) {
       sent.beats_left++;
-    else if (sent.data)
+      accesses_under_way_++;
+    } else if (sent.data) {
       sent.data->set_response_status(tlm::TLM_GENERIC_ERROR_RESPONSE);
+    }
     wake_for_model();
   }
 
@@ -312,7 +374,7 @@ private:
   }
 
   void step() {
-    if (!check(sectorlab_advance(gpu_, now_ps())))
+    if (!catch_up())
       return;
     for (const std::unique_ptr<lane> &each : lanes_)
       serve(*each);
@@ -322,7 +384,12 @@ private:
   sectorlab_gpu *gpu_;
   unsigned depth_;
   std::vector<std::unique_ptr<lane>> lanes_;
-  sc_core::sc_event wake_; // keeps only its earliest notice, so `step` gives all of them again
+  sc_core::sc_event wake_; // keeps only its earliest notification, so `step` repeats all of them
+  sc_core::sc_event work_ended_; // the kernel, or the last of the accesses
+  size_t accesses_under_way_ = 0;
+  int kernel_is_running_ = 0;
+  bool kernel_has_failed_ = false;
+  std::set<std::string> reported_notes_;
 };
 
 } // namespace sectorlab
