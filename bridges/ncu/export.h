@@ -70,3 +70,6 @@ bool sl_ncu_load(sl_ncu_export *export_file, sl_ncu_launch *launch, sl_error *er
 
 // The metric of that name, or NULL.
 const sl_ncu_metric *sl_ncu_find(const sl_ncu_launch *launch, const char *name);
+
+// The SM clock that ncu reports for the launch, or 0.
+double sl_ncu_reported_sm_mhz(const sl_ncu_launch *launch);

@@ -7,10 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-// The value of the first of these metrics that the launch has, or 0.
-#define FIRST_OF(launch, ...) first_of(launch, (const char *const[]){__VA_ARGS__, NULL})
-
-static double first_of(const sl_ncu_launch *launch, const char *const *names) {
+double sl_ncu_first_of(const sl_ncu_launch *launch, const char *const *names) {
   for (; *names; names++) {
     const sl_ncu_metric *metric = sl_ncu_find(launch, *names);
     if (metric && metric->value > 0)
@@ -49,7 +46,7 @@ static bool find_shape(const sl_ncu_launch *launch, const char *text, const char
   for (int i = 0; i < 3; i++) {
     char name[32];
     snprintf(name, sizeof name, "launch__%s_dim_%c", shape, 'x' + i);
-    dimensions[i] = as_count(FIRST_OF(launch, name));
+    dimensions[i] = as_count(SL_NCU_FIRST_OF(launch, name));
   }
   if (*text && !sl_ncu_parse_count(text, size) && !parse_dimensions(text, false, dimensions) &&
       !parse_dimensions(text, true, dimensions))
@@ -71,13 +68,20 @@ static uint32_t parse_capability(const char *text) {
   return tenths >= 10 && tenths < 1000 ? (uint32_t)tenths : 0;
 }
 
+double sl_ncu_reported_sm_mhz(const sl_ncu_launch *launch) {
+  return SL_NCU_FIRST_OF(launch, "gpc__cycles_elapsed.avg.per_second",
+                         "sm__cycles_elapsed.avg.per_second", "gpc__frequency", "SM Frequency") /
+         1e6;
+}
+
 static double sm_clock_mhz(const sl_ncu_launch *launch) {
-  double hz = FIRST_OF(launch, "gpc__cycles_elapsed.avg.per_second",
-                       "sm__cycles_elapsed.avg.per_second", "gpc__frequency", "SM Frequency");
-  double cycles = FIRST_OF(launch, "gpc__cycles_elapsed.avg", "sm__cycles_elapsed.avg",
-                           "gpc__cycles_elapsed.max", "sm__cycles_elapsed.max", "Elapsed Cycles");
-  double ns = FIRST_OF(launch, "gpu__time_duration.sum", "gpu__time_duration.avg", "Duration");
-  return hz > 0 ? hz / 1e6 : ns >= 1 ? cycles / ns * 1e3 : 0;
+  double mhz = sl_ncu_reported_sm_mhz(launch);
+  double cycles =
+      SL_NCU_FIRST_OF(launch, "gpc__cycles_elapsed.avg", "sm__cycles_elapsed.avg",
+                      "gpc__cycles_elapsed.max", "sm__cycles_elapsed.max", "Elapsed Cycles");
+  double ns =
+      SL_NCU_FIRST_OF(launch, "gpu__time_duration.sum", "gpu__time_duration.avg", "Duration");
+  return mhz > 0 ? mhz : ns >= 1 ? cycles / ns * 1e3 : 0;
 }
 
 static void describe_device(sl_ncu_launch *launch, const sl_ncu_run *rows, sl_arena *arena) {
@@ -91,10 +95,10 @@ static void describe_device(sl_ncu_launch *launch, const sl_ncu_run *rows, sl_ar
   launch->compute_capability = parse_capability(rows->fields[SL_COLUMN_CAPABILITY]);
   if (!launch->compute_capability)
     launch->compute_capability =
-        as_count(10 * FIRST_OF(launch, "device__attribute_compute_capability_major") +
-                 FIRST_OF(launch, "device__attribute_compute_capability_minor"));
-  launch->sm_count = as_count(
-      FIRST_OF(launch, "device__attribute_multiprocessor_count", "launch__sm_count", "# SMs"));
+        as_count(10 * SL_NCU_FIRST_OF(launch, "device__attribute_compute_capability_major") +
+                 SL_NCU_FIRST_OF(launch, "device__attribute_compute_capability_minor"));
+  launch->sm_count = as_count(SL_NCU_FIRST_OF(launch, "device__attribute_multiprocessor_count",
+                                              "launch__sm_count", "# SMs"));
   launch->sm_clock_mhz = sm_clock_mhz(launch);
 }
 
@@ -109,8 +113,8 @@ bool sl_ncu_describe_launch(sl_ncu_launch *launch, sl_ncu_export *result, sl_err
   if (*invocations && !sl_ncu_parse_count(invocations, &launch->invocations))
     return sl_fail_at(error, result->text.name, rows->line,
                       "the number of invocations '%.40s' is not a whole number", invocations);
-  launch->grid_size = as_count(FIRST_OF(launch, "launch__grid_size", "Grid Size"));
-  launch->block_size = as_count(FIRST_OF(launch, "launch__block_size", "Block Size"));
+  launch->grid_size = as_count(SL_NCU_FIRST_OF(launch, "launch__grid_size", "Grid Size"));
+  launch->block_size = as_count(SL_NCU_FIRST_OF(launch, "launch__block_size", "Block Size"));
   describe_device(launch, rows, &result->arena);
   if (!launch->compute_capability && *fields[SL_COLUMN_CAPABILITY] && !result->warnings.count)
     sl_warn(&result->warnings, SL_WARNING,

@@ -8,3 +8,8 @@ bool sl_ncu_describe_launch(sl_ncu_launch *launch, sl_ncu_export *result, sl_err
 
 // Which kind of metric names a described launch has.
 sl_ncu_source sl_ncu_source_of(const sl_ncu_launch *launch);
+
+// The first positive value among the metrics of these names, or 0.
+#define SL_NCU_FIRST_OF(launch, ...)                                                               \
+  sl_ncu_first_of(launch, (const char *const[]){__VA_ARGS__, NULL})
+double sl_ncu_first_of(const sl_ncu_launch *launch, const char *const *names);

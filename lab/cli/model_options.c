@@ -2,6 +2,7 @@
 
 #include "bridges/api/caveats.h"
 #include "bridges/api/inputs.h"
+#include "bridges/ncu/device.h"
 #include "lab/cli/outcome.h"
 
 #include <string.h>
@@ -31,6 +32,8 @@ static bool take_cache_control(void *target, const char *value, sl_error *error)
 const lab_option lab_gpu_options[] = {
     {"--gpu", "NAME", "a preset from `sectorlab gpus` (default: " LAB_DEFAULT_GPU ")", NULL,
      offsetof(lab_model_options, gpu)},
+    {"--gpu-like", "EXPORT", "the GPU that an ncu export was measured on", NULL,
+     offsetof(lab_model_options, like_path)},
     {"--config", "FILE", "a config of ours, or a gpgpusim.config", NULL,
      offsetof(lab_model_options, config_path)},
     {"--set", "KEY=VALUE", "change one key; `sectorlab gpus NAME` lists them", take_setting, 0},
@@ -54,19 +57,32 @@ bool lab_model_set(lab_model *model, const char *setting, const char *place, sl_
   return sl_config_set(&model->config, sl_trim(key), value + strspn(value, " "), place, error);
 }
 
-bool lab_model_read(lab_model *model, const lab_model_options *options, sl_error *error) {
+static bool read_gpu(lab_model *model, const lab_model_options *options, sl_error *error) {
   if (options->gpu && options->config_path)
     return sl_fail(error, SL_BAD_INPUT,
                    "give --gpu or --config, not both; a config can start with `base = %s`",
                    options->gpu);
+  if (options->like_path && (options->gpu || options->config_path))
+    return sl_fail(error, SL_BAD_INPUT, "give --gpu-like or %s, not both",
+                   options->gpu ? "--gpu" : "--config");
+  lab_note_input(options->config_path);
+  lab_note_input(options->like_path);
+  sl_config *config = &model->config;
+  if (options->like_launch)
+    return sl_config_like_launch(config, options->like_launch, options->like_path, &lab_warnings,
+                                 error);
+  if (options->like_path)
+    return sl_config_like_export(config, options->like_path, &lab_warnings, error);
+  if (options->config_path)
+    return sl_config_from_file(config, &model->notes, options->config_path, error);
+  return sl_config_from_preset(config, options->gpu ? options->gpu : LAB_DEFAULT_GPU, error);
+}
+
+bool lab_model_read(lab_model *model, const lab_model_options *options, sl_error *error) {
   model->fast = options->fast;
   model->check_data = options->check_data;
   model->notes = (sl_gpgpusim_notes){0};
-  lab_note_input(options->config_path);
-  if (options->config_path
-          ? !sl_config_from_file(&model->config, &model->notes, options->config_path, error)
-          : !sl_config_from_preset(&model->config, options->gpu ? options->gpu : LAB_DEFAULT_GPU,
-                                   error))
+  if (!read_gpu(model, options, error))
     return false;
   model->warm_caches = options->cache_control == LAB_CACHES_BY_CONFIG
                            ? model->notes.warm_caches

@@ -15,16 +15,21 @@ typedef enum lab_cache_control {
 } lab_cache_control;
 
 typedef struct lab_model_options {
-  const char *gpu, *config_path;
-  const char *settings[LAB_MAX_SETTINGS]; // each KEY=VALUE
+  const char *gpu, *config_path, *like_path;
+  const struct sl_ncu_launch *like_launch; // of the export at like_path, if that is read already
+  const char *settings[LAB_MAX_SETTINGS];  // each KEY=VALUE
   size_t setting_count;
   bool fast, check_data;
   lab_cache_control cache_control;
 } lab_model_options;
 
-// --gpu, --config and --set; and --mode, --cache-control and --check-data. The target of both is
-// a zeroed lab_model_options.
+// --gpu, --gpu-like, --config and --set; and --mode, --cache-control and --check-data. The target
+// of both is a zeroed lab_model_options.
 extern const lab_option lab_gpu_options[], lab_mode_options[];
+
+static inline bool lab_options_name_a_gpu(const lab_model_options *options) {
+  return options->gpu || options->config_path || options->like_path;
+}
 
 // A model as the options describe it.
 typedef struct lab_model {
@@ -33,7 +38,7 @@ typedef struct lab_model {
   sl_gpgpusim_notes notes;
 } lab_model;
 
-// Reads the preset or file, and applies the settings. More can be applied before it is settled.
+// Reads the preset, file or export, and applies the settings. More can follow before it is settled.
 bool lab_model_read(lab_model *model, const lab_model_options *options, sl_error *error);
 
 // Settles and validates the config, and adds what the user should know about it to lab_warnings.

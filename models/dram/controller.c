@@ -1,10 +1,12 @@
 #include "models/dram/controller.h"
 
-// The sectors to read for this request. Without masked writes, a write reads those it has in part.
+// The sectors to read for this request. Without masked writes, or with ECC, a write reads those
+// that it has in part.
 static unsigned sectors_to_read(const sl_config *config, const sl_payload *request) {
   if (sl_op_reads(request->op))
     return request->sectors;
-  return config->dram.masked_writes ? 0 : request->sectors & ~sl_sectors_covered(request->bytes);
+  bool masks = config->dram.masked_writes && config->dram.ecc == SL_ECC_NONE;
+  return masks ? 0 : request->sectors & ~sl_sectors_covered(request->bytes);
 }
 
 static void locate(sl_dram_controller *controller, sl_dram_source *source,

@@ -23,6 +23,7 @@ struct lab_pair {
   lab_defines defines;
   unsigned threads; // the value of --threads
   lab_model model;
+  const char *like_path;    // the export that the model was made from, or NULL
   const char *clock_source; // "export", "user" or "preset"
   sl_ncu_export export;
   lab_launches ours, exported; // against a summary, one of ours is all launches of a kernel

@@ -90,7 +90,7 @@ static bool prepare_pair(const correlate_options *options, lab_comparison *compa
       return sl_fail(error, error->status, "-D: %s", error->message);
   }
   return lab_pair_match(comparison, pair, options->mark, &options->aliases, error) &&
-         lab_pair_choose_gpu(comparison, pair, &options->model, error);
+         lab_pair_choose_gpu(pair, &options->model, error);
 }
 
 // Every pair is matched before the first is run, so that a mistake in the last costs no time.

@@ -1,4 +1,5 @@
 // Which GPU a pair is simulated on, and at which clock.
+#include "bridges/ncu/device.h"
 #include "lab/commands/correlate/pair.h"
 
 #include <math.h>
@@ -77,19 +78,21 @@ static void warn_of_other_gpus(const lab_pair *pair, const sl_ncu_launch *measur
             path, exported);
 }
 
-static void choose_clock(lab_pair *pair, double exported_mhz) {
+// With `is_corrected`, the config has the launch's clock already, scaled up if it read low.
+static void choose_clock(lab_pair *pair, double exported_mhz, bool is_corrected) {
   sl_config *config = &pair->model.config;
   sl_error ignored;
   const sl_param *key = sl_param_find(sl_config_keys, "clock.sm_mhz", &ignored);
   bool is_users = *config->origins[key - sl_config_keys].place;
   bool is_exported = exported_mhz >= key->min && exported_mhz <= key->max;
   pair->clock_source = is_users ? "user" : is_exported ? "export" : "preset";
-  if (is_exported && !is_users)
+  if (is_exported && !is_users && !is_corrected)
     config->clock.sm_mhz = round(exported_mhz);
+  double expected_mhz = is_corrected && !is_users ? exported_mhz : config->clock.sm_mhz;
   for (size_t i = 0; i < pair->exported.count; i++) {
     const lab_launch *exported = &pair->exported.list[i];
     double mhz = exported->launch->sm_clock_mhz;
-    if (exported->partner && mhz > 0 && fabs(mhz / config->clock.sm_mhz - 1) > CLOCK_TOLERANCE) {
+    if (exported->partner && mhz > 0 && fabs(mhz / expected_mhz - 1) > CLOCK_TOLERANCE) {
       sl_warn(&lab_warnings, SL_WARNING, "in %s, %s ran at %.0f MHz, and the model runs at %g MHz",
               pair->export_path, lab_shortened(exported->function, 60).text, mhz,
               config->clock.sm_mhz);
@@ -98,20 +101,28 @@ static void choose_clock(lab_pair *pair, double exported_mhz) {
   }
 }
 
-bool lab_pair_choose_gpu(lab_comparison *comparison, lab_pair *pair,
-                         const lab_model_options *options, sl_error *error) {
-  (void)comparison;
+bool lab_pair_choose_gpu(lab_pair *pair, const lab_model_options *options, sl_error *error) {
   const sl_ncu_launch *measured = longest_launch(pair);
   lab_model_options chosen = *options;
-  if (!options->gpu && !options->config_path)
-    chosen.gpu = preset_for(measured, &pair->model.config);
+  sl_error lacking = {0};
+  if (!lab_options_name_a_gpu(options) ||
+      (options->like_path && !strcmp(options->like_path, pair->export_path))) {
+    if (options->like_path || sl_ncu_check_device(measured, pair->export_path, &lacking)) {
+      chosen.like_path = pair->export_path;
+      chosen.like_launch = measured;
+    } else {
+      chosen.gpu = preset_for(measured, &pair->model.config);
+    }
+  }
   if (!lab_model_load(&pair->model, &chosen, error))
     return false;
-  if (!chosen.gpu && !chosen.config_path)
-    sl_warn(&lab_warnings, SL_WARNING,
-            "%s names no GPU that has a preset, so %s stands in; --gpu picks another",
-            pair->export_path, pair->model.config.name);
+  if (lacking.status != SL_OK)
+    sl_warn(&lab_warnings, SL_WARNING, "%s. %s %s stands in; --gpu picks another", lacking.message,
+            chosen.gpu ? "The preset" : "It names no GPU that has a preset, so",
+            pair->model.config.name);
+  pair->like_path = chosen.like_path;
   warn_of_other_gpus(pair, measured);
-  choose_clock(pair, measured->sm_clock_mhz);
+  choose_clock(pair, measured->sm_clock_mhz,
+               chosen.like_launch && sl_ncu_reported_sm_mhz(measured) > 0);
   return sl_config_settle(&pair->model.config, error);
 }

@@ -14,8 +14,7 @@ bool lab_pair_match(lab_comparison *comparison, lab_pair *pair, sl_decimal_mark 
 
 // Takes the GPU and the SM clock from the export where the options leave them open, and warns of
 // every disagreement between trace, export and config.
-bool lab_pair_choose_gpu(lab_comparison *comparison, lab_pair *pair,
-                         const lab_model_options *options, sl_error *error);
+bool lab_pair_choose_gpu(lab_pair *pair, const lab_model_options *options, sl_error *error);
 
 // Adds the matched kernels to the comparison, which has room for them: on a failure, those that
 // were finished.

@@ -6,6 +6,11 @@
 
 #include <string.h>
 
+static const lab_option like_options[] = {
+    {"--like", "EXPORT", "the same as --gpu-like", NULL, offsetof(lab_model_options, like_path)},
+    {0},
+};
+
 static const lab_option output_options[] = {
     {"--format", "FORMAT", "table (default) or json", lab_take_table_or_json, 0},
     {0},
@@ -87,14 +92,17 @@ static json_t *values_as_json(const sl_config *config) {
 static bool gpus(lab_arguments *arguments, sl_error *error) {
   lab_format format = LAB_TABLE;
   lab_model_options options = {0};
-  const lab_option_group groups[] = {
-      {"GPU", lab_gpu_options, &options}, {"Output", output_options, &format}, {0}};
+  const lab_option_group groups[] = {{"GPU", lab_gpu_options, &options},
+                                     {"GPU", like_options, &options},
+                                     {"Output", output_options, &format},
+                                     {0}};
   if (!lab_parse_arguments(arguments, groups, error))
     return false;
-  if (arguments->operand_count && options.gpu)
-    return sl_fail(error, SL_BAD_INPUT, "give NAME or --gpu, not both");
+  if (arguments->operand_count && (options.gpu || options.like_path))
+    return sl_fail(error, SL_BAD_INPUT, "give NAME or %s, not both",
+                   options.gpu ? "--gpu" : "--like");
   options.gpu = arguments->operand_count ? arguments->words[0] : options.gpu;
-  if (!options.gpu && !options.config_path && !options.setting_count)
+  if (!lab_options_name_a_gpu(&options) && !options.setting_count)
     return list_presets(format, error);
   lab_model model;
   if (!lab_model_load(&model, &options, error))
@@ -115,7 +123,8 @@ const lab_command lab_gpus_command = {
     .details =
         "Each value has a label: measured, second-hand, derived (from measurements), fitted,\n"
         "estimated, unverified, assumed (nothing is known) or set (by you).\n\n"
-        "Example:\n"
+        "Examples:\n"
+        "  sectorlab gpus --like export.csv\n"
         "  sectorlab gpus a4000 --set l2.ways=8 > mine.gpu\n",
     .main = gpus,
 };

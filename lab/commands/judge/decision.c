@@ -64,10 +64,14 @@ static next_steps steps_for(const lab_search *search) {
                                         lab_input_words(arena, &setup, true), steps.name);
   if (!sl_embedded_find(sl_builtin_kernels, setup.input))
     setup.input = seen_from_study(study, setup.input);
-  const char *lines =
-      sl_arena_format(arena, "[evidence %s]\nrun = %s\n%s = %s\n", steps.name,
-                      lab_input_words(arena, &setup, false), setup.gpu ? "gpu" : "config",
-                      setup.gpu ? setup.gpu : seen_from_study(study, setup.config_path));
+  const char *lines = sl_arena_format(
+      arena, "[evidence %s]\nrun = %s\n%s = %s\n", steps.name,
+      lab_input_words(arena, &setup, false),
+      setup.gpu         ? "gpu"
+      : setup.like_path ? "gpu_like"
+                        : "config",
+      setup.gpu ? setup.gpu
+                : seen_from_study(study, setup.like_path ? setup.like_path : setup.config_path));
   for (size_t i = 0; i < setup.settings.count; i++)
     if (!setup.settings.list[i].line)
       lines = sl_arena_format(arena, "%s%s = %s\n", lines, setup.settings.list[i].key,

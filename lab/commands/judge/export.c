@@ -76,21 +76,37 @@ static bool observe(const totals *sum, const char *path, lab_observation *observ
 // What the export chose is written into the setup, so that the printed commands repeat it.
 static bool choose_gpu(lab_study *study, lab_comparison *comparison, lab_pair *pair,
                        lab_setup *setup, sl_error *error) {
-  lab_model_options options = {
-      .gpu = setup->gpu, .config_path = setup->config_path, .cache_control = setup->cache_control};
+  lab_model_options options = {.gpu = setup->gpu,
+                               .config_path = setup->config_path,
+                               .like_path = setup->like_path,
+                               .cache_control = setup->cache_control};
   for (size_t i = 0; i < setup->settings.count; i++)
     options.settings[options.setting_count++] = sl_arena_format(
         &comparison->arena, "%s=%s", setup->settings.list[i].key, setup->settings.list[i].value);
-  if (!lab_pair_choose_gpu(comparison, pair, &options, error))
+  if (!lab_pair_choose_gpu(pair, &options, error))
     return false;
-  setup->gpu = setup->config_path ? NULL : pair->model.config.name;
+  const sl_config *config = &pair->model.config;
+  setup->like_path = pair->like_path;
+  setup->gpu = setup->config_path || setup->like_path ? NULL : config->name;
   if (!lab_setup_load(study, setup, error))
     return false;
-  if (strcmp(pair->clock_source, "export") != 0)
-    return true;
-  const char *mhz = sl_arena_format(&study->arena, "%.0f", pair->model.config.clock.sm_mhz);
-  return lab_settings_put(&setup->settings, (lab_setting){"clock.sm_mhz", mhz, 0}, &study->arena,
-                          error);
+  // These are the matched launch's, where --gpu-like may take another's.
+  const sl_config *loaded = &setup->model->config;
+  const struct {
+    const char *key;
+    double mhz;
+    bool is_needed;
+  } clocks[] = {
+      {"clock.sm_mhz", config->clock.sm_mhz, !strcmp(pair->clock_source, "export")},
+      {"clock.l2_mhz", config->clock.l2_mhz, config->clock.l2_mhz != loaded->clock.l2_mhz},
+      {"clock.dram_mhz", config->clock.dram_mhz, config->clock.dram_mhz != loaded->clock.dram_mhz}};
+  for (size_t i = 0; i < SL_COUNT(clocks); i++) {
+    lab_setting clock = {clocks[i].key, sl_arena_format(&study->arena, "%.10g", clocks[i].mhz), 0};
+    if (clocks[i].is_needed && !lab_settings_find(&setup->settings, clock.key) &&
+        !lab_settings_put(&setup->settings, clock, &study->arena, error))
+      return false;
+  }
+  return true;
 }
 
 static bool read_options(const lab_study *study, const lab_section *section, sl_decimal_mark *mark,

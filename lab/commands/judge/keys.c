@@ -14,6 +14,7 @@ static const struct {
     {"about", HEAD | HYPOTHESIS | EVIDENCE},
     {"gpu", HEAD | EVIDENCE},
     {"config", HEAD | EVIDENCE},
+    {"gpu_like", HEAD | EVIDENCE},
     {"cache_control", HEAD | EVIDENCE},
     {"metric", HEAD | EVIDENCE},
     {"source", HEAD | EVIDENCE},

@@ -5,7 +5,7 @@
 
 // Each config is read once. It stays unsettled, so that a run settles it as `sectorlab run` would.
 typedef struct lab_loaded_model {
-  const char *gpu, *config_path;
+  const char *gpu, *config_path, *like_path;
   lab_cache_control cache_control;
   lab_model model;
   struct lab_loaded_model *next;
@@ -51,17 +51,19 @@ bool lab_setup_load(lab_study *study, lab_setup *setup, sl_error *error) {
   lab_loaded_model *loaded = study->models;
   while (loaded && !(same_text(loaded->gpu, setup->gpu) &&
                      same_text(loaded->config_path, setup->config_path) &&
+                     same_text(loaded->like_path, setup->like_path) &&
                      loaded->cache_control == setup->cache_control))
     loaded = loaded->next;
   if (!loaded) {
     lab_model_options options = {.gpu = setup->gpu,
                                  .config_path = setup->config_path,
+                                 .like_path = setup->like_path,
                                  .cache_control = setup->cache_control};
     loaded = sl_arena_alloc(&study->arena, 1, sizeof *loaded);
     if (!loaded)
       return sl_fail_memory(error);
-    *loaded = (lab_loaded_model){setup->gpu, setup->config_path, setup->cache_control,
-                                 .next = study->models};
+    *loaded = (lab_loaded_model){setup->gpu, setup->config_path, setup->like_path,
+                                 setup->cache_control, .next = study->models};
     if (!lab_model_read(&loaded->model, &options, error))
       return false;
     sl_config settled = loaded->model.config;
@@ -70,7 +72,7 @@ bool lab_setup_load(lab_study *study, lab_setup *setup, sl_error *error) {
     study->models = loaded;
   }
   setup->model = &loaded->model;
-  setup->gpu = setup->config_path ? NULL : loaded->model.config.name;
+  setup->gpu = setup->config_path || setup->like_path ? NULL : loaded->model.config.name;
   return true;
 }
 
@@ -78,22 +80,27 @@ static bool read_gpu(lab_study *study, const lab_section *section, lab_setup *se
                      sl_error *error) {
   const lab_entry *gpu = lab_section_find(section, "gpu");
   const lab_entry *config = lab_section_find(section, "config");
+  const lab_entry *like = lab_section_find(section, "gpu_like");
   const lab_entry *caches = lab_section_find(section, "cache_control");
   if (gpu && config)
     return sl_fail_at(error, study->text.name, sl_max(gpu->line, config->line),
                       "give gpu or config, not both");
+  if (like && (gpu || config))
+    return sl_fail_at(error, study->text.name, like->line, "give gpu_like or %s, not both",
+                      gpu ? "gpu" : "config");
   if (caches) {
     unsigned index = 0;
     if (!sl_take_choice(caches->value, (const char *const[]){"all", "none", NULL}, &index, error))
       return lab_study_blame(study, caches->line, error);
     setup->cache_control = index ? LAB_CACHES_WARM : LAB_CACHES_EMPTY;
   }
-  if (!gpu && !config)
+  const lab_entry *given = gpu ? gpu : config ? config : like;
+  if (!given)
     return true;
   setup->gpu = gpu ? gpu->value : NULL;
   setup->config_path = config ? lab_study_path(study, config->value) : NULL;
-  return lab_setup_load(study, setup, error) ||
-         lab_study_blame(study, (gpu ? gpu : config)->line, error);
+  setup->like_path = like ? lab_study_path(study, like->value) : NULL;
+  return lab_setup_load(study, setup, error) || lab_study_blame(study, given->line, error);
 }
 
 bool lab_setup_read(lab_study *study, const lab_section *section, lab_setup *setup,
@@ -115,9 +122,10 @@ bool lab_study_setup(lab_study *study, const lab_model_options *options, lab_set
   *setup = (lab_setup){0};
   if (!lab_setup_read(study, &study->head, setup, error))
     return false;
-  if (options->gpu || options->config_path) {
+  if (lab_options_name_a_gpu(options)) {
     setup->gpu = options->gpu;
     setup->config_path = options->config_path;
+    setup->like_path = options->like_path;
   }
   for (size_t i = 0; i < options->setting_count; i++) {
     char key[128];

@@ -36,8 +36,8 @@ typedef struct lab_setup {
   const char *input;
   const char **defines; // each NAME=VALUE
   size_t define_count;
-  bool partial;                  // a trace may be cut
-  const char *gpu, *config_path; // one of them
+  bool partial;                              // a trace may be cut
+  const char *gpu, *config_path, *like_path; // one of them
   lab_cache_control cache_control;
   lab_settings settings;
   const lab_model *model; // the settings have yet to be applied to it

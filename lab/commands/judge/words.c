@@ -49,8 +49,9 @@ const char *lab_hypothesis_words(sl_arena *arena, const lab_hypothesis *hypothes
 const char *lab_run_words(sl_arena *arena, const lab_setup *setup,
                           const lab_hypothesis *hypothesis) {
   const char *line = lab_input_words(arena, setup, true);
-  line = setup->gpu ? add_option(arena, line, "--gpu", setup->gpu)
-                    : add_option(arena, line, "--config", setup->config_path);
+  line = setup->gpu         ? add_option(arena, line, "--gpu", setup->gpu)
+         : setup->like_path ? add_option(arena, line, "--gpu-like", setup->like_path)
+                            : add_option(arena, line, "--config", setup->config_path);
   if (setup->cache_control != LAB_CACHES_BY_CONFIG)
     line = add_option(arena, line, "--cache-control",
                       setup->cache_control == LAB_CACHES_WARM ? "none" : "all");

@@ -167,7 +167,9 @@ static bool run_sweep(sweep_options *options, const lab_arguments *arguments, sl
   if (!lab_model_read(&plan->model, &options->model, error) || !lab_plan_complete(plan, error) ||
       !lab_plan_take_fingerprint(plan, error))
     return false;
-  const char *config = options->model.config_path; // read once here, but again by each Slurm task
+  // It is read once here, but again by each Slurm task.
+  const char *config =
+      options->model.like_path ? options->model.like_path : options->model.config_path;
   if (options->slurm && config && !lab_snapshot_add_file(&plan->snapshot, config, error))
     return false;
   if (options->fingerprint && strcmp(options->fingerprint, plan->fingerprint) != 0)

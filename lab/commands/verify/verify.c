@@ -89,7 +89,7 @@ static bool choose_sizes(lab_campaign *campaign, const verify_options *options, 
 }
 
 static bool names_a_gpu(const lab_model_options *model) {
-  return model->gpu || model->config_path || model->setting_count;
+  return lab_options_name_a_gpu(model) || model->setting_count;
 }
 
 // A hash with the settings of one map of a GPU, and against its C function if it has its own.

@@ -134,6 +134,7 @@ static bool fail_unknown_gpu(const char *name, sl_error *error) {
   for (const sl_embedded *preset = sl_presets; preset->name; preset++)
     if (sl_preset_is_gpu(preset))
       sl_error_append(error, " %s", preset->name);
+  sl_error_append(error, "; --gpu-like makes any other from its ncu export");
   return false;
 }
 
@@ -155,12 +156,16 @@ static bool read_preset(sl_config *config, const char *name, sl_error *error) {
   return ok;
 }
 
+bool sl_config_from_base(sl_config *config, const char *name, const char *base, sl_error *error) {
+  sl_config_init(config, name);
+  return read_preset(config, base, error);
+}
+
 bool sl_config_from_preset(sl_config *config, const char *name, sl_error *error) {
   const sl_embedded *preset = find_preset(name);
   if (!preset || !sl_preset_is_gpu(preset))
     return fail_unknown_gpu(name, error);
-  sl_config_init(config, preset->name);
-  return read_preset(config, name, error);
+  return sl_config_from_base(config, preset->name, name, error);
 }
 
 bool sl_config_from_text(sl_config *config, sl_text *text, sl_error *error) {

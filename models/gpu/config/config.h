@@ -34,6 +34,7 @@ enum sl_miss_policy { SL_MISS_NO_ALLOCATE, SL_MISS_ALLOCATE, SL_MISS_FETCH, SL_M
 enum sl_copy_policy { SL_COPY_FILLS, SL_COPY_INVALIDATES, SL_COPY_IS_IGNORED };
 enum sl_placement { SL_PLACE_LINEAR, SL_PLACE_RANDOM };
 enum sl_refresh { SL_REFRESH_OFF, SL_REFRESH_CHANNEL, SL_REFRESH_BANK };
+enum sl_ecc { SL_ECC_NONE, SL_ECC_IN_BAND, SL_ECC_SIDE_BAND };
 enum sl_index_hash {
   SL_INDEX_PLAIN,
   SL_INDEX_XOR,
@@ -80,7 +81,7 @@ typedef struct sl_dram_timing {
 
 typedef struct sl_dram_config {
   uint32_t controllers, channels_per_controller, banks, bank_groups, row_bytes;
-  uint32_t scheduler, row_policy, refresh, masked_writes;
+  uint32_t scheduler, row_policy, refresh, masked_writes, ecc;
   uint32_t queue_depth, write_high_percent, write_low_percent, row_hit_limit;
   double latency_ns;
   sl_map_config map;
@@ -147,7 +148,8 @@ typedef struct sl_config {
 extern const sl_param sl_config_keys[];
 extern const char *const sl_label_names[SL_LABELS];
 
-// The presets. Those without a description of their own are parts that others build on.
+// The presets. Those without a description are generations and kinds of memory, which boards build
+// on.
 extern const sl_embedded sl_presets[];
 bool sl_preset_is_gpu(const sl_embedded *preset);
 
@@ -155,6 +157,9 @@ bool sl_preset_is_gpu(const sl_embedded *preset);
 void sl_config_init(sl_config *config, const char *name);
 
 bool sl_config_from_preset(sl_config *config, const char *name, sl_error *error);
+
+// As a config file that has only `base`, which may be a generation or a kind of memory.
+bool sl_config_from_base(sl_config *config, const char *name, const char *base, sl_error *error);
 
 // Reads a config in our own format. It starts from its `base`, or else from the initial values.
 bool sl_config_from_text(sl_config *config, sl_text *text, sl_error *error);

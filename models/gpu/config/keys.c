@@ -22,6 +22,7 @@ static const char *const policies[] = {"round-robin", "fixed", "oldest", NULL};
 static const char *const schedulers[] = {SL_DRAM_SCHEDULERS(WORD) NULL};
 static const char *const row_policies[] = {SL_ROW_POLICIES(WORD) NULL};
 static const char *const refreshes[] = {"off", "channel", "bank", NULL};
+static const char *const eccs[] = {"none", "in-band", "side-band", NULL};
 static const char *const slice_hashes[] = {"none", "xor", "ipoly", "random", "ipoly-modulo", NULL};
 static const char *const bank_hashes[] = {"none", "xor", "ipoly", NULL};
 
@@ -163,7 +164,8 @@ const sl_param sl_config_keys[] = {
   CHOICE("dram.scheduler", dram.scheduler, schedulers, "fr-fcfs", "row hits first and writes in runs, or strictly in the order of arrival"),
   CHOICE("dram.row_policy", dram.row_policy, row_policies, "open", "a row stays open, or closes once nothing waits for it"),
   CHOICE("dram.refresh", dram.refresh, refreshes, "bank", "what one refresh stalls"),
-  CHOICE("dram.masked_writes", dram.masked_writes, no_yes, "yes", "if not, as with ECC, writing part of a sector also reads it"),
+  CHOICE("dram.masked_writes", dram.masked_writes, no_yes, "yes", "if not, writing part of a sector also reads it"),
+  CHOICE("dram.ecc", dram.ecc, eccs, "none", "check bits lie among the data, as on GDDR, or have pins of their own, as on HBM; with either, writing part of a sector also reads it"),
   WHOLE("dram.queue_depth", dram.queue_depth, 1, 1024, "64", "reads that a channel can choose from, and as many writes"),
   WHOLE("dram.write_high_percent", dram.write_high_percent, 1, 100, "75", "writes start to drain when their queue is this full, or no read waits"),
   WHOLE("dram.write_low_percent", dram.write_low_percent, 0, 99, "25", "and give way to reads again at this level"),

@@ -111,9 +111,11 @@ TEST(DramScheduler, WritesDrainFromTheHighWatermarkToTheLow) {
 
 TEST(DramChannel, WithoutMaskedWritesEachPartlyWrittenSectorIsAlsoRead) {
   for (int lanes : {1, 8, 20, 32}) // eight lanes cover a sector
-    for (bool masked : {true, false}) {
-      Result result = run(NO_CACHES + string("dram.masked_writes=") + (masked ? "yes" : "no"),
-                          "block " + to_string(lanes) + "\n" + LINE_STORES, 10);
+    for (string setting : {"dram.masked_writes=yes", "dram.masked_writes=no", "dram.ecc=in-band",
+                           "dram.ecc=side-band"}) {
+      bool masked = setting.ends_with("yes");
+      Result result =
+          run(NO_CACHES + setting, "block " + to_string(lanes) + "\n" + LINE_STORES, 10);
       size_t reads = !masked && lanes % 8 ? 10 : 0, writes = 10 * size_t((lanes + 7) / 8);
       EXPECT_EQ(result.each(SL_READ, &Command::clock).size(), reads) << lanes;
       EXPECT_EQ(result.each(SL_WRITE, &Command::clock).size(), writes) << lanes;

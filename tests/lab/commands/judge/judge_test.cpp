@@ -231,7 +231,8 @@ TEST(Judge, TakesTheGpuAndClockOfARealExport) {
                                         "tolerance = 30%\nncu = " +
                                             shared_path("ncu/a4000-transposes-128.csv"))});
   EXPECT_THAT(survivors(verdicts), ElementsAre("preset"));
-  EXPECT_THAT(verdicts["evidence"][0]["run"].text(), HasSubstr("--gpu a4000 --set clock.sm_mhz="));
+  EXPECT_THAT(verdicts["evidence"][0]["run"].text(),
+              HasSubstr("transposes-128.csv --set clock.sm_mhz="));
 }
 
 // One copy never merges, whatever the settings say, and the other loses bytes.

@@ -244,7 +244,7 @@ TEST(Run, RefusesEachMistakeWithOneMessage) {
   expect_refusal({"run", "copy", "--cosin", "rtl"}, "did you mean --cosim?");
   expect_refusal({"run", "copy", "--cosim", "cache=rtl"}, "'cache' is not merge, arbiter");
   expect_refusal({"run", "copy", "--gpu"}, "--gpu needs a value");
-  expect_refusal({"run", "copy", "--gpu", "ampere"}, "the presets are a100-claims a4000");
+  expect_refusal({"run", "copy", "--gpu", "ampere"}, "the presets are a100-claims a100 a40");
   expect_refusal({"run", "gatherr"}, "did you mean gather?");
   expect_refusal({"run", scratch.path("none")}, scratch.path("none") + ": ");
   expect_refusal({"run", scratch.write("a.kernel", "launch k\n  lode a[0]\nend\n")},
@@ -316,7 +316,8 @@ TEST(Config, EachPresetPrintsAsAConfigThatGivesTheSameResult) {
     }
   }
   EXPECT_THAT(names, testing::UnorderedElementsAre("rtx3060m", "a4000", "rtx3070", "rtx4090", "t4",
-                                                   "rtx2080s", "a100-claims"));
+                                                   "rtx2080s", "a100-claims", "v100", "a100", "a40",
+                                                   "l40", "h100", "gh200", "b200"));
 }
 
 TEST(Ncu, PrintsAnExportInUnscaledUnits) {
