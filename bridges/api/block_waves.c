@@ -66,7 +66,7 @@ sl_block *sl_block_waves_wrap(sl_waves *waves, const sl_block_site *site, const 
   sl_port ports[SL_MAX_PORTS];
   size_t count = sl_block_ports(&site->shape, ports);
   return sl_waves_wrap(waves, inner, site->name, side, ports, count,
-                       site->shape.kind == SL_SET_HASH ? NULL : site->clock);
+                       sl_is_clocked(&site->shape) ? site->clock : NULL);
 }
 
 static sl_block *watch(void *context, const sl_block_site *site, const char *side,

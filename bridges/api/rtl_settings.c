@@ -4,16 +4,20 @@
 
 #include <string.h>
 
-enum { SET_MAPS = 1 << SL_ROLE_L1_SET | 1 << SL_ROLE_L2_SET };
-
 unsigned sl_roles_named(const char *block, sl_error *error) {
-  const char *names[SL_ROLES + 2] = {[SL_ROLES] = "hash"};
-  for (unsigned role = 0; role < SL_ROLES; role++)
-    names[role] = sl_block_role_name((sl_block_role)role);
-  unsigned index = 0;
-  if (!sl_take_choice(block, names, &index, error))
-    return 0;
-  return index == SL_ROLES ? SET_MAPS : 1U << index;
+  const char *names[SL_ROLES + SL_BLOCK_KINDS + 1] = {0};
+  unsigned roles[SL_COUNT(names)] = {0}, count = 0, index = 0;
+  for (; count < SL_ROLES; count++) {
+    names[count] = sl_block_role_name((sl_block_role)count);
+    roles[count] = 1U << count;
+  }
+  for (sl_block_kind kind = 0; kind < SL_BLOCK_KINDS; kind++) {
+    if (!sl_has_several_roles(kind))
+      continue;
+    names[count] = sl_block_word(kind);
+    roles[count++] = sl_main_roles(kind);
+  }
+  return sl_take_choice(block, names, &index, error) ? roles[index] : 0;
 }
 
 // Splits BLOCK=VALUE.
@@ -69,7 +73,7 @@ static bool take_file(void *target, const char *value, sl_error *error) {
   if (!roles || !*file)
     return roles && sl_fail(error, SL_BAD_INPUT, "'%s' names no file", value);
   for (unsigned left = roles; left; left &= left - 1)
-    ((sl_rtl_settings *)target)->roles[sl_lowest_bit(left)].is_any_hash = roles == SET_MAPS;
+    ((sl_rtl_settings *)target)->roles[sl_lowest_bit(left)].is_any_hash = sl_popcount(roles) > 1;
   return add_word(target, offsetof(sl_role_settings, files), value, error);
 }
 
@@ -105,7 +109,7 @@ bool sl_take_rtl_timeout(void *target, const char *value, sl_error *error) {
 const sl_option sl_rtl_failure_options[] = {FAILURE_OPTIONS, {0}};
 
 const sl_option sl_cosim_options[] = {
-    {"--cosim", "[BLOCK=]MODE", "run all three blocks, or one, as c (default), rtl or lockstep",
+    {"--cosim", "[BLOCK=]MODE", "run all blocks, or one, as c (default), rtl or lockstep",
      take_cosim, 0},
     {"--rtl", "BLOCK=FILE", "use your own Verilog; repeat it for more files", take_file, 0},
     {"--rtl-top", "BLOCK=NAME", "its top module", take_top, 0},
@@ -146,7 +150,7 @@ bool sl_rtl_resolve(const sl_rtl_settings *settings, sl_rtl_source sources[SL_RO
     if (!sl_rtl_source_of(role, sl_block_role_name((sl_block_role)number), &config->rtl,
                           &sources[number], error))
       return false;
-    bool follows = is_users || (number != SL_ROLE_L2_SLICE && number != SL_ROLE_DRAM);
+    bool follows = is_users || !sl_role_descriptor_of((sl_block_role)number)->is_opt_in;
     sl_cosim_mode mode = role->has_mode ? role->mode : follows ? settings->mode : SL_COSIM_C;
     config->roles[number] =
         (sl_cosim_choice){is_users && mode == SL_COSIM_C ? SL_COSIM_RTL : mode,

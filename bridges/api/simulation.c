@@ -23,7 +23,7 @@ static bool make_block(void *context, const sl_block_site *site, sl_block **bloc
   sl_block_factory cosim = sl_cosim_factory(simulation->cosim);
   if (!cosim.make(cosim.context, site, block, error))
     return false;
-  if (*block || !simulation->recorder.waves || site->shape.kind == SL_SET_HASH)
+  if (*block || !simulation->recorder.waves || !sl_is_clocked(&site->shape))
     return true;
   sl_block *reference = sl_reference_create(&site->shape);
   *block = reference ? sl_block_waves_wrap(simulation->recorder.waves, site, "c", reference) : NULL;
@@ -54,15 +54,6 @@ static bool open_waves(sl_simulation *simulation, sl_cosim_config *cosim, sl_err
   return simulation->recorder.waves;
 }
 
-static const char *absence_of(const sl_config *config, sl_block_role role) {
-  if (role == SL_ROLE_MERGE)
-    return "merge.entries is 0";
-  if (role == SL_ROLE_ARBITER)
-    return "--mode fast has no arbiters";
-  return role == SL_ROLE_L1_SET && config->l1.kind == SL_CACHE_NONE ? "l1.kind is none"
-                                                                    : "l2.kind is none";
-}
-
 // Says so wherever RTL was asked for and no instance of it was made.
 static bool check_roles(const sl_simulation *simulation, const sl_cosim_config *cosim,
                         sl_error *error) {
@@ -73,16 +64,16 @@ static bool check_roles(const sl_simulation *simulation, const sl_cosim_config *
       continue;
     if (report.stayed_in_c)
       sl_warn(simulation->options.warnings, SL_NOTE,
-              "%s stays in C, since set_hash cannot express it; --rtl %s=FILE takes a module "
+              "%s stays in C, since %s cannot express it; --rtl %s=FILE takes a module "
               "with the whole function",
-              name, name);
+              name, sl_block_kind_name(sl_block_kind_of(role)), name);
     else if (cosim->roles[role].source)
       return sl_fail(error, SL_BAD_INPUT, "%s is never used: there is no %s to replace, as %s",
                      cosim->roles[role].source->files[0], name,
-                     absence_of(simulation->options.config, role));
+                     sl_role_descriptor_of(role)->absence);
     else
       sl_warn(simulation->options.warnings, SL_NOTE, "no %s runs in RTL, as %s", name,
-              absence_of(simulation->options.config, role));
+              sl_role_descriptor_of(role)->absence);
   }
   return true;
 }

@@ -1,10 +1,7 @@
-// Checks what any correct block must do, whatever its policy. docs/blocks.md lists the rules.
-//
-// The checker only watches: it evaluates and ticks the block exactly when its own caller does.
+// Checks a block against its contract. It evaluates and ticks the block only when its caller does.
 #pragma once
 
 #include "models/blocks/contract.h"
 
-// A block that behaves as `inner` until that breaks a rule, and then fails with SL_CHECK_FAILED.
-// It takes over `inner` even if it returns NULL, as it does if that is NULL or there is no memory.
+// A monitor that fails with SL_CHECK_FAILED once `inner` breaks a rule.
 sl_block *sl_contract_create(const sl_block_site *site, sl_block *inner);

@@ -1,23 +1,23 @@
 #include "bridges/testbench/lockstep.h"
 
-#include <stdlib.h>
+#include "bridges/testbench/monitor.h"
+
 #include <string.h>
 
 enum { WIDEST_SHOWN_BITS = 128 };
 
 typedef struct lockstep {
-  sl_block block;
-  sl_block *c, *rtl;
+  sl_monitor monitor; // of the reference model
+  sl_block *rtl;
   sl_lockstep_tally *tally;
   size_t pins_size;
-  sl_block_site site;
 } lockstep;
 
-static bool mismatch(const lockstep *self, const sl_port *port, const uint8_t *c,
+static bool mismatch(const lockstep *self, const sl_block_port *port, const uint8_t *c,
                      const uint8_t *rtl, sl_error *error) {
   self->tally->mismatches++;
   memcpy(&self->tally->rtl_pins, rtl, self->pins_size);
-  sl_site_error(&self->site, error, "mismatch on %s: C has ", port->name);
+  sl_site_error(&self->monitor.site, error, "mismatch on %s: C has ", port->name);
   if (port->bits <= WIDEST_SHOWN_BITS) {
     sl_append_port_value(error, port, c);
     sl_error_append(error, ", RTL has ");
@@ -36,12 +36,13 @@ static bool evaluate(sl_block *block, void *pins, sl_error *error) {
   lockstep *self = (lockstep *)block;
   _Alignas(64) uint8_t rtl_pins[sizeof(sl_any_pins)]; // the C side works on the caller's
   memcpy(rtl_pins, pins, self->pins_size);
-  if (!sl_block_evaluate(self->c, pins, error) || !sl_block_evaluate(self->rtl, rtl_pins, error))
+  if (!sl_block_evaluate(self->monitor.inner, pins, error) ||
+      !sl_block_evaluate(self->rtl, rtl_pins, error))
     return false;
   self->tally->compared++;
-  sl_port port;
+  sl_block_port port;
   if (memcmp(pins, rtl_pins, self->pins_size) != 0 &&
-      sl_pins_differ(&self->site.shape, SL_OUTPUT, pins, rtl_pins, &port))
+      sl_pins_differ(&self->monitor.site.shape, SL_OUTPUT, pins, rtl_pins, &port))
     return mismatch(self, &port, pins, rtl_pins, error);
   return true;
 }
@@ -49,34 +50,26 @@ static bool evaluate(sl_block *block, void *pins, sl_error *error) {
 // The two sides agreed on the pins at the last evaluation, so one set serves both.
 static bool tick(sl_block *block, void *pins, sl_error *error) {
   lockstep *self = (lockstep *)block;
-  return sl_block_tick(self->c, pins, error) && sl_block_tick(self->rtl, pins, error);
+  return sl_block_tick(self->monitor.inner, pins, error) && sl_block_tick(self->rtl, pins, error);
 }
 
 static void destroy(sl_block *block) {
-  lockstep *self = (lockstep *)block;
-  sl_block_destroy(self->c);
-  sl_block_destroy(self->rtl);
-  free(self);
+  sl_block *rtl = ((lockstep *)block)->rtl;
+  sl_monitor_destroy(block);
+  sl_block_destroy(rtl);
 }
 
 sl_block *sl_lockstep_create(const sl_block_site *site, sl_block *c, sl_block *rtl,
                              sl_lockstep_tally *tally) {
   static const sl_block_ops ops = {evaluate, tick, destroy, NULL};
-  lockstep *self = c && rtl ? malloc(sizeof *self) : NULL;
+  lockstep *self = sl_monitor_create(sizeof *self, &ops, site, c);
   if (!self) {
-    sl_block_destroy(c);
     sl_block_destroy(rtl);
     return NULL;
   }
-  *self = (lockstep){.block = {&ops},
-                     .site = *site,
-                     .c = c,
-                     .rtl = rtl,
-                     .tally = tally,
-                     .pins_size = sl_block_pins_size(site->shape.kind)};
-  return &self->block;
-}
-
-sl_block *sl_site_reference(const sl_block_site *site) {
-  return site->native_map ? sl_native_hash_create(site) : sl_reference_create(&site->shape);
+  *self = (lockstep){self->monitor, rtl, tally, sl_pins_size(&site->shape)};
+  if (rtl)
+    return &self->monitor.block;
+  destroy(&self->monitor.block);
+  return NULL;
 }

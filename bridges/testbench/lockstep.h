@@ -1,16 +1,13 @@
-// Runs a block's C side and its RTL side together, and compares them.
+// Runs a block's reference model and its RTL together, and compares them.
 #pragma once
 
-#include "models/blocks/pins.h"
+#include "models/blocks/descriptor.h"
 
 typedef struct sl_lockstep_tally {
   uint64_t compared; // evaluations
   uint64_t mismatches;
   sl_any_pins rtl_pins; // at the last of those
 } sl_lockstep_tally;
-
-// The C side of a site: its native map if it has one, or else the twin. NULL if there is no memory.
-sl_block *sl_site_reference(const sl_block_site *site);
 
 // A block that feeds both sides and compares every output at every evaluation. A mismatch fails
 // with SL_CHECK_FAILED, the cycle, the instance, the port and both values. It takes over both

@@ -1,11 +1,14 @@
-// Few pins change from one step to the next. So only the newest step's pins are kept whole, and
-// each step notes what the pieces that it changed held before. A tape is then made from the end.
+// Few pins change from one step to the next. So only the newest step's pins are kept whole, and a
+// ring keeps the old values of the 16-byte pieces that each step changed. Undoing the steps from
+// the newest to the oldest gives the stimulus.
 #include "bridges/testbench/recording.h"
+
+#include "bridges/testbench/monitor.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { FEWEST_STEPS = 16, PIECE_BYTES = 16, PREFETCHED_CELLS = 8 };
+enum { MIN_STEPS = 16, PIECE_BYTES = SL_PINS_ALIGNMENT, PREFETCHED_CELLS = 8 };
 
 typedef struct step_note {
   uint64_t cycle;
@@ -23,22 +26,15 @@ typedef union cell {
 _Static_assert(sizeof(sl_any_pins) / PIECE_BYTES < 31, "`changed` has a bit for each piece");
 
 struct sl_recording {
-  sl_block block;
-  sl_block *inner;
+  sl_monitor monitor;
   cell *ring; // has room for `max_steps` that change everything
   size_t cells, next_cell;
   size_t steps, max_steps;
-  size_t pins_size;
+  size_t pieces, settings_pieces; // of the pins; and of those at their start that are all settings
   bool has_failed;
-  sl_block_site site;
   sl_recordings *shared;
   sl_any_pins pins;
 };
-
-// The last piece may overlap the one before it.
-static size_t piece_offset(const sl_recording *self, unsigned piece) {
-  return sl_min((size_t)piece * PIECE_BYTES, self->pins_size - PIECE_BYTES);
-}
 
 static size_t cell_before(const sl_recording *self, size_t index) {
   return (index ? index : self->cells) - 1;
@@ -60,9 +56,9 @@ static bool fail(sl_recording *self) {
 
 // This waits for the first evaluation, when it is known how many blocks share the memory.
 static bool make_ring(sl_recording *self) {
-  size_t step_bytes = sl_stimulus_start(&self->site.shape).step_bytes;
-  self->max_steps = sl_max(self->shared->bytes / self->shared->blocks / step_bytes, FEWEST_STEPS);
-  self->cells = self->max_steps * (sl_divide_up(self->pins_size, PIECE_BYTES) + 1);
+  size_t step_bytes = sl_stimulus_start(&self->monitor.site.shape).step_bytes;
+  self->max_steps = sl_max(self->shared->bytes / self->shared->blocks / step_bytes, MIN_STEPS);
+  self->cells = self->max_steps * (self->pieces + 1);
   self->ring = malloc((self->cells + PREFETCHED_CELLS) * sizeof(cell));
   return self->ring;
 }
@@ -77,51 +73,37 @@ static uint32_t differs(const char *a, const char *b) {
 #endif
 }
 
-static inline uint32_t differences(const char *a, const char *b, size_t size) {
-  size_t last = size - PIECE_BYTES, pieces = sl_divide_up(last, PIECE_BYTES);
-  uint32_t changed = differs(a + last, b + last) << pieces;
-#pragma GCC unroll 32
-  for (size_t piece = 0; piece < pieces; piece++)
-    changed |= differs(a + piece * PIECE_BYTES, b + piece * PIECE_BYTES) << piece;
-  return changed;
-}
-
-// Constant sizes make straight code. Mostly a hash keeps its masks, and a merge buffer all its
-// pins.
+// Most steps keep all their pins, or at least their settings, which one memcmp finds out.
 static uint32_t changed_pieces(const sl_recording *self, const char *pins) {
-  enum { MASKS = offsetof(sl_hash_pins, divisor_i) };
   const char *kept = (const char *)&self->pins;
-  if (self->site.shape.kind == SL_BANK_ARBITER)
-    return differences(kept, pins, sizeof(sl_arbiter_pins));
-  if (self->site.shape.kind == SL_MERGE_BUFFER)
-    return memcmp(kept, pins, sizeof(sl_merge_pins)) != 0
-               ? differences(kept, pins, sizeof(sl_merge_pins))
-               : 0;
-  return (memcmp(kept, pins, MASKS) != 0 ? differences(kept, pins, MASKS) : 0) |
-         differences(kept + MASKS, pins + MASKS, sizeof(sl_hash_pins) - MASKS)
-             << MASKS / PIECE_BYTES;
+  size_t likely_same = self->settings_pieces ? self->settings_pieces : self->pieces;
+  size_t piece = memcmp(kept, pins, likely_same * PIECE_BYTES) != 0 ? 0 : likely_same;
+  uint32_t changed = 0;
+  for (; piece < self->pieces; piece++)
+    changed |= differs(kept + piece * PIECE_BYTES, pins + piece * PIECE_BYTES) << piece;
+  return changed;
 }
 
 static void add_step(sl_recording *self, const char *pins) {
   char *kept = (char *)&self->pins;
   uint32_t changed = changed_pieces(self, pins);
   for (uint32_t left = changed; left; left &= left - 1) {
-    size_t offset = piece_offset(self, sl_lowest_bit(left));
+    size_t offset = (size_t)PIECE_BYTES * sl_lowest_bit(left);
     memcpy(add_cell(self)->piece, kept + offset, PIECE_BYTES);
     memcpy(kept + offset, pins + offset, PIECE_BYTES);
   }
-  add_cell(self)->note = (step_note){sl_site_cycle(&self->site), 1, changed & INT32_MAX,
-                                     self->site.shape.kind == SL_SET_HASH};
+  add_cell(self)->note = (step_note){sl_site_cycle(&self->monitor.site), 1, changed & INT32_MAX,
+                                     !sl_is_clocked(&self->monitor.site.shape)};
   self->steps += self->steps < self->max_steps;
 }
 
 static bool evaluate(sl_block *block, void *pins, sl_error *error) {
   sl_recording *self = (sl_recording *)block;
   if (self->has_failed)
-    return sl_block_evaluate(self->inner, pins, error);
+    return sl_block_evaluate(self->monitor.inner, pins, error);
   if (!self->ring && !make_ring(self))
     return sl_fail_memory(error);
-  bool passed = sl_block_evaluate(self->inner, pins, error);
+  bool passed = sl_block_evaluate(self->monitor.inner, pins, error);
   add_step(self, pins);
   return passed || fail(self);
 }
@@ -145,7 +127,7 @@ static bool tick(sl_block *block, void *pins, sl_error *error) {
   sl_recording *self = (sl_recording *)block;
   if (self->steps && !self->has_failed)
     note_tick(self);
-  return sl_block_tick(self->inner, pins, error) || fail(self);
+  return sl_block_tick(self->monitor.inner, pins, error) || fail(self);
 }
 
 static void destroy(sl_block *block) {
@@ -153,53 +135,46 @@ static void destroy(sl_block *block) {
   self->shared->blocks--;
   if (self->shared->failed == self)
     self->shared->failed = NULL;
-  sl_block_destroy(self->inner);
   free(self->ring);
-  free(self);
+  sl_monitor_destroy(block);
 }
 
 sl_block *sl_recording_create(const sl_block_site *site, sl_block *inner, sl_recordings *shared) {
   static const sl_block_ops ops = {evaluate, tick, destroy, NULL};
-  sl_recording *self = inner ? malloc(sizeof *self) : NULL;
-  if (!self) {
-    sl_block_destroy(inner);
+  sl_recording *self = sl_monitor_create(sizeof *self, &ops, site, inner);
+  if (!self)
     return NULL;
-  }
-  *self = (sl_recording){.block = {&ops},
-                         .inner = inner,
-                         .pins_size = sl_block_pins_size(site->shape.kind),
-                         .site = *site,
-                         .shared = shared};
-  memset(&self->pins, 0, sizeof self->pins);
+  sl_byte_range settings = sl_settings_of(&site->shape);
+  self->pieces = sl_pins_size(&site->shape) / PIECE_BYTES;
+  self->settings_pieces = (settings.offset + settings.size) / PIECE_BYTES;
+  self->shared = shared;
   shared->blocks++;
-  return &self->block;
+  return &self->monitor.block;
 }
 
 const sl_block_site *sl_recording_site(const sl_recording *recording) {
-  return &recording->site;
+  return &recording->monitor.site;
 }
 
 sl_stimulus sl_recording_stimulus(const sl_recording *recording) {
-  sl_stimulus tape = sl_stimulus_start(&recording->site.shape);
-  sl_any_pins pins;
-  memcpy(&pins, &recording->pins, sizeof pins);
+  sl_stimulus stimulus = sl_stimulus_start(&recording->monitor.site.shape);
+  sl_any_pins pins = recording->pins;
   for (size_t i = 0; i < recording->steps; i++)
-    sl_stimulus_add(&tape, &pins, 1, false);
+    sl_stimulus_add(&stimulus, &pins, 1, false);
 
   size_t at = recording->next_cell;
-  for (size_t i = tape.count; i--;) {
+  for (size_t i = stimulus.count; i--;) {
     at = cell_before(recording, at);
     step_note note = recording->ring[at].note;
-    sl_step *step = sl_stimulus_at(&tape, i);
+    sl_step *step = sl_stimulus_at(&stimulus, i);
     *step = (sl_step){note.cycle, note.repeats, note.ticks};
-    memcpy(step->pins, &pins, recording->pins_size);
-    for (unsigned piece = 31; piece--;) {
+    memcpy(step->pins, &pins, recording->pieces * PIECE_BYTES);
+    for (size_t piece = recording->pieces; piece--;) {
       if (!(note.changed >> piece & 1))
         continue;
       at = cell_before(recording, at);
-      memcpy((char *)&pins + piece_offset(recording, piece), recording->ring[at].piece,
-             PIECE_BYTES);
+      memcpy(pins.bytes + PIECE_BYTES * piece, recording->ring[at].piece, PIECE_BYTES);
     }
   }
-  return tape;
+  return stimulus;
 }

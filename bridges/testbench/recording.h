@@ -6,15 +6,14 @@
 // What the recorded blocks of one role share.
 typedef struct sl_recordings {
   size_t
-      bytes; // of all their tapes together, at most SL_STIMULUS_MAX_BYTES; taken as they are used
+      bytes; // of all their stimuli together, at most SL_STIMULUS_MAX_BYTES; taken as they are used
   size_t blocks;                     // that exist
   const struct sl_recording *failed; // the first that has failed, while it exists
 } sl_recordings;
 
 typedef struct sl_recording sl_recording;
 
-// A block that behaves as `inner`, and takes it over even if it returns NULL, as it does if that is
-// NULL or there is no memory.
+// A monitor that records.
 sl_block *sl_recording_create(const sl_block_site *site, sl_block *inner, sl_recordings *shared);
 
 const sl_block_site *sl_recording_site(const sl_recording *recording);

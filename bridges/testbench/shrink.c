@@ -5,8 +5,8 @@
 
 enum {
   MAX_LOOPED_CYCLES = 1 << 18,
-  REPEATED_STEPS = 16,      // at the end of a tape, each of which is tried on its own
-  MAX_POLISHED_STEPS = 256, // a longer tape is not worth clearing step by step
+  REPEATED_STEPS = 16,      // at the end of a stimulus, each of which is tried on its own
+  MAX_POLISHED_STEPS = 256, // a longer stimulus is not worth clearing step by step
 };
 
 typedef struct shrinker {
@@ -19,33 +19,32 @@ typedef struct span {
   size_t first, end;
 } span;
 
-static uint8_t *pins_at(const sl_stimulus *tape, size_t index) {
-  return (uint8_t *)sl_stimulus_at(tape, index)->pins;
+static uint8_t *pins_at(const sl_stimulus *stimulus, size_t index) {
+  return (uint8_t *)sl_stimulus_at(stimulus, index)->pins;
 }
 
 // Cutting out a reset must not change the settings under a running block.
-static void hold_settings(sl_stimulus *tape) {
-  sl_byte_range range = sl_settings_of(tape->shape.kind);
-  bool ends_in_reset = sl_pins_in_reset(tape->shape.kind, pins_at(tape, tape->count - 1));
-  for (size_t i = 1; i < tape->count - ends_in_reset; i++)
-    if (!sl_step_resets(tape->shape.kind, sl_stimulus_at(tape, i)))
-      memcpy(pins_at(tape, i) + range.first, pins_at(tape, i - 1) + range.first,
-             range.end - range.first);
+static void hold_settings(sl_stimulus *stimulus) {
+  sl_byte_range range = sl_settings_of(&stimulus->shape);
+  bool ends_in_reset = sl_pins_in_reset(&stimulus->shape, pins_at(stimulus, stimulus->count - 1));
+  for (size_t i = 1; i < stimulus->count - ends_in_reset; i++)
+    if (!sl_step_may_set_settings(&stimulus->shape, sl_stimulus_at(stimulus, i)))
+      memcpy(pins_at(stimulus, i) + range.offset, pins_at(stimulus, i - 1) + range.offset,
+             range.size);
 }
 
-static bool has_store_of_nothing(const sl_stimulus *tape) {
-  for (size_t i = 0; tape->shape.kind == SL_MERGE_BUFFER && i < tape->count; i++) {
-    const sl_merge_pins *pins = (const void *)pins_at(tape, i);
-    if (pins->in_valid_i && !sl_sectors_touched(pins->in_mask_i))
-      return true;
-  }
-  return false;
+static bool is_valid(const sl_stimulus *stimulus) {
+  sl_error ignored;
+  for (size_t i = 0; i < stimulus->count; i++)
+    if (!sl_inputs_are_valid(&stimulus->shape, pins_at(stimulus, i), &ignored))
+      return false;
+  return stimulus->count;
 }
 
-// Makes the trial tape the best one if it fails.
+// Makes the trial stimulus the best one if it fails.
 static bool try_trial(shrinker *self) {
   self->stopped |= self->trial.failed;
-  if (self->stopped || !self->trial.count || has_store_of_nothing(&self->trial))
+  if (self->stopped || !is_valid(&self->trial))
     return false;
   hold_settings(&self->trial);
   sl_verdict verdict = self->judge->play(self->judge->context, &self->trial);
@@ -69,7 +68,7 @@ static bool try_without(shrinker *self, span cut) {
   return try_trial(self);
 }
 
-// The shortest end of the tape that fails, or else the first loop of it that does.
+// The shortest end of the stimulus that fails, or else the first loop of it that does.
 static bool reproduce(shrinker *self, const sl_stimulus *recorded) {
   for (size_t kept = 1; kept < 2 * recorded->count && !self->stopped; kept *= 2) {
     self->trial.count = 0;
@@ -100,7 +99,7 @@ static bool clear_bits(uint8_t *bytes, span bits) {
   return changed;
 }
 
-static span bits_of(const sl_port *port) {
+static span bits_of(const sl_block_port *port) {
   return (span){8 * (size_t)port->offset, 8 * (size_t)port->offset + port->bits};
 }
 
@@ -122,36 +121,34 @@ static void clear(shrinker *self, span steps, span bits, size_t finest) {
 
 // Clears inputs in one step or in all, as whole ports or bit by bit.
 static void clear_inputs(shrinker *self, span steps, bool by_bit) {
-  sl_port ports[SL_MAX_PORTS];
-  sl_block_kind kind = self->best.shape.kind;
-  sl_byte_range settings = sl_settings_of(kind);
-  for (size_t p = sl_block_ports(&self->best.shape, ports); p--;) {
-    const sl_port *port = &ports[p];
-    bool is_setting = port->offset >= settings.first && port->offset < settings.end;
+  sl_port_list ports = sl_ports_of(&self->best.shape);
+  for (size_t p = ports.count; p--;) {
+    const sl_block_port *port = &ports.at[p];
     bool in_all = steps.end - steps.first == self->best.count;
-    if (port->direction == SL_OUTPUT || !strcmp(port->name, "rst_ni") ||
-        (is_setting && (self->judge->fixed_settings || (!in_all && kind != SL_SET_HASH))))
-      continue;
-    clear(self, steps, bits_of(port), by_bit ? 1 : port->bits);
+    bool keeps_settings =
+        self->judge->fixed_settings || (!in_all && sl_is_clocked(&self->best.shape));
+    if (!(port->traits & (SL_PORT_OUT | SL_PORT_RESET | (keeps_settings ? SL_PORT_SETTING : 0))))
+      clear(self, steps, bits_of(port), by_bit ? 1 : port->bits);
   }
 }
 
-// Drops the outputs, and makes one step of equal neighbours. The tape plays as it did.
-static void join_steps(sl_stimulus *tape) {
-  sl_port ports[SL_MAX_PORTS];
-  size_t port_count = sl_block_ports(&tape->shape, ports), kept = 0;
-  for (size_t i = 0; i < tape->count; i++) {
-    sl_step *step = sl_stimulus_at(tape, i), *last = kept ? sl_stimulus_at(tape, kept - 1) : NULL;
-    for (size_t p = 0; p < port_count; p++)
-      if (ports[p].direction == SL_OUTPUT)
-        clear_bits(pins_at(tape, i), bits_of(&ports[p]));
+// Drops the outputs, and makes one step of equal neighbours. The stimulus plays as it did.
+static void join_steps(sl_stimulus *stimulus) {
+  sl_port_list ports = sl_ports_of(&stimulus->shape);
+  size_t kept = 0;
+  for (size_t i = 0; i < stimulus->count; i++) {
+    sl_step *step = sl_stimulus_at(stimulus, i),
+            *last = kept ? sl_stimulus_at(stimulus, kept - 1) : NULL;
+    for (size_t p = 0; p < ports.count; p++)
+      if (ports.at[p].traits & SL_PORT_OUT)
+        clear_bits(pins_at(stimulus, i), bits_of(&ports.at[p]));
     if (last && last->ticks && step->ticks && step->repeats <= UINT32_MAX - last->repeats &&
-        memcmp(last->pins, step->pins, tape->step_bytes - sizeof *step) == 0)
+        memcmp(last->pins, step->pins, stimulus->step_bytes - sizeof *step) == 0)
       last->repeats += step->repeats;
     else
-      memmove(sl_stimulus_at(tape, kept++), step, tape->step_bytes);
+      memmove(sl_stimulus_at(stimulus, kept++), step, stimulus->step_bytes);
   }
-  tape->count = kept;
+  stimulus->count = kept;
 }
 
 // Tries without the evaluations that have no edge, and with an edge after the last.
@@ -175,21 +172,18 @@ static bool try_repeated(shrinker *self, const void *pins, uint32_t cycles) {
   return try_trial(self);
 }
 
-// A failure that takes a count of anything often comes with one step over and over. Under a fence,
-// each of those stores is also an entry and a write.
+// A failure that needs many events, such as a counter that overflows, often comes with one step
+// that is repeated.
 static void repeat_one_step(shrinker *self) {
   uint32_t cycles = (uint32_t)sl_min(sl_stimulus_cycles(&self->best), UINT32_MAX);
   size_t count = self->best.count;
+  bool (*intensify)(void *) = sl_descriptor_of(&self->best.shape)->stimulus->intensify;
   for (size_t back = 1; count > 1 && back <= sl_min(count, REPEATED_STEPS); back++) {
     sl_any_pins pins;
-    memcpy(&pins, pins_at(&self->best, count - back), sl_block_pins_size(self->best.shape.kind));
-    if (try_repeated(self, &pins, cycles))
-      return;
-    if (self->best.shape.kind != SL_MERGE_BUFFER || !pins.merge.in_valid_i ||
-        count <= REPEATED_STEPS)
-      continue;
-    pins.merge.fence_i = pins.merge.out_ready_i = 1;
-    if (try_repeated(self, &pins, cycles))
+    memcpy(&pins, pins_at(&self->best, count - back), sl_pins_size(&self->best.shape));
+    if (try_repeated(self, &pins, cycles) ||
+        (count > REPEATED_STEPS && intensify && intensify(&pins) &&
+         try_repeated(self, &pins, cycles)))
       return;
   }
 }
@@ -239,10 +233,10 @@ static void improve(shrinker *self) {
   join_steps(&self->best);
 }
 
-bool sl_shrink(sl_stimulus *tape, const sl_judge *judge) {
-  shrinker self = {judge, sl_stimulus_start(&tape->shape), sl_stimulus_start(&tape->shape), false,
-                   false};
-  bool fails = reproduce(&self, tape);
+bool sl_shrink(sl_stimulus *stimulus, const sl_judge *judge) {
+  shrinker self = {judge, sl_stimulus_start(&stimulus->shape), sl_stimulus_start(&stimulus->shape),
+                   false, false};
+  bool fails = reproduce(&self, stimulus);
   while (self.improved && !self.stopped) {
     self.improved = false;
     improve(&self);
@@ -250,8 +244,8 @@ bool sl_shrink(sl_stimulus *tape, const sl_judge *judge) {
   sl_stimulus_free(&self.trial);
   if (fails) {
     join_steps(&self.best);
-    sl_stimulus_free(tape);
-    *tape = self.best;
+    sl_stimulus_free(stimulus);
+    *stimulus = self.best;
   }
   return fails;
 }
@@ -272,7 +266,7 @@ bool sl_same_failure(const char *a, const char *b) {
     // In a module's own message the numbers tell one $fatal or assertion from another.
     if (!strncmp(a, "the module stopped", strlen("the module stopped")))
       return strncmp(a, b, strcspn(a, "\n")) == 0;
-    if (!strncmp(a, SL_IS_UNKNOWN, strlen(SL_IS_UNKNOWN))) // only a short tape shows the cause
+    if (!strncmp(a, SL_IS_UNKNOWN, strlen(SL_IS_UNKNOWN))) // only a short stimulus shows the cause
       return !strncmp(b, SL_IS_UNKNOWN, strlen(SL_IS_UNKNOWN));
     a = after_number(a);
     b = after_number(b);

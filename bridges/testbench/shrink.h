@@ -1,4 +1,4 @@
-// Turns a tape that makes a block fail into a short and plain one that does.
+// Turns a stimulus that makes a block fail into a short and plain one that does.
 //
 // It drops steps, shortens repeats and clears inputs bit by bit, and keeps each change after which
 // the block still fails. The result is a local minimum, unless the judge gives up first.
@@ -9,14 +9,14 @@
 typedef enum sl_verdict { SL_STIMULUS_PASSES, SL_STIMULUS_FAILS, SL_JUDGE_GIVES_UP } sl_verdict;
 
 typedef struct sl_judge {
-  sl_verdict (*play)(void *context, const sl_stimulus *tape); // on a new block
+  sl_verdict (*play)(void *context, const sl_stimulus *stimulus); // on a new block
   void *context;
   bool fixed_settings; // they must stay as they are
 } sl_judge;
 
-// The tape may be the end of a longer one. If it does not fail as it is, it is tried in a loop.
-// Returns false, and leaves the tape alone, if that does not fail either.
-bool sl_shrink(sl_stimulus *tape, const sl_judge *judge);
+// The stimulus may be the end of a longer one. If it does not fail as it is, it is tried in a loop.
+// Returns false, and leaves the stimulus alone, if that does not fail either.
+bool sl_shrink(sl_stimulus *stimulus, const sl_judge *judge);
 
 // What follows the port's name in the message about an output that is neither 0 nor 1.
 #define SL_IS_UNKNOWN " is unknown"

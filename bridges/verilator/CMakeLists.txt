@@ -20,7 +20,7 @@ execute_process(COMMAND ${VERILATOR} --getenv VERILATOR_ROOT COMMAND_ERROR_IS_FA
 # The C++ side. It is mostly Verilator's code, so it gets neither our warnings nor the sanitizers,
 # just as a module that is built at run time does not.
 add_library(sl_verilated STATIC shim/runtime.cpp)
-target_include_directories(sl_verilated PRIVATE shim)
+target_include_directories(sl_verilated PRIVATE shim ${PROJECT_SOURCE_DIR})
 target_include_directories(sl_verilated SYSTEM PRIVATE
   ${verilator_root}/include ${verilator_root}/include/vltstd)
 target_compile_options(sl_verilated PRIVATE -fno-sanitize=all -g0 -fPIC -fno-semantic-interposition)
@@ -34,22 +34,5 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   list(APPEND module_options -fno-tree-loop-distribute-patterns -fno-guess-branch-probability)
 endif()
 
-# Builds rtl/BLOCK.sv with the given NAME=VALUE parameters in. module.c lists these.
-function(sl_built_in name block)
-  set(folder ${CMAKE_CURRENT_BINARY_DIR}/${name})
-  set(source ${PROJECT_SOURCE_DIR}/rtl/${block}.sv)
-  set(script ${CMAKE_CURRENT_SOURCE_DIR}/verilate.cmake)
-  add_custom_command(OUTPUT ${folder}.cpp DEPENDS ${rtl_files} ${script} shim/options.f VERBATIM
-    COMMAND ${CMAKE_COMMAND} -DVERILATOR=${VERILATOR} -DNAME=${name} -DFOLDER=${folder}
-            -DSOURCE=${source} "-DPARAMETERS=${ARGN}" -P ${script})
-  target_sources(sl_verilated PRIVATE ${folder}.cpp)
-  set_source_files_properties(${folder}.cpp PROPERTIES
-    COMPILE_DEFINITIONS "SL_BUILT_IN;VL_INLINE_OPT=inline" COMPILE_OPTIONS "${module_options}")
-endfunction()
-
-sl_built_in(sl_shim_merge_16x128 merge_buffer ENTRIES=16 ENTRY_BYTES=128)
-sl_built_in(sl_shim_arbiter_64 bank_arbiter REQUESTERS=64)
-sl_built_in(sl_shim_arbiter_256 bank_arbiter REQUESTERS=256)
-sl_built_in(sl_shim_hash set_hash)
-
+include(built_in.cmake)
 target_link_libraries(sl_verilator PRIVATE sl_verilated)

@@ -3,6 +3,7 @@
 #include "bridges/verilator/compile.h"
 #include "bridges/verilator/library.h"
 #include "bridges/verilator/prune.h"
+#include "bridges/verilator/unit.h"
 #include "tlm/util/file.h"
 #include "tlm/util/folder.h"
 #include "tlm/util/text.h"
@@ -169,6 +170,7 @@ static bool find_key(const cache *self, request *wanted, sl_error *error) {
   wanted->key =
       hash_words(hash_text(hash_text(self->tools.shows_signals, block), searched ? here : ""),
                  sl_verilator_arguments(self->arena, wanted->shape, source));
+  wanted->key = hash_text(wanted->key, sl_unit_ports(self->arena, wanted->shape));
   for (const char *const *file = source->files; *file; file++) {
     size_t size;
     const char *bytes = sl_file_read(self->arena, *file, &size);
@@ -237,7 +239,7 @@ static const sl_module *build(const cache *self, const request *wanted, const ch
     return NULL;
   // Now, since the user may well edit a file while the compiler runs.
   const char *path = module_path(self, wanted, verilated.inputs);
-  if (!sl_compile_module(&self->tools, wanted->shape->kind, &verilated, error) ||
+  if (!sl_compile_module(&self->tools, wanted->shape, &verilated, error) ||
       !sl_file_move(sl_arena_format(self->arena, "%s/module.so", work), path, error) ||
       !record_inputs(self, wanted, &verilated, error))
     return NULL;

@@ -80,11 +80,9 @@ bool sl_compile_runtime(const sl_toolchain *tools, const char *folder, sl_error 
 sl_words sl_verilator_arguments(sl_arena *arena, const sl_block_shape *shape,
                                 const sl_rtl_source *source) {
   sl_words words = {.arena = arena};
-  if (shape->kind == SL_MERGE_BUFFER)
-    sl_words_add_all(&words, sl_arena_format(arena, "-GENTRIES=%u", shape->entries),
-                     sl_arena_format(arena, "-GENTRY_BYTES=%u", shape->entry_bytes));
-  if (shape->kind == SL_BANK_ARBITER)
-    sl_words_add(&words, sl_arena_format(arena, "-GREQUESTERS=%u", shape->requesters));
+  const sl_parameter *own = sl_descriptor_of(shape)->parameters;
+  for (size_t i = 0; own[i].name; i++)
+    sl_words_add(&words, sl_arena_format(arena, "-G%s=%u", own[i].name, shape->parameters[i]));
   for (const char *const *parameter = source->parameters; parameter && *parameter; parameter++)
     sl_words_add(&words, sl_arena_format(arena, "-G%s", *parameter));
   for (const char *const *folder = source->include_folders; folder && *folder; folder++)
@@ -225,6 +223,25 @@ static void add_library(const sl_toolchain *tools, const sl_rtl_source *source, 
   sl_words_add_all(command, "-I.", sl_arena_format(arena, "-I%s/include", tools->runtime));
 }
 
+static bool fail_to_verilate(const sl_block_shape *shape, const char *file, const char *output,
+                             sl_error *error) {
+  const sl_block_descriptor *block = sl_descriptor_of(shape);
+  // Warnings give way if they would push the first error out of the message.
+  const char *first = strstr(output, "%Error");
+  bool crowded = first && (size_t)(first - output) > sizeof error->message / 2;
+  sl_error_set_at(error, file, 0, "Verilator cannot make a %s of this:\n%s", block->module,
+                  crowded ? first : output);
+  const sl_parameter *own = block->parameters;
+  if (!own->name || !strstr(output, "were not found in the design"))
+    return false;
+  sl_error_append(error, "\nA %s needs the parameter%s %s", block->module, own[1].name ? "s" : "",
+                  own->name);
+  while ((++own)->name)
+    sl_error_append(error, " and %s", own->name);
+  sl_error_append(error, "; `sectorlab starter` writes one.");
+  return false;
+}
+
 bool sl_verilate(const sl_toolchain *tools, const sl_block_shape *shape,
                  const sl_rtl_source *source, sl_verilated *result, sl_error *error) {
   sl_arena *arena = tools->arena;
@@ -251,28 +268,17 @@ bool sl_verilate(const sl_toolchain *tools, const sl_block_shape *shape,
     if (!run_verilator(command, source, files, &outcome, error))
       return false;
   }
-  if (!outcome.succeeded) {
-    // Warnings give way if they would push the first error out of the message.
-    const char *first = strstr(outcome.output, "%Error");
-    bool crowded = first && (size_t)(first - outcome.output) > sizeof error->message / 2;
-    sl_error_set_at(error, source->files[0], 0, "Verilator cannot make a %s of this:\n%s",
-                    sl_block_kind_name(shape->kind), crowded ? first : outcome.output);
-    if (shape->kind != SL_SET_HASH && strstr(outcome.output, "were not found in the design"))
-      sl_error_append(error, "\nA %s needs %s; `sectorlab starter` writes one.",
-                      sl_block_kind_name(shape->kind),
-                      shape->kind == SL_MERGE_BUFFER ? "the parameters ENTRIES and ENTRY_BYTES"
-                                                     : "the parameter REQUESTERS");
-    return false;
-  }
+  if (!outcome.succeeded)
+    return fail_to_verilate(shape, source->files[0], outcome.output, error);
   result->warnings = strstr(outcome.output, "%Warning") ? outcome.output : "";
   return finish(tools, shape, source, result, error);
 }
 
-bool sl_compile_module(const sl_toolchain *tools, sl_block_kind kind, const sl_verilated *verilated,
-                       sl_error *error) {
+bool sl_compile_module(const sl_toolchain *tools, const sl_block_shape *shape,
+                       const sl_verilated *verilated, sl_error *error) {
   sl_arena *arena = tools->arena;
   const char *unit = sl_arena_format(arena, "%s/module.cpp", verilated->folder);
-  if (!sl_unit_write(arena, kind, verilated, unit, error))
+  if (!sl_unit_write(arena, shape, verilated, unit, error))
     return false;
   sl_words command = {.arena = arena};
   sl_words_add_list(&command, tools->compiler.items);

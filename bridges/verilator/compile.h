@@ -42,8 +42,8 @@ bool sl_verilate(const sl_toolchain *tools, const sl_block_shape *shape,
                  const sl_rtl_source *source, sl_verilated *result, sl_error *error);
 
 // Compiles the C++ that Verilator left in its folder to module.so there.
-bool sl_compile_module(const sl_toolchain *tools, sl_block_kind kind, const sl_verilated *verilated,
-                       sl_error *error);
+bool sl_compile_module(const sl_toolchain *tools, const sl_block_shape *shape,
+                       const sl_verilated *verilated, sl_error *error);
 
 // The text of a file that a tool has written, or NULL.
 char *sl_product_read(sl_arena *arena, const char *folder, const char *name, sl_error *error);

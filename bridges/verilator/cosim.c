@@ -5,8 +5,10 @@
 #include "bridges/verilator/unknowns.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-enum { HASH_RECORDING_SHARE = 16 }; // a hash has no state, so its last steps are enough
+// A combinational block has no state, so its last few steps are enough.
+enum { COMBINATIONAL_RECORDING_SHARE = 16 };
 
 typedef struct role_state {
   struct loaded {
@@ -38,8 +40,7 @@ void sl_cosim_destroy(sl_cosim *cosim) {
 }
 
 static bool same_parameters(const sl_block_shape *a, const sl_block_shape *b) {
-  return a->kind == b->kind && a->entries == b->entries && a->entry_bytes == b->entry_bytes &&
-         a->requesters == b->requesters;
+  return a->kind == b->kind && !memcmp(a->parameters, b->parameters, sizeof a->parameters);
 }
 
 static sl_block *watched(const sl_cosim_config *config, const sl_block_site *site, const char *side,
@@ -90,7 +91,7 @@ static bool make(void *context, const sl_block_site *site, sl_block **block, sl_
     rtl = sl_unknowns_create(module, site, &config->rtl, check, rtl);
   *block = both ? sl_lockstep_create(site, c, rtl, &role->tally) : sl_contract_create(site, rtl);
   role->recordings.bytes =
-      config->recording_bytes / (site->shape.kind == SL_SET_HASH ? HASH_RECORDING_SHARE : 1);
+      config->recording_bytes / (sl_is_clocked(&site->shape) ? 1 : COMBINATIONAL_RECORDING_SHARE);
   if (config->recording_bytes)
     *block = sl_recording_create(site, *block, &role->recordings);
   if (!*block)

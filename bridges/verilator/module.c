@@ -1,7 +1,6 @@
 #include "bridges/verilator/module.h"
 
 #include "bridges/verilator/cache.h"
-#include "models/blocks/pins.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -18,15 +17,29 @@ static const sl_module *load(const sl_block_shape *shape, const sl_rtl_source *s
   return NULL;
 }
 #else
-extern const sl_shim sl_shim_merge_16x128, sl_shim_arbiter_64, sl_shim_arbiter_256, sl_shim_hash;
+// built_in.cmake makes a list for each block, in the order of its `built_in_sizes`.
+#define DECLARE_LIST(word, ...) extern const sl_module *const sl_built_in_##word[];
+#define LIST(word, ...) sl_built_in_##word,
+SL_BLOCKS(DECLARE_LIST)
+
+static bool serves(const char *size, const sl_block_shape *wanted) {
+  const sl_parameter *parameters = sl_descriptor_of(wanted)->parameters;
+  sl_block_shape built = *wanted;
+  sl_error never;
+  bool fits = sl_shape_read_size(&built, size, &never);
+  for (size_t i = 0; parameters[i].name; i++)
+    fits &= parameters[i].larger_serves ? built.parameters[i] >= wanted->parameters[i]
+                                        : built.parameters[i] == wanted->parameters[i];
+  return fits;
+}
 
 static const sl_module *built_in(const sl_block_shape *shape) {
-  if (shape->kind == SL_SET_HASH)
-    return &sl_shim_hash;
-  if (shape->kind == SL_BANK_ARBITER) // requesters that never ask change nothing
-    return shape->requesters <= 64 ? &sl_shim_arbiter_64 : &sl_shim_arbiter_256;
-  return strcmp(sl_shape_size(shape).text, SL_BUILT_IN_MERGE_SIZE) == 0 ? &sl_shim_merge_16x128
-                                                                        : NULL;
+  static const sl_module *const *const lists[] = {SL_BLOCKS(LIST)};
+  const char *const *sizes = sl_descriptor_of(shape)->built_in_sizes;
+  for (size_t i = 0; sizes[i]; i++)
+    if (serves(sizes[i], shape))
+      return lists[shape->kind][i];
+  return NULL;
 }
 
 static const sl_module *load(const sl_block_shape *shape, const sl_rtl_source *source,
@@ -93,7 +106,7 @@ static const char *find_file(sl_block *block, const char *name) {
   return path;
 }
 
-// A module's last words are the ones that say why it stopped.
+// The last lines that a module has printed say why it stopped.
 static void append_last_lines(sl_error *error, const char *printed) {
   enum { MAX_LINES = 8 };
   size_t end = strlen(printed), lines = 0;
@@ -136,24 +149,12 @@ static void destroy(sl_block *block) {
   free(self);
 }
 
-static void find_offsets(const sl_shim *shim, const sl_block_shape *shape, uint32_t *offsets) {
-  sl_port ports[SL_MAX_PORTS];
-  size_t count = sl_block_ports(shape, ports), found = 0;
-  for (size_t i = 0; shim->port_names[i]; i++)
-    for (size_t p = 0; p < count; p++)
-      if (strcmp(ports[p].name, shim->port_names[i]) == 0)
-        offsets[found++] = ports[p].offset;
-  assert(found == count && !shim->port_names[count]);
-}
-
 static sl_block *create(const sl_module *module, const sl_block_site *site,
                         const sl_rtl_options *options, sl_power_on *power_on) {
   static const uint64_t no_cycle = 0;
   instance *self = malloc(sizeof *self);
   if (!self)
     return NULL;
-  uint32_t offsets[SL_MAX_PORTS];
-  find_offsets(module, &site->shape, offsets);
   *self = (instance){.block = {&self->ops},
                      .ops = {module->evaluate, module->tick, destroy, NULL},
                      .shim = module,
@@ -166,7 +167,7 @@ static sl_block *create(const sl_module *module, const sl_block_site *site,
                        take_report,     ask_watchdog,
                        draw_unknown,    find_file,
                        power_on != NULL};
-  self->verilated = module->create(site->name, offsets, host);
+  self->verilated = module->create(site->name, host);
   if (self->verilated)
     return &self->block;
   free(self);
@@ -202,8 +203,7 @@ static bool note_data_files(const sl_module *module, const sl_block_shape *shape
       create(module, &(sl_block_site){.shape = *shape, .name = "probe"}, &options, &zeros);
   if (!shadow)
     return sl_fail_memory(error);
-  sl_any_pins pins;
-  memset(&pins, 0, sizeof pins);
+  sl_any_pins pins = {0};
   sl_error later;
   sl_block_evaluate(shadow, &pins, &later);
   sl_block_destroy(shadow);

@@ -6,12 +6,9 @@
 #pragma once
 
 #include "bridges/verilator/shim/shim.h"
-#include "models/blocks/block.h"
+#include "models/blocks/descriptor.h"
 #include "tlm/util/warnings.h"
 #include "tlm/util/words.h"
-
-// The one size of our merge buffer that is built in, as sl_shape_size writes it.
-#define SL_BUILT_IN_MERGE_SIZE "16x128"
 
 // A user's module. It needs the parameters that the block's own module has.
 typedef struct sl_rtl_source {

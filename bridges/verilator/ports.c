@@ -46,8 +46,8 @@ static const char *plural(unsigned long count) {
 }
 
 // Appends a line to the error, unless the module has the port as it should be.
-static bool has_port(const char *header, const sl_port *wanted, sl_error *error) {
-  const char *direction = wanted->direction == SL_INPUT ? INPUT : OUTPUT;
+static bool has_port(const char *header, const sl_block_port *wanted, sl_error *error) {
+  const char *direction = wanted->traits & SL_PORT_OUT ? OUTPUT : INPUT;
   declaration port;
   do
     header = next_declaration(header, &port);
@@ -66,23 +66,19 @@ static bool has_port(const char *header, const sl_port *wanted, sl_error *error)
 
 bool sl_ports_check(const char *header, const sl_block_shape *shape, const char *file,
                     sl_error *error) {
-  sl_port ports[SL_MAX_PORTS + 1];
-  size_t count = sl_block_ports(shape, ports);
-  if (shape->kind != SL_SET_HASH)
-    ports[count++] = (sl_port){.name = "clk_i", .direction = SL_INPUT, .bits = 1};
-
+  sl_port_list ports = sl_module_ports_of(shape);
   sl_error found;
   sl_error_set_at(&found, file, 0,
                   "the ports are not those of a %s:", sl_block_kind_name(shape->kind));
   bool right = true;
-  for (size_t p = 0; p < count; p++)
-    right = has_port(header, &ports[p], &found) && right;
+  for (size_t p = 0; p < ports.count; p++)
+    right = has_port(header, &ports.at[p], &found) && right;
 
   declaration port;
   while ((header = next_declaration(header, &port))) {
     bool known = port.direction == OUTPUT;
-    for (size_t p = 0; p < count; p++)
-      known = known || strcmp(port.name, ports[p].name) == 0;
+    for (size_t p = 0; p < ports.count; p++)
+      known = known || strcmp(port.name, ports.at[p].name) == 0;
     if (!known)
       sl_error_append(&found, "\n  %s is an %s that nothing drives", port.name, port.direction);
     right = right && known;

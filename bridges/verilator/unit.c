@@ -15,9 +15,8 @@ typedef struct unit {
   sl_arena *arena;
   FILE *to;
   const char *folder, *warnings;
-  const char
-      *members;   // the class's header while the lines are those that set its variables; or NULL
-  unsigned sites; // of unknown values so far
+  const char *members; // the class's header, while its power-on values are being set; or NULL
+  unsigned sites;      // of unknown values so far
   bool reads_files;
 } unit;
 
@@ -156,7 +155,17 @@ static bool write_parts(unit *self, sl_error *error) {
   return true;
 }
 
-bool sl_unit_write(sl_arena *arena, sl_block_kind kind, const sl_verilated *verilated,
+const char *sl_unit_ports(sl_arena *arena, const sl_block_shape *shape) {
+  sl_port_list ports = sl_ports_of(shape);
+  const char *text = "";
+  SL_EACH_PORT(port, ports) {
+    text = sl_arena_format(arena, "%s SL_PORT(%s, %u, %u, %u)", text, port->name,
+                           port->traits & SL_PORT_OUT, port->traits & SL_PORT_RESET, port->offset);
+  }
+  return text;
+}
+
+bool sl_unit_write(sl_arena *arena, const sl_block_shape *shape, const sl_verilated *verilated,
                    const char *path, sl_error *error) {
   char *text = NULL;
   size_t size = 0;
@@ -168,8 +177,8 @@ bool sl_unit_write(sl_arena *arena, sl_block_kind kind, const sl_verilated *veri
     return sl_fail_memory(error);
   fprintf(self.to,
           "#define SL_MODEL " SL_MODEL_CLASS "\n#define SL_SHIM " SL_LOADED_SHIM
-          "\n#define SL_BLOCK_%s\n#include \"user.hpp\"\n",
-          sl_block_kind_name(kind));
+          "\n#define SL_PORTS%s\n#include \"user.hpp\"\n",
+          sl_unit_ports(arena, shape));
   bool ok = write_parts(&self, error);
   write_list(self.to, "sl_files", verilated->inputs);
   write_list(self.to, "sl_folders", verilated->folders);

@@ -1,8 +1,9 @@
 #include "bridges/verilator/unknowns.h"
 
+#include "bridges/testbench/monitor.h"
 #include "bridges/testbench/shrink.h"
+#include "models/blocks/contract.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -12,10 +13,8 @@ enum {
 };
 
 typedef struct unknowns {
-  sl_block block;
-  sl_block *inner;
+  sl_monitor monitor;
   const sl_module *module;
-  sl_block_site site;
   sl_rtl_options options;
   sl_unknowns_check check;
   sl_stimulus history; // the first evaluations, to find the cause by
@@ -25,55 +24,37 @@ typedef struct unknowns {
   sl_power_on power_on[MAX_SHADOWS];
 } unknowns;
 
-// Clears the outputs that mean nothing, going by the others.
-static void clear_free_outputs(sl_block_kind kind, sl_any_pins *pins) {
-  if (kind == SL_BANK_ARBITER && !pins->arbiter.grant_valid_o)
-    pins->arbiter.grant_index_o = pins->arbiter.penalty_cycles_o = 0;
-  if (kind != SL_MERGE_BUFFER)
-    return;
-  sl_merge_pins *merge = &pins->merge;
-  merge->in_ready_o &= merge->in_valid_i;
-  merge->in_merged_o &= merge->in_ready_o;
-  merge->load_blocked_o &= merge->load_valid_i;
-  if (!merge->out_valid_o) {
-    merge->out_address_o = merge->out_stores_o = 0;
-    merge->out_mask_o = (sl_byte_mask){0};
-  }
-  uint8_t data[SL_MAX_LINE_BYTES] = {0};
-  sl_copy_masked(data, merge->out_data_o, merge->out_mask_o);
-  memcpy(merge->out_data_o, data, sizeof data);
-}
-
 // Evaluates a shadow with the inputs on `pins`. `*port` gets a name only if an output differs.
-static bool compare(const unknowns *self, sl_block *shadow, const void *pins, sl_port *port,
+static bool compare(const unknowns *self, sl_block *shadow, const void *pins, sl_block_port *port,
                     sl_error *error) {
-  sl_block_kind kind = self->site.shape.kind;
-  size_t size = sl_block_pins_size(kind);
+  const sl_block_shape *shape = &self->monitor.site.shape;
+  size_t size = sl_pins_size(shape);
   sl_any_pins expected, actual;
   memcpy(&actual, pins, size);
   if (!sl_block_evaluate(shadow, &actual, error))
     return false;
   if (!memcmp(&actual, pins, size) ||
-      (!self->check.all_outputs_matter && sl_pins_in_reset(kind, pins)))
+      (!self->check.all_outputs_matter && sl_pins_in_reset(shape, pins)))
     return true;
   memcpy(&expected, pins, size);
-  if (!self->check.all_outputs_matter) {
-    clear_free_outputs(kind, &expected);
-    clear_free_outputs(kind, &actual);
+  void (*clear_dont_cares)(void *) = sl_descriptor_of(shape)->contract->clear_dont_cares;
+  if (!self->check.all_outputs_matter && clear_dont_cares) {
+    clear_dont_cares(&expected);
+    clear_dont_cares(&actual);
   }
   return !memcmp(&actual, &expected, size) ||
-         !sl_pins_differ(&self->site.shape, SL_OUTPUT, &expected, &actual, port);
+         !sl_pins_differ(shape, SL_OUTPUT, &expected, &actual, port);
 }
 
 static bool fails_again(const unknowns *self, sl_power_on *power_on) {
   sl_clock clock = {0};
-  sl_block_site site = self->site;
+  sl_block_site site = self->monitor.site;
   site.clock = &clock;
   sl_block *shadow = sl_module_shadow(self->module, &site, &self->options, power_on);
   bool agrees = true;
   for (size_t i = 0; shadow && agrees && i < self->history.count; i++) {
     sl_step *step = sl_stimulus_at(&self->history, i);
-    sl_port port;
+    sl_block_port port;
     sl_error ignored;
     clock.cycle = step->cycle;
     agrees = compare(self, shadow, step->pins, &port, &ignored) &&
@@ -112,22 +93,23 @@ static void keep_shadows(unknowns *self, unsigned count) {
 
 static bool evaluate(sl_block *block, void *pins, sl_error *error) {
   unknowns *self = (unknowns *)block;
-  if (!sl_block_evaluate(self->inner, pins, error))
+  if (!sl_block_evaluate(self->monitor.inner, pins, error))
     return false;
   if (self->steps++ < (self->check.is_thorough ? THOROUGH_STEPS : PLAIN_HISTORY_STEPS)) {
     sl_stimulus_add(&self->history, pins, 1, false);
     if (self->history.failed)
       return sl_fail_memory(error);
-    sl_stimulus_at(&self->history, self->history.count - 1)->cycle = sl_site_cycle(&self->site);
+    sl_stimulus_at(&self->history, self->history.count - 1)->cycle =
+        sl_site_cycle(&self->monitor.site);
   } else if (self->history.count) {
     sl_stimulus_free(&self->history);
     keep_shadows(self, 1);
   }
   for (unsigned i = 0; i < self->shadow_count; i++) {
-    sl_port port = {0};
+    sl_block_port port = {0};
     if (!compare(self, self->shadows[i], pins, &port, error))
-      return port.name ? sl_site_fail(&self->site, error, "%s" SL_IS_UNKNOWN ": %s", port.name,
-                                      find_cause(self, i))
+      return port.name ? sl_site_fail(&self->monitor.site, error, "%s" SL_IS_UNKNOWN ": %s",
+                                      port.name, find_cause(self, i))
                        : shadow_stopped(error);
   }
   return true;
@@ -135,7 +117,7 @@ static bool evaluate(sl_block *block, void *pins, sl_error *error) {
 
 static bool tick(sl_block *block, void *pins, sl_error *error) {
   unknowns *self = (unknowns *)block;
-  if (!sl_block_tick(self->inner, pins, error))
+  if (!sl_block_tick(self->monitor.inner, pins, error))
     return false;
   if (self->history.count)
     sl_stimulus_at(&self->history, self->history.count - 1)->ticks = true;
@@ -148,35 +130,27 @@ static bool tick(sl_block *block, void *pins, sl_error *error) {
 static void destroy(sl_block *block) {
   unknowns *self = (unknowns *)block;
   keep_shadows(self, 0);
-  sl_block_destroy(self->inner);
   sl_stimulus_free(&self->history);
-  free(self);
+  sl_monitor_destroy(block);
 }
 
 sl_block *sl_unknowns_create(const sl_module *module, const sl_block_site *site,
                              const sl_rtl_options *options, sl_unknowns_check check,
                              sl_block *inner) {
   static const sl_block_ops ops = {evaluate, tick, destroy, NULL};
-  unknowns *self = inner ? malloc(sizeof *self) : NULL;
-  if (!self) {
-    sl_block_destroy(inner);
+  unknowns *self = sl_monitor_create(sizeof *self, &ops, site, inner);
+  if (!self)
     return NULL;
-  }
-  *self = (unknowns){.block = {&ops},
-                     .inner = inner,
-                     .module = module,
-                     .site = *site,
-                     .options = *options,
-                     .check = check,
+  *self = (unknowns){self->monitor, module, *options, check,
                      .history = sl_stimulus_start(&site->shape)};
   for (unsigned i = 0; i < (check.is_thorough ? MAX_SHADOWS : 1); i++) {
     self->power_on[i] = (sl_power_on){.pattern = i + 1, .sites = UINT32_MAX};
     self->shadows[self->shadow_count++] =
         sl_module_shadow(module, site, options, &self->power_on[i]);
     if (!self->shadows[i]) {
-      destroy(&self->block);
+      destroy(&self->monitor.block);
       return NULL;
     }
   }
-  return &self->block;
+  return &self->monitor.block;
 }

@@ -14,8 +14,7 @@ typedef struct sl_unknowns_check {
   bool all_outputs_matter; // or else only those to which the contract gives a meaning
 } sl_unknowns_check;
 
-// A block that behaves as `inner`, an instance of the module, until an output is unknown. It takes
-// over `inner` even if it returns NULL, as it does if that is NULL or there is no memory.
+// A monitor of `inner`, an instance of the module, that fails once an output is unknown.
 sl_block *sl_unknowns_create(const sl_module *module, const sl_block_site *site,
                              const sl_rtl_options *options, sl_unknowns_check check,
                              sl_block *inner);

@@ -1,13 +1,6 @@
 #include "bridges/yosys/harness.h"
 
-#include "models/blocks/stimulus.h"
-
 #include <ctype.h>
-
-bool sl_port_is_setting(sl_block_kind kind, const sl_port *port) {
-  sl_byte_range settings = sl_settings_of(kind);
-  return port->offset >= settings.first && port->offset < settings.end;
-}
 
 static size_t name_length(const char *text) {
   size_t length = 0;
@@ -20,10 +13,10 @@ static const char *with_item(sl_arena *arena, const char *list, const char *item
   return sl_arena_format(arena, "%s%s%s", list, *list ? ", " : "", item);
 }
 
-static const char *constant(sl_arena *arena, const sl_port *port, const sl_any_pins *pins) {
-  const uint8_t *bytes = (const uint8_t *)pins + port->offset;
+static const char *constant(sl_arena *arena, const sl_block_port *port, const sl_any_pins *pins) {
+  const uint8_t *bytes = pins->bytes + port->offset;
   const char *text = sl_arena_format(arena, "%u'h", port->bits);
-  for (size_t left = sl_divide_up(port->bits, 8); left--;)
+  for (size_t left = sl_port_bytes(port); left--;)
     text = sl_arena_format(arena, "%s%02x", text, bytes[left]);
   return text;
 }
@@ -31,11 +24,10 @@ static const char *constant(sl_arena *arena, const sl_port *port, const sl_any_p
 static const char *parameter_list(sl_arena *arena, const sl_block_shape *shape,
                                   const char *const *parameters, sl_error *error) {
   const char *list = "";
-  if (shape->kind == SL_MERGE_BUFFER)
-    list = sl_arena_format(arena, ".ENTRIES(%u), .ENTRY_BYTES(%u)", shape->entries,
-                           shape->entry_bytes);
-  if (shape->kind == SL_BANK_ARBITER)
-    list = sl_arena_format(arena, ".REQUESTERS(%u)", shape->requesters);
+  const sl_parameter *own = sl_descriptor_of(shape)->parameters;
+  for (size_t i = 0; own[i].name; i++)
+    list = with_item(arena, list,
+                     sl_arena_format(arena, ".%s(%u)", own[i].name, shape->parameters[i]));
   for (; parameters && *parameters; parameters++) {
     const char *pair = *parameters;
     size_t length = name_length(pair);
@@ -60,15 +52,12 @@ const char *sl_harness_text(sl_arena *arena, const sl_harness *harness, const ch
   if (!overrides)
     return NULL;
 
-  sl_port ports[SL_MAX_PORTS + 1];
-  size_t count = sl_block_ports(&harness->shape, ports);
-  if (harness->shape.kind != SL_SET_HASH)
-    ports[count++] = (sl_port){.name = "clk_i", .direction = SL_INPUT, .bits = 1};
+  sl_port_list ports = sl_module_ports_of(&harness->shape);
   const char *declarations = "", *ties = "", *connections = "";
-  for (const sl_port *port = ports; port < ports + count; port++) {
+  SL_EACH_PORT(port, ports) {
     const char *wire = sl_arena_format(arena, "wire [%u:0] %s", port->bits - 1, port->name);
-    const char *direction = port->direction == SL_INPUT ? "input" : "output";
-    if (harness->ties_settings && sl_port_is_setting(harness->shape.kind, port))
+    const char *direction = port->traits & SL_PORT_OUT ? "output" : "input";
+    if (harness->ties_settings && port->traits & SL_PORT_SETTING)
       ties = sl_arena_format(arena, "%s  %s = %s;\n", ties, wire,
                              constant(arena, port, &harness->pins));
     else

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "bridges/verilator/module.h"
-#include "models/blocks/pins.h"
 #include "tlm/util/arena.h"
 
 #define SL_HARNESS_MODULE "sectorlab_harness"
@@ -12,9 +11,6 @@ typedef struct sl_harness {
   bool ties_settings; // the settings get their values from `pins`, and are not inputs
   sl_any_pins pins;
 } sl_harness;
-
-// Whether the port is an input that holds still while a GPU runs.
-bool sl_port_is_setting(sl_block_kind kind, const sl_port *port);
 
 // Returns the harness around `top`, or NULL on failure. `parameters` is a NULL-terminated list of
 // further NAME=VALUE pairs, or NULL.

@@ -49,12 +49,10 @@ bool lab_rtl_files(const sl_rtl_settings *options, const sl_config *config, sl_w
     return false;
   cosim.rtl.warnings = NULL; // they belong to the runs, whose sizes may be others
   for (sl_block_role role = 0; role < SL_ROLES; role++) {
-    sl_block_shape shape = {.kind = sl_block_kind_of(role),
-                            .entries = (uint32_t)sl_max(config->merge.entries, 1),
-                            .entry_bytes = config->merge.entry_bytes,
-                            .requesters = config->sm.count};
+    sl_block_placement placement;
     if (cosim.roles[role].source &&
-        !sl_module_files(&shape, &sources[role], &cosim.rtl, files, error))
+        !(sl_block_place(&placement, role, config, files->arena, error) &&
+          sl_module_files(&placement.site.shape, &sources[role], &cosim.rtl, files, error)))
       return false;
   }
   for (size_t i = 0; i < files->count; i++)

@@ -3,6 +3,7 @@
 
 #include "bridges/api/block_waves.h"
 #include "bridges/api/watchdog.h"
+#include "bridges/testbench/driver.h"
 #include "lab/cli/rtl_options.h"
 
 // What is tested, and how.

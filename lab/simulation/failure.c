@@ -13,8 +13,8 @@
 enum {
   SHRINK_BUDGET = 4000000,
   TRIAL_COST = 100,
-  QUESTION_COST = 20,        // of the watchdog
-  QUESTIONS_OF_A_TRIAL = 64, // after which a loop that was endless counts as such again
+  POLL_COST = 20,        // of the watchdog
+  POLLS_OF_A_TRIAL = 64, // after which a loop that was endless counts as such again
   MAX_DRAWN_STEPS = 2000,
   MAX_STEMS = 1000,
 };
@@ -27,19 +27,19 @@ typedef struct trials {
   uint64_t spent;
 } trials;
 
-static sl_verdict play_trial(void *context, const sl_stimulus *tape) {
+static sl_verdict play_trial(void *context, const sl_stimulus *stimulus) {
   trials *self = context;
   sl_error error = {0};
-  if (self->spent + self->bench.watchdog.polls * QUESTION_COST > SHRINK_BUDGET ||
+  if (self->spent + self->bench.watchdog.polls * POLL_COST > SHRINK_BUDGET ||
       lab_stop_requested() || !lab_bench_renew(&self->bench, &error))
     return SL_JUDGE_GIVES_UP;
-  bool passed = sl_stimulus_play(tape, self->bench.block, self->bench.clock, &error);
-  self->spent += TRIAL_COST + sl_max(self->bench.clock->cycle, tape->count);
+  bool passed = sl_stimulus_play(stimulus, self->bench.block, self->bench.clock, &error);
+  self->spent += TRIAL_COST + sl_max(self->bench.clock->cycle, stimulus->count);
   return !passed && sl_same_failure(self->wanted->message, error.message) ? SL_STIMULUS_FAILS
                                                                           : SL_STIMULUS_PASSES;
 }
 
-static bool shrink(const lab_subject *subject, sl_stimulus *tape, const sl_error *failure) {
+static bool shrink(const lab_subject *subject, sl_stimulus *stimulus, const sl_error *failure) {
   trials self = {.wanted = failure};
   sl_error ignored;
   lab_status("shrinking the failure");
@@ -47,9 +47,11 @@ static bool shrink(const lab_subject *subject, sl_stimulus *tape, const sl_error
   lab_bench_options options = {.quiet = true, .skips_unknowns = !is_unknown};
   bool fails = lab_bench_open(&self.bench, subject, options, &ignored);
   if (strstr(failure->message, SL_ENDLESS_LOOP))
-    self.bench.watchdog.limit_polls = QUESTIONS_OF_A_TRIAL;
-  bool fixed_settings = tape->shape.kind == SL_SET_HASH && !subject->options->any_hash_settings;
-  fails = fails && sl_shrink(tape, &(sl_judge){play_trial, &self, fixed_settings});
+    self.bench.watchdog.limit_polls = POLLS_OF_A_TRIAL;
+  // A block with several roles may have been written for the settings of this one alone.
+  bool fixed_settings =
+      sl_has_several_roles(stimulus->shape.kind) && !subject->options->any_hash_settings;
+  fails = fails && sl_shrink(stimulus, &(sl_judge){play_trial, &self, fixed_settings});
   lab_bench_close(&self.bench, NULL, &ignored);
   lab_clear_status();
   return fails;
@@ -134,34 +136,32 @@ static void tell_of_waves(const sl_error *problem, lab_failure_files *files, sl_
   append_word(error, path);
 }
 
-// Plays a tape into a waveform. `outcome` is how that ended, and `problem` what went wrong besides.
-static void draw(const lab_subject *subject, const sl_stimulus *tape, const char *path,
+// Plays a stimulus into a waveform. `outcome` is how that ended, and `problem` what went wrong
+// besides.
+static void draw(const lab_subject *subject, const sl_stimulus *stimulus, const char *path,
                  sl_error *outcome, sl_error *problem) {
   lab_bench bench;
   lab_bench_options options = {.quiet = true, .waves_path = path, .waves_of_a_failure = true};
   if (lab_bench_open(&bench, subject, options, problem) && lab_bench_renew(&bench, problem))
-    sl_stimulus_play(tape, bench.block, bench.clock, outcome);
+    sl_stimulus_play(stimulus, bench.block, bench.clock, outcome);
   lab_bench_close(&bench, outcome, problem);
-}
-
-static bool leave_pins(sl_block *block, void *pins, sl_error *error) {
-  (void)block, (void)pins, (void)error;
-  return true;
 }
 
 static void leave_block(sl_block *block) {
   (void)block;
 }
 
-// `sides` are the RTL's and, in lockstep, the C twin's. Up to a mismatch both had the same pins.
-static void show_steps(const sl_stimulus *tape, const sl_any_pins *last_rtl_pins,
+// `sides` are the RTL's and, in lockstep, the reference model's. Up to a mismatch both had the same
+// pins.
+static void show_steps(const sl_stimulus *stimulus, const sl_any_pins *last_rtl_pins,
                        sl_block *sides[2], sl_clock *clock, sl_error *error) {
-  for (size_t i = tape->count - sl_min(tape->count, MAX_DRAWN_STEPS); i < tape->count; i++) {
-    sl_step *step = sl_stimulus_at(tape, i);
-    bool is_last = i + 1 == tape->count;
+  for (size_t i = stimulus->count - sl_min(stimulus->count, MAX_DRAWN_STEPS); i < stimulus->count;
+       i++) {
+    sl_step *step = sl_stimulus_at(stimulus, i);
+    bool is_last = i + 1 == stimulus->count;
     sl_any_pins rtl_pins;
     memcpy(&rtl_pins, is_last && last_rtl_pins ? (const void *)last_rtl_pins : step->pins,
-           sl_block_pins_size(tape->shape.kind));
+           sl_pins_size(&stimulus->shape));
     for (uint32_t repeat = 0; repeat < step->repeats; repeat++) {
       sl_clock_move(clock, sl_max(clock->cycle, step->cycle + repeat));
       for (int side = 0; side < 2 && sides[side]; side++) {
@@ -175,10 +175,10 @@ static void show_steps(const sl_stimulus *tape, const sl_any_pins *last_rtl_pins
 }
 
 // A waveform of the pins as they were recorded, with no module behind them.
-static void draw_recorded(const lab_subject *subject, const sl_stimulus *tape,
+static void draw_recorded(const lab_subject *subject, const sl_stimulus *stimulus,
                           const sl_any_pins *last_rtl_pins, const char *path,
                           const sl_error *outcome, sl_error *problem) {
-  static const sl_block_ops ops = {leave_pins, leave_pins, leave_block, NULL};
+  static const sl_block_ops ops = {sl_block_pass, sl_block_pass, leave_block, NULL};
   sl_block nothing = {&ops}, *sides[2] = {NULL};
   lab_bench bench;
   lab_bench_options options = {.waves_path = path, .waves_of_a_failure = true};
@@ -189,23 +189,18 @@ static void draw_recorded(const lab_subject *subject, const sl_stimulus *tape,
       sides[1] = sl_block_waves_wrap(waves, &bench.site, "c", &nothing);
     sides[0] = sl_block_waves_wrap(waves, &bench.site, "rtl", &nothing);
     if (sl_waves_start(waves, &bench.sim, problem))
-      show_steps(tape, last_rtl_pins, sides, bench.clock, problem);
+      show_steps(stimulus, last_rtl_pins, sides, bench.clock, problem);
   }
   lab_bench_close(&bench, outcome, problem);
   sl_block_destroy(sides[0]);
   sl_block_destroy(sides[1]);
 }
 
-static bool write_replay(const lab_subject *subject, const sl_stimulus *tape, const char *comment,
-                         const char *path, sl_error *error) {
-  const sl_block_site *site = &subject->site;
-  sl_replay replay = {*tape, subject->choice.mode == SL_COSIM_RTL ? SL_CHECK_CONTRACT
-                             : site->native_map                   ? SL_CHECK_INDEX
-                                                                  : SL_CHECK_REFERENCE};
-  for (size_t i = 0; replay.check == SL_CHECK_INDEX && i < tape->count; i++) {
-    sl_hash_pins *pins = (void *)sl_stimulus_at(tape, i)->pins;
-    pins->index_o = site->native_map(site->native_context, pins->address_i);
-  }
+static bool write_replay(const lab_subject *subject, const sl_stimulus *stimulus,
+                         const char *comment, const char *path, sl_error *error) {
+  sl_replay replay;
+  if (!sl_replay_of(&replay, stimulus, &subject->site, subject->choice.mode == SL_COSIM_RTL))
+    return sl_fail_memory(error);
   sl_output_file file;
   if (!sl_output_open(&file, &(sl_output){path, &replay_kind, true}, &lab_output_rules, error))
     return false;
@@ -213,17 +208,17 @@ static bool write_replay(const lab_subject *subject, const sl_stimulus *tape, co
   return sl_output_commit(&file, error);
 }
 
-static void save_shrunk(const lab_subject *subject, const sl_stimulus *tape,
+static void save_shrunk(const lab_subject *subject, const sl_stimulus *stimulus,
                         lab_failure_files *files, sl_error *error) {
   sl_error outcome = {0}, problem = {0};
-  draw(subject, tape, files->waves_path, &outcome, &problem);
+  draw(subject, stimulus, files->waves_path, &outcome, &problem);
   const char *message = outcome.status == SL_CHECK_FAILED ? outcome.message : "";
-  files->cycles = sl_stimulus_cycles(tape);
+  files->cycles = sl_stimulus_cycles(stimulus);
   sl_error_append(error, "\nShrunk to %s cycle%s of the block alone%s%.*s",
                   lab_grouped(files->cycles).text, files->cycles == 1 ? "" : "s",
                   *message ? ":\n  " : "", (int)strcspn(message, "\n"), message);
   tell_of_waves(&problem, files, error);
-  if (write_replay(subject, tape, message, files->replay_path, &problem)) {
+  if (write_replay(subject, stimulus, message, files->replay_path, &problem)) {
     append_replay_command(error, subject, files->replay_path);
     return;
   }
@@ -239,33 +234,33 @@ lab_failure_files lab_failure_save(const sl_cosim *cosim, const sl_failure_optio
       !sl_cosim_find_failure(cosim, &failure))
     return files;
   lab_subject subject = {*sl_recording_site(failure.recording), failure.choice, options};
-  sl_stimulus tape = sl_recording_stimulus(failure.recording);
-  bool has_replay = shrink(&subject, &tape, error);
+  sl_stimulus stimulus = sl_recording_stimulus(failure.recording);
+  bool has_replay = shrink(&subject, &stimulus, error);
   if (has_replay || !lab_stop_requested())
     files = name_files(&subject, has_replay);
   if (has_replay) {
-    save_shrunk(&subject, &tape, &files, error);
+    save_shrunk(&subject, &stimulus, &files, error);
   } else if (!lab_stop_requested()) {
     sl_error problem = {0};
-    draw_recorded(&subject, &tape, failure.rtl_pins, files.waves_path, error, &problem);
+    draw_recorded(&subject, &stimulus, failure.rtl_pins, files.waves_path, error, &problem);
     sl_error_append(error,
                     "\nThere is no replay: the block's last %s steps do not fail on their own. "
                     "The waveform has its ports as they were.",
-                    lab_grouped(tape.count).text);
+                    lab_grouped(stimulus.count).text);
     tell_of_waves(&problem, &files, error);
   }
-  sl_stimulus_free(&tape);
+  sl_stimulus_free(&stimulus);
   return files;
 }
 
-lab_failure_files lab_failure_draw(const lab_subject *subject, const sl_stimulus *tape,
+lab_failure_files lab_failure_draw(const lab_subject *subject, const sl_stimulus *stimulus,
                                    sl_error *error) {
   lab_failure_files files = {0};
   if (error->status != SL_CHECK_FAILED || !lab_failure_files_wanted(subject->options))
     return files;
   sl_error outcome = {0}, problem = {0};
   files = name_files(subject, false);
-  draw(subject, tape, files.waves_path, &outcome, &problem);
+  draw(subject, stimulus, files.waves_path, &outcome, &problem);
   tell_of_waves(&problem, &files, error);
   return files;
 }

@@ -19,6 +19,6 @@ bool lab_failure_files_wanted(const sl_failure_options *options);
 lab_failure_files lab_failure_save(const sl_cosim *cosim, const sl_failure_options *options,
                                    sl_error *error);
 
-// The same for a tape that is known to fail with `error`: only the waveform is written.
-lab_failure_files lab_failure_draw(const lab_subject *subject, const sl_stimulus *tape,
+// The same for a stimulus that is known to fail with `error`: only the waveform is written.
+lab_failure_files lab_failure_draw(const lab_subject *subject, const sl_stimulus *stimulus,
                                    sl_error *error);

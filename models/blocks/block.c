@@ -1,157 +1,105 @@
-#include "models/blocks/block.h"
-
-#include "models/blocks/arbiter/ports.h"
-#include "models/blocks/hash/ports.h"
-#include "models/blocks/merge/ports.h"
+#include "models/blocks/descriptor.h"
 #include "tlm/util/text.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define INPUT(pins, name, bits)                                                                    \
-  { #name, SL_INPUT, offsetof(pins, name), bits, NULL }
-#define OUTPUT(pins, name, bits)                                                                   \
-  { #name, SL_OUTPUT, offsetof(pins, name), bits, NULL }
+#define DESCRIPTOR(word, ...) &sl_##word##_descriptor,
+#define WORD(word, ...) #word,
+#define FIRST_OF(first, ...) first,
+#define FIRST_ROLE(word, kind, ...) FIRST_OF(__VA_ARGS__, 0)
 
-static size_t merge_ports(uint32_t entry_bytes, sl_port *ports) {
-  const sl_port list[] = {
-      INPUT(sl_merge_pins, rst_ni, 1),
-      INPUT(sl_merge_pins, max_stores_i, 8),
-      INPUT(sl_merge_pins, max_age_cycles_i, 16),
-      INPUT(sl_merge_pins, pause_cycles_i, 16),
-      INPUT(sl_merge_pins, in_valid_i, 1),
-      INPUT(sl_merge_pins, in_split_i, 1),
-      INPUT(sl_merge_pins, in_address_i, 64),
-      INPUT(sl_merge_pins, in_mask_i, entry_bytes),
-      INPUT(sl_merge_pins, in_data_i, 8 * entry_bytes),
-      OUTPUT(sl_merge_pins, in_ready_o, 1),
-      OUTPUT(sl_merge_pins, in_merged_o, 1),
-      INPUT(sl_merge_pins, load_valid_i, 1),
-      INPUT(sl_merge_pins, load_address_i, 64),
-      OUTPUT(sl_merge_pins, load_blocked_o, 1),
-      INPUT(sl_merge_pins, fence_i, 1),
-      OUTPUT(sl_merge_pins, empty_o, 1),
-      INPUT(sl_merge_pins, out_ready_i, 1),
-      OUTPUT(sl_merge_pins, out_valid_o, 1),
-      OUTPUT(sl_merge_pins, out_stores_o, 8),
-      OUTPUT(sl_merge_pins, out_address_o, 64),
-      OUTPUT(sl_merge_pins, out_mask_o, entry_bytes),
-      OUTPUT(sl_merge_pins, out_data_o, 8 * entry_bytes),
-      OUTPUT(sl_merge_pins, idle_o, 1),
-  };
-  memcpy(ports, list, sizeof list);
-  return SL_COUNT(list);
-}
-
-static size_t hash_ports(sl_port *ports) {
-  const sl_port list[] = {
-      INPUT(sl_hash_pins, masks_i, 64 * SL_HASH_BITS),
-      INPUT(sl_hash_pins, divisor_i, 32),
-      INPUT(sl_hash_pins, count_i, 32),
-      INPUT(sl_hash_pins, address_i, 64),
-      OUTPUT(sl_hash_pins, index_o, 32),
-  };
-  memcpy(ports, list, sizeof list);
-  return SL_COUNT(list);
-}
-
-static size_t arbiter_ports(uint32_t requesters, sl_port *ports) {
-  static const char *const policies[] = {"round-robin", "fixed-priority", "oldest-first", NULL};
-  const sl_port list[] = {
-      INPUT(sl_arbiter_pins, rst_ni, 1),
-      {"policy_i", SL_INPUT, offsetof(sl_arbiter_pins, policy_i), 2, policies},
-      INPUT(sl_arbiter_pins, busy_cycles_i, 8),
-      INPUT(sl_arbiter_pins, conflict_window_cycles_i, 8),
-      INPUT(sl_arbiter_pins, conflict_cycles_i, 8),
-      INPUT(sl_arbiter_pins, retry_cycles_i, 8),
-      INPUT(sl_arbiter_pins, request_i, requesters),
-      INPUT(sl_arbiter_pins, ready_i, 1),
-      OUTPUT(sl_arbiter_pins, grant_valid_o, 1),
-      OUTPUT(sl_arbiter_pins, grant_index_o, 8),
-      OUTPUT(sl_arbiter_pins, penalty_cycles_o, 8),
-      OUTPUT(sl_arbiter_pins, idle_o, 1),
-  };
-  memcpy(ports, list, sizeof list);
-  return SL_COUNT(list);
-}
-
-size_t sl_block_ports(const sl_block_shape *shape, sl_port ports[SL_MAX_PORTS]) {
-  if (shape->kind == SL_MERGE_BUFFER)
-    return merge_ports(shape->entry_bytes, ports);
-  return shape->kind == SL_SET_HASH ? hash_ports(ports) : arbiter_ports(shape->requesters, ports);
-}
-
-size_t sl_block_pins_size(sl_block_kind kind) {
-  static const size_t sizes[] = {
-      [SL_MERGE_BUFFER] = sizeof(sl_merge_pins),
-      [SL_SET_HASH] = sizeof(sl_hash_pins),
-      [SL_BANK_ARBITER] = sizeof(sl_arbiter_pins),
-  };
-  return sizes[kind];
-}
+const sl_block_descriptor *const sl_descriptors[] = {SL_BLOCKS(DESCRIPTOR)};
+static const char *const words[] = {SL_BLOCKS(WORD)};
+static const sl_block_role first_roles[] = {SL_BLOCKS(FIRST_ROLE) SL_ROLES};
 
 sl_block *sl_reference_create(const sl_block_shape *shape) {
-  if (shape->kind == SL_MERGE_BUFFER)
-    return sl_merge_buffer_create(shape);
-  return shape->kind == SL_SET_HASH ? sl_set_hash_create(shape) : sl_bank_arbiter_create(shape);
+  return sl_descriptor_of(shape)->create_reference(shape);
+}
+
+sl_block *sl_site_reference(const sl_block_site *site) {
+  return site->native_map ? sl_descriptor_of(&site->shape)->create_native(site)
+                          : sl_reference_create(&site->shape);
+}
+
+void sl_block_free(sl_block *block) {
+  free(block);
+}
+
+bool sl_block_pass(sl_block *block, void *pins, sl_error *error) {
+  (void)block, (void)pins, (void)error;
+  return true;
 }
 
 const char *sl_block_kind_name(sl_block_kind kind) {
-  static const char *const names[] = {
-      [SL_MERGE_BUFFER] = "merge_buffer",
-      [SL_SET_HASH] = "set_hash",
-      [SL_BANK_ARBITER] = "bank_arbiter",
-  };
-  return names[kind];
+  return sl_descriptors[kind]->module;
 }
 
 const char *sl_block_word(sl_block_kind kind) {
-  static const char *const words[] = {
-      [SL_MERGE_BUFFER] = "merge", [SL_SET_HASH] = "hash", [SL_BANK_ARBITER] = "arbiter"};
   return words[kind];
+}
+
+sl_block_kind sl_block_kind_of(sl_block_role role) {
+  sl_block_kind kind = 0;
+  while (kind + 1 < SL_BLOCK_KINDS && role >= first_roles[kind + 1])
+    kind++;
+  return kind;
+}
+
+const sl_role_descriptor *sl_role_descriptor_of(sl_block_role role) {
+  sl_block_kind kind = sl_block_kind_of(role);
+  return &sl_descriptors[kind]->roles[role - first_roles[kind]];
+}
+
+const char *sl_block_role_name(sl_block_role role) {
+  return sl_role_descriptor_of(role)->name;
+}
+
+unsigned sl_main_roles(sl_block_kind kind) {
+  unsigned roles = 0;
+  for (sl_block_role role = first_roles[kind]; role < first_roles[kind + 1]; role++)
+    roles |= (unsigned)!sl_role_descriptor_of(role)->is_opt_in << role;
+  return roles;
+}
+
+bool sl_block_place(sl_block_placement *placement, sl_block_role role,
+                    const struct sl_config *config, sl_arena *arena, sl_error *error) {
+  sl_block_kind kind = sl_block_kind_of(role);
+  *placement = (sl_block_placement){.site = {.shape = {kind, .carries_data = true}, .role = role}};
+  sl_descriptors[kind]->place(placement, config, arena);
+  return !arena->failed || sl_fail_memory(error);
 }
 
 sl_size_text sl_shape_size(const sl_block_shape *shape) {
   sl_size_text size = {""};
-  if (shape->kind == SL_MERGE_BUFFER)
-    snprintf(size.text, sizeof size.text, "%ux%u", shape->entries, shape->entry_bytes);
-  if (shape->kind == SL_BANK_ARBITER)
-    snprintf(size.text, sizeof size.text, "%u", shape->requesters);
+  char *end = size.text;
+  for (size_t i = 0; sl_descriptor_of(shape)->parameters[i].name; i++)
+    end = sl_put_digits(stpcpy(end, i ? "x" : ""), shape->parameters[i], 10);
   return size;
 }
 
 bool sl_shape_read_size(sl_block_shape *shape, const char *text, sl_error *error) {
-  if (shape->kind == SL_SET_HASH)
-    return sl_fail(error, SL_BAD_INPUT, "a hash has no size");
-  char *rest = NULL;
-  unsigned long count = isdigit((unsigned char)*text) ? strtoul(text, &rest, 10) : 0;
-  if (shape->kind == SL_BANK_ARBITER) {
-    shape->requesters = (uint32_t)count;
-    return (count >= 1 && count <= SL_ARBITER_MAX_REQUESTERS && !*rest) ||
-           sl_fail(error, SL_BAD_INPUT, "the size '%.60s' is not a count of requesters, 1 to %d",
-                   text, SL_ARBITER_MAX_REQUESTERS);
+  const sl_block_descriptor *descriptor = sl_descriptor_of(shape);
+  shape->carries_data = true;
+  if (!descriptor->parameters[0].name)
+    return !*text || sl_fail(error, SL_BAD_INPUT, "a %s has no size", words[shape->kind]);
+  const char *at = text;
+  for (size_t i = 0; descriptor->parameters[i].name; i++) {
+    const sl_parameter *parameter = &descriptor->parameters[i];
+    size_t digits = strspn(at, "0123456789");
+    uint64_t value = digits ? strtoull(at, NULL, 10) : UINT64_MAX;
+    if (value < parameter->min || value > parameter->max ||
+        (parameter->is_power_of_two && !sl_is_power_of_two(value)) ||
+        at[digits] != (parameter[1].name ? 'x' : '\0'))
+      return sl_fail(error, SL_BAD_INPUT, "the size '%.60s' is not %s", text,
+                     descriptor->size_form);
+    shape->parameters[i] = (uint32_t)value;
+    at += digits + 1;
   }
-  uint64_t bytes = 0;
-  if (count < 1 || count > SL_MERGE_MAX_ENTRIES || *rest != 'x' ||
-      !sl_parse_u64(rest + 1, &bytes) || (bytes != 32 && bytes != 64 && bytes != 128))
-    return sl_fail(error, SL_BAD_INPUT,
-                   "the size '%.60s' is not like 32x128: 1 to %d entries of 32, 64 or 128 bytes",
-                   text, SL_MERGE_MAX_ENTRIES);
-  *shape = (sl_block_shape){SL_MERGE_BUFFER, (uint32_t)count, (uint32_t)bytes, 0, true};
   return true;
-}
-
-const char *sl_block_role_name(sl_block_role role) {
-  static const char *const names[SL_ROLES] = {
-      [SL_ROLE_MERGE] = "merge",        [SL_ROLE_ARBITER] = "arbiter",
-      [SL_ROLE_L1_SET] = "hash.l1-set", [SL_ROLE_L2_SLICE] = "hash.l2-slice",
-      [SL_ROLE_L2_SET] = "hash.l2-set", [SL_ROLE_DRAM] = "hash.dram",
-  };
-  return names[role];
 }
 
 void sl_site_error(const sl_block_site *site, sl_error *error, const char *format, ...) {

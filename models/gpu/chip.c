@@ -6,7 +6,7 @@ struct sl_owned_block {
 };
 
 void sl_chip_init(sl_chip *chip) {
-  for (unsigned role = SL_ROLE_L1_SET; role < SL_ROLES; role++)
+  for (unsigned role = SL_ROLE_L1_SET; role < SL_ROLE_L1_SET + SL_MAP_ROLES; role++)
     sl_map_init(&chip->maps[role - SL_ROLE_L1_SET], &chip->config, (sl_block_role)role);
 }
 

@@ -11,7 +11,7 @@ typedef struct sl_chip {
   bool fast;         // blocking transport in place of queues
   bool carries_data; // payloads, caches and memory hold bytes
   sl_sim sim;
-  sl_map maps[SL_ROLES - SL_ROLE_L1_SET];
+  sl_map maps[SL_MAP_ROLES];
   sl_instance_counters *counters;  // of the current kernel
   const sl_block_factory *factory; // or NULL
   struct sl_owned_block *blocks;

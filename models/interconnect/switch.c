@@ -78,7 +78,7 @@ void sl_switch_output_init(sl_switch *self, uint32_t number, sl_clock *clock, sl
   output->socket.response_process = &output->responder;
   if (chip->fast)
     return;
-  sl_block_site site = {.shape = {.kind = SL_BANK_ARBITER, .requesters = self->config.inputs},
+  sl_block_site site = {.shape = {.kind = SL_BANK_ARBITER, .parameters = {self->config.inputs}},
                         .role = SL_ROLE_ARBITER,
                         .name = name,
                         .clock = clock};

@@ -131,8 +131,7 @@ static void add_block(sl_merge_stage *stage, sl_chip *chip, const sl_merge_role 
     entry_bytes = (uint32_t)sl_min(config->entry_bytes, entry_bytes);
   stage->part_sectors = (uint8_t)sl_low_bits(entry_bytes / SL_SECTOR_BYTES);
   sl_block_site site = {.shape = {.kind = SL_MERGE_BUFFER,
-                                  .entries = config->entries,
-                                  .entry_bytes = entry_bytes,
+                                  .parameters = {config->entries, entry_bytes},
                                   .carries_data = true},
                         .role = SL_ROLE_MERGE,
                         .name = stage->process.name,

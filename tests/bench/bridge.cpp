@@ -13,7 +13,9 @@
 
 extern "C" {
 #include "bridges/verilator/module.h"
-#include "models/blocks/pins.h"
+#include "models/blocks/arbiter/ports.h"
+#include "models/blocks/hash/ports.h"
+#include "models/blocks/merge/ports.h"
 }
 
 namespace {
@@ -34,7 +36,7 @@ template <typename Port> uint64_t first_word(const Port &port) {
 struct MergeTraffic {
   using Model = Vsl_shim_merge_16x128;
   using Pins = sl_merge_pins;
-  static constexpr sl_block_shape shape = {SL_MERGE_BUFFER, 16, 128, 0, true};
+  static constexpr sl_block_shape shape = {SL_MERGE_BUFFER, {16, 128}, true};
   bool waits = false;
 
   static void configure(auto &pins) { pins.max_age_cycles_i = 160; }
@@ -66,13 +68,13 @@ struct MergeTraffic {
 struct ArbiterTraffic {
   using Model = Vsl_shim_arbiter_64;
   using Pins = sl_arbiter_pins;
-  static constexpr sl_block_shape shape = {SL_BANK_ARBITER, 0, 0, 48, false};
+  static constexpr sl_block_shape shape = {SL_BANK_ARBITER, {48}};
   uint64_t requests = 0;
 
   static void configure(auto &pins) { pins.policy_i = SL_ROUND_ROBIN; }
 
   void drive(auto &pins, uint64_t, uint64_t random) {
-    requests |= UINT64_C(1) << (random >> 8) % shape.requesters;
+    requests |= UINT64_C(1) << (random >> 8) % shape.parameters[SL_ARBITER_REQUESTERS];
     put(pins.request_i, requests);
     pins.ready_i = (random & 15) != 0;
   }
@@ -86,7 +88,7 @@ struct ArbiterTraffic {
 struct HashTraffic {
   using Model = Vsl_shim_hash;
   using Pins = sl_hash_pins;
-  static constexpr sl_block_shape shape = {SL_SET_HASH, 0, 0, 0, false};
+  static constexpr sl_block_shape shape = {SL_SET_HASH};
 
   static void configure(auto &pins) {
     uint64_t masks[SL_HASH_BITS];

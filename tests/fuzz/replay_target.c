@@ -13,7 +13,7 @@ static void check_round_trip(const sl_replay *replay) {
   sl_error error = {0};
   sl_replay again;
   fuzz_require(sl_replay_read(&again, file, &error), "%s", error.message);
-  const sl_stimulus *first = &replay->tape, *second = &again.tape;
+  const sl_stimulus *first = &replay->stimulus, *second = &again.stimulus;
   fuzz_require(again.check == replay->check && first->count == second->count,
                "%zu steps became %zu", first->count, second->count);
   for (size_t i = 0; i < first->count; i++) {
@@ -22,7 +22,7 @@ static void check_round_trip(const sl_replay *replay) {
                      !memcmp(a->pins, b->pins, first->step_bytes - sizeof *a),
                  "step %zu has changed", i);
   }
-  sl_stimulus_free(&again.tape);
+  sl_stimulus_free(&again.stimulus);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
@@ -34,6 +34,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     return 0;
   }
   check_round_trip(&replay);
-  sl_stimulus_free(&replay.tape);
+  sl_stimulus_free(&replay.stimulus);
   return 0;
 }

@@ -5,20 +5,13 @@ extern "C" {
 #include "bridges/testbench/driver.h"
 }
 
+#include "tests/models/blocks/shapes.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
 
 #include <gmock/gmock.h>
 
 using Words = std::vector<std::string>;
-
-constexpr sl_block_shape merge(uint32_t entries, uint32_t entry_bytes) {
-  return {SL_MERGE_BUFFER, entries, entry_bytes, 0, true};
-}
-constexpr sl_block_shape arbiter(uint32_t requesters) {
-  return {SL_BANK_ARBITER, 0, 0, requesters};
-}
-constexpr sl_block_shape hash = {SL_SET_HASH};
 
 inline std::string module_name(const sl_block_shape &shape) {
   return sl_block_kind_name(shape.kind);
@@ -34,15 +27,6 @@ struct RtlFolder : Scratch {
     std::filesystem::copy(source_path("rtl"), path(), std::filesystem::copy_options::recursive);
   }
 };
-
-inline std::vector<std::pair<std::string, std::string>> parameters(const sl_block_shape &shape) {
-  if (shape.kind == SL_MERGE_BUFFER)
-    return {{"ENTRIES", std::to_string(shape.entries)},
-            {"ENTRY_BYTES", std::to_string(shape.entry_bytes)}};
-  if (shape.kind == SL_BANK_ARBITER)
-    return {{"REQUESTERS", std::to_string(shape.requesters)}};
-  return {};
-}
 
 // Such as "merge_buffer_2_32".
 inline std::string label(const sl_block_shape &shape) {

@@ -19,14 +19,14 @@ std::vector<sl_port> ports_of(const sl_block_shape &shape) {
 std::string vectors(const sl_block_shape &shape, unsigned cycles) {
   std::unique_ptr<sl_block, decltype(&sl_block_destroy)> model(sl_reference_create(&shape),
                                                                sl_block_destroy);
-  sl_driver stimulus = sl_driver_start(&shape, 1);
+  sl_traffic stimulus = sl_traffic_start(&shape, 1);
   const auto *pins = reinterpret_cast<const uint8_t *>(&stimulus.pins);
   std::vector<sl_port> ports = ports_of(shape);
   std::string text;
   for (sl_error error = {}; cycles--; text += '\n') {
-    if (stimulus.counts.cycles == 500)
-      stimulus = sl_driver_start(&shape, cycles);
-    sl_driver_next(&stimulus);
+    if (stimulus.cycles == 500)
+      stimulus = sl_traffic_start(&shape, cycles);
+    sl_traffic_next(&stimulus);
     EXPECT_TRUE(sl_block_evaluate(model.get(), &stimulus.pins, &error));
     for (const sl_port &port : ports)
       for (size_t digit = 2 * sl_divide_up(port.bits, 8); digit--;)

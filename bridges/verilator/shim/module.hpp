@@ -2,7 +2,7 @@
 //
 //   SL_MODEL    the class that Verilator made
 //   SL_SHIM     the name of the table to export
-//   SL_BLOCK_x  defined for the block x whose ports the module has
+//   SL_PORTS    SL_PORT(name, is_output, is_reset, offset in the pins) for each port but the clock
 //   SL_SIGNALS  defined if it was built to show its signals
 //   SL_BUILT_IN defined if it is linked into the program
 //   SL_ORIGIN   its sl_shim_origin, if it is not
@@ -15,32 +15,15 @@
 
 #include <verilated.h>
 
-#include <algorithm>
 #include <cstring>
 #include <optional>
 #include <type_traits>
 
-// clang-format off
-#if defined(SL_BLOCK_merge_buffer)
+#define SL_PORT(port, is_output, is_reset, offset) || (is_reset)
+#if 0 SL_PORTS
 #define SL_CLOCKED
-#define SL_INPUTS(X) \
-  X(rst_ni) X(max_stores_i) X(max_age_cycles_i) X(pause_cycles_i) X(in_valid_i) X(in_split_i) \
-  X(in_address_i) X(in_mask_i) X(in_data_i) X(load_valid_i) X(load_address_i) X(fence_i) \
-  X(out_ready_i)
-#define SL_OUTPUTS(X) \
-  X(in_ready_o) X(in_merged_o) X(load_blocked_o) X(empty_o) X(out_valid_o) X(out_stores_o) \
-  X(out_address_o) X(out_mask_o) X(out_data_o) X(idle_o)
-#elif defined(SL_BLOCK_bank_arbiter)
-#define SL_CLOCKED
-#define SL_INPUTS(X) \
-  X(rst_ni) X(policy_i) X(busy_cycles_i) X(conflict_window_cycles_i) X(conflict_cycles_i) \
-  X(retry_cycles_i) X(request_i) X(ready_i)
-#define SL_OUTPUTS(X) X(grant_valid_o) X(grant_index_o) X(penalty_cycles_o) X(idle_o)
-#elif defined(SL_BLOCK_set_hash)
-#define SL_INPUTS(X) X(masks_i) X(divisor_i) X(count_i) X(address_i)
-#define SL_OUTPUTS(X) X(index_o)
 #endif
-// clang-format on
+#undef SL_PORT
 
 // Taking the module's code into its callers saves a few calls, but takes long to compile.
 #ifdef SL_BUILT_IN
@@ -53,12 +36,6 @@
 
 namespace {
 
-#define SL_NAME(port) #port,
-const char *const port_names[] = {SL_INPUTS(SL_NAME) SL_OUTPUTS(SL_NAME) nullptr};
-
-#define SL_INDEX(port) index_of_##port,
-enum { SL_INPUTS(SL_INDEX) SL_OUTPUTS(SL_INDEX) port_count };
-
 // An input that is wider than a line of data is a table, which seldom changes.
 template <typename Port> void copy_in(Port &port, const unsigned char *pin) {
   if (sizeof port <= 128 || std::memcmp(&port, pin, sizeof port) != 0)
@@ -67,8 +44,7 @@ template <typename Port> void copy_in(Port &port, const unsigned char *pin) {
 
 class Instance {
 public:
-  Instance(const char *name, const uint32_t *offsets, sl_shim_host host) {
-    std::copy_n(offsets, +port_count, offsets_);
+  Instance(const char *name, sl_shim_host host) {
     call_.host = host;
     context_.threads(1); // or each context starts a thread
     Verilated::threadContextp(&context_);
@@ -79,6 +55,9 @@ public:
     sl_hooks::call = nullptr;
     ports_ = model_->rootp;
 #ifdef SL_SIGNALS
+#define SL_PORT(port, is_output, is_reset, offset) #port,
+    static const char *const port_names[] = {SL_PORTS nullptr};
+#undef SL_PORT
     list_.find(context_, name, port_names);
 #endif
   }
@@ -110,8 +89,11 @@ public:
   void evaluate(unsigned char *pins) {
     context_.time(*call_.host.cycle);
     auto &ports = *ports_;
-#define SL_COPY_IN(port) copy_in(ports.port, pins + offsets_[index_of_##port]);
-    SL_INPUTS(SL_COPY_IN)
+#define SL_PORT(port, is_output, is_reset, offset)                                                 \
+  if (!(is_output))                                                                                \
+    copy_in(ports.port, pins + (offset));
+    SL_PORTS
+#undef SL_PORT
 #ifdef SL_CLOCKED
     if (VL_UNLIKELY(!started_))
       reset();
@@ -119,9 +101,11 @@ public:
 #endif
     started_ = true;
     model_->eval();
-#define SL_COPY_OUT(port)                                                                          \
-  std::memcpy(pins + offsets_[index_of_##port], &ports.port, sizeof ports.port);
-    SL_OUTPUTS(SL_COPY_OUT)
+#define SL_PORT(port, is_output, is_reset, offset)                                                 \
+  if (is_output)                                                                                   \
+    std::memcpy(pins + (offset), &ports.port, sizeof ports.port);
+    SL_PORTS
+#undef SL_PORT
   }
 
   void tick() {
@@ -197,7 +181,6 @@ private:
 
   // The model's own ports are references to these.
   std::remove_const_t<decltype(SL_MODEL::rootp)> ports_;
-  uint16_t offsets_[port_count];
   bool started_ = false;
   sl_hooks::Call call_;
   VerilatedContext context_;
@@ -218,9 +201,9 @@ Instance &instance_of(const sl_block *block) {
   return unwrap(instance);
 }
 
-sl_shim_instance *create(const char *name, const uint32_t *offsets, sl_shim_host host) {
+sl_shim_instance *create(const char *name, sl_shim_host host) {
   try {
-    return reinterpret_cast<sl_shim_instance *>(new Instance(name, offsets, host));
+    return reinterpret_cast<sl_shim_instance *>(new Instance(name, host));
   } catch (...) {
     sl_hooks::call = nullptr;
     return nullptr;
@@ -253,4 +236,4 @@ void destroy(sl_shim_instance *instance) {
 } // namespace
 
 extern "C" __attribute__((visibility("default")))
-const sl_shim SL_SHIM = {port_names, create, evaluate, tick, finish, signals, destroy, SL_ORIGIN};
+const sl_shim SL_SHIM = {create, evaluate, tick, finish, signals, destroy, SL_ORIGIN};

@@ -60,10 +60,8 @@ typedef struct sl_shim_origin {
 } sl_shim_origin;
 
 typedef struct sl_shim {
-  // The ports but for the clock, ending with NULL.
-  const char *const *port_names;
-  // `offsets` says where each of those ports is in the pins. NULL if there is no memory.
-  sl_shim_instance *(*create)(const char *name, const uint32_t *offsets, sl_shim_host host);
+  // NULL if there is no memory.
+  sl_shim_instance *(*create)(const char *name, sl_shim_host host);
   // Copies the inputs in, lets the logic settle, and copies the outputs back. The first call
   // resets the module before that.
   bool (*evaluate)(struct sl_block *block, void *pins, struct sl_error *error);

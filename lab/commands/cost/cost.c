@@ -6,7 +6,6 @@
 #include "lab/cli/rtl_options.h"
 #include "lab/cli/signals.h"
 #include "lab/commands/commands.h"
-#include "models/blocks/hash/maps/map.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -47,49 +46,25 @@ static uint64_t value_of(const sl_cost *cost, const struct figure *figure) {
   return *(const uint64_t *)((const char *)cost + figure->offset);
 }
 
-// Gives the harness the block's size and settings in that GPU. False if ours cannot stand there.
-static bool place_block(sl_harness *harness, const sl_config *config, sl_block_role role) {
-  if (role == SL_ROLE_MERGE) {
-    uint32_t entry_bytes = (uint32_t)sl_min(config->merge.entry_bytes, config->memory.line_bytes);
-    harness->shape = (sl_block_shape){
-        .kind = SL_MERGE_BUFFER, .entries = config->merge.entries, .entry_bytes = entry_bytes};
-    harness->pins.merge =
-        (sl_merge_pins){.max_stores_i = (uint8_t)config->merge.max_stores,
-                        .max_age_cycles_i = (uint16_t)config->merge.max_age_cycles,
-                        .pause_cycles_i = (uint16_t)config->merge.pause_cycles};
-    return true;
-  }
-  if (role == SL_ROLE_ARBITER) {
-    harness->shape = (sl_block_shape){.kind = SL_BANK_ARBITER, .requesters = config->sm.count};
-    harness->pins.arbiter = (sl_arbiter_pins){
-        .policy_i = (uint8_t)config->arbiter.policy,
-        .busy_cycles_i = (uint8_t)config->arbiter.busy_cycles,
-        .conflict_window_cycles_i = (uint8_t)config->arbiter.conflict_window_cycles,
-        .conflict_cycles_i = (uint8_t)config->arbiter.conflict_cycles,
-        .retry_cycles_i = (uint8_t)config->arbiter.retry_cycles};
-    return true;
-  }
-  sl_map map;
-  sl_map_init(&map, config, role);
-  harness->shape = (sl_block_shape){.kind = SL_SET_HASH};
-  harness->pins.hash = (sl_hash_pins){.divisor_i = map.divisor, .count_i = map.count};
-  if (!map.native)
-    memcpy(harness->pins.hash.masks_i, map.masks, sizeof map.masks);
-  return !map.native || !harness->ties_settings;
-}
-
 static bool compare(comparison *result, const sl_config *config, sl_block_role role,
                     const sl_rtl_source *source, sl_error *error) {
   result->block = sl_block_role_name(role);
-  result->has[OURS] = place_block(&result->harness, config, role);
+  sl_block_placement placement;
+  sl_arena arena = {0};
+  bool placed = sl_block_place(&placement, role, config, &arena, error);
+  sl_arena_free(&arena);
+  if (!placed)
+    return false;
+  if (placement.missing)
+    return sl_fail(error, SL_BAD_INPUT, "%s has %s", config->name, placement.missing);
+  result->harness.shape = placement.site.shape;
+  result->harness.pins = placement.settings;
+  result->has[OURS] = !placement.site.native_map || !result->harness.ties_settings;
   result->has[YOURS] = source->files[0];
-  if (role == SL_ROLE_MERGE && !config->merge.entries)
-    return sl_fail(error, SL_BAD_INPUT, "%s has no merge buffer; try --set merge.entries=32",
-                   config->name);
   if (!result->has[OURS] && !result->has[YOURS])
     return sl_fail(error, SL_BAD_INPUT,
-                   "our set_hash cannot express %s of %s; give a module for it with --rtl",
-                   result->block, config->name);
+                   "our %s cannot express %s of %s; give a module for it with --rtl",
+                   sl_block_kind_name(placement.site.shape.kind), result->block, config->name);
 
   bool done = true;
   for (int side = YOURS; done && side >= OURS; side--) { // a mistake should show at once
@@ -104,34 +79,34 @@ static bool compare(comparison *result, const sl_config *config, sl_block_role r
 }
 
 static json_t *parameters_of(const sl_block_shape *shape) {
-  if (shape->kind == SL_MERGE_BUFFER)
-    return json_pack("{sisi}", "ENTRIES", shape->entries, "ENTRY_BYTES", shape->entry_bytes);
-  return shape->kind == SL_BANK_ARBITER ? json_pack("{si}", "REQUESTERS", shape->requesters)
-                                        : json_object();
+  json_t *values = json_object();
+  const sl_parameter *parameters = sl_descriptor_of(shape)->parameters;
+  for (size_t i = 0; parameters[i].name; i++)
+    json_object_set_new(values, parameters[i].name, json_integer(shape->parameters[i]));
+  return values;
 }
 
-static json_t *masks_of(const sl_hash_pins *pins) {
+// A number; or, of a setting wider than 32 bits, its 64-bit masks up to the last that is not 0.
+static json_t *setting_of(const sl_block_port *port, const sl_any_pins *pins) {
+  uint64_t words[SL_MAX_PINS_BYTES / sizeof(uint64_t)] = {0};
+  memcpy(words, pins->bytes + port->offset, sl_port_bytes(port));
+  if (port->bits <= 32)
+    return json_integer((json_int_t)*words);
   json_t *masks = json_array();
-  size_t used = SL_HASH_BITS;
-  while (used && !pins->masks_i[used - 1])
+  size_t used = SL_COUNT(words);
+  while (used && !words[used - 1])
     used--;
   for (size_t i = 0; i < used; i++)
-    json_array_append_new(masks, json_sprintf("0x%" PRIx64, pins->masks_i[i]));
+    json_array_append_new(masks, json_sprintf("0x%" PRIx64, words[i]));
   return masks;
 }
 
 static json_t *ties_of(const sl_harness *harness) {
   json_t *ties = json_object();
-  sl_port ports[SL_MAX_PORTS];
-  size_t count = harness->ties_settings ? sl_block_ports(&harness->shape, ports) : 0;
-  for (const sl_port *port = ports; port < ports + count; port++) {
-    if (!sl_port_is_setting(harness->shape.kind, port))
-      continue;
-    uint32_t value = 0;
-    memcpy(&value, (const char *)&harness->pins + port->offset,
-           sl_min(sl_divide_up(port->bits, 8), sizeof value));
-    json_object_set_new(ties, port->name,
-                        port->bits > 32 ? masks_of(&harness->pins.hash) : json_integer(value));
+  sl_port_list ports = sl_ports_of(&harness->shape);
+  SL_EACH_PORT(port, ports) {
+    if (harness->ties_settings && port->traits & SL_PORT_SETTING)
+      json_object_set_new(ties, port->name, setting_of(port, &harness->pins));
   }
   return ties;
 }
@@ -165,7 +140,7 @@ static void print_pairs(json_t *pairs) {
 
 static void print_table(const comparison *result, const char *gpu) {
   printf("%s of %s", result->block, lab_shortened(gpu, 60).text);
-  fputs(result->harness.shape.kind == SL_SET_HASH ? "" : ":", stdout);
+  fputs(*sl_shape_size(&result->harness.shape).text ? ":" : "", stdout);
   print_pairs(parameters_of(&result->harness.shape));
   fputs(result->harness.ties_settings ? "\ntied:" : "\nthe settings are inputs", stdout);
   print_pairs(ties_of(&result->harness));
@@ -243,10 +218,10 @@ const lab_command lab_cost_command = {
     .min_operands = 1,
     .max_operands = 1,
     .details =
-        "BLOCK is merge, arbiter, hash.l1-set, hash.l2-slice, hash.l2-set, hash.dram, or hash for\n"
-        "both set maps. It gets the GPU's size, and its masks and limits are tied to the GPU's\n"
-        "values. Cells are inverters, two-input gates and two-way multiplexers. Large arrays are\n"
-        "left as RAM, and count only as memory bits.\n\n"
+        "BLOCK is one of:" SL_BLOCK_WORDS "; or one role of a block, such as hash.l2-slice.\n"
+        "It gets the GPU's size, and its masks and limits are tied to the GPU's values. Cells are\n"
+        "inverters, two-input gates and two-way multiplexers. Large arrays are left as RAM, and\n"
+        "count only as memory bits.\n\n"
         "Example:\n"
         "  sectorlab cost arbiter --gpu a4000 --rtl my_arbiter.sv\n",
     .main = cost,

@@ -132,7 +132,7 @@ static bool analyze(lab_arguments *arguments, sl_error *error) {
   if (analysis.map && (gather(&options, &analysis, error) || (analysis.input && analysis.count)))
     report(&options, &analysis, error);
   lab_analysis_free(&analysis);
-  lab_map_close(analysis.map);
+  lab_map_close(analysis.map, error);
   return error->status == SL_OK;
 }
 

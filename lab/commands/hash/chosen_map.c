@@ -3,9 +3,12 @@
 #include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
+#include "lab/simulation/failure.h"
 #include "models/blocks/hash/maps/map.h"
 
 #include <stdlib.h>
+
+enum { RECORDING_BYTES = 16 << 20 };
 
 static const lab_map_names names[SL_ROLES] = {
     [SL_ROLE_L1_SET] = {"l1-set", "l1.set_map", "l1.set_masks", "set", "sets", NULL},
@@ -20,7 +23,7 @@ const lab_map_names *lab_map_names_of(sl_block_role role) {
 
 static bool take_map(void *role, const char *value, sl_error *error) {
   const char *words[SL_ROLES + 1] = {0};
-  for (unsigned i = SL_ROLE_L1_SET; i < SL_ROLES; i++)
+  for (unsigned i = SL_ROLE_L1_SET; i < SL_ROLE_L1_SET + SL_MAP_ROLES; i++)
     words[i] = names[i].option;
   unsigned index = 0;
   bool known = sl_take_choice(value, words + SL_ROLE_L1_SET, &index, error);
@@ -44,8 +47,6 @@ static bool take_cosim(void *target, const char *value, sl_error *error) {
 
 const lab_option lab_map_cosim_options[] = {
     {"--cosim", "MODE", "run the map as c (default), rtl or lockstep", take_cosim, 0},
-    {"--rtl-timeout", "SECONDS", "when a loop in a module counts as endless (default: 2)",
-     sl_take_rtl_timeout, 0},
     {0},
 };
 
@@ -60,23 +61,24 @@ static bool drop_block_names(lab_map *map, sl_error *error) {
       return sl_fail(error, SL_BAD_INPUT, "--map %s does not use the block %s; give --rtl FILE",
                      names[map->role].option, block);
     *file = roles ? path : *file;
-    lab_note_input(*file);
   }
   return true;
 }
 
-static bool open_cosim(lab_map *map, double timeout_seconds, sl_error *error) {
+static bool open_cosim(lab_map *map, sl_error *error) {
   if (!drop_block_names(map, error) || !lab_rtl_source_of(&map->rtl, &map->source, error))
     return false;
   bool is_users = map->rtl.files[0];
   sl_rtl_settings options = {0};
   options.roles[map->role] = map->rtl;
   sl_rtl_note_overrides(&options, &lab_warnings);
-  sl_cosim_config config = {.rtl = lab_rtl_reporting};
+  sl_cosim_config config = {.rtl = lab_rtl_reporting,
+                            .recording_bytes =
+                                lab_failure_files_wanted(&map->failure) ? RECORDING_BYTES : 0};
   config.roles[map->role] =
       (sl_cosim_choice){is_users && map->rtl.mode == SL_COSIM_C ? SL_COSIM_RTL : map->rtl.mode,
                         is_users ? &map->source : NULL, false};
-  sl_watchdog_guard(&map->watchdog, timeout_seconds, lab_stop_requested, &config.rtl);
+  sl_watchdog_guard(&map->watchdog, map->failure.timeout_seconds, lab_stop_requested, &config.rtl);
   map->cosim = sl_cosim_create(&config, error);
   map->factory = sl_cosim_factory(map->cosim);
   return map->cosim;
@@ -91,8 +93,7 @@ static void connect(lab_map *map, sl_mapper *mapper, sl_block_role role) {
 
 static bool build(lab_map *map, const lab_map_choice *choice, sl_error *error) {
   lab_model model;
-  if (!lab_model_load(&model, &choice->model, error) ||
-      !open_cosim(map, choice->failure.timeout_seconds, error))
+  if (!lab_model_load(&model, &choice->model, error) || !open_cosim(map, error))
     return false;
   const sl_config *config = &model.config;
   map->chip.config = *config;
@@ -123,15 +124,18 @@ lab_map *lab_map_open(const lab_map_choice *choice, sl_error *error) {
   }
   map->role = choice->role;
   map->rtl = choice->rtl;
+  map->failure = choice->failure;
   if (build(map, choice, error))
     return map;
-  lab_map_close(map);
+  lab_map_close(map, error);
   return NULL;
 }
 
-void lab_map_close(lab_map *map) {
+void lab_map_close(lab_map *map, sl_error *error) {
   if (!map)
     return;
+  if (map->cosim)
+    lab_failure_save(map->cosim, &map->failure, error);
   sl_chip_free(&map->chip);
   sl_cosim_destroy(map->cosim);
   free(map);

@@ -24,13 +24,13 @@ const lab_map_names *lab_map_names_of(sl_block_role role);
 
 // Zeroed, it has no role yet.
 typedef struct lab_map_choice {
-  sl_failure_options failure; // only the timeout
+  sl_failure_options failure;
   sl_block_role role;
   lab_model_options model;
   sl_role_settings rtl;
 } lab_map_choice;
 
-// --cosim and --rtl-timeout, whose target is a lab_map_choice.
+// --cosim, whose target is a lab_map_choice.
 extern const lab_option lab_map_cosim_options[];
 
 // The groups of options that fill in a lab_map_choice.
@@ -39,7 +39,8 @@ extern const lab_option lab_map_cosim_options[];
   {"Map", lab_map_options, &(choice).role},          \
   {"GPU", lab_gpu_options, &(choice).model},         \
   {"Verilog", lab_module_options, &(choice).rtl},    \
-  {"Verilog", lab_map_cosim_options, &(choice)}
+  {"Verilog", lab_map_cosim_options, &(choice)},     \
+  {"Verilog", sl_rtl_failure_options, &(choice).failure}
 // clang-format on
 
 typedef struct lab_map {
@@ -49,6 +50,7 @@ typedef struct lab_map {
   sl_chip chip;  // has the config, and the first failure of a module
   sl_mapper own, slice;
   sl_role_settings rtl;
+  sl_failure_options failure;
   sl_rtl_source source;
   sl_watchdog watchdog;
   sl_cosim *cosim;
@@ -57,7 +59,9 @@ typedef struct lab_map {
 
 // NULL on failure.
 lab_map *lab_map_open(const lab_map_choice *choice, sl_error *error);
-void lab_map_close(lab_map *map);
+
+// If `error` is the failure of a module, this first saves it as lab_failure_save does.
+void lab_map_close(lab_map *map, sl_error *error);
 
 // Of the line that holds the address, which is virtual for L1 and physical for the others.
 uint32_t lab_map_index(lab_map *map, uint64_t address);

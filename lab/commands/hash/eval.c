@@ -50,7 +50,7 @@ static bool eval(lab_arguments *arguments, sl_error *error) {
       return false;
   lab_map *map = lab_map_open(&choice, error);
   bool ok = map && print_indices(map, arguments->words, format, error);
-  lab_map_close(map);
+  lab_map_close(map, error);
   return ok;
 }
 

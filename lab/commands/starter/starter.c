@@ -5,7 +5,7 @@
 #include "lab/commands/commands.h"
 #include "tlm/util/text.h"
 
-extern const sl_embedded lab_starters[];
+extern const sl_embedded lab_starters[], sl_verilator_files[];
 
 static const lab_option output_options[] = {
     {"-o", "FILE.sv", "write it to a file (default: standard output)", NULL, 0},
@@ -24,6 +24,8 @@ static bool starter(lab_arguments *arguments, sl_error *error) {
     return false;
   sl_block_kind kind = sl_block_kind_of((sl_block_role)sl_lowest_bit(roles));
   const sl_embedded *module = sl_embedded_find(lab_starters, sl_block_kind_name(kind));
+  if (!module) // a block that has no template starts from our own module
+    module = sl_embedded_find(sl_verilator_files, sl_block_kind_name(kind));
   if (!path) {
     fputs(module->bytes, stdout);
     return true;
@@ -44,7 +46,7 @@ const lab_command lab_starter_command = {
     .operands = "BLOCK",
     .min_operands = 1,
     .max_operands = 1,
-    .details = "BLOCK is merge, arbiter or hash.\n\n"
+    .details = "BLOCK is one of:" SL_BLOCK_WORDS ".\n\n"
                "Example:\n"
                "  sectorlab starter arbiter -o mine.sv\n"
                "  sectorlab verify arbiter --rtl mine.sv --contract\n"

@@ -4,7 +4,6 @@
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
 #include "lab/commands/verify/prebuild.h"
-#include "models/blocks/directed.h"
 
 // Random stimulus starts anew this often, so that all of it is still recorded at a failure.
 enum { EPISODE_CYCLES = 100000 };
@@ -27,21 +26,21 @@ static bool tick(sl_block *block, void *pins, sl_error *error) {
   return sl_block_tick(((interruptible *)block)->inner, pins, error);
 }
 
-// Drives a new block with the tape if there is one, or else with so many cycles of `random`.
-static bool drive(lab_bench *bench, lab_size_result *size, const sl_stimulus *tape,
-                  sl_driver *random, uint64_t cycles, sl_error *error) {
+// Drives a new block with the stimulus if there is one, or else with so many cycles of `random`.
+static bool drive(lab_bench *bench, lab_size_result *size, const sl_stimulus *stimulus,
+                  sl_traffic *random, uint64_t cycles, sl_error *error) {
   static const sl_block_ops ops = {.evaluate = evaluate, .tick = tick};
   if (!lab_bench_renew(bench, error))
     return false;
-  bench->block = sl_coverage_create(&size->shape, bench->block, size->situations);
-  if (!bench->block || (tape && tape->failed))
+  bench->block = sl_coverage_create(&bench->site, bench->block, size->cover_counts);
+  if (!bench->block || (stimulus && stimulus->failed))
     return sl_fail_memory(error);
   size_t last = size->stimulus_count - 1;
   lab_status("%s %s: %s", bench->site.name, sl_shape_size(&size->shape).text,
              size->stimuli[last].name);
   interruptible block = {{&ops}, bench->block};
-  bool passed = tape ? sl_stimulus_play(tape, &block.block, bench->clock, error)
-                     : sl_driver_run(random, &block.block, bench->clock, cycles, error);
+  bool passed = stimulus ? sl_stimulus_play(stimulus, &block.block, bench->clock, error)
+                         : sl_traffic_play(random, &block.block, bench->clock, cycles, error);
   size->stimuli[last].cycles += bench->clock->cycle;
   lab_clear_status();
   return passed;
@@ -55,13 +54,14 @@ static void begin_stimulus(lab_size_result *size, const char *name) {
 static bool run_directed(const lab_campaign *campaign, lab_bench *bench, lab_size_result *size,
                          sl_error *error) {
   bool passed = true;
-  for (const sl_scenario *scenario = sl_scenarios_of(size->shape.kind); passed && scenario->name;
-       scenario++) {
-    sl_stimulus tape = sl_stimulus_start(&size->shape);
-    scenario->write(&tape, campaign->map);
+  for (const sl_scenario *scenario = sl_descriptor_of(&size->shape)->stimulus->scenarios;
+       passed && scenario->name; scenario++) {
+    sl_stimulus stimulus = sl_stimulus_start(&size->shape);
+    stimulus.fixed_settings = campaign->fixed_settings;
+    scenario->write(&stimulus);
     begin_stimulus(size, scenario->name);
-    passed = drive(bench, size, &tape, NULL, 0, error);
-    sl_stimulus_free(&tape);
+    passed = drive(bench, size, &stimulus, NULL, 0, error);
+    sl_stimulus_free(&stimulus);
   }
   return passed;
 }
@@ -71,9 +71,9 @@ static bool run_random(const lab_campaign *campaign, lab_bench *bench, lab_size_
   begin_stimulus(size, "random");
   uint64_t seed = campaign->seed;
   for (uint64_t done = 0; done < campaign->random_cycles; done += EPISODE_CYCLES) {
-    sl_driver random = sl_driver_start(&size->shape, sl_random(&seed));
+    sl_traffic random = sl_traffic_start(&size->shape, sl_random(&seed));
     random.keeps_settings = done / EPISODE_CYCLES % 4 == 1;
-    random.map = campaign->map;
+    random.fixed_settings = campaign->fixed_settings;
     if (!drive(bench, size, NULL, &random, sl_min(campaign->random_cycles - done, EPISODE_CYCLES),
                error))
       return false;
@@ -102,21 +102,22 @@ bool lab_campaign_replay(lab_campaign *campaign, const sl_replay *replay, const 
   lab_subject *subject = &campaign->subject;
   lab_size_result *size = campaign->sizes;
   campaign->size_count = campaign->sizes_begun = 1;
-  subject->site.shape = size->shape = replay->tape.shape;
-  subject->site.native_map = replay->check == SL_CHECK_INDEX ? sl_replay_index : NULL;
-  subject->site.native_context = &replay->tape;
+  subject->site.shape = size->shape = replay->stimulus.shape;
+  subject->site.native_map =
+      replay->check == SL_CHECK_INDEX ? sl_descriptor_of(&size->shape)->replayed_map : NULL;
+  subject->site.native_context = &replay->stimulus;
   if (replay->check == SL_CHECK_CONTRACT)
     subject->choice.mode = SL_COSIM_RTL;
   begin_stimulus(size, "replay");
   lab_bench bench;
   if (lab_bench_open(&bench, subject, (lab_bench_options){.waves_path = waves_path}, error))
-    drive(&bench, size, &replay->tape, NULL, 0, error);
+    drive(&bench, size, &replay->stimulus, NULL, 0, error);
   sl_error problem;
   if (!lab_bench_close(&bench, error, &problem))
     lab_keep_first_error(error, &problem);
   else if (waves_path)
     snprintf(campaign->files.waves_path, sizeof campaign->files.waves_path, "%s", waves_path);
   if (!waves_path)
-    campaign->files = lab_failure_draw(subject, &replay->tape, error);
+    campaign->files = lab_failure_draw(subject, &replay->stimulus, error);
   return error->status == SL_OK;
 }

@@ -14,13 +14,13 @@ typedef struct lab_size_result {
     const char *name;
     uint64_t cycles;
   } stimuli[LAB_MAX_STIMULI];
-  uint64_t situations[SL_MAX_COVER_POINTS];
+  uint64_t cover_counts[SL_MAX_COVER_POINTS];
 } lab_size_result;
 
 typedef struct lab_campaign {
-  const char *block;       // as the user named it
-  lab_subject subject;     // its shape changes with the size
-  const sl_hash_pins *map; // the settings of one map of a GPU, or NULL for any
+  const char *block;                 // as the user named it
+  lab_subject subject;               // its shape changes with the size
+  const sl_any_pins *fixed_settings; // those of one role in a GPU, or NULL for any
   uint64_t seed, random_cycles;
   lab_size_result sizes[LAB_MAX_SIZES]; // the caller sets the shapes
   size_t size_count, sizes_begun;

@@ -21,15 +21,15 @@ static uint64_t total_cycles(const lab_campaign *campaign) {
   return cycles;
 }
 
-static bool was_met(const lab_campaign *campaign, size_t situation) {
+static bool was_met(const lab_campaign *campaign, size_t point) {
   for (const lab_size_result *size = campaign->sizes; size < end_of_sizes(campaign); size++)
-    if (size->situations[situation])
+    if (size->cover_counts[point])
       return true;
   return false;
 }
 
 static void print_heading(const lab_campaign *campaign, const char *title) {
-  if (kind_of(campaign) == SL_SET_HASH) {
+  if (!*sl_shape_size(&campaign->sizes[0].shape).text) {
     printf("\n%s\n", title);
     return;
   }
@@ -50,18 +50,18 @@ static void print_stimuli(const lab_campaign *campaign) {
   }
 }
 
-static void print_situations(const lab_campaign *campaign) {
-  print_heading(campaign, "Situations met");
+static void print_cover_points(const lab_campaign *campaign) {
+  print_heading(campaign, "Cover points hit");
   const char *const *names = sl_cover_point_names(kind_of(campaign));
   size_t count = 0, met = 0;
   for (; names[count]; count++) {
     printf("  %-*s", NAME_WIDTH - 2, names[count]);
     for (const lab_size_result *size = campaign->sizes; size < end_of_sizes(campaign); size++)
-      printf(" %*s", COLUMN_WIDTH, lab_grouped(size->situations[count]).text);
+      printf(" %*s", COLUMN_WIDTH, lab_grouped(size->cover_counts[count]).text);
     putchar('\n');
     met += was_met(campaign, count);
   }
-  printf("\npassed: %s, %zu of %zu situations met\n",
+  printf("\npassed: %s, %zu of %zu cover points hit\n",
          lab_count(total_cycles(campaign), "cycle").text, met, count);
 }
 
@@ -72,15 +72,15 @@ void lab_campaign_print_table(const lab_campaign *campaign, const sl_error *outc
                                 : "our RTL",
          subject->choice.mode == SL_COSIM_RTL ? "the contract"
          : subject->site.native_map           ? "the map's C function"
-                                              : "the C twin");
+                                              : "the C reference model");
   print_stimuli(campaign);
   if (outcome->status == SL_OK) {
-    print_situations(campaign);
+    print_cover_points(campaign);
     return;
   }
   const lab_size_result *last = end_of_sizes(campaign) - 1;
   printf("\nfailed in '%s'%s%s\n", last->stimuli[last->stimulus_count - 1].name,
-         kind_of(campaign) == SL_SET_HASH ? "" : " at size ", sl_shape_size(&last->shape).text);
+         *sl_shape_size(&last->shape).text ? " at size " : "", sl_shape_size(&last->shape).text);
 }
 
 static json_t *text_or_null(const char *text) {
@@ -94,7 +94,7 @@ static json_t *size_as_json(const lab_size_result *size) {
                         json_integer((json_int_t)size->stimuli[i].cycles));
   const char *const *names = sl_cover_point_names(size->shape.kind);
   for (size_t i = 0; names[i]; i++)
-    json_object_set_new(situations, names[i], json_integer((json_int_t)size->situations[i]));
+    json_object_set_new(situations, names[i], json_integer((json_int_t)size->cover_counts[i]));
   return json_pack("{so so so}", "size", text_or_null(sl_shape_size(&size->shape).text), "cycles",
                    cycles, "situations", situations);
 }

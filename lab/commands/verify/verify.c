@@ -5,7 +5,6 @@
 #include "lab/cli/signals.h"
 #include "lab/commands/commands.h"
 #include "lab/commands/verify/campaign.h"
-#include "models/blocks/hash/maps/map.h"
 
 #include <string.h>
 
@@ -44,8 +43,7 @@ static const lab_option stimulus_options[] = {
      offsetof(verify_options, contract)},
     {"--seed", "N", "of the random stimulus (default: 1)", take_seed, 0},
     {"--cycles", "N", "of random stimulus at each size (default: 200000)", take_cycles, 0},
-    {"--size", "SIZE", "ENTRIESxENTRY_BYTES such as 32x128, or REQUESTERS; repeatable", take_size,
-     0},
+    {"--size", "SIZE", "the module's parameters, such as 32x128 or 30; repeatable", take_size, 0},
     {"--replay", "FILE", "play this stimulus and no other", NULL,
      offsetof(verify_options, replay_path)},
     {0},
@@ -60,27 +58,12 @@ static const lab_option output_options[] = {
     {0},
 };
 
-// Each size of a module that is not built in costs a build, so those get few.
-static const char *const *default_sizes(sl_block_kind kind, bool is_users) {
-  static const char *const our_merge[] = {SL_BUILT_IN_MERGE_SIZE, NULL};
-  static const char *const users_merge[] = {SL_BUILT_IN_MERGE_SIZE, "3x32", "1x64", NULL};
-  static const char *const our_arbiter[] = {"30", "1", "2", "64", "65", "256", NULL};
-  static const char *const users_arbiter[] = {"30", "1", "144", NULL};
-  if (kind == SL_MERGE_BUFFER)
-    return is_users ? users_merge : our_merge;
-  return is_users ? users_arbiter : our_arbiter;
-}
-
 static bool choose_sizes(lab_campaign *campaign, const verify_options *options, sl_error *error) {
   sl_block_shape shape = campaign->subject.site.shape;
-  if (shape.kind == SL_SET_HASH && !options->sizes[0]) {
-    campaign->sizes[campaign->size_count++].shape = shape;
-    return true;
-  }
-  const char *const *size = options->sizes[0]
-                                ? options->sizes
-                                : default_sizes(shape.kind, campaign->subject.choice.source);
-  for (; *size; size++) {
+  const sl_block_descriptor *block = sl_descriptor_of(&shape);
+  const char *const *defaults =
+      campaign->subject.choice.source ? block->users_sizes : block->our_sizes;
+  for (const char *const *size = options->sizes[0] ? options->sizes : defaults; *size; size++) {
     if (!sl_shape_read_size(&shape, *size, error))
       return sl_fail(error, SL_BAD_INPUT, "--size: %s", error->message);
     campaign->sizes[campaign->size_count++].shape = shape;
@@ -92,25 +75,24 @@ static bool names_a_gpu(const lab_model_options *model) {
   return lab_options_name_a_gpu(model) || model->setting_count;
 }
 
-// A hash with the settings of one map of a GPU, and against its C function if it has its own.
-static bool run_map(lab_campaign *campaign, const verify_options *options, sl_error *error) {
+// The block with the settings of one role in a GPU, and against its native map if it has one.
+static bool run_in_role(lab_campaign *campaign, const verify_options *options, sl_error *error) {
   lab_model model;
-  if (!lab_model_load(&model, &options->model, error))
-    return false;
-  sl_map map;
+  sl_block_placement placement;
+  sl_arena arena = {0};
   sl_block_site *site = &campaign->subject.site;
-  sl_map_init(&map, &model.config, site->role);
-  if (map.native && !campaign->subject.choice.source)
-    return sl_fail(error, SL_BAD_INPUT, "set_hash cannot express the %s of %s; give --rtl FILE",
-                   campaign->block, model.config.name);
-  sl_hash_pins settings = {.divisor_i = map.divisor, .count_i = map.count};
-  if (!map.native)
-    memcpy(settings.masks_i, map.masks, sizeof map.masks);
-  site->native_map = map.native;
-  site->native_context = &map;
-  campaign->map = &settings;
-  bool passed = lab_campaign_run(campaign, error);
-  site->native_context = campaign->map = NULL;
+  bool passed = lab_model_load(&model, &options->model, error) &&
+                sl_block_place(&placement, site->role, &model.config, &arena, error);
+  if (passed && placement.site.native_map && !campaign->subject.choice.source)
+    passed = sl_fail(error, SL_BAD_INPUT, "%s cannot express the %s of %s; give --rtl FILE",
+                     sl_block_kind_name(site->shape.kind), campaign->block, model.config.name);
+  if (passed) {
+    *site = placement.site;
+    campaign->fixed_settings = &placement.settings;
+    passed = lab_campaign_run(campaign, error);
+    site->native_context = campaign->fixed_settings = NULL;
+  }
+  sl_arena_free(&arena);
   return passed;
 }
 
@@ -122,31 +104,32 @@ static bool run_replay(lab_campaign *campaign, const verify_options *options, sl
   lab_note_input(options->replay_path);
   if (!sl_replay_read(&replay, options->replay_path, error))
     return false;
-  sl_block_kind kind = replay.tape.shape.kind;
+  sl_block_kind kind = replay.stimulus.shape.kind;
   if (kind != campaign->subject.site.shape.kind)
     sl_error_set_at(error, options->replay_path, 0, "this is a replay for `sectorlab verify %s`",
                     sl_block_word(kind));
   else if (replay.check == SL_CHECK_INDEX && !campaign->subject.choice.source)
     sl_error_set_at(error, options->replay_path, 0,
-                    "this replay is of a map that set_hash cannot express; give --rtl FILE");
+                    "this replay is of a map that %s cannot express; give --rtl FILE",
+                    sl_block_kind_name(kind));
   else
     lab_campaign_replay(campaign, &replay, options->waves_path, error);
-  sl_stimulus_free(&replay.tape);
+  sl_stimulus_free(&replay.stimulus);
   return error->status == SL_OK;
 }
 
-static bool run_campaign(lab_campaign *campaign, const verify_options *options, bool is_one_map,
+static bool run_campaign(lab_campaign *campaign, const verify_options *options, bool is_one_role,
                          sl_error *error) {
   if (options->replay_path)
     return run_replay(campaign, options, error);
   if (options->waves_path)
     return sl_fail(error, SL_BAD_INPUT,
                    "--waves needs --replay; a failure gets its waveform without being asked");
-  if (!is_one_map && names_a_gpu(&options->model))
+  if (!is_one_role && names_a_gpu(&options->model))
     return sl_fail(error, SL_BAD_INPUT,
                    "a GPU matters only to one map, such as hash.l2-slice; --size sets a size");
   return choose_sizes(campaign, options, error) &&
-         (is_one_map ? run_map(campaign, options, error) : lab_campaign_run(campaign, error));
+         (is_one_role ? run_in_role(campaign, options, error) : lab_campaign_run(campaign, error));
 }
 
 // `run` spells its options BLOCK=VALUE, and people will do so here too.
@@ -184,10 +167,10 @@ static bool verify(lab_arguments *arguments, sl_error *error) {
                   .options = &options.failure},
       .seed = options.seed,
       .random_cycles = options.random_cycles};
-  bool is_one_map = kind == SL_SET_HASH && sl_popcount(roles) == 1;
-  options.failure.any_hash_settings = !is_one_map;
+  bool is_one_role = strcmp(block, sl_block_word(kind)) != 0;
+  options.failure.any_hash_settings = !is_one_role;
   lab_catch_signals();
-  if (!run_campaign(&campaign, &options, is_one_map, error) && error->status != SL_CHECK_FAILED)
+  if (!run_campaign(&campaign, &options, is_one_role, error) && error->status != SL_CHECK_FAILED)
     return false;
   sl_error outcome = *error;
   if (options.format == LAB_JSON)
@@ -199,14 +182,13 @@ static bool verify(lab_arguments *arguments, sl_error *error) {
 
 const lab_command lab_verify_command = {
     .name = "verify",
-    .summary = "test one block's Verilog against its C twin or its contract",
+    .summary = "test one block's Verilog against its C reference model or its contract",
     .operands = "BLOCK",
     .min_operands = 1,
     .max_operands = 1,
     .details =
-        "BLOCK is merge, arbiter, hash (with any settings), or one map with the settings of a "
-        "GPU:\n"
-        "hash.l1-set, hash.l2-slice, hash.l2-set or hash.dram. Without --rtl it tests our module.\n"
+        "BLOCK is one of:" SL_BLOCK_WORDS ", with any settings; or one role of a block with\n"
+        "the settings of a GPU, such as hash.l2-slice. Without --rtl it tests our module.\n"
         "A failure exits with 1, and is saved as a short replay file and a waveform.\n"
         "A module is compiled to native code and runs with your rights.\n\n"
         "Example:\n"

@@ -14,7 +14,7 @@ typedef struct arbiter_state {
 
 // Long enough that even a lottery all but never fails.
 static uint32_t grants_in_a_round(const sl_block_site *site) {
-  return 64 * site->shape.requesters + SL_CONTRACT_TIMEOUT_CYCLES;
+  return 64 * site->shape.parameters[SL_ARBITER_REQUESTERS] + SL_CONTRACT_TIMEOUT_CYCLES;
 }
 
 static int first_member(const uint64_t set[SL_ARBITER_WORDS]) {
@@ -27,7 +27,8 @@ static int first_member(const uint64_t set[SL_ARBITER_WORDS]) {
 static bool check_grant(const arbiter_state *state, const sl_block_site *site,
                         const sl_arbiter_pins *pins, sl_error *error) {
   unsigned winner = pins->grant_index_o;
-  if (winner >= site->shape.requesters || !(pins->request_i[winner / 64] >> winner % 64 & 1))
+  if (winner >= site->shape.parameters[SL_ARBITER_REQUESTERS] ||
+      !(pins->request_i[winner / 64] >> winner % 64 & 1))
     return sl_broken(site, error, "a grant to %u, which is not requesting", winner);
   if (!pins->ready_i)
     return sl_broken(site, error, "a grant while ready_i is low");
@@ -55,8 +56,7 @@ static bool check(void *untyped_state, const sl_block_site *site, const void *un
   return true;
 }
 
-static void advance(void *untyped_state, const sl_block_site *site, const void *untyped_pins) {
-  (void)site;
+static void advance(void *untyped_state, const void *untyped_pins) {
   arbiter_state *state = untyped_state;
   const sl_arbiter_pins *pins = untyped_pins;
   if (!pins->grant_valid_o) {
@@ -76,4 +76,11 @@ static void advance(void *untyped_state, const sl_block_site *site, const void *
   state->round_grants = first_member(state->unserved) < 0 ? 0 : state->round_grants + 1;
 }
 
-const sl_contract_rules sl_arbiter_rules = {sizeof(arbiter_state), 0, check, advance};
+static void clear_dont_cares(void *untyped_pins) {
+  sl_arbiter_pins *pins = untyped_pins;
+  if (!pins->grant_valid_o)
+    pins->grant_index_o = pins->penalty_cycles_o = 0;
+}
+
+const sl_contract_rules sl_arbiter_contract = {sizeof(arbiter_state), 0, check, advance,
+                                               clear_dont_cares};

@@ -1,8 +1,9 @@
-// The pins of rtl/bank_arbiter.sv and its C twin: which requester a bank serves next.
+// The ports of rtl/bank_arbiter.sv and its reference model: which requester a bank serves next.
 #pragma once
 
-#include "models/blocks/block.h"
+#include "models/blocks/ports.h"
 
+enum { SL_ARBITER_REQUESTERS }; // its parameter
 enum {
   SL_ARBITER_MAX_REQUESTERS = 256,
   SL_ARBITER_WORDS = (SL_ARBITER_MAX_REQUESTERS + 63) / 64,
@@ -14,26 +15,28 @@ typedef enum sl_arbiter_policy {
   SL_OLDEST_FIRST,   // whoever has waited longest; the lowest of those
 } sl_arbiter_policy;
 
-typedef struct sl_arbiter_pins {
-  uint8_t rst_ni; // synchronous, active low
+typedef uint64_t sl_requester_set[SL_ARBITER_WORDS];
 
-  // Settings, which hold still between resets.
-  uint8_t policy_i;                 // sl_arbiter_policy
-  uint8_t busy_cycles_i;            // cycles without a grant after each grant
-  uint8_t conflict_window_cycles_i; // a grant this soon after the last is a conflict; off at 0
-  uint8_t conflict_cycles_i;        // what a conflict costs
-  uint8_t retry_cycles_i;           // the cost instead after losing to another grant; off at 0
+// clang-format off
+#define SL_ARBITER_PORTS(X) \
+  X(uint8_t, rst_ni, 1, SL_PORT_RESET) \
+  X(uint8_t, policy_i, 2, SL_PORT_SETTING, .value_names = policy_names) \
+  X(uint8_t, busy_cycles_i, 8, SL_PORT_SETTING) /* cycles without a grant after each grant */ \
+  /* A grant within the window after the last one is a conflict, and costs `conflict_cycles_i`. */ \
+  /* One that has lost to another grant costs `retry_cycles_i` instead. Each is off at 0. */ \
+  X(uint8_t, conflict_window_cycles_i, 8, SL_PORT_SETTING) \
+  X(uint8_t, conflict_cycles_i, 8, SL_PORT_SETTING) \
+  X(uint8_t, retry_cycles_i, 8, SL_PORT_SETTING) \
+  /* A request stays high until it is granted. It may be high again in the next cycle, as a new one. */ \
+  X(sl_requester_set, request_i, shape->parameters[SL_ARBITER_REQUESTERS], SL_PORT_IN | SL_PORT_HEX) \
+  X(uint8_t, ready_i, 1, SL_PORT_READY) /* the bank can take a request */ \
+  /* A grant takes effect in its own cycle. The other outputs are 0 while `grant_valid_o` is. */ \
+  X(uint8_t, grant_valid_o, 1, SL_PORT_OUT) \
+  X(uint8_t, grant_index_o, 8, SL_PORT_OUT) \
+  X(uint8_t, penalty_cycles_o, 8, SL_PORT_OUT) /* to add to the winner's latency */ \
+  X(uint8_t, idle_o, 1, SL_PORT_OUT)
+// clang-format on
 
-  // A request stays high until it is granted. It may be high again in the next cycle, as a new one.
-  uint64_t request_i[SL_ARBITER_WORDS];
-  uint8_t ready_i; // the bank can take a request
-
-  // A grant takes effect in its own cycle. The other outputs are 0 while `grant_valid_o` is.
-  uint8_t grant_valid_o;
-  uint8_t grant_index_o;
-  uint8_t penalty_cycles_o; // cycles to add to the winner's latency
-
-  uint8_t idle_o;
-} sl_arbiter_pins;
+SL_DEFINE_PINS(sl_arbiter_pins, SL_ARBITER_PORTS);
 
 sl_block *sl_bank_arbiter_create(const sl_block_shape *shape);

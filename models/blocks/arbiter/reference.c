@@ -1,4 +1,4 @@
-// The C twin of rtl/bank_arbiter.sv, with the same registers.
+// The reference model of rtl/bank_arbiter.sv, with the same registers.
 //
 // Oldest first works like a ticket counter: the requests that arrive in one cycle share a ticket,
 // and tickets are served in order. So no counter runs while requests wait.
@@ -137,13 +137,10 @@ static bool tick(sl_block *block, void *untyped_pins, sl_error *error) {
   return true;
 }
 
-static void destroy(sl_block *block) {
-  free(block);
-}
-
 sl_block *sl_bank_arbiter_create(const sl_block_shape *shape) {
-  static const sl_block_ops ops = {evaluate, tick, destroy, NULL};
-  assert(shape->requesters >= 1 && shape->requesters <= SL_ARBITER_MAX_REQUESTERS);
+  static const sl_block_ops ops = {evaluate, tick, sl_block_free, NULL};
+  uint32_t requesters = shape->parameters[SL_ARBITER_REQUESTERS];
+  assert(requesters >= 1 && requesters <= SL_ARBITER_MAX_REQUESTERS);
   bank_arbiter *arbiter = calloc(1, sizeof *arbiter);
   if (!arbiter)
     return NULL;

@@ -1,17 +1,20 @@
-// The arbiter's scenarios. Each runs under every policy.
+// The arbiter's directed scenarios, random traffic and cover points.
+#include "models/blocks/stimulus.h"
+#include "models/blocks/arbiter/ports.h"
 #include "models/blocks/contract.h"
-#include "models/blocks/directed.h"
+
+#include <string.h>
 
 typedef struct script {
-  sl_stimulus *tape;
+  sl_stimulus *stimulus;
   sl_arbiter_pins rest; // the settings and `ready_i`
   uint32_t requesters;
 } script;
 
-static script begin(sl_stimulus *tape, sl_arbiter_pins settings) {
-  sl_stimulus_add(tape, &settings, 1, true);
+static script begin(sl_stimulus *stimulus, sl_arbiter_pins settings) {
+  sl_stimulus_add(stimulus, &settings, 1, true);
   settings.rst_ni = settings.ready_i = 1;
-  return (script){tape, settings, tape->shape.requesters};
+  return (script){stimulus, settings, stimulus->shape.parameters[SL_ARBITER_REQUESTERS]};
 }
 
 // Requests from `first` up to `end`, for so many cycles.
@@ -19,7 +22,7 @@ static void ask(script *self, uint32_t first, uint32_t end, uint32_t cycles) {
   sl_arbiter_pins pins = self->rest;
   for (uint32_t requester = first; requester < end; requester++)
     pins.request_i[requester / 64] |= UINT64_C(1) << requester % 64;
-  sl_stimulus_add(self->tape, &pins, cycles, true);
+  sl_stimulus_add(self->stimulus, &pins, cycles, true);
 }
 
 static void drain(script *self, uint32_t cycles) {
@@ -27,10 +30,10 @@ static void drain(script *self, uint32_t cycles) {
   ask(self, 0, 0, cycles);
 }
 
-static void each_requester(sl_stimulus *tape, const sl_hash_pins *map) {
-  (void)map;
+static void each_requester(sl_stimulus *stimulus) {
   for (unsigned policy = 0; policy <= SL_OLDEST_FIRST; policy++) {
-    script self = begin(tape, (sl_arbiter_pins){.policy_i = (uint8_t)policy, .retry_cycles_i = 9});
+    script self =
+        begin(stimulus, (sl_arbiter_pins){.policy_i = (uint8_t)policy, .retry_cycles_i = 9});
     for (uint32_t requester = 0; requester < self.requesters; requester++) {
       ask(&self, requester, requester + 1, 2);
       ask(&self, 0, self.requesters, 1);
@@ -40,10 +43,9 @@ static void each_requester(sl_stimulus *tape, const sl_hash_pins *map) {
 }
 
 // Everyone queues up, last requester first, until any 8-bit count of arrivals has wrapped.
-static void queue_up(sl_stimulus *tape, const sl_hash_pins *map) {
-  (void)map;
+static void queue_up(sl_stimulus *stimulus) {
   for (unsigned policy = 0; policy <= SL_OLDEST_FIRST; policy++) {
-    script self = begin(tape, (sl_arbiter_pins){.policy_i = (uint8_t)policy});
+    script self = begin(stimulus, (sl_arbiter_pins){.policy_i = (uint8_t)policy});
     for (uint32_t arrivals = 0; arrivals < 600; arrivals += self.requesters) {
       self.rest.ready_i = 0;
       for (uint32_t requester = self.requesters; requester--;)
@@ -54,15 +56,14 @@ static void queue_up(sl_stimulus *tape, const sl_hash_pins *map) {
 }
 
 // Grants just within a window or a busy time, and just after it.
-static void timers(sl_stimulus *tape, const sl_hash_pins *map) {
-  (void)map;
+static void timers(sl_stimulus *stimulus) {
   for (uint32_t bit = 1; bit <= UINT8_MAX + 1; bit *= 2) {
     uint8_t value = (uint8_t)sl_min(bit, UINT8_MAX);
     for (uint8_t busy = 0; busy < 2; busy++) {
-      script self = begin(tape, (sl_arbiter_pins){.busy_cycles_i = busy ? value : 0,
-                                                  .conflict_window_cycles_i = value,
-                                                  .conflict_cycles_i = value,
-                                                  .retry_cycles_i = busy ? 0 : value});
+      script self = begin(stimulus, (sl_arbiter_pins){.busy_cycles_i = busy ? value : 0,
+                                                      .conflict_window_cycles_i = value,
+                                                      .conflict_cycles_i = value,
+                                                      .retry_cycles_i = busy ? 0 : value});
       for (uint32_t gap = value - 1U; gap <= value + 1U; gap++) {
         ask(&self, 0, 1, 1);
         drain(&self, gap);
@@ -73,20 +74,97 @@ static void timers(sl_stimulus *tape, const sl_hash_pins *map) {
 }
 
 // Long enough for the contract to notice a requester that starves, or a bank that is never given.
-static void saturation(sl_stimulus *tape, const sl_hash_pins *map) {
-  (void)map;
+static void saturation(sl_stimulus *stimulus) {
   for (unsigned policy = 0; policy <= SL_OLDEST_FIRST; policy++) {
-    script self = begin(tape, (sl_arbiter_pins){.policy_i = (uint8_t)policy});
+    script self = begin(stimulus, (sl_arbiter_pins){.policy_i = (uint8_t)policy});
     uint32_t cycles = 3 * (64 * self.requesters + SL_CONTRACT_TIMEOUT_CYCLES);
     ask(&self, 0, self.requesters, cycles);
     drain(&self, 2 * SL_CONTRACT_TIMEOUT_CYCLES);
   }
 }
 
-const sl_scenario sl_arbiter_scenarios[] = {
+static const sl_scenario scenarios[] = {
     {"each requester", each_requester},
     {"queueing", queue_up},
     {"timers", timers},
     {"saturation", saturation},
     {0},
+};
+
+static void randomise(sl_traffic *self, bool reset) {
+  sl_arbiter_pins *pins = (void *)&self->pins;
+  uint32_t requesters = self->shape.parameters[SL_ARBITER_REQUESTERS];
+  bool live = pins->rst_ni, granted = live && pins->grant_valid_o;
+  if (granted && pins->grant_index_o < requesters)
+    pins->request_i[pins->grant_index_o / 64] &= ~(UINT64_C(1) << pins->grant_index_o % 64);
+  if (!live)
+    memset(pins->request_i, 0, sizeof pins->request_i);
+
+  pins->rst_ni = !reset;
+  if (reset) {
+    pins->policy_i = (uint8_t)SL_PICK(self, SL_ROUND_ROBIN, SL_FIXED_PRIORITY, SL_OLDEST_FIRST);
+    pins->busy_cycles_i = (uint8_t)SL_PICK(self, 0, 0, 0, 0, 0, 1, 1, 3, 255);
+    pins->conflict_window_cycles_i = (uint8_t)SL_PICK(self, 0, 0, 1, 4, 128, 255);
+    pins->conflict_cycles_i = (uint8_t)sl_draw_below(self, 256);
+    pins->retry_cycles_i = (uint8_t)(sl_chance(self, 128) ? sl_draw_below(self, 256) : 0);
+  }
+  // Single requests at the phase's rate, and in some phases whole crowds.
+  if (sl_chance(self, self->request_chance)) {
+    uint32_t requester = sl_draw_below(self, requesters);
+    pins->request_i[requester / 64] |= UINT64_C(1) << requester % 64;
+  }
+  if (sl_chance(self, self->rare_chance))
+    for (uint32_t first = 0; first < requesters; first += 64)
+      pins->request_i[first / 64] |=
+          sl_draw_sparse(self, sl_draw_below(self, 6)) & sl_low_bits(requesters - first);
+  pins->ready_i = sl_chance(self, self->ready_chance);
+}
+
+// clang-format off
+#define COVER_POINTS(X)                                                                      \
+  X("grant to a lone request", grants && requests == 1)                                             \
+  X("round-robin among several", contest && pins->policy_i == SL_ROUND_ROBIN)                      \
+  X("fixed priority among several", contest && pins->policy_i == SL_FIXED_PRIORITY)                \
+  X("oldest first among several", contest && pins->policy_i == SL_OLDEST_FIRST)                    \
+  X("grant while all ask", grants && requests == requesters)                                 \
+  X("grant to the first requester", grants && pins->grant_index_o == 0)                            \
+  X("grant to the last requester", grants && pins->grant_index_o == requesters - 1)         \
+  X("grant with a penalty", grants && pins->penalty_cycles_o)                                      \
+  X("request waits for ready_i", live && requests && !pins->ready_i)                                \
+  X("request waits at a ready bank", live && requests && pins->ready_i && !grants)                  \
+  X("idle", live && pins->idle_o)                                                                  \
+  X("reset while requests wait", !live && requests)
+// clang-format on
+
+static void cover(const sl_block_shape *shape, const void *untyped_pins, uint64_t *counts) {
+  const sl_arbiter_pins *pins = untyped_pins;
+  unsigned requests = 0, requesters = shape->parameters[SL_ARBITER_REQUESTERS];
+  for (unsigned w = 0; w < SL_ARBITER_WORDS; w++)
+    requests += sl_popcount(pins->request_i[w]);
+  bool live = pins->rst_ni, grants = live && pins->grant_valid_o, contest = grants && requests > 1;
+  COVER_POINTS(SL_COVER_COUNT)
+}
+
+static void hold_requests(void *untyped_pins, const void *untyped_last) {
+  sl_arbiter_pins *pins = untyped_pins;
+  const sl_arbiter_pins *last = untyped_last;
+  for (unsigned w = 0; w < SL_ARBITER_WORDS; w++) {
+    bool granted = last->grant_valid_o && last->grant_index_o / 64 == w;
+    pins->request_i[w] |= last->request_i[w] & ~((uint64_t)granted << last->grant_index_o % 64);
+  }
+}
+
+static bool check_inputs(const sl_block_shape *shape, const void *pins, sl_error *error) {
+  (void)shape;
+  return ((const sl_arbiter_pins *)pins)->policy_i <= SL_OLDEST_FIRST ||
+         sl_fail(error, SL_BAD_INPUT, "policy_i is not 0, 1 or 2");
+}
+
+const sl_stimulus_rules sl_arbiter_stimulus = {
+    .scenarios = scenarios,
+    .randomise = randomise,
+    .cover_points = {COVER_POINTS(SL_COVER_NAME)},
+    .cover = cover,
+    .hold_requests = hold_requests,
+    .check_inputs = check_inputs,
 };

@@ -34,4 +34,4 @@ static bool check(void *untyped_state, const sl_block_site *site, const void *un
   return true;
 }
 
-const sl_contract_rules sl_hash_rules = {sizeof(hash_state), 0, check, NULL};
+const sl_contract_rules sl_hash_contract = {.state_size = sizeof(hash_state), .check = check};

@@ -1,4 +1,4 @@
-// The C twin of rtl/set_hash.sv.
+// The reference model of rtl/set_hash.sv.
 #include "models/blocks/hash/ports.h"
 
 #include <stdlib.h>
@@ -14,17 +14,8 @@ static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
   return true;
 }
 
-static bool tick(sl_block *block, void *pins, sl_error *error) {
-  (void)block, (void)pins, (void)error;
-  return true;
-}
-
-static void destroy(sl_block *block) {
-  free(block);
-}
-
 sl_block *sl_set_hash_create(const sl_block_shape *shape) {
-  static const sl_block_ops ops = {evaluate, tick, destroy, NULL};
+  static const sl_block_ops ops = {evaluate, sl_block_pass, sl_block_free, NULL};
   (void)shape;
   sl_block *block = malloc(sizeof *block);
   if (block)
@@ -34,7 +25,7 @@ sl_block *sl_set_hash_create(const sl_block_shape *shape) {
 
 typedef struct native_hash {
   sl_block block;
-  uint32_t (*map)(const void *context, uint64_t address);
+  sl_native_map *map;
   const void *context;
 } native_hash;
 
@@ -47,7 +38,7 @@ static bool evaluate_native(sl_block *block, void *untyped_pins, sl_error *error
 }
 
 sl_block *sl_native_hash_create(const sl_block_site *site) {
-  static const sl_block_ops ops = {evaluate_native, tick, destroy, NULL};
+  static const sl_block_ops ops = {evaluate_native, sl_block_pass, sl_block_free, NULL};
   native_hash *hash = malloc(sizeof *hash);
   if (!hash)
     return NULL;

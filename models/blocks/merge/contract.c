@@ -1,8 +1,7 @@
-// What any merge buffer must do: keep its handshakes, its order and its pace. store_ledger.h says
+// What any merge buffer must do: keep its handshakes, its order and its pace. scoreboard.h says
 // which writes it may send.
 #include "models/blocks/contract.h"
 #include "models/blocks/merge/scoreboard.h"
-#include "models/blocks/pins.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -13,7 +12,7 @@ typedef struct merge_state {
   bool evaluated;          // in this cycle
   sl_merge_pins held;      // the pins with that write
   sl_merge_pins last;      // the pins at that evaluation
-  sl_scoreboard ledger;
+  sl_scoreboard scoreboard;
 } merge_state;
 
 static bool accepts(const sl_merge_pins *pins) {
@@ -35,7 +34,7 @@ static bool check_store(merge_state *state, const sl_block_site *site, const sl_
     return true;
   if (pins->in_split_i)
     return sl_broken(site, error, "in_merged_o is high for a store with in_split_i");
-  if (!sl_scoreboard_has(&state->ledger, pins->in_address_i))
+  if (!sl_scoreboard_has(&state->scoreboard, pins->in_address_i))
     return sl_broken(site, error, "in_merged_o is high, but no store to 0x%" PRIx64 " is buffered",
                      pins->in_address_i);
   return true;
@@ -56,7 +55,7 @@ static bool same_write(const sl_merge_pins *a, const sl_merge_pins *b) {
 static bool check_write(merge_state *state, const sl_block_site *site, const sl_merge_pins *pins,
                         sl_error *error) {
   return !pins->out_valid_o || (state->holds_write && !pins->out_ready_i) ||
-         sl_scoreboard_check_write(&state->ledger, site, pins, error);
+         sl_scoreboard_check_write(&state->scoreboard, site, pins, error);
 }
 
 static bool check_handshake(merge_state *state, const sl_block_site *site,
@@ -67,7 +66,7 @@ static bool check_handshake(merge_state *state, const sl_block_site *site,
 
   sl_merge_pins *last = &state->last;
   if (state->evaluated && last->out_valid_o != pins->out_valid_o) {
-    sl_port port;
+    sl_block_port port;
     last->out_ready_i = pins->out_ready_i;
     if (!sl_pins_differ(&site->shape, SL_INPUT, last, pins, &port))
       return sl_broken(site, error, "out_valid_o depends on out_ready_i");
@@ -77,23 +76,24 @@ static bool check_handshake(merge_state *state, const sl_block_site *site,
   return true;
 }
 
-static bool check_order(const sl_scoreboard *ledger, const sl_block_site *site,
+static bool check_order(const sl_scoreboard *scoreboard, const sl_block_site *site,
                         const sl_merge_pins *pins, sl_error *error) {
   if (pins->load_valid_i && !pins->load_blocked_o &&
-      sl_scoreboard_owes(ledger, pins->load_address_i))
+      sl_scoreboard_owes(scoreboard, pins->load_address_i))
     return sl_broken(site, error, "a load passes a buffered store to 0x%" PRIx64,
                      pins->load_address_i);
-  if (pins->empty_o && sl_scoreboard_oldest(ledger))
+  if (pins->empty_o && sl_scoreboard_oldest(scoreboard))
     return sl_broken(site, error,
                      "empty_o is high while a store to 0x%" PRIx64 " is unacknowledged",
-                     sl_scoreboard_oldest(ledger)->address);
-  uint32_t max_entries = site->shape.entries + SL_SPARE_ENTRIES;
-  if (ledger->entries > max_entries)
+                     sl_scoreboard_oldest(scoreboard)->address);
+  uint32_t entries = site->shape.parameters[SL_MERGE_ENTRIES],
+           max_entries = entries + SL_SPARE_ENTRIES;
+  if (scoreboard->entries > max_entries)
     return sl_broken(site, error, "%u entries were taken and have not left, but ENTRIES is %u",
-                     ledger->entries, site->shape.entries);
-  if (ledger->count > max_entries * SL_MERGE_MAX_STORES + 1)
-    return sl_broken(site, error, "%u stores are unacknowledged, but ENTRIES is %u", ledger->count,
-                     site->shape.entries);
+                     scoreboard->entries, entries);
+  if (scoreboard->count > max_entries * SL_MERGE_MAX_STORES + 1)
+    return sl_broken(site, error, "%u stores are unacknowledged, but ENTRIES is %u",
+                     scoreboard->count, entries);
   return true;
 }
 
@@ -114,15 +114,15 @@ static bool check(void *untyped_state, const sl_block_site *site, const void *pi
                   sl_error *error) {
   merge_state *state = untyped_state;
   return check_handshake(state, site, pins, error) && check_store(state, site, pins, error) &&
-         check_write(state, site, pins, error) && check_order(&state->ledger, site, pins, error) &&
+         check_write(state, site, pins, error) &&
+         check_order(&state->scoreboard, site, pins, error) &&
          check_progress(state, site, pins, error);
 }
 
-static void advance(void *untyped_state, const sl_block_site *site, const void *untyped_pins) {
-  (void)site;
+static void advance(void *untyped_state, const void *untyped_pins) {
   merge_state *state = untyped_state;
   const sl_merge_pins *pins = untyped_pins;
-  sl_scoreboard_advance(&state->ledger, pins);
+  sl_scoreboard_advance(&state->scoreboard, pins);
   if (pins->out_valid_o && !pins->out_ready_i && !state->holds_write)
     state->held = *pins;
   state->holds_write = pins->out_valid_o && !pins->out_ready_i;
@@ -130,8 +130,24 @@ static void advance(void *untyped_state, const sl_block_site *site, const void *
   state->evaluated = false;
 }
 
-const sl_contract_rules sl_merge_rules = {.state_size = sizeof(merge_state),
-                                          .scratch_size = sizeof(merge_state) -
-                                                          offsetof(merge_state, ledger.lines),
-                                          .check = check,
-                                          .advance = advance};
+static void clear_dont_cares(void *untyped_pins) {
+  sl_merge_pins *pins = untyped_pins;
+  pins->in_ready_o &= pins->in_valid_i;
+  pins->in_merged_o &= pins->in_ready_o;
+  pins->load_blocked_o &= pins->load_valid_i;
+  if (!pins->out_valid_o) {
+    pins->out_address_o = pins->out_stores_o = 0;
+    pins->out_mask_o = (sl_byte_mask){0};
+  }
+  uint8_t data[SL_MAX_LINE_BYTES] = {0};
+  sl_copy_masked(data, pins->out_data_o, pins->out_mask_o);
+  memcpy(pins->out_data_o, data, sizeof data);
+}
+
+const sl_contract_rules sl_merge_contract = {
+    .state_size = sizeof(merge_state),
+    .scratch_size = sizeof(merge_state) - offsetof(merge_state, scoreboard.records),
+    .check = check,
+    .advance = advance,
+    .clear_dont_cares = clear_dont_cares,
+};

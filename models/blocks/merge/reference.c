@@ -1,4 +1,4 @@
-// The C twin of rtl/merge_buffer.sv, with the same registers.
+// The reference model of rtl/merge_buffer.sv, with the same registers.
 //
 // Entries sit in a ring of slots. A bit mask over entries is in order of age, so bit 0 is the
 // oldest. Where the RTL compares an address with every slot, the model first compares a partial
@@ -214,20 +214,17 @@ static void skip(sl_block *block, uint32_t cycles) {
     buffer->quiet_q = (uint16_t)(buffer->quiet_q + cycles);
 }
 
-static void destroy(sl_block *block) {
-  free(block);
-}
-
 sl_block *sl_merge_buffer_create(const sl_block_shape *shape) {
   static const sl_block_timers timers = {quiet_cycles, skip};
-  static const sl_block_ops ops = {evaluate, tick, destroy, &timers};
-  assert(shape->entries >= 1 && shape->entries <= SL_MERGE_MAX_ENTRIES);
-  size_t data_bytes = shape->carries_data ? (size_t)shape->entries * SL_MAX_LINE_BYTES : 0;
+  static const sl_block_ops ops = {evaluate, tick, sl_block_free, &timers};
+  uint32_t entries = shape->parameters[SL_MERGE_ENTRIES];
+  assert(entries >= 1 && entries <= SL_MERGE_MAX_ENTRIES);
+  size_t data_bytes = shape->carries_data ? (size_t)entries * SL_MAX_LINE_BYTES : 0;
   merge_buffer *buffer = calloc(1, sizeof *buffer + data_bytes);
   if (!buffer)
     return NULL;
   buffer->block.ops = &ops;
-  buffer->entry_count = shape->entries;
+  buffer->entry_count = entries;
   buffer->carries_data = shape->carries_data;
   return &buffer->block;
 }

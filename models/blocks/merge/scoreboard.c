@@ -28,58 +28,61 @@ static sl_byte_mask equal_bytes(sl_byte_mask bytes, const uint8_t *a, const uint
   return bytes;
 }
 
-const sl_scoreboard_line *sl_scoreboard_oldest(const sl_scoreboard *ledger) {
-  return ledger->count && !ledger->lines[0].waits ? ledger->lines : NULL;
+const sl_scoreboard_record *sl_scoreboard_oldest(const sl_scoreboard *scoreboard) {
+  return scoreboard->count && !scoreboard->records[0].waits ? scoreboard->records : NULL;
 }
 
-bool sl_scoreboard_has(const sl_scoreboard *ledger, uint64_t address) {
-  for (uint32_t i = ledger->count; i--;)
-    if (ledger->lines[i].address == address && !ledger->lines[i].waits)
+bool sl_scoreboard_has(const sl_scoreboard *scoreboard, uint64_t address) {
+  for (uint32_t i = scoreboard->count; i--;)
+    if (scoreboard->records[i].address == address && !scoreboard->records[i].waits)
       return true;
   return false;
 }
 
-bool sl_scoreboard_owes(const sl_scoreboard *ledger, uint64_t address) {
-  for (const sl_scoreboard_line *line = ledger->lines; line < ledger->lines + ledger->count; line++)
-    if (line->address == address && !is_empty(ledger->stores[line->slot].owed))
+bool sl_scoreboard_owes(const sl_scoreboard *scoreboard, uint64_t address) {
+  for (const sl_scoreboard_record *record = scoreboard->records;
+       record < scoreboard->records + scoreboard->count; record++)
+    if (record->address == address && !is_empty(scoreboard->stores[record->slot].owed))
       return true;
   return false;
 }
 
-static bool offers_new_store(const sl_scoreboard *ledger, const sl_merge_pins *pins) {
-  return pins->in_valid_i && !ledger->knows_offer;
+static bool offers_new_store(const sl_scoreboard *scoreboard, const sl_merge_pins *pins) {
+  return pins->in_valid_i && !scoreboard->knows_offer;
 }
 
-// Puts the store on the pins after the last line. It holds until it is accepted, so its bytes may
+// Puts the store on the pins after the last record. It holds until it is accepted, so its bytes may
 // leave before that.
-static void write_down_offer(sl_scoreboard *ledger, const sl_merge_pins *pins) {
-  assert(ledger->count < SL_SCOREBOARD_STORES);
-  sl_scoreboard_line *line = &ledger->lines[ledger->count];
-  if (ledger->count == ledger->slots_made)
-    line->slot = (uint16_t)ledger->slots_made++;
-  *line = (sl_scoreboard_line){.address = pins->in_address_i, .slot = line->slot, .waits = true};
-  sl_scoreboard_store *store = &ledger->stores[line->slot];
+static void record_offer(sl_scoreboard *scoreboard, const sl_merge_pins *pins) {
+  assert(scoreboard->count < SL_SCOREBOARD_STORES);
+  sl_scoreboard_record *record = &scoreboard->records[scoreboard->count];
+  if (scoreboard->count == scoreboard->slots_made)
+    record->slot = (uint16_t)scoreboard->slots_made++;
+  *record =
+      (sl_scoreboard_record){.address = pins->in_address_i, .slot = record->slot, .waits = true};
+  sl_scoreboard_store *store = &scoreboard->stores[record->slot];
   store->allowed = store->owed = pins->in_mask_i;
   memcpy(store->data, pins->in_data_i, sizeof store->data);
 }
 
-// The lines from the first to the last of the write's address.
+// The records from the first to the last of the write's address.
 typedef struct write_check {
-  sl_scoreboard *ledger;
-  sl_scoreboard_line *first, *end;
+  sl_scoreboard *scoreboard;
+  sl_scoreboard_record *first, *end;
   const sl_block_site *site;
   const sl_merge_pins *pins;
 } write_check;
 
-// The line's store if it is to the write's address, or else NULL.
-static sl_scoreboard_store *store_of(const write_check *check, const sl_scoreboard_line *line) {
-  return line->address == check->pins->out_address_o ? &check->ledger->stores[line->slot] : NULL;
+// The record's store if it is to the write's address, or else NULL.
+static sl_scoreboard_store *store_of(const write_check *check, const sl_scoreboard_record *record) {
+  return record->address == check->pins->out_address_o ? &check->scoreboard->stores[record->slot]
+                                                       : NULL;
 }
 
 static bool fail_on_byte(const write_check *check, unsigned byte, sl_error *error) {
   uint64_t address = check->pins->out_address_o;
-  for (const sl_scoreboard_line *line = check->end; line > check->first;) {
-    const sl_scoreboard_store *store = store_of(check, --line);
+  for (const sl_scoreboard_record *record = check->end; record > check->first;) {
+    const sl_scoreboard_store *store = store_of(check, --record);
     if (store && has_byte(store->allowed, byte))
       return sl_broken(check->site, error,
                        "the write to 0x%" PRIx64 " has 0x%02x in byte %u, but 0x%02x was stored",
@@ -91,8 +94,8 @@ static bool fail_on_byte(const write_check *check, unsigned byte, sl_error *erro
 // A byte comes from the oldest store that has its value, and rules out the values before that.
 static bool match_bytes(const write_check *check, sl_error *error) {
   sl_byte_mask unmatched = check->pins->out_mask_o;
-  for (const sl_scoreboard_line *line = check->first; line < check->end; line++) {
-    sl_scoreboard_store *store = store_of(check, line);
+  for (const sl_scoreboard_record *record = check->first; record < check->end; record++) {
+    sl_scoreboard_store *store = store_of(check, record);
     if (!store)
       continue;
     store->equal = sl_bytes_and(store->allowed, check->pins->out_mask_o);
@@ -107,9 +110,9 @@ static bool match_bytes(const write_check *check, sl_error *error) {
 // The write settles a byte up to the newest store that has its value. Later ones owe it.
 static void settle_bytes(const write_check *check) {
   sl_byte_mask written = check->pins->out_mask_o, unsettled = written;
-  for (sl_scoreboard_line *line = check->end; line > check->first;) {
-    sl_scoreboard_store *store = store_of(check, --line);
-    line->acknowledged = false;
+  for (sl_scoreboard_record *record = check->end; record > check->first;) {
+    sl_scoreboard_store *store = store_of(check, --record);
+    record->acknowledged = false;
     if (!store)
       continue;
     unsettled = sl_bytes_without(unsettled, store->equal);
@@ -122,29 +125,29 @@ static void settle_bytes(const write_check *check) {
 static bool match_acknowledgements(const write_check *check, sl_error *error) {
   unsigned left = check->pins->out_stores_o;
   for (int is_second_pass = 0; is_second_pass < 2; is_second_pass++) {
-    for (sl_scoreboard_line *line = check->first; left && line < check->end; line++) {
-      const sl_scoreboard_store *store = store_of(check, line);
-      if (!store || line->acknowledged ||
+    for (sl_scoreboard_record *record = check->first; left && record < check->end; record++) {
+      const sl_scoreboard_store *store = store_of(check, record);
+      if (!store || record->acknowledged ||
           !is_empty(is_second_pass ? store->owed_after : store->allowed_after))
         continue;
-      line->acknowledged = true;
+      record->acknowledged = true;
       left--;
     }
   }
   uint64_t address = check->pins->out_address_o;
-  for (const sl_scoreboard_line *line = check->first; left && line < check->end; line++)
-    if (store_of(check, line) && !line->acknowledged && !line->waits)
+  for (const sl_scoreboard_record *record = check->first; left && record < check->end; record++)
+    if (store_of(check, record) && !record->acknowledged && !record->waits)
       return sl_broken(check->site, error,
                        "the write to 0x%" PRIx64 " acknowledges a store, but loses byte %u of it",
-                       address, first_byte(store_of(check, line)->owed_after));
+                       address, first_byte(store_of(check, record)->owed_after));
   return !left ||
          sl_broken(check->site, error,
                    "out_stores_o is %u, but only %u of the stores to 0x%" PRIx64 " are due",
                    check->pins->out_stores_o, check->pins->out_stores_o - left, address);
 }
 
-static write_check check_of(sl_scoreboard *ledger, uint32_t count, const sl_merge_pins *pins) {
-  write_check check = {ledger, ledger->lines, ledger->lines + count, NULL, pins};
+static write_check check_of(sl_scoreboard *scoreboard, uint32_t count, const sl_merge_pins *pins) {
+  write_check check = {scoreboard, scoreboard->records, scoreboard->records + count, NULL, pins};
   while (check.first < check.end && !store_of(&check, check.first))
     check.first++;
   while (check.first < check.end && !store_of(&check, check.end - 1))
@@ -152,11 +155,12 @@ static write_check check_of(sl_scoreboard *ledger, uint32_t count, const sl_merg
   return check;
 }
 
-bool sl_scoreboard_check_write(sl_scoreboard *ledger, const sl_block_site *site,
+bool sl_scoreboard_check_write(sl_scoreboard *scoreboard, const sl_block_site *site,
                                const sl_merge_pins *pins, sl_error *error) {
-  if (offers_new_store(ledger, pins))
-    write_down_offer(ledger, pins);
-  write_check check = check_of(ledger, ledger->count + offers_new_store(ledger, pins), pins);
+  if (offers_new_store(scoreboard, pins))
+    record_offer(scoreboard, pins);
+  write_check check =
+      check_of(scoreboard, scoreboard->count + offers_new_store(scoreboard, pins), pins);
   check.site = site;
   if (check.first == check.end)
     return sl_broken(site, error, "a write to 0x%" PRIx64 ", where no store is buffered",
@@ -170,45 +174,47 @@ bool sl_scoreboard_check_write(sl_scoreboard *ledger, const sl_block_site *site,
   return match_acknowledgements(&check, error);
 }
 
-static void take_write(sl_scoreboard *ledger, const sl_merge_pins *pins) {
-  write_check check = check_of(ledger, ledger->count, pins);
+static void take_write(sl_scoreboard *scoreboard, const sl_merge_pins *pins) {
+  write_check check = check_of(scoreboard, scoreboard->count, pins);
   sl_byte_mask overtaken = {{0}}; // by a store that is acknowledged
-  for (sl_scoreboard_line *line = check.end; line > check.first;) {
-    sl_scoreboard_store *store = store_of(&check, --line);
+  for (sl_scoreboard_record *record = check.end; record > check.first;) {
+    sl_scoreboard_store *store = store_of(&check, --record);
     if (!store)
       continue;
     store->allowed = sl_bytes_without(store->allowed_after, overtaken);
     store->owed = store->owed_after;
-    if (line->acknowledged)
+    if (record->acknowledged)
       overtaken = sl_bytes_or(overtaken, store->allowed_after);
   }
-  sl_scoreboard_line *kept = check.first;
-  for (sl_scoreboard_line *line = kept; line < ledger->lines + ledger->count; line++) {
-    sl_scoreboard_line moved = *line;
-    if (moved.acknowledged && store_of(&check, line)) {
-      ledger->entries -= moved.opened;
+  sl_scoreboard_record *kept = check.first;
+  for (sl_scoreboard_record *record = kept; record < scoreboard->records + scoreboard->count;
+       record++) {
+    sl_scoreboard_record moved = *record;
+    if (moved.acknowledged && store_of(&check, record)) {
+      scoreboard->entries -= moved.allocated;
       continue;
     }
-    line->slot = kept->slot;
+    record->slot = kept->slot;
     *kept++ = moved;
   }
-  ledger->count = (uint32_t)(kept - ledger->lines);
+  scoreboard->count = (uint32_t)(kept - scoreboard->records);
 }
 
-void sl_scoreboard_advance(sl_scoreboard *ledger, const sl_merge_pins *pins) {
+void sl_scoreboard_advance(sl_scoreboard *scoreboard, const sl_merge_pins *pins) {
   bool leaves = pins->out_valid_o && pins->out_ready_i;
-  if (offers_new_store(ledger, pins)) {
+  if (offers_new_store(scoreboard, pins)) {
     if (!leaves) // or else the check has done so
-      write_down_offer(ledger, pins);
-    ledger->count++;
+      record_offer(scoreboard, pins);
+    scoreboard->count++;
   }
-  ledger->knows_offer = pins->in_valid_i && !pins->in_ready_o;
-  sl_scoreboard_line *newest = ledger->count ? &ledger->lines[ledger->count - 1] : NULL;
-  if (newest && newest->waits && !ledger->knows_offer) {
+  scoreboard->knows_offer = pins->in_valid_i && !pins->in_ready_o;
+  sl_scoreboard_record *newest =
+      scoreboard->count ? &scoreboard->records[scoreboard->count - 1] : NULL;
+  if (newest && newest->waits && !scoreboard->knows_offer) {
     newest->waits = false;
-    newest->opened = !pins->in_merged_o;
-    ledger->entries += newest->opened;
+    newest->allocated = !pins->in_merged_o;
+    scoreboard->entries += newest->allocated;
   }
   if (leaves)
-    take_write(ledger, pins);
+    take_write(scoreboard, pins);
 }

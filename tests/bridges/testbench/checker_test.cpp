@@ -1,4 +1,4 @@
-// Shows that every check of the contracts and of lockstep can fail, with twins whose pins are
+// Shows that every check of the contracts and of lockstep can fail, with models whose pins are
 // tampered with, and that correct blocks pass; and that a failure can be recorded, shrunk and
 // replayed.
 extern "C" {
@@ -8,9 +8,9 @@ extern "C" {
 #include "bridges/testbench/recording.h"
 #include "bridges/testbench/replay.h"
 #include "bridges/testbench/shrink.h"
-#include "models/blocks/directed.h"
 }
 
+#include "tests/models/blocks/shapes.hpp"
 #include "tests/support/files.hpp"
 
 #include <gmock/gmock.h>
@@ -23,27 +23,26 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr sl_block_shape merge = {SL_MERGE_BUFFER, 4, 128, 0, true};
-constexpr sl_block_shape arbiter = {SL_BANK_ARBITER, 0, 0, 3};
-constexpr sl_block_shape hash = {SL_SET_HASH};
+constexpr sl_block_shape merge4 = merge(4, 128);
+constexpr sl_block_shape arbiter3 = arbiter(3);
 
-using Tamper = void (*)(sl_any_pins &pins);
+using Tamper = void (*)(AnyPins &pins);
 
-// A twin that sees inputs changed by `before`, and shows outputs changed by `after`.
+// A reference model that sees inputs changed by `before`, and shows outputs changed by `after`.
 struct Faulty {
   sl_block block;
   sl_block_shape shape;
-  sl_block *twin;
+  sl_block *reference;
   Tamper before, after;
-  sl_any_pins inner;
+  AnyPins inner;
 
   static bool evaluate(sl_block *block, void *pins, sl_error *error) {
     auto &self = *reinterpret_cast<Faulty *>(block);
-    std::memcpy(&self.inner, pins, sl_block_pins_size(self.shape.kind));
+    std::memcpy(&self.inner, pins, sl_pins_size(&self.shape));
     if (self.before)
       self.before(self.inner);
-    sl_block_evaluate(self.twin, &self.inner, error);
-    sl_any_pins shown = self.inner;
+    sl_block_evaluate(self.reference, &self.inner, error);
+    AnyPins shown = self.inner;
     if (self.after)
       self.after(shown);
     sl_port ports[SL_MAX_PORTS];
@@ -56,12 +55,12 @@ struct Faulty {
 
   static bool tick(sl_block *block, void * /*pins*/, sl_error *error) {
     auto &self = *reinterpret_cast<Faulty *>(block);
-    return sl_block_tick(self.twin, &self.inner, error);
+    return sl_block_tick(self.reference, &self.inner, error);
   }
 
   static void destroy(sl_block *block) {
     auto *self = reinterpret_cast<Faulty *>(block);
-    sl_block_destroy(self->twin);
+    sl_block_destroy(self->reference);
     delete self;
   }
 
@@ -83,12 +82,12 @@ protected:
 
   // The failure under random stimulus, or nothing.
   std::string run_random(uint64_t cycles = 100000) {
-    sl_driver stimulus = sl_driver_start(&site.shape, 1);
-    return outcome(sl_driver_run(&stimulus, block, &clock, cycles, &error));
+    sl_traffic traffic = sl_traffic_start(&site.shape, 1);
+    return outcome(sl_traffic_play(&traffic, block, &clock, cycles, &error));
   }
 
   // The failure while the inputs stay put, or nothing.
-  std::string run_steady(sl_any_pins pins) {
+  std::string run_steady(AnyPins pins) {
     bool passed = true;
     for (int cycle = 0; passed && cycle < 4000; cycle++, clock.cycle++)
       passed = sl_block_evaluate(block, &pins, &error) && sl_block_tick(block, &pins, &error);
@@ -108,7 +107,7 @@ protected:
   sl_error error = {};
 };
 
-#define DO(...) [](sl_any_pins &p) { __VA_ARGS__; }
+#define DO(...) [](AnyPins &p) { __VA_ARGS__; }
 
 struct Fault {
   sl_block_shape shape;
@@ -118,31 +117,31 @@ struct Fault {
 
 TEST_F(Checker, EachBrokenRuleIsNamed) {
   const Fault faults[] = {
-      {merge, DO(p.merge.in_mask_i.sector[1] &= ~4U), nullptr, "loses byte 34 of it"},
-      {merge, DO(p.merge.in_mask_i.sector[3] |= 1), nullptr, "invents byte 96"},
-      {merge, DO(p.merge.in_data_i[9] ^= 1), nullptr, "in byte 9, but 0x"},
-      {merge, nullptr, DO(p.merge.out_address_o += 1), "where no store is buffered"},
-      {merge, nullptr, DO(p.merge.out_stores_o = p.merge.out_valid_o), "have not left"},
-      {merge, nullptr, DO(p.merge.out_stores_o += 100), "but only"},
-      {merge, nullptr, DO(p.merge.out_stores_o = 0, p.merge.out_mask_o = {}), "has no byte and"},
-      {merge, nullptr,
+      {merge4, DO(p.merge.in_mask_i.sector[1] &= ~4U), nullptr, "loses byte 34 of it"},
+      {merge4, DO(p.merge.in_mask_i.sector[3] |= 1), nullptr, "invents byte 96"},
+      {merge4, DO(p.merge.in_data_i[9] ^= 1), nullptr, "in byte 9, but 0x"},
+      {merge4, nullptr, DO(p.merge.out_address_o += 1), "where no store is buffered"},
+      {merge4, nullptr, DO(p.merge.out_stores_o = p.merge.out_valid_o), "have not left"},
+      {merge4, nullptr, DO(p.merge.out_stores_o += 100), "but only"},
+      {merge4, nullptr, DO(p.merge.out_stores_o = 0, p.merge.out_mask_o = {}), "has no byte and"},
+      {merge4, nullptr,
        DO(p.merge.out_data_o[5] ^=
           p.merge.in_valid_i && !p.merge.out_ready_i && p.merge.out_stores_o > 1),
        "the write to"},
-      {merge, DO(p.merge.in_split_i = 0), nullptr, "high for a store with in_split_i"},
-      {merge, nullptr, DO(p.merge.in_merged_o = !p.merge.in_split_i), "high, but no store to"},
-      {merge, DO(p.merge.out_ready_i = 1), nullptr, "did not hold until out_ready_i"},
-      {merge, nullptr, DO(p.merge.out_valid_o &= p.merge.out_ready_i, p.merge.idle_o = 0),
+      {merge4, DO(p.merge.in_split_i = 0), nullptr, "high for a store with in_split_i"},
+      {merge4, nullptr, DO(p.merge.in_merged_o = !p.merge.in_split_i), "high, but no store to"},
+      {merge4, DO(p.merge.out_ready_i = 1), nullptr, "did not hold until out_ready_i"},
+      {merge4, nullptr, DO(p.merge.out_valid_o &= p.merge.out_ready_i, p.merge.idle_o = 0),
        "out_valid_o depends on out_ready_i"},
-      {merge, DO(p.merge.load_valid_i = 0), nullptr, "a load passes a buffered store"},
-      {merge, nullptr, DO(p.merge.empty_o = !p.merge.out_valid_o), "empty_o is high while"},
-      {merge, nullptr, DO(p.merge.idle_o = 1), "idle_o is high while a store enters"},
-      {merge, DO(p.merge.fence_i = 0), nullptr, "idle_o is high while a fence waits"},
-      {arbiter, nullptr, DO(p.arbiter.grant_index_o = 0), "to 0, which is not requesting"},
-      {arbiter, nullptr, DO(p.arbiter.grant_index_o = 200), "to 200, which is not requesting"},
-      {arbiter, DO(p.arbiter.ready_i = 1), nullptr, "a grant while ready_i is low"},
-      {arbiter, DO(p.arbiter.busy_cycles_i /= 2), nullptr, "of the busy cycles left"},
-      {arbiter, DO(p.arbiter.ready_i = 0), nullptr, "idle_o is high while a request waits"},
+      {merge4, DO(p.merge.load_valid_i = 0), nullptr, "a load passes a buffered store"},
+      {merge4, nullptr, DO(p.merge.empty_o = !p.merge.out_valid_o), "empty_o is high while"},
+      {merge4, nullptr, DO(p.merge.idle_o = 1), "idle_o is high while a store enters"},
+      {merge4, DO(p.merge.fence_i = 0), nullptr, "idle_o is high while a fence waits"},
+      {arbiter3, nullptr, DO(p.arbiter.grant_index_o = 0), "to 0, which is not requesting"},
+      {arbiter3, nullptr, DO(p.arbiter.grant_index_o = 200), "to 200, which is not requesting"},
+      {arbiter3, DO(p.arbiter.ready_i = 1), nullptr, "a grant while ready_i is low"},
+      {arbiter3, DO(p.arbiter.busy_cycles_i /= 2), nullptr, "of the busy cycles left"},
+      {arbiter3, DO(p.arbiter.ready_i = 0), nullptr, "idle_o is high while a request waits"},
       {hash, DO(p.hash.count_i++), nullptr, "but count_i is"},
       {hash, DO(static uint64_t calls; p.hash.address_i ^= sl_mix(calls++)), nullptr, "before"},
   };
@@ -154,28 +153,29 @@ TEST_F(Checker, EachBrokenRuleIsNamed) {
 }
 
 TEST_F(Checker, EachLackOfProgressIsNamed) {
-  const sl_any_pins store = {.merge = {.rst_ni = 1, .in_valid_i = 1, .out_ready_i = 1}};
-  const sl_any_pins load = {.merge = {.rst_ni = 1, .load_valid_i = 1}};
-  const sl_any_pins fence = {.merge = {.rst_ni = 1, .fence_i = 1}};
-  const sl_any_pins requests = {.arbiter = {.rst_ni = 1, .request_i = {5}, .ready_i = 1}};
-  const std::pair<sl_any_pins, Fault> faults[] = {
+  const AnyPins store = {.merge = {.rst_ni = 1, .in_valid_i = 1, .out_ready_i = 1}};
+  const AnyPins load = {.merge = {.rst_ni = 1, .load_valid_i = 1}};
+  const AnyPins fence = {.merge = {.rst_ni = 1, .fence_i = 1}};
+  const AnyPins requests = {.arbiter = {.rst_ni = 1, .request_i = {5}, .ready_i = 1}};
+  const std::pair<AnyPins, Fault> faults[] = {
       {store,
-       {merge, DO(p.merge.in_valid_i = 0), DO(p.merge.in_ready_o = p.merge.idle_o = 0),
+       {merge4, DO(p.merge.in_valid_i = 0), DO(p.merge.in_ready_o = p.merge.idle_o = 0),
         "a store waits, and no write was offered in 1024 cycles"}},
-      {load, {merge, nullptr, DO(p.merge.load_blocked_o = 1, p.merge.idle_o = 0), "a load waits,"}},
-      {fence, {merge, nullptr, DO(p.merge.empty_o = p.merge.idle_o = 0), "a fence waits,"}},
+      {load,
+       {merge4, nullptr, DO(p.merge.load_blocked_o = 1, p.merge.idle_o = 0), "a load waits,"}},
+      {fence, {merge4, nullptr, DO(p.merge.empty_o = p.merge.idle_o = 0), "a fence waits,"}},
       {store,
-       {merge, DO(p.merge.in_valid_i = 0), DO(p.merge.empty_o = p.merge.idle_o = 0),
+       {merge4, DO(p.merge.in_valid_i = 0), DO(p.merge.empty_o = p.merge.idle_o = 0),
         "13 entries were taken and have not left"}},
       {store,
-       {merge, DO(p.merge.in_valid_i = 0),
+       {merge4, DO(p.merge.in_valid_i = 0),
         DO(static bool taken; p.merge.in_merged_o = taken; taken = true;
            p.merge.empty_o = p.merge.idle_o = 0),
         "3062 stores are unacknowledged"}},
       {requests,
-       {arbiter, DO(p.arbiter.ready_i = 0), DO(p.arbiter.idle_o = 0), "no grant in 1024 cycles"}},
+       {arbiter3, DO(p.arbiter.ready_i = 0), DO(p.arbiter.idle_o = 0), "no grant in 1024 cycles"}},
       {requests,
-       {arbiter, DO(p.arbiter.policy_i = SL_FIXED_PRIORITY), nullptr, "requester 2 starves"}},
+       {arbiter3, DO(p.arbiter.policy_i = SL_FIXED_PRIORITY), nullptr, "requester 2 starves"}},
   };
   for (const auto &[pins, fault] : faults) {
     under_contract(fault.shape, Faulty::create(fault.shape, fault.before, fault.after));
@@ -186,22 +186,22 @@ TEST_F(Checker, EachLackOfProgressIsNamed) {
 TEST_F(Checker, ATimerThatRunsUnderIdleIsFound) {
   Tamper hide_timers = DO(p.merge.idle_o |= !p.merge.in_valid_i && !p.merge.load_valid_i &&
                                             !p.merge.fence_i && !p.merge.out_valid_o);
-  under_contract(merge, Faulty::create(merge, nullptr, hide_timers));
+  under_contract(merge4, Faulty::create(merge4, nullptr, hide_timers));
   EXPECT_THAT(run_random(), HasSubstr("idle_o was high, yet out_valid_o changed"));
 }
 
 TEST_F(Checker, OtherPoliciesPass) {
   const Fault others[] = {
-      {merge},
-      {merge, DO(p.merge.max_age_cycles_i = 3, p.merge.max_stores_i = 2)},
-      {merge, DO(p.merge.in_split_i = 1)},
+      {merge4},
+      {merge4, DO(p.merge.max_age_cycles_i = 3, p.merge.max_stores_i = 2)},
+      {merge4, DO(p.merge.in_split_i = 1)},
       // A wire: each store leaves in the cycle of its arrival.
-      {merge, nullptr,
+      {merge4, nullptr,
        DO(auto &m = p.merge; m.in_ready_o = m.out_ready_i; m.out_valid_o = m.in_valid_i;
           m.in_merged_o = m.load_blocked_o = 0; m.empty_o = m.idle_o = m.out_stores_o = 1;
           m.out_address_o = m.in_address_i; m.out_mask_o = m.in_mask_i;
           std::memcpy(m.out_data_o, m.in_data_i, sizeof m.out_data_o))},
-      {arbiter, DO(p.arbiter.policy_i = SL_OLDEST_FIRST, p.arbiter.busy_cycles_i |= 1)},
+      {arbiter3, DO(p.arbiter.policy_i = SL_OLDEST_FIRST, p.arbiter.busy_cycles_i |= 1)},
       {hash, DO(p.hash.address_i = sl_mix(p.hash.address_i))},
   };
   for (const Fault &other : others) {
@@ -245,7 +245,7 @@ TEST_F(Checker, StoresMayLeaveInAnyGroupingThatKeepsTheirOrder) {
                                        [](sl_block *) {}};
   static sl_block nothing = {&as_told};
   for (const auto &[moves, message] : histories) {
-    under_contract(merge, &nothing);
+    under_contract(merge4, &nothing);
     bool passed = true;
     for (const Move &move : moves) {
       sl_merge_pins pins = {.rst_ni = 1, .in_ready_o = 1, .out_ready_i = 1};
@@ -264,20 +264,20 @@ TEST_F(Checker, StoresMayLeaveInAnyGroupingThatKeepsTheirOrder) {
   }
 }
 
-class Tapes : public Checker {
+class Stimuli : public Checker {
 protected:
-  ~Tapes() override { sl_stimulus_free(&tape); }
+  ~Stimuli() override { sl_stimulus_free(&stimulus); }
 
-  // Records random stimulus on a faulty twin up to its failure, keeping about so many steps.
+  // Records random stimulus on a faulty model up to its failure, keeping about so many steps.
   void record(const Fault &fault, size_t steps) {
     sl_recordings shared = {.bytes = steps * sl_stimulus_start(&fault.shape).step_bytes};
     under_contract(fault.shape, Faulty::create(fault.shape, fault.before, fault.after));
     block = sl_recording_create(&site, block, &shared);
     failure = run_random();
     ASSERT_THAT(failure, HasSubstr(fault.message));
-    sl_stimulus_free(&tape);
-    tape = sl_recording_stimulus(shared.failed);
-    EXPECT_LE(tape.count, steps);
+    sl_stimulus_free(&stimulus);
+    stimulus = sl_recording_stimulus(shared.failed);
+    EXPECT_LE(stimulus.count, steps);
     sl_block_destroy(std::exchange(block, nullptr));
   }
 
@@ -297,7 +297,7 @@ protected:
                                    : SL_STIMULUS_PASSES;
                       },
                       &fails};
-    return sl_shrink(&tape, &judge);
+    return sl_shrink(&stimulus, &judge);
   }
 
   std::string text_of(const sl_replay &replay) {
@@ -312,21 +312,21 @@ protected:
     if (!sl_replay_read(&replay, scratch.write("in.replay", text).c_str(), &error))
       return error.message;
     std::string again = text_of(replay);
-    sl_stimulus_free(&replay.tape);
+    sl_stimulus_free(&replay.stimulus);
     return again;
   }
 
   Scratch scratch;
-  sl_stimulus tape = {};
+  sl_stimulus stimulus = {};
   std::string failure;
 };
 
-TEST_F(Tapes, AFailureShrinksToTheLeastThatShowsIt) {
+TEST_F(Stimuli, AFailureShrinksToTheLeastThatShowsIt) {
   const std::pair<Fault, const char *> cases[] = {
-      {{merge, DO(p.merge.in_mask_i.sector[0] |= p.merge.in_mask_i.sector[0] >> 9 & 1), nullptr,
+      {{merge4, DO(p.merge.in_mask_i.sector[0] |= p.merge.in_mask_i.sector[0] >> 9 & 1), nullptr,
         "invents"},
        " in_valid_i=1 in_mask_i=0x200"},
-      {{arbiter, DO(p.arbiter.ready_i |= p.arbiter.request_i[0] == 6), nullptr, "ready_i is low"},
+      {{arbiter3, DO(p.arbiter.ready_i |= p.arbiter.request_i[0] == 6), nullptr, "ready_i is low"},
        "retry_cycles_i=0\ncycles 1 request_i=0x6\n"},
       {{hash, nullptr, DO(p.hash.index_o |= (p.hash.address_i >> 40 & 1) << 31), "but count_i"},
        "settings masks_i=0x0 divisor_i=0 count_i=0\ncycles 1 address_i=0x10000000000\n"},
@@ -334,33 +334,35 @@ TEST_F(Tapes, AFailureShrinksToTheLeastThatShowsIt) {
   for (const auto &[fault, least] : cases) {
     record(fault, 1000);
     ASSERT_TRUE(shrink(fault));
-    EXPECT_LE(sl_stimulus_cycles(&tape), 3U);
-    EXPECT_THAT(play(fault, tape), HasSubstr(fault.message));
-    EXPECT_EQ(play({fault.shape}, tape), "") << "on a correct block";
-    std::string text = text_of({tape, SL_CHECK_CONTRACT});
+    EXPECT_LE(sl_stimulus_cycles(&stimulus), 3U);
+    EXPECT_THAT(play(fault, stimulus), HasSubstr(fault.message));
+    EXPECT_EQ(play({fault.shape}, stimulus), "") << "on a correct block";
+    std::string text = text_of({stimulus, SL_CHECK_CONTRACT});
     EXPECT_THAT(text, HasSubstr(least));
     EXPECT_EQ(rewritten(text), text);
   }
 }
 
-TEST_F(Tapes, ARecordingPlaysAsItRan) {
-  Fault rare = {merge, nullptr, DO(p.merge.out_address_o += p.merge.out_stores_o > 40), "no store"};
+TEST_F(Stimuli, ARecordingPlaysAsItRan) {
+  Fault rare = {merge4, nullptr, DO(p.merge.out_address_o += p.merge.out_stores_o > 40),
+                "no store"};
   record(rare, 120000);
-  EXPECT_GT(tape.count, 1000U);
-  EXPECT_EQ(play(rare, tape), failure) << "the same cycle and address";
-  std::string text = text_of({tape, SL_CHECK_REFERENCE});
+  EXPECT_GT(stimulus.count, 1000U);
+  EXPECT_EQ(play(rare, stimulus), failure) << "the same cycle and address";
+  std::string text = text_of({stimulus, SL_CHECK_REFERENCE});
   EXPECT_NE(text.find("\nlook"), std::string::npos);
   EXPECT_TRUE(rewritten(text) == text) << error.message;
 }
 
-TEST_F(Tapes, AShortRecordingIsTheEndOfALongOne) {
-  Fault rare = {merge, nullptr, DO(p.merge.out_address_o += p.merge.out_stores_o > 40), "no store"};
+TEST_F(Stimuli, AShortRecordingIsTheEndOfALongOne) {
+  Fault rare = {merge4, nullptr, DO(p.merge.out_address_o += p.merge.out_stores_o > 40),
+                "no store"};
   auto last_steps = [&](size_t kept, size_t count) {
     clock.cycle = 0;
     record(rare, kept);
     std::vector<std::string> steps;
-    for (size_t i = tape.count - std::min(count, tape.count); i < tape.count; i++) {
-      const sl_step *step = sl_stimulus_at(&tape, i);
+    for (size_t i = stimulus.count - std::min(count, stimulus.count); i < stimulus.count; i++) {
+      const sl_step *step = sl_stimulus_at(&stimulus, i);
       steps.push_back(
           testing::PrintToString(std::tuple(step->cycle, step->repeats, step->ticks)) +
           std::string(reinterpret_cast<const char *>(step->pins), sizeof(sl_merge_pins)));
@@ -372,24 +374,24 @@ TEST_F(Tapes, AShortRecordingIsTheEndOfALongOne) {
   EXPECT_TRUE(wrapped == last_steps(120000, 36));
 }
 
-TEST_F(Tapes, AFailureThatDoesNotComeAgainLeavesTheTapeAlone) {
+TEST_F(Stimuli, AFailureThatDoesNotComeAgainLeavesTheTapeAlone) {
   record(
       {
-        arbiter, DO(static int calls; p.arbiter.ready_i |= ++calls > 5000), nullptr,
+        arbiter3, DO(static int calls; p.arbiter.ready_i |= ++calls > 5000), nullptr,
             "ready_i is low"
       },
       64);
-  std::string before = text_of({tape});
-  EXPECT_FALSE(shrink({arbiter}));
-  EXPECT_EQ(text_of({tape}), before);
+  std::string before = text_of({stimulus});
+  EXPECT_FALSE(shrink({arbiter3}));
+  EXPECT_EQ(text_of({stimulus}), before);
 }
 
 // The count is beyond what the recording holds.
-TEST_F(Tapes, ACounterIsFoundByLoopingAndShrinksToOneStep) {
+TEST_F(Stimuli, ACounterIsFoundByLoopingAndShrinksToOneStep) {
   static uint32_t writes;
   static const sl_clock *clock_now;
   Fault counts = {
-    merge,
+    merge4,
     nullptr,
     DO(writes = clock_now->cycle ? writes + (p.merge.out_valid_o && p.merge.out_ready_i) : 0;
        p.merge.empty_o |= writes > 700),
@@ -398,26 +400,26 @@ TEST_F(Tapes, ACounterIsFoundByLoopingAndShrinksToOneStep) {
   clock_now = &clock;
   record(counts, 300);
   ASSERT_TRUE(shrink(counts));
-  EXPECT_EQ(tape.count, 1U);
-  EXPECT_THAT(play(counts, tape), HasSubstr(counts.message));
-  sl_stimulus_at(&tape, 0)->repeats--;
-  EXPECT_EQ(play(counts, tape), "") << "one cycle less";
+  EXPECT_EQ(stimulus.count, 1U);
+  EXPECT_THAT(play(counts, stimulus), HasSubstr(counts.message));
+  sl_stimulus_at(&stimulus, 0)->repeats--;
+  EXPECT_EQ(play(counts, stimulus), "") << "one cycle less";
 }
 
-TEST_F(Tapes, OurTwinsKeepTheContractInEveryScenario) {
-  for (const sl_block_shape &shape :
-       {merge, arbiter, hash, sl_block_shape{SL_MERGE_BUFFER, 64, 32, 0, true}}) {
-    for (const sl_scenario *scenario = sl_scenarios_of(shape.kind); scenario->name; scenario++) {
-      sl_stimulus_free(&tape);
-      tape = sl_stimulus_start(&shape);
-      scenario->write(&tape, nullptr);
-      EXPECT_GT(sl_stimulus_cycles(&tape), 40U) << scenario->name;
-      EXPECT_EQ(play({shape}, tape), "") << scenario->name;
+TEST_F(Stimuli, OurModelsKeepTheContractInEveryScenario) {
+  for (const sl_block_shape &shape : {merge4, arbiter3, hash, merge(64, 32)}) {
+    for (const sl_scenario *scenario = sl_descriptor_of(&shape)->stimulus->scenarios;
+         scenario->name; scenario++) {
+      sl_stimulus_free(&stimulus);
+      stimulus = sl_stimulus_start(&shape);
+      scenario->write(&stimulus);
+      EXPECT_GT(sl_stimulus_cycles(&stimulus), 40U) << scenario->name;
+      EXPECT_EQ(play({shape}, stimulus), "") << scenario->name;
     }
   }
 }
 
-TEST_F(Tapes, AReplayIsReadAsPeopleSaveIt) {
+TEST_F(Stimuli, AReplayIsReadAsPeopleSaveIt) {
   EXPECT_EQ(
       rewritten(
           "\xEF\xBB\xBF# mine\r\nsectorlab-replay 1\r\n\r\nblock\tarbiter  70\r\ncheck twin\r\n"
@@ -428,7 +430,7 @@ TEST_F(Tapes, AReplayIsReadAsPeopleSaveIt) {
       "cycles 16 request_i=0x200000000000000000 ready_i=1\n");
 }
 
-TEST_F(Tapes, ABadReplayGetsItsLineAndCause) {
+TEST_F(Stimuli, ABadReplayGetsItsLineAndCause) {
   const std::string start = "sectorlab-replay 1\n", head = start + "block merge 2x32\ncheck twin\n";
   const std::pair<std::string, const char *> cases[] = {
       {"", "in.replay: this is no replay file"},
@@ -467,10 +469,10 @@ TEST_F(Tapes, ABadReplayGetsItsLineAndCause) {
 
 TEST_F(Checker, LockstepNamesTheCycleThePortAndBothValues) {
   sl_lockstep_tally tally = {};
-  site.shape = arbiter;
+  site.shape = arbiter3;
   block = sl_lockstep_create(
-      &site, sl_reference_create(&arbiter),
-      Faulty::create(arbiter, nullptr,
+      &site, sl_reference_create(&arbiter3),
+      Faulty::create(arbiter3, nullptr,
                      DO(p.arbiter.penalty_cycles_o = p.arbiter.grant_index_o * 7)),
       &tally);
   clock.cycle = 500;
@@ -484,7 +486,7 @@ TEST_F(Checker, LockstepNamesTheCycleThePortAndBothValues) {
 size_t flipped_port;
 sl_block_shape flipped_shape;
 
-void flip(sl_any_pins &pins) {
+void flip(AnyPins &pins) {
   sl_port ports[SL_MAX_PORTS];
   sl_block_ports(&flipped_shape, ports);
   uint32_t top = ports[flipped_port].bits - 1;
@@ -492,7 +494,7 @@ void flip(sl_any_pins &pins) {
 }
 
 TEST_F(Checker, LockstepComparesEveryOutput) {
-  for (const sl_block_shape &shape : {merge, arbiter, hash}) {
+  for (const sl_block_shape &shape : {merge4, arbiter3, hash}) {
     site.shape = flipped_shape = shape;
     sl_port ports[SL_MAX_PORTS];
     for (flipped_port = sl_block_ports(&shape, ports); flipped_port--;) {

@@ -1,9 +1,11 @@
 // The twins against their RTL under random stimulus, the planted bugs, and users' modules.
 extern "C" {
 #include "bridges/testbench/driver.h"
+#include "bridges/testbench/monitor.h"
 #include "bridges/verilator/cosim.h"
 }
 
+#include "tests/models/blocks/shapes.hpp"
 #include "tests/support/files.hpp"
 #include "tests/support/program.hpp"
 
@@ -20,14 +22,6 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
 using Words = std::vector<std::string>;
-
-constexpr sl_block_shape merge(uint32_t entries, uint32_t entry_bytes, bool data = true) {
-  return {SL_MERGE_BUFFER, entries, entry_bytes, 0, data};
-}
-constexpr sl_block_shape arbiter(uint32_t requesters) {
-  return {SL_BANK_ARBITER, 0, 0, requesters};
-}
-constexpr sl_block_shape hash = {SL_SET_HASH};
 
 struct Source {
   Words files, include_folders, parameters;
@@ -62,8 +56,8 @@ public:
   std::string run(uint64_t cycles, uint64_t seed = 1) {
     if (!cosim_ && !make().empty())
       return error.message;
-    stimulus = sl_driver_start(&site.shape, seed);
-    return sl_driver_run(&stimulus, block, &clock, cycles, &error) ? "" : error.message;
+    stimulus = sl_traffic_start(&site.shape, seed);
+    return sl_traffic_play(&stimulus, block, &clock, cycles, &error) ? "" : error.message;
   }
 
   // The index that a hash gives, as text; or the failure.
@@ -80,7 +74,7 @@ public:
   sl_clock clock = {};
   sl_block_site site = {.role = SL_ROLE_L2_SET, .name = "l2.block", .clock = &clock};
   sl_block *block = nullptr;
-  sl_driver stimulus = {};
+  sl_traffic stimulus = {};
   sl_error error = {};
   std::string printed;
 
@@ -102,6 +96,44 @@ std::string module_file(const sl_block_shape &shape) {
   return source_path(std::string("rtl/") + sl_block_kind_name(shape.kind) + ".sv");
 }
 
+// The cycles in which random traffic has brought a clocked block to do each thing.
+struct Met {
+  uint64_t served, stalled, idle_cycles, merged_or_penalised;
+
+  void count(const sl_merge_pins &pins) {
+    served += pins.in_valid_i && pins.in_ready_o;
+    stalled += (pins.in_valid_i && !pins.in_ready_o) || pins.load_blocked_o;
+    idle_cycles += pins.idle_o;
+    merged_or_penalised += pins.in_merged_o;
+  }
+
+  void count(const sl_arbiter_pins &pins) {
+    served += pins.grant_valid_o;
+    stalled += pins.request_i[0] && !pins.grant_valid_o;
+    idle_cycles += pins.idle_o;
+    merged_or_penalised += pins.penalty_cycles_o != 0;
+  }
+
+  static sl_block *watch(const sl_block_site &site, sl_block *inner, Met *met) {
+    static Met *counts;
+    static const sl_block_ops ops = {
+        [](sl_block *block, void *pins, sl_error *error) {
+          return sl_block_evaluate(reinterpret_cast<sl_monitor *>(block)->inner, pins, error);
+        },
+        [](sl_block *block, void *pins, sl_error *error) {
+          const auto *monitor = reinterpret_cast<sl_monitor *>(block);
+          if (monitor->site.shape.kind == SL_MERGE_BUFFER)
+            counts->count(*static_cast<sl_merge_pins *>(pins));
+          else
+            counts->count(*static_cast<sl_arbiter_pins *>(pins));
+          return sl_block_tick(monitor->inner, pins, error);
+        },
+        sl_monitor_destroy};
+    counts = met;
+    return static_cast<sl_block *>(sl_monitor_create(sizeof(sl_monitor), &ops, &site, inner));
+  }
+};
+
 struct Size {
   const char *name;
   sl_block_shape shape;
@@ -110,19 +142,21 @@ struct Size {
 
 class Sizes : public testing::TestWithParam<Size> {};
 
-TEST_P(Sizes, TheTwinEqualsItsRtlForAMillionCycles) {
+TEST_P(Sizes, TheModelEqualsItsRtlForAMillionCycles) {
   const auto &[name, shape, as_users] = GetParam();
   Source source = as_users ? Source{{module_file(shape)}} : Source{};
   Rig rig(shape, SL_COSIM_LOCKSTEP, source);
-  ASSERT_EQ(rig.run(1000000, shape.entries + shape.requesters), "");
+  ASSERT_EQ(rig.make(), "");
+  Met met = {};
+  rig.block = Met::watch(rig.site, rig.block, &met);
+  ASSERT_EQ(rig.run(1000000, shape.parameters[0]), "");
   EXPECT_GE(rig.report().compared, 1000000U);
   EXPECT_EQ(rig.report().mismatches, 0U);
 
-  const sl_driver_counts &met = rig.stimulus.counts;
-  EXPECT_GT(met.resets, 100U);
-  EXPECT_GT(met.served, 50000U);
+  EXPECT_GT(rig.stimulus.resets, 100U);
   if (shape.kind != SL_SET_HASH) {
-    EXPECT_GT(std::min({met.stalled, met.idle_cycles, met.merged + met.penalised}), 10000U);
+    EXPECT_GT(met.served, 50000U);
+    EXPECT_GT(std::min({met.stalled, met.idle_cycles, met.merged_or_penalised}), 10000U);
   }
   EXPECT_EQ(Rig(shape, SL_COSIM_RTL, source).run(100000, 99), "") << "under its contract";
 }
@@ -131,11 +165,8 @@ TEST_P(Sizes, TheRtlIsCleanUnderLint) {
   const sl_block_shape &shape = GetParam().shape;
   Words command = {"verilator_bin", "--lint-only", "-Wall", "-I" + source_path("rtl"),
                    module_file(shape)};
-  for (auto [name, value] : {std::pair{"-GENTRIES=", shape.entries},
-                             {"-GENTRY_BYTES=", shape.entry_bytes},
-                             {"-GREQUESTERS=", shape.requesters}})
-    if (value)
-      command.push_back(name + std::to_string(value));
+  for (const auto &[name, value] : parameters(shape))
+    command.push_back(std::string("-G").append(name).append("=").append(value));
   Outcome outcome = run_program(command);
   EXPECT_EQ(outcome.status, 0) << outcome.err;
 }

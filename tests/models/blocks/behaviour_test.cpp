@@ -1,10 +1,12 @@
-// Directed cases with expectations of their own. Each runs the twin and the RTL in lockstep, under
-// the block's contract.
+// Directed cases with expectations of their own. Each runs the reference model and the RTL in
+// lockstep, under the block's contract.
 extern "C" {
 #include "bridges/testbench/checker.h"
 #include "bridges/testbench/lockstep.h"
 #include "bridges/verilator/module.h"
-#include "models/blocks/pins.h"
+#include "models/blocks/arbiter/ports.h"
+#include "models/blocks/hash/ports.h"
+#include "models/blocks/merge/ports.h"
 }
 
 #include <gtest/gtest.h>
@@ -65,7 +67,7 @@ protected:
   static constexpr uint64_t entries = 32, line = 128;
 
   MergeBuffer() {
-    start({.kind = SL_MERGE_BUFFER, .entries = entries, .entry_bytes = line, .carries_data = true});
+    start({.kind = SL_MERGE_BUFFER, .parameters = {entries, line}, .carries_data = true});
     pins.rst_ni = 1;
   }
 
@@ -255,7 +257,7 @@ TEST_F(MergeBuffer, MemoryEndsUpAsIfNothingHadMerged) {
 class BankArbiter : public Bench<sl_arbiter_pins> {
 protected:
   void start_with(uint32_t requesters, sl_arbiter_policy policy) {
-    start({.kind = SL_BANK_ARBITER, .requesters = requesters});
+    start({.kind = SL_BANK_ARBITER, .parameters = {requesters}});
     pins = {.rst_ni = 1, .policy_i = static_cast<uint8_t>(policy), .ready_i = 1};
   }
 

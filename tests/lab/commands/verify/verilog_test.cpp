@@ -88,7 +88,7 @@ TEST_F(Verilog, TheSeedAloneDecidesTheStimulus) {
   auto report = [](const char *seed) {
     return sectorlab({"verify", "arbiter", "--size", "5", "--cycles", "5000", "--seed", seed}).out;
   };
-  EXPECT_THAT(report("7"), ContainsRegex("passed: [0-9,]+ cycles, 12 of 12 situations met"));
+  EXPECT_THAT(report("7"), ContainsRegex("passed: [0-9,]+ cycles, 12 of 12 cover points hit"));
   EXPECT_EQ(report("7"), report("7"));
   EXPECT_NE(report("7"), report("8"));
 }

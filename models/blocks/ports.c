@@ -1,0 +1,71 @@
+#include "models/blocks/descriptor.h"
+
+#include <string.h>
+
+sl_port_list sl_ports_of(const sl_block_shape *shape) {
+  return sl_descriptor_of(shape)->list_ports(shape);
+}
+
+sl_port_list sl_module_ports_of(const sl_block_shape *shape) {
+  sl_port_list ports = sl_ports_of(shape);
+  assert(ports.count < SL_MAX_PORTS);
+  if (sl_is_clocked(shape))
+    ports.at[ports.count++] = (sl_block_port){.name = "clk_i", .bits = 1};
+  return ports;
+}
+
+static sl_direction direction_of(const sl_block_port *port) {
+  return port->traits & SL_PORT_OUT ? SL_OUTPUT : SL_INPUT;
+}
+
+size_t sl_block_ports(const sl_block_shape *shape, sl_port ports[SL_MAX_PORTS]) {
+  sl_port_list list = sl_ports_of(shape);
+  SL_EACH_PORT(port, list) {
+    *ports++ =
+        (sl_port){port->name, direction_of(port), port->offset, port->bits, port->value_names};
+  }
+  return list.count;
+}
+
+sl_byte_range sl_settings_of(const sl_block_shape *shape) {
+  sl_port_list ports = sl_ports_of(shape);
+  sl_byte_range range = {0};
+  SL_EACH_PORT(port, ports) {
+    if (!(port->traits & SL_PORT_SETTING))
+      continue;
+    range.offset = range.size ? range.offset : port->offset;
+    range.size = port->offset + sl_port_bytes(port) - range.offset;
+  }
+  return range;
+}
+
+bool sl_pins_differ(const sl_block_shape *shape, sl_direction direction, const void *a,
+                    const void *b, sl_block_port *found) {
+  sl_port_list ports = sl_ports_of(shape);
+  SL_EACH_PORT(port, ports) {
+    if (direction_of(port) == direction &&
+        (shape->carries_data || !(port->traits & SL_PORT_DATA)) &&
+        memcmp((const char *)a + port->offset, (const char *)b + port->offset,
+               sl_port_bytes(port)) != 0) {
+      *found = *port;
+      return true;
+    }
+  }
+  return false;
+}
+
+void sl_append_port_value(sl_error *error, const sl_block_port *port, const void *pins) {
+  const uint8_t *bytes = (const uint8_t *)pins + port->offset;
+  size_t size = sl_port_bytes(port);
+  if (port->bits <= 32 && !(port->traits & SL_PORT_HEX)) {
+    uint32_t value = 0;
+    memcpy(&value, bytes, size);
+    sl_error_append(error, "%u", value);
+    return;
+  }
+  while (size > 1 && !bytes[size - 1])
+    size--;
+  sl_error_append(error, "0x%x", bytes[--size]);
+  while (size)
+    sl_error_append(error, "%02x", bytes[--size]);
+}
