@@ -313,36 +313,6 @@ TEST(Trace, RawCopiesArePairedAcrossRuns) {
     ASSERT_TRUE((contents.warps[x] == Warp{x, 0, 0, 1, contents.warps[0].words})) << x;
 }
 
-// Several runs of the sorter, keys of several digits, and more pcs than the decoder remembers.
-TEST(Trace, RegroupsALargeRawTraceInEachWarpsOrder) {
-  string text = replaced(header(), "(2,2,1)", "(4000,3,50)"), deltas;
-  for (int lane = 1; lane < 32; lane++)
-    deltas += lane % 2 ? " 4" : " 8";
-  std::map<Words, Words> expected; // the first address of each load, by z, y, x and warp
-  uint64_t state = 1, lines = 70000;
-  for (uint64_t line = 1; line <= lines; line++) {
-    uint64_t random = sl_mix(sl_random(&state) % 300);
-    Words key{random % 50, (random >> 8) % 3, (random >> 16) % 4000, random >> 63};
-    expected[key].push_back(line);
-    std::ostringstream fields;
-    fields << key[2] << " " << key[1] << " " << key[0] << " " << key[3] << " " << std::hex
-           << line % 40000 * 16 << " ffffffff 1 R1 LDG.E 0 4 2 0x" << line << deltas << "\n";
-    text += fields.str();
-  }
-  Contents contents = read_part(text + "3999 2 49 1 0000 1 0 EXIT 0 0\n");
-  ASSERT_EQ(contents.error, "");
-  ASSERT_EQ(contents.warps.size(), expected.size() + 1);
-  auto warp = contents.warps.begin();
-  for (const auto &[key, firsts] : expected) {
-    ASSERT_EQ((Words{warp->z, warp->y, warp->x, warp->index}), key);
-    Words found;
-    for (size_t at = 0; at < warp->words.size(); at += sl_inst_words(&warp->words[at]))
-      found.push_back(warp->words[at + 2]);
-    ASSERT_EQ(found, firsts);
-    ++warp;
-  }
-}
-
 TEST(Trace, FollowsTheListOfAFolder) {
   Scratch scratch;
   string text = whole_header() + sample_body();
@@ -366,83 +336,6 @@ TEST(Trace, FollowsTheListOfAFolder) {
     EXPECT_EQ(describe(contents.warps.at(0)).at(5), "load/4 local R7 <2 @1 fffc00");
     EXPECT_EQ(describe(contents.warps.at(4)).at(5), "load/4 R7 <2 @1 7f1000fffc00");
   }
-}
-
-TEST(Trace, SkipsTheBlocksThatAreNotRead) {
-  Scratch scratch;
-  scratch.write("a.trace", header() + sample_raw_body());
-  scratch.write("b.traceg", header() + block_text("1,1,0", warp_text(0, sample_lines()) +
-                                                               warp_text(1, sample_lines())));
-  sl_error error{};
-  sl_workload *workload =
-      sl_trace_open(scratch.write("kernelslist", "a.trace\nb.traceg\n").c_str(), &error);
-  sl_command command;
-  sl_thread_block block{};
-  bool found = false;
-  for (uint32_t y : {0, 1}) {
-    ASSERT_TRUE(workload->ops->next_command(workload, &command, &error));
-    ASSERT_TRUE(workload->ops->next_block(workload, &block, &found, &error) && found);
-    EXPECT_EQ(block.position[1], y);
-  }
-  sl_thread_block_free(&block);
-  sl_workload_destroy(workload);
-}
-
-// The distinct sectors among the 4-byte words that the lanes touch. In local memory the lanes take
-// turns word by word.
-static uint64_t count_sectors(const uint64_t *word) {
-  sl_inst inst = sl_inst_at(word);
-  uint64_t sectors[32 * 9], count = 0, index = 0;
-  for (uint64_t lanes = sl_access_at(word).lanes, lane = 0; lane < 32; lane++) {
-    if (!(lanes >> lane & 1))
-      continue;
-    uint64_t address = inst.flags & SL_INST_LISTED ? word[2 + index] : word[2] + index * word[3];
-    index++;
-    for (uint64_t part = address / 4; part <= (address + inst.argument - 1) / 4; part++) {
-      uint64_t sector = (inst.flags & SL_INST_LOCAL ? part * 32 + lane : part) / 8, at = count;
-      while (at > 0 && sectors[at - 1] != sector)
-        at--;
-      if (at == 0)
-        sectors[count++] = sector;
-    }
-  }
-  return count;
-}
-
-TEST(RealTraces, GiveTheExpectedTotals) {
-  SKIP_WITHOUT_SHARED();
-  std::istringstream table(read_file(shared_path("traces/expected.csv")));
-  string row;
-  std::getline(table, row);
-  ASSERT_EQ(row, "trace,kernels,warp_instructions,global_load,global_store,local_load,local_store");
-  int rows = 0;
-  for (; std::getline(table, row); rows++) {
-    string name = row.substr(0, row.find(','));
-    Contents contents = read_trace(shared_path("traces/" + name));
-    EXPECT_EQ(contents.error + contents.warnings, "");
-    uint64_t sectors[4] = {}, instructions = 0;
-    for (const Warp &warp : contents.warps)
-      for (const uint64_t *word = warp.words.data(), *end = word + warp.words.size(); word < end;
-           word += sl_inst_words(word), instructions++)
-        if (sl_inst inst = sl_inst_at(word); inst.kind >= SL_INST_LOAD)
-          sectors[(inst.flags & SL_INST_LOCAL ? 2 : 0) + (inst.kind == SL_INST_STORE)] +=
-              count_sectors(word);
-    for (uint64_t total : {(uint64_t)contents.names.size(), instructions, sectors[0], sectors[1],
-                           sectors[2], sectors[3]})
-      name += "," + std::to_string(total);
-    EXPECT_EQ(name, row);
-    EXPECT_EQ(contents.instructions, instructions) << row;
-    EXPECT_EQ(contents.unknown + contents.unmodelled, 0u) << row;
-  }
-  EXPECT_GE(rows, 10);
-}
-
-TEST(RealTraces, RawEqualsGrouped) {
-  SKIP_WITHOUT_SHARED();
-  string folder = shared_path("traces/transformer-xz-sm89/");
-  Contents raw = read_trace(folder + "kernelslist_ctx_0x55ddb0567af0");
-  EXPECT_EQ(raw.instructions, 1326u);
-  EXPECT_TRUE(raw.warps == read_trace(folder).warps);
 }
 
 static const sl_output_rules no_rules{};

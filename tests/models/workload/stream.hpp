@@ -86,3 +86,8 @@ inline Warp accesses(const Warp &warp) {
       result.push_back(next);
   return result;
 }
+
+// One warp, and a buffer of bytes at the start of the heap. The body starts on line 3.
+inline std::string launch(const std::string &body) {
+  return "buffer a u8[1MiB]\nlaunch k\n" + body + "\nend\n";
+}
