@@ -95,8 +95,11 @@ int main(int count, char **words) {
   dispatch(words[1], words + 2, &error);
   if ((fflush(stdout) || ferror(stdout)) && error.status == SL_OK && !lab_stop_requested())
     sl_error_set(&error, SL_SYSTEM, "cannot write the results: %s", strerror(errno ? errno : EIO));
-  if (lab_warnings.lost && error.status == SL_OK)
+  if ((lab_warnings.lost && error.status == SL_OK) || lab_scratch.failed) {
+    if (error.status != SL_OK && error.status != SL_INTERRUPTED && error.status != SL_SYSTEM)
+      lab_say("error", "%s", error.message);
     (void)sl_fail_memory(&error);
+  }
   if (error.status != SL_OK && error.status != SL_INTERRUPTED)
     lab_say("error", "%s", error.message);
   lab_die_of_signal();

@@ -1,6 +1,5 @@
 find_package(GTest REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 include(GoogleTest)
 
 # Test code is slow to compile, not to run, and the sanitizers are there for the product. Its options
@@ -17,7 +16,7 @@ endfunction()
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
 add_library(sl_test_support STATIC ${support_sources})
 sl_test_code(sl_test_support)
-target_link_libraries(sl_test_support PUBLIC GTest::gtest GTest::gmock PkgConfig::JANSSON)
+target_link_libraries(sl_test_support PUBLIC GTest::gtest GTest::gmock Jansson::Jansson)
 target_compile_definitions(sl_test_support PRIVATE
   SL_SOURCE_DIR="${PROJECT_SOURCE_DIR}" SL_PROGRAM="${PROJECT_BINARY_DIR}/sectorlab")
 target_compile_options(sl_test_support PUBLIC -O0 -g0 -fno-sanitize=all)

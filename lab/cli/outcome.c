@@ -1,8 +1,5 @@
 #include "lab/cli/outcome.h"
 
-#include "lab/cli/output.h"
-#include "tlm/util/arena.h"
-
 static void print_warning(const sl_warning *warning) {
   lab_say(sl_severity_name(warning->severity), "%s", warning->text);
 }
@@ -17,14 +14,11 @@ json_t *lab_json_warnings(const sl_warnings *warnings) {
   return list;
 }
 
-void lab_csv_warnings(FILE *to, const sl_warnings *warnings) {
-  sl_arena arena = {0};
+const char *lab_joined_warnings(const sl_warnings *warnings) {
   const char *field = "";
   for (size_t i = 0; i < warnings->count; i++)
-    field = sl_arena_format(&arena, "%s%s%s", field, i ? " | " : "", warnings->items[i].text);
-  lab_csv_text(to, field);
-  lab_warnings.lost |= arena.failed;
-  sl_arena_free(&arena);
+    field = lab_joined(field, " | ", warnings->items[i].text);
+  return field;
 }
 
 static bool take_force(void *target, const char *value, sl_error *error) {

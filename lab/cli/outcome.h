@@ -2,11 +2,9 @@
 // that they may not replace.
 #pragma once
 
-#include "lab/cli/arguments.h"
+#include "lab/cli/output.h"
 #include "tlm/util/output_file.h"
 #include "tlm/util/warnings.h"
-
-#include <jansson.h>
 
 // Every note and warning that bears on the command's result. Each goes to standard error as it is
 // first added, and each JSON, CSV and HTML result carries them all.
@@ -15,8 +13,11 @@ extern sl_warnings lab_warnings;
 // A JSON list of the texts.
 json_t *lab_json_warnings(const sl_warnings *warnings);
 
-// Writes the texts as one CSV field, with " | " between them.
-void lab_csv_warnings(FILE *to, const sl_warnings *warnings);
+#define LAB_WARNINGS_CELL                                                                          \
+  { "warnings", LAB_NESTED(lab_json_warnings(&lab_warnings)) }
+
+// The texts as one CSV field, with " | " between them. It is in lab_scratch.
+const char *lab_joined_warnings(const sl_warnings *warnings);
 
 // The command's inputs so far, and --force.
 extern sl_output_rules lab_output_rules;

@@ -1,13 +1,8 @@
 #include "lab/cli/output.h"
 
-#include "lab/cli/arguments.h"
-
 #include <ctype.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdarg.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -17,10 +12,6 @@ static bool take_format(lab_format last, void *format, const char *value, sl_err
   unsigned index = 0;
   bool known = sl_take_choice(value, words, &index, error);
   *(lab_format *)format = (lab_format)index;
-#ifdef SL_WITHOUT_JSON
-  if (known && index == LAB_JSON)
-    return sl_fail(error, SL_BAD_INPUT, "this build has left out JSON; build with jansson");
-#endif
   return known;
 }
 
@@ -28,13 +19,23 @@ bool lab_take_table_or_json(void *format, const char *value, sl_error *error) {
   return take_format(LAB_JSON, format, value, error);
 }
 
-bool lab_take_table_json_or_csv(void *format, const char *value, sl_error *error) {
+static bool take_table_json_or_csv(void *format, const char *value, sl_error *error) {
   return take_format(LAB_CSV, format, value, error);
 }
 
 bool lab_take_any_format(void *format, const char *value, sl_error *error) {
   return take_format(LAB_ACCELSIM, format, value, error);
 }
+
+const lab_option lab_format_options[] = {
+    {"--format", "FORMAT", "table (default) or json", lab_take_table_or_json, 0},
+    {0},
+};
+
+const lab_option lab_csv_format_options[] = {
+    {"--format", "FORMAT", "table (default), json or csv", take_table_json_or_csv, 0},
+    {0},
+};
 
 static bool status_shown;
 
@@ -94,77 +95,6 @@ void lab_keep_first_error(sl_error *error, const sl_error *later) {
     lab_say("error", "%s", later->message);
 }
 
-lab_text lab_grouped(uint64_t number) {
-  char digits[24];
-  int count = snprintf(digits, sizeof digits, "%" PRIu64, number);
-  lab_text grouped = {""};
-  for (int i = 0, used = 0; i < count; i++) {
-    if (i && (count - i) % 3 == 0)
-      grouped.text[used++] = ',';
-    grouped.text[used++] = digits[i];
-  }
-  return grouped;
-}
-
-lab_text lab_count(uint64_t number, const char *noun) {
-  lab_text counted = lab_grouped(number);
-  size_t used = strlen(counted.text);
-  snprintf(counted.text + used, sizeof counted.text - used, " %s%s", noun, number == 1 ? "" : "s");
-  return counted;
-}
-
-lab_text lab_shortened(const char *name, size_t width) {
-  lab_text shown = {""};
-  size_t length = strlen(name), kept = length <= width ? length : width - 3;
-  while (kept && ((unsigned char)name[kept] & 0xC0) == 0x80) // not within a UTF-8 character
-    kept--;
-  snprintf(shown.text, sizeof shown.text, "%.*s%s", (int)kept, name, kept < length ? "..." : "");
-  for (char *at = shown.text; *at; at++)
-    if (iscntrl((unsigned char)*at))
-      *at = '?';
-  return shown;
-}
-
-void lab_csv_text(FILE *to, const char *text) {
-  const char *first = text + strspn(text, " ");
-  bool formula = *first && strchr("=+-@\t\r", *first), quoted = strpbrk(text, ",;\"\r\n");
-  fputs(quoted ? "\"" : "", to);
-  fputs(formula ? "'" : "", to);
-  for (; *text; text++) {
-    if (*text == '"')
-      fputc('"', to);
-    fputc(*text, to);
-  }
-  fputs(quoted ? "\"" : "", to);
-}
-
-// jansson leaves out whatever it has no memory for, and goes on.
-static bool json_lacks_memory;
-
-static void *take_for_json(size_t size) {
-  void *memory = malloc(size);
-  json_lacks_memory |= !memory;
-  return memory;
-}
-
-void lab_json_start(void) {
-  json_set_alloc_funcs(take_for_json, free);
-}
-
-json_t *lab_json_text(const char *text) {
-  json_t *string = json_string(text);
-  char *plain = string ? NULL : strdup(text);
-  json_lacks_memory |= !string && !plain;
-  if (!plain)
-    return string;
-  for (char *at = plain; *at; at++)
-    if ((unsigned char)*at >= 0x80)
-      *at = '?';
-  string = json_string(plain);
-  free(plain);
-  return string;
-}
-
 json_t *lab_json_number(double value) {
   if (!isfinite(value))
     return json_null();
@@ -173,12 +103,7 @@ json_t *lab_json_number(double value) {
 }
 
 bool lab_json_write(FILE *to, json_t *value, bool indented, sl_error *error) {
-  size_t flags = JSON_ENCODE_ANY | JSON_REAL_PRECISION(12) | (indented ? JSON_INDENT(2) : 0);
-  char *text = json_dumps(value, flags);
-  json_decref(value);
-  bool is_whole = text && !json_lacks_memory;
-  if (is_whole)
-    fprintf(to, "%s%s", text, indented ? "\n" : "");
-  free(text);
-  return is_whole || sl_fail_memory(error);
+  (void)to;
+  lab_json_print("", value, indented ? JSON_INDENT(2) : 0, indented ? "\n" : "");
+  return !lab_scratch.failed || sl_fail_memory(error);
 }

@@ -2,7 +2,7 @@
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/examples/*/*.c
                                      ${PROJECT_SOURCE_DIR}/docs/examples/*/*.cpp)
 add_library(sl_linted OBJECT EXCLUDE_FROM_ALL ${examples} frozen.c
-  ${PROJECT_SOURCE_DIR}/lab/without_jansson/cost.c ${PROJECT_SOURCE_DIR}/waves/without_libfst.c)
+  ${PROJECT_SOURCE_DIR}/waves/without_libfst.c)
 sl_own_code(sl_linted)
 target_link_libraries(sl_linted PRIVATE sl_shared sl_systemc)
 target_compile_definitions(sl_linted PRIVATE KERNEL="passes.kernel")

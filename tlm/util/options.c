@@ -8,7 +8,7 @@
 
 bool sl_option_apply(const sl_option *option, void *target, const char *value, sl_error *error) {
   if (option->take)
-    return option->take(target, value, error) ||
+    return option->take((char *)target + option->offset, value, error) ||
            sl_fail(error, error->status, "%s: %s", option->name, error->message);
   if (option->value)
     memcpy((char *)target + option->offset, &value, sizeof value);

@@ -9,9 +9,8 @@ typedef struct sl_option {
   const char *name;  // "--gpu" or "-D"; NULL ends a table
   const char *value; // what to call its value; NULL if it takes none
   const char *help;
-  // Parses the value into the table's target. A failure needs only the cause, not the option's
-  // name. If NULL, the value is stored at `offset` in the target, as a string or else as a true
-  // bool.
+  // Parses the value into the place at `offset` in the table's target. A failure needs only the
+  // cause. If NULL, the value is stored there, as a string or else as a true bool.
   bool (*take)(void *target, const char *value, sl_error *error);
   size_t offset;
 } sl_option;

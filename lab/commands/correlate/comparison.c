@@ -5,7 +5,7 @@
 
 double lab_error_of(const lab_kernel *kernel, size_t metric) {
   double hardware = kernel->hardware[metric], difference = kernel->model[metric] - hardware;
-  if (lab_metrics[metric].kind == LAB_RATE || difference == 0)
+  if (lab_metrics[metric].is_rate || difference == 0)
     return difference;
   return hardware == 0 ? 100 : 100 * difference / fabs(hardware);
 }
@@ -66,7 +66,7 @@ static lab_agreement agreement_of(const lab_comparison *comparison, size_t metri
     rank(&agreement, kernel, metric);
   }
   agreement.mean_error = agreement.kernels ? errors / (double)agreement.kernels : NAN;
-  bool has_weights = hardware > 0 && lab_metrics[metric].kind != LAB_RATE;
+  bool has_weights = hardware > 0 && !lab_metrics[metric].is_rate;
   agreement.weighted_error = has_weights ? 100 * differences / hardware : NAN;
   return agreement;
 }

@@ -60,7 +60,6 @@ static const lab_option pair_options[] = {
 };
 
 static const lab_option output_options[] = {
-    {"--format", "FORMAT", "table (default), json or csv", lab_take_table_json_or_csv, 0},
     {"--report", "FILE.html", "also write a page with scatter plots", NULL,
      offsetof(correlate_options, page_path)},
     {0},
@@ -110,16 +109,6 @@ static bool prepare(const correlate_options *options, lab_comparison *comparison
          (!options->page_path || lab_output_check(options->page_path, &sl_html_file, error));
 }
 
-static bool write_page(const lab_comparison *comparison, const char *path, sl_error *error) {
-  sl_output_file file;
-  if (!lab_output_open(&file, path, &sl_html_file, error))
-    return false;
-  if (lab_comparison_write_page(comparison, file.stream, error))
-    return sl_output_commit(&file, error);
-  sl_output_discard(&file);
-  return false;
-}
-
 // The page comes first, so that a pipe that closes early does not cost it.
 static void report(const correlate_options *options, lab_comparison *comparison, sl_error *error) {
   if (error->status != SL_OK)
@@ -127,14 +116,14 @@ static void report(const correlate_options *options, lab_comparison *comparison,
   if (!lab_comparison_finish(comparison, error))
     return;
   sl_error later;
-  if (options->page_path && !write_page(comparison, options->page_path, &later))
+  if (options->page_path && !lab_comparison_write_page(comparison, options->page_path, &later))
     lab_keep_first_error(error, &later);
   if (options->format == LAB_TABLE)
     lab_comparison_print_table(comparison);
   else if (options->format == LAB_CSV)
     lab_comparison_print_csv(comparison);
   else
-    lab_comparison_print_json(comparison, error);
+    lab_comparison_print_json(comparison);
 }
 
 static bool correlate(lab_arguments *arguments, sl_error *error) {
@@ -146,6 +135,7 @@ static bool correlate(lab_arguments *arguments, sl_error *error) {
                                      {"Model", lab_mode_options, &options.model},
                                      {"Verilog", sl_cosim_options, &options.rtl},
                                      {"Waveform", sl_waveform_options, &options.waves},
+                                     {"Output", lab_csv_format_options, &options.format},
                                      {"Output", output_options, &options},
                                      {"Output", lab_force_options, NULL},
                                      {0}};

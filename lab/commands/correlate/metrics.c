@@ -13,7 +13,7 @@
    .repeats = stem "_lookup_hit.sum"}
 #define L1_BYTES(op, what) \
   {.name = "l1tex__t_bytes_pipe_lsu_mem_" op ".sum", .label = what " bytes", .repeats = L1 op ".sum"}
-#define RATE(stem, what) .name = stem "_hit_rate.pct", .label = what " hit rate", .kind = LAB_RATE
+#define RATE(stem, what) .name = stem "_hit_rate.pct", .label = what " hit rate", .is_rate = true
 
 const lab_metric lab_metrics[LAB_METRICS] = {
   {.name = "gpc__cycles_elapsed.avg", .label = "Cycles",
@@ -85,7 +85,7 @@ void lab_metrics_of_model(const sl_ncu_view *view, uint64_t launches, double val
   sl_ncu_all_values(view, all);
   for (size_t i = 0; i < LAB_METRICS; i++) {
     size_t metric = lab_metric_index(all[i].name);
-    values[metric] = all[i].value / (lab_metrics[metric].kind == LAB_RATE ? 1 : (double)launches);
+    values[metric] = all[i].value / (lab_metrics[metric].is_rate ? 1 : (double)launches);
   }
 }
 
@@ -100,22 +100,11 @@ void lab_metrics_of_export(const sl_ncu_launch *launch, double values[LAB_METRIC
 }
 
 double lab_impossible_percent(const double values[LAB_METRICS], size_t metric) {
-  if (lab_metrics[metric].kind == LAB_RATE)
+  if (lab_metrics[metric].is_rate)
     return values[metric] > 100 ? values[metric] : 0;
   const char *part_of = isnan(values[metric]) ? NULL : lab_metrics[metric].part_of;
   double lookups = part_of ? values[lab_metric_index(part_of)] : NAN;
   if (!(values[metric] > lookups))
     return 0;
   return lookups > 0 ? 100 * values[metric] / lookups : INFINITY;
-}
-
-lab_text lab_metric_text(size_t metric, double value) {
-  lab_text shown;
-  if (lab_metrics[metric].kind == LAB_RATE)
-    snprintf(shown.text, sizeof shown.text, "%.1f%%", fmin(fmax(value, -1e9), 1e9));
-  else if (value >= 100 && value < 1e18)
-    shown = lab_grouped((uint64_t)round(value));
-  else
-    snprintf(shown.text, sizeof shown.text, "%.3g", value);
-  return shown;
 }

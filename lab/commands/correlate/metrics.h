@@ -5,15 +5,10 @@
 #include "bridges/ncu/view.h"
 #include "lab/cli/output.h"
 
-typedef enum lab_metric_kind {
-  LAB_COUNT,
-  LAB_RATE, // in percent
-} lab_metric_kind;
-
 typedef struct lab_metric {
-  const char *name;  // ncu's
-  const char *label; // for people
-  lab_metric_kind kind;
+  const char *name;    // ncu's
+  const char *label;   // for people
+  bool is_rate;        // in percent; else it is a count
   const char *repeats; // a metric that says the same, so that people need not see both; or NULL
   const char *part_of; // the lookups that hits or misses are part of; or NULL
   const char *other_names[3];
@@ -32,6 +27,3 @@ void lab_metrics_of_export(const sl_ncu_launch *launch, double values[LAB_METRIC
 // A rate over 100%, or hits or misses that exceed their lookups: their share in percent, which
 // may be infinite. Else 0. ncu gives such values, as it counts them in different replays.
 double lab_impossible_percent(const double values[LAB_METRICS], size_t metric);
-
-// "12,288", "0.5" or "97.3%".
-lab_text lab_metric_text(size_t metric, double value);

@@ -5,11 +5,8 @@
 #include <string.h>
 
 static void print_launch(const char *side, const sl_ncu_launch *launch) {
-  if (launch->invocations == 1)
-    printf("  %-9s launch %" PRIu64, side, launch->id);
-  else
-    printf("  %-9s mean of %" PRIu64 " launches", side, launch->invocations);
-  printf(": %s\n", lab_shortened(launch->name, 70).text);
+  printf("  %-9s %s: %s\n", side, lab_launch_text(launch).text,
+         lab_shortened(launch->name, 70).text);
 }
 
 static void print_kernel(const lab_comparison *comparison, const lab_kernel *kernel) {
@@ -21,35 +18,7 @@ static void print_kernel(const lab_comparison *comparison, const lab_kernel *ker
   if (kernel->pair->left_out)
     printf("  ! traffic is left out of this run: %s\n",
            lab_shortened(kernel->pair->left_out, 120).text);
-  printf("  %-22s %14s %14s %10s\n", "", "hardware", "model", "error");
-  for (size_t metric = 0; metric < LAB_METRICS; metric++) {
-    if (!lab_value_is_shown(kernel, metric))
-      continue;
-    lab_text flag = lab_flag_text(kernel, metric);
-    printf("  %-22s %14s %14s %10s%s%s\n", lab_metrics[metric].label,
-           lab_metric_text(metric, kernel->hardware[metric]).text,
-           lab_metric_text(metric, kernel->model[metric]).text,
-           lab_error_text(metric, lab_error_of(kernel, metric), true).text,
-           *flag.text ? "   ! " : "", flag.text);
-  }
-}
-
-static void print_agreement(const lab_comparison *comparison) {
-  printf("\n%-24s %11s %10s %10s %10s  %s\n", "over all kernels", "correlation", "mean error",
-         "weighted", "worst", "worst kernels");
-  for (size_t metric = 0; metric < LAB_METRICS; metric++) {
-    const lab_agreement *agreement = &comparison->agreement[metric];
-    if (!agreement->is_shown)
-      continue;
-    printf("  %-22s %11s %10s %10s %10s", lab_metrics[metric].label,
-           lab_correlation_text(agreement->correlation).text,
-           lab_error_text(metric, agreement->mean_error, false).text,
-           lab_error_text(metric, agreement->weighted_error, false).text,
-           lab_error_text(metric, agreement->worst_error, false).text);
-    for (size_t i = 0; i < LAB_WORST_KERNELS && agreement->worst[i]; i++)
-      printf("%s%s", i ? ", " : "  ", lab_kernel_text(comparison, agreement->worst[i], 18).text);
-    putchar('\n');
-  }
+  lab_report_values(kernel, (lab_table){.indent = 2});
 }
 
 static bool same_list(const lab_unmatched *a, const lab_unmatched *b) {
@@ -73,10 +42,9 @@ static void print_unmatched(const lab_comparison *comparison) {
     while (last + 1 < comparison->unmatched_count && continues(&list[last], &list[last + 1]))
       last++;
     const sl_ncu_launch *launch = list[first].launch->launch;
-    char ids[48];
-    snprintf(ids, sizeof ids, last > first ? "%" PRIu64 "-%" PRIu64 : "%" PRIu64, launch->id,
-             list[last].launch->launch->id);
-    printf("  %-9s %-56s %s\n", ids, lab_shortened(launch->name, 56).text,
+    lab_text ids = lab_text_of(last > first ? "%" PRIu64 "-%" PRIu64 : "%" PRIu64, launch->id,
+                               list[last].launch->launch->id);
+    printf("  %-9s %-56s %s\n", ids.text, lab_shortened(launch->name, 56).text,
            lab_shape_text(launch).text);
   }
 }
@@ -91,7 +59,7 @@ void lab_comparison_print_table(const lab_comparison *comparison) {
   }
   print_unmatched(comparison);
   if (comparison->kernel_count > 1)
-    print_agreement(comparison);
+    lab_report_agreement(comparison, (lab_table){.title = "", .indent = 2});
   printf(
       "\n%zu kernel%s compared, %zu launch%s unmatched; accesses are counted in 32-byte sectors\n",
       comparison->kernel_count, comparison->kernel_count == 1 ? "" : "s",

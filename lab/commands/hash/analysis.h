@@ -51,7 +51,7 @@ void lab_analysis_free(lab_analysis *analysis);
 
 // analysis_report.c: a table with a heat map, JSON, and a page.
 void lab_analysis_print_table(const lab_analysis *analysis);
-bool lab_analysis_print_json(const lab_analysis *analysis, sl_error *error);
+void lab_analysis_print_json(const lab_analysis *analysis);
 bool lab_analysis_write_page(const lab_analysis *analysis, const char *path, sl_error *error);
 
 // How many of `places` one cell of a heat map stands for, and how many cells that makes.

@@ -1,7 +1,6 @@
 // sectorlab hash analyze: a map's balance and conflicts, by stride or on a workload.
 #include "lab/cli/input.h"
 #include "lab/cli/outcome.h"
-#include "lab/cli/output.h"
 #include "lab/cli/watched.h"
 #include "lab/commands/hash/actions.h"
 #include "lab/commands/hash/analysis.h"
@@ -111,8 +110,8 @@ static void report(const analyze_options *options, const lab_analysis *analysis,
     lab_keep_first_error(error, &own);
   if (options->format == LAB_TABLE)
     lab_analysis_print_table(analysis);
-  else if (!lab_analysis_print_json(analysis, &own))
-    lab_keep_first_error(error, &own);
+  else
+    lab_analysis_print_json(analysis);
 }
 
 static bool analyze(lab_arguments *arguments, sl_error *error) {

@@ -1,15 +1,7 @@
 // sectorlab hash eval: the index of each address.
 #include "lab/cli/outcome.h"
-#include "lab/cli/output.h"
 #include "lab/commands/hash/actions.h"
 #include "lab/commands/hash/chosen_map.h"
-
-#include <stdio.h>
-
-static const lab_option output_options[] = {
-    {"--format", "FORMAT", "table (default) or json", lab_take_table_or_json, 0},
-    {0},
-};
 
 static bool parse_address(const char *word, uint64_t *address, sl_error *error) {
   return sl_parse_u64(word, address) ||
@@ -29,10 +21,7 @@ static bool print_indices(lab_map *map, char *const *words, lab_format format, s
       printf("%u\n", index);
   }
   if (format == LAB_JSON && !*words)
-    return lab_json_write(stdout,
-                          json_pack("{si so so}", "format", 1, "indices", indices, "warnings",
-                                    lab_json_warnings(&lab_warnings)),
-                          true, error);
+    LAB_PRINT_JSON({"indices", LAB_NESTED(json_incref(indices))}, LAB_WARNINGS_CELL);
   json_decref(indices);
   return !*words;
 }
@@ -41,7 +30,7 @@ static bool eval(lab_arguments *arguments, sl_error *error) {
   lab_map_choice choice = {0};
   lab_format format = LAB_TABLE;
   const lab_option_group groups[] = {
-      LAB_MAP_GROUPS(choice), {"Output", output_options, &format}, {0}};
+      LAB_MAP_GROUPS(choice), {"Output", lab_format_options, &format}, {0}};
   if (!lab_parse_arguments(arguments, groups, error))
     return false;
   // A bad address leaves standard output empty.

@@ -1,6 +1,5 @@
 // sectorlab hash recover: XOR masks from addresses that are labelled by group.
 #include "lab/cli/outcome.h"
-#include "lab/cli/output.h"
 #include "lab/commands/hash/actions.h"
 #include "lab/commands/hash/chosen_map.h"
 #include "lab/commands/hash/recovered_files.h"
@@ -131,27 +130,20 @@ static json_t *bits_json(uint64_t bits) {
   return list;
 }
 
-static bool print_json(const lab_recovery *recovery, sl_error *error) {
+static void print_json(const lab_recovery *recovery) {
   static const char *const verdicts[] = {"fits", "no-fit", "too-few-samples"};
   json_t *lines = json_array();
   for (size_t i = 0; i < LAB_LISTED_MISFITS && recovery->misfit_lines[i]; i++)
     json_array_append_new(lines, json_integer(recovery->misfit_lines[i]));
-  // clang-format off
-  json_t *all = json_pack("{si ss so sI sI so so so so sI so so}",
-      "format", 1,
-      "verdict", verdicts[recovery->verdict],
-      "masks", masks_json(&recovery->masks),
-      "samples", (json_int_t)recovery->samples,
-      "groups", (json_int_t)recovery->groups,
-      "open_bits", bits_json(recovery->open_bits),
-      "unused_bits", bits_json(recovery->unused_bits),
-      "constant_parities", masks_json(&recovery->ties),
-      "partial_masks", masks_json(&recovery->partial_masks),
-      "misfits", (json_int_t)recovery->misfits,
-      "misfit_lines", lines,
-      "warnings", lab_json_warnings(&lab_warnings));
-  // clang-format on
-  return lab_json_write(stdout, all, true, error);
+  LAB_PRINT_JSON({"verdict", LAB_TEXT(verdicts[recovery->verdict])},
+                 {"masks", LAB_NESTED(masks_json(&recovery->masks))},
+                 {"samples", LAB_COUNT(recovery->samples)}, {"groups", LAB_COUNT(recovery->groups)},
+                 {"open_bits", LAB_NESTED(bits_json(recovery->open_bits))},
+                 {"unused_bits", LAB_NESTED(bits_json(recovery->unused_bits))},
+                 {"constant_parities", LAB_NESTED(masks_json(&recovery->ties))},
+                 {"partial_masks", LAB_NESTED(masks_json(&recovery->partial_masks))},
+                 {"misfits", LAB_COUNT(recovery->misfits)}, {"misfit_lines", LAB_NESTED(lines)},
+                 LAB_WARNINGS_CELL);
 }
 
 static bool save_files(const lab_mask_files *files, const lab_recovery *recovery, sl_error *error) {
@@ -191,9 +183,7 @@ static bool recover(lab_arguments *arguments, sl_error *error) {
     return false;
   // The files come first, so that a pipe that closes early does not cost them.
   bool saved = save_files(&options.files, &recovery, error);
-  if (options.format == LAB_JSON)
-    return print_json(&recovery, error) && saved;
-  print_table(&recovery);
+  (options.format == LAB_JSON ? print_json : print_table)(&recovery);
   return saved;
 }
 

@@ -30,21 +30,15 @@ typedef struct decide_options {
   lab_model_options model;
 } decide_options;
 
-static bool take_vary(void *target, const char *value, sl_error *error) {
-  return lab_define(&((decide_options *)target)->varied, value, error);
-}
-
-static bool take_define(void *target, const char *value, sl_error *error) {
-  return lab_define(&((decide_options *)target)->defines, value, error);
-}
-
-static bool take_workers(void *target, const char *value, sl_error *error) {
-  return lab_take_worker_count(&((decide_options *)target)->workers, value, error);
+static bool take_define(void *defines, const char *value, sl_error *error) {
+  return lab_define(defines, value, error);
 }
 
 static const lab_option search_options[] = {
-    {"-D", "NAME=VALUE", "hold a parameter of the kernel at one value", take_define, 0},
-    {"--vary", "NAME=V1,V2,...", "try these values, in place of the kernel's own", take_vary, 0},
+    {"-D", "NAME=VALUE", "hold a parameter of the kernel at one value", take_define,
+     offsetof(decide_options, defines)},
+    {"--vary", "NAME=V1,V2,...", "try these values, in place of the kernel's own", take_define,
+     offsetof(decide_options, varied)},
     {"--between", "A,B,...", "these hypotheses, in place of the survivors", NULL,
      offsetof(decide_options, between)},
     {"--metric", "METRIC", "compare this (default: the best of six that a probe exports)", NULL,
@@ -55,14 +49,10 @@ static const lab_option search_options[] = {
      offsetof(decide_options, budget)},
     {"--seed", "N", "of the search, if it cannot try them all (default: 1)", NULL,
      offsetof(decide_options, seed)},
-    {"--jobs", "N", "runs at a time (default: one a core)", take_workers, 0},
+    {"--jobs", "N", "runs at a time (default: one a core)", lab_take_worker_count,
+     offsetof(decide_options, workers)},
     {"--partial", NULL, "judge on a trace that lacks blocks or exits, and mark the result", NULL,
      offsetof(decide_options, defines.partial)},
-    {0},
-};
-
-static const lab_option output_options[] = {
-    {"--format", "FORMAT", "table (default) or json", lab_take_table_or_json, 0},
     {0},
 };
 
@@ -240,7 +230,7 @@ static bool decide(lab_arguments *arguments, sl_error *error) {
   const lab_option_group groups[] = {
       {"Search", search_options, &options},
       {"GPU, in place of the study's", lab_gpu_options, &options.model},
-      {"Output", output_options, &options},
+      {"Output", lab_format_options, &options.format},
       {0}};
   if (!lab_parse_arguments(arguments, groups, error))
     return false;

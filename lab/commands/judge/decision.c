@@ -104,6 +104,17 @@ static void print_effort(const lab_search *search) {
   printf(" on %zu hypotheses%s.\n", search->hypothesis_count, caveat_of(search));
 }
 
+static json_t *report_predictions(const lab_search *search, lab_format format) {
+  lab_table table = {format, .heading_indent = 2, .indent = 2};
+  for (size_t i = 0; i < search->hypothesis_count; i++) {
+    const lab_prediction *predicted = &search->best.predictions[i];
+    LAB_ROW(&table, {"hypothesis", "hypothesis", LAB_TEXT(search->hypotheses[i].name)},
+            {"value", search->best.observable->quantity.name, LAB_NUMBER(predicted->value),
+             .shown = lab_prediction_text(predicted).text, .width = 9});
+  }
+  return lab_table_end(&table);
+}
+
 static void print_experiment(const lab_search *search) {
   const lab_experiment *best = &search->best;
   const char *metric = best->observable->quantity.name;
@@ -111,13 +122,7 @@ static void print_experiment(const lab_search *search) {
          lab_grouped(best->pairs_apart).text, lab_grouped(pair_count(search)).text,
          pair_count(search) > 1 ? "s" : "", metric, best->observable->tolerance_text,
          lab_run_words(&search->study->arena, &best->setup, NULL));
-  size_t width = strlen("hypothesis"), value_width = sl_max(strlen(metric), 9);
-  for (size_t i = 0; i < search->hypothesis_count; i++)
-    width = sl_max(width, strlen(search->hypotheses[i].name));
-  printf("  %-*s  %*s\n", (int)width, "hypothesis", (int)value_width, metric);
-  for (size_t i = 0; i < search->hypothesis_count; i++)
-    printf("  %-*s  %*s\n", (int)width, search->hypotheses[i].name, (int)value_width,
-           lab_prediction_text(&best->predictions[i]).text);
+  report_predictions(search, LAB_TABLE);
   next_steps steps = steps_for(search);
   printf("\nThis writes it as a CUDA program, and prints the commands that measure it:\n\n  %s\n\n",
          steps.probe_command);
@@ -158,30 +163,33 @@ static json_t *parameters_json(const lab_setup *setup, sl_error *error) {
 
 static json_t *experiment_json(const lab_search *search, sl_error *error) {
   const lab_experiment *best = &search->best;
-  json_t *predictions = json_array();
-  for (size_t i = 0; i < search->hypothesis_count; i++)
-    json_array_append_new(predictions, json_pack("{so so}", "hypothesis",
-                                                 lab_json_text(search->hypotheses[i].name), "value",
-                                                 lab_json_number(best->predictions[i].value)));
   next_steps steps = steps_for(search);
-  return json_pack("{ss so ss ss sI sI so so so}", "name", steps.name, "parameters",
-                   parameters_json(&best->setup, error), "metric", best->observable->quantity.name,
-                   "tolerance", best->observable->tolerance_text, "pairs",
-                   (json_int_t)pair_count(search), "pairs_apart", (json_int_t)best->pairs_apart,
-                   "predictions", predictions, "probe_command", lab_json_text(steps.probe_command),
-                   "evidence", lab_json_text(steps.evidence));
+  return LAB_OBJECT(
+      {"name", LAB_TEXT(steps.name)},
+      {"parameters", LAB_NESTED(parameters_json(&best->setup, error))},
+      {"metric", LAB_TEXT(best->observable->quantity.name)},
+      {"tolerance", LAB_TEXT(best->observable->tolerance_text)},
+      {"pairs", LAB_COUNT(pair_count(search))}, {"pairs_apart", LAB_COUNT(best->pairs_apart)},
+      {"predictions", LAB_NESTED(report_predictions(search, LAB_JSON))},
+      {"probe_command", LAB_TEXT(steps.probe_command)}, {"evidence", LAB_TEXT(steps.evidence)});
 }
 
 bool lab_decision_print_json(const lab_search *search, sl_error *error) {
+  json_t *experiment = search->best.pairs_apart ? experiment_json(search, error) : NULL;
+  lab_scratch.failed |= search->study->arena.failed;
+  if (error->status != SL_OK) {
+    json_decref(experiment);
+    return false;
+  }
   json_t *names = json_array();
   for (size_t i = 0; i < search->hypothesis_count; i++)
     json_array_append_new(names, lab_json_text(search->hypotheses[i].name));
-  json_t *all =
-      json_pack("{si so so so s{so sI sI} so so}", "format", 1, "study",
-                lab_json_text(search->study->name), "kernel", lab_json_text(search->setup.input),
-                "hypotheses", names, "points", "all", lab_json_number(search->points), "tried",
-                (json_int_t)search->tried, "refused", (json_int_t)search->refused, "experiment",
-                search->best.pairs_apart ? experiment_json(search, error) : json_null(), "warnings",
-                lab_json_warnings(&lab_warnings));
-  return error->status == SL_OK && lab_json_write(stdout, all, true, error);
+  json_t *points =
+      LAB_OBJECT({"all", LAB_NUMBER(search->points)}, {"tried", LAB_COUNT(search->tried)},
+                 {"refused", LAB_COUNT(search->refused)});
+  LAB_PRINT_JSON({"study", LAB_TEXT(search->study->name)},
+                 {"kernel", LAB_TEXT(search->setup.input)}, {"hypotheses", LAB_NESTED(names)},
+                 {"points", LAB_NESTED(points)}, {"experiment", LAB_NESTED(experiment)},
+                 LAB_WARNINGS_CELL);
+  return true;
 }

@@ -48,7 +48,7 @@ static bool check_metric(const totals *sum, size_t metric, const char *path, sl_
   const char *name = lab_metrics[metric].name;
   if (isnan(sum->values[metric]))
     return sl_fail_at(error, path, 0, "it has no %s for the matching launches", name);
-  if (lab_metrics[metric].kind == LAB_RATE && sum->taken > 1)
+  if (lab_metrics[metric].is_rate && sum->taken > 1)
     return sl_fail(error, SL_BAD_INPUT,
                    "%s cannot be summed over %zu launches; use a ratio of counts, or `launch = N`",
                    name, sum->taken);

@@ -1,87 +1,70 @@
-// The verdicts for scripts.
+// The verdicts for scripts, and the table of evidence, which the page has too.
 #include "lab/cli/outcome.h"
 #include "lab/commands/judge/verdicts.h"
 #include "lab/commands/judge/words.h"
 
-json_t *lab_settings_json(const lab_settings *settings) {
-  json_t *object = json_object();
-  for (size_t i = 0; i < settings->count; i++)
-    json_object_set_new(object, settings->list[i].key, lab_json_text(settings->list[i].value));
-  return object;
+static void add_range(lab_table *table, const char *key, const char *heading, lab_range range) {
+  json_t *ends = LAB_OBJECT({"low", LAB_NUMBER(range.low)}, {"high", LAB_NUMBER(range.high)});
+  LAB_CELLS(table, {key, LAB_NESTED(ends)},
+            {NULL, heading, LAB_NUMBER(range.low), .shown = lab_range_text(range).text});
 }
 
-static json_t *range_json(lab_range range) {
-  return json_pack("{so so}", "low", lab_json_number(range.low), "high",
-                   lab_json_number(range.high));
+json_t *lab_report_evidence(const lab_study *study, lab_table table) {
+  for (size_t i = 0; i < study->observation_count; i++) {
+    const lab_observation *seen = &study->observations[i];
+    const char *run = lab_run_words(&lab_scratch, seen->question.setup, NULL);
+    LAB_CELLS(&table, {"name", "name", LAB_TEXT(seen->name)}, {"about", LAB_TEXT(seen->about)},
+              {"run", "run", LAB_TEXT(run), .style = "name"},
+              {"metric", "metric", LAB_TEXT(seen->question.quantity.name), .style = "name"});
+    add_range(&table, "measured", "range", seen->measured);
+    add_range(&table, "allowed", "allowed", seen->allowed);
+    LAB_ROW(&table, {"source", "source", LAB_TEXT(seen->source), .shown = seen->about,
+                     .note = seen->source, .style = "prose"});
+  }
+  return lab_table_end(&table);
 }
 
-static json_t *observation_json(const lab_observation *seen, sl_arena *arena) {
-  return json_pack("{ss so so ss so so so}", "name", seen->name, "about",
-                   lab_json_text(seen->about), "run",
-                   lab_json_text(lab_run_words(arena, seen->question.setup, NULL)), "metric",
-                   seen->question.quantity.name, "measured", range_json(seen->measured), "allowed",
-                   range_json(seen->allowed), "source", lab_json_text(seen->source));
-}
-
-static json_t *prediction_json(const lab_verdicts *verdicts, size_t row, size_t column,
-                               sl_arena *arena) {
-  const lab_study *study = verdicts->study;
-  const lab_observation *seen = &study->observations[column];
-  const lab_prediction *predicted = lab_predicted(verdicts, row, column);
-  bool refutes = lab_refutes(verdicts, row, column);
-  json_t *object = json_pack("{ss so sb}", "evidence", seen->name, "value",
-                             lab_json_number(predicted->value), "agrees", !refutes);
-  if (predicted->failure)
-    json_object_set_new(object, "failure", lab_json_text(predicted->failure));
-  if (predicted->left_out)
-    json_object_set_new(object, "left_out", lab_json_text(predicted->left_out));
-  if (refutes)
-    json_object_set_new(object, "waveform_command",
-                        lab_json_text(lab_waveform_command(arena, &study->hypotheses[row], seen)));
-  return object;
-}
-
-// NULL if there is no memory.
-static json_t *hypothesis_json(const lab_verdicts *verdicts, size_t row) {
+static void add_hypothesis(lab_table *table, const lab_verdicts *verdicts, size_t row) {
   const lab_study *study = verdicts->study;
   const lab_hypothesis *hypothesis = &study->hypotheses[row];
-  json_t *refuted_by = json_array(), *predictions = json_array();
-  sl_arena arena = {0};
-  bool ok = true;
-  for (size_t column = 0; ok && column < study->observation_count; column++)
-    ok = !json_array_append_new(predictions, prediction_json(verdicts, row, column, &arena)) &&
-         (!lab_refutes(verdicts, row, column) ||
-          !json_array_append_new(refuted_by, json_string(study->observations[column].name)));
-  const char *verdict = lab_survives(verdicts, row) ? "survives" : "refuted";
+  json_t *refuted_by = json_array(), *warnings = json_array(), *settings = json_object();
+  lab_table predictions = {.format = LAB_JSON};
+  for (size_t column = 0; column < study->observation_count; column++) {
+    const lab_observation *seen = &study->observations[column];
+    const lab_prediction *predicted = lab_predicted(verdicts, row, column);
+    bool refutes = lab_refutes(verdicts, row, column);
+    const char *command = refutes ? lab_waveform_command(&lab_scratch, hypothesis, seen) : NULL;
+    LAB_ROW(&predictions, {"evidence", LAB_TEXT(seen->name)},
+            {"value", LAB_NUMBER(predicted->value)}, {"agrees", LAB_FLAG(!refutes)},
+            {"failure", LAB_TEXT(predicted->failure), .is_omitted = !predicted->failure},
+            {"left_out", LAB_TEXT(predicted->left_out), .is_omitted = !predicted->left_out},
+            {"waveform_command", LAB_TEXT(command), .is_omitted = !command});
+    if (refutes)
+      json_array_append_new(refuted_by, lab_json_text(seen->name));
+  }
   const char *left_out = lab_verdict_left_out(verdicts, row);
-  json_t *warnings = json_array();
   if (left_out)
     json_array_append_new(
-        warnings,
-        lab_json_text(sl_arena_format(&arena, "this verdict " LAB_LEFT_OUT_TEXT ": %s", left_out)));
-  json_t *object =
-      json_pack("{so ss so so so so so}", "name", lab_json_text(hypothesis->name), "verdict",
-                ok && !arena.failed ? verdict : NULL, "warnings", warnings, "refuted_by",
-                refuted_by, "about", lab_json_text(hypothesis->about), "settings",
-                lab_settings_json(&hypothesis->settings), "predictions", predictions);
-  sl_arena_free(&arena);
-  return object;
+        warnings, lab_json_text(lab_printed("this verdict " LAB_LEFT_OUT_TEXT ": %s", left_out)));
+  for (size_t i = 0; i < hypothesis->settings.count; i++)
+    LAB_JSON_ADD(settings,
+                 {hypothesis->settings.list[i].key, LAB_TEXT(hypothesis->settings.list[i].value)});
+  LAB_ROW(table, {"name", LAB_TEXT(hypothesis->name)},
+          {"verdict", LAB_TEXT(lab_survives(verdicts, row) ? "survives" : "refuted")},
+          {"warnings", LAB_NESTED(warnings)}, {"refuted_by", LAB_NESTED(refuted_by)},
+          {"about", LAB_TEXT(hypothesis->about)}, {"settings", LAB_NESTED(settings)},
+          {"predictions", LAB_NESTED(lab_table_end(&predictions))});
+  sl_arena_free(&lab_scratch);
 }
 
-bool lab_verdicts_print_json(const lab_verdicts *verdicts, sl_error *error) {
-  lab_study *study = verdicts->study;
-  json_t *hypotheses = json_array(), *evidence = json_array();
-  bool ok = true;
-  for (size_t i = 0; ok && i < study->hypothesis_count; i++)
-    ok = !json_array_append_new(hypotheses, hypothesis_json(verdicts, i));
-  for (size_t i = 0; ok && i < study->observation_count; i++)
-    ok = !json_array_append_new(evidence, observation_json(&study->observations[i], &study->arena));
-  json_t *all =
-      json_pack("{si so so sI so so so}", "format", 1, "study", lab_json_text(study->name), "about",
-                lab_json_text(study->about), "runs", (json_int_t)verdicts->runs, "hypotheses",
-                hypotheses, "evidence", evidence, "warnings", lab_json_warnings(&lab_warnings));
-  if (ok && !study->arena.failed)
-    return lab_json_write(stdout, all, true, error);
-  json_decref(all);
-  return sl_fail_memory(error);
+void lab_verdicts_print_json(const lab_verdicts *verdicts) {
+  const lab_study *study = verdicts->study;
+  lab_table hypotheses = {.format = LAB_JSON};
+  for (size_t i = 0; i < study->hypothesis_count; i++)
+    add_hypothesis(&hypotheses, verdicts, i);
+  LAB_PRINT_JSON(
+      {"study", LAB_TEXT(study->name)}, {"about", LAB_TEXT(study->about)},
+      {"runs", LAB_COUNT(verdicts->runs)}, {"hypotheses", LAB_NESTED(lab_table_end(&hypotheses))},
+      {"evidence", LAB_NESTED(lab_report_evidence(study, (lab_table){.format = LAB_JSON}))},
+      LAB_WARNINGS_CELL);
 }

@@ -11,12 +11,9 @@ typedef struct judge_options {
   bool partial;
 } judge_options;
 
-static bool take_workers(void *target, const char *value, sl_error *error) {
-  return lab_take_worker_count(&((judge_options *)target)->workers, value, error);
-}
-
 static const lab_option run_options[] = {
-    {"--jobs", "N", "runs at a time (default: one a core)", take_workers, 0},
+    {"--jobs", "N", "runs at a time (default: one a core)", lab_take_worker_count,
+     offsetof(judge_options, workers)},
     {"--partial", NULL, "run a trace that lacks blocks or exits, and mark the verdicts", NULL,
      offsetof(judge_options, partial)},
     {0},
@@ -28,23 +25,13 @@ static const lab_option output_options[] = {
     {0},
 };
 
-static bool write_page(const lab_verdicts *verdicts, const char *path, sl_error *error) {
-  sl_output_file file;
-  if (!lab_output_open(&file, path, &sl_html_file, error))
-    return false;
-  if (lab_verdicts_write_page(verdicts, file.stream, error))
-    return sl_output_commit(&file, error);
-  sl_output_discard(&file);
-  return false;
-}
-
 // The page comes first, so that a pipe that closes early does not cost it.
 static bool report(const judge_options *options, const lab_verdicts *verdicts, sl_error *error) {
   lab_run_warnings_report(&verdicts->study->warnings, verdicts->study->run_count, "run");
-  bool has_page = !options->page_path || write_page(verdicts, options->page_path, error);
-  bool printed = options->format == LAB_JSON ? lab_verdicts_print_json(verdicts, error)
-                                             : lab_verdicts_print_table(verdicts, error);
-  return has_page && printed && lab_verdicts_check(verdicts, error);
+  bool has_page =
+      !options->page_path || lab_verdicts_write_page(verdicts, options->page_path, error);
+  (options->format == LAB_JSON ? lab_verdicts_print_json : lab_verdicts_print_table)(verdicts);
+  return has_page && lab_verdicts_check(verdicts, error);
 }
 
 static bool judge(lab_arguments *arguments, sl_error *error) {

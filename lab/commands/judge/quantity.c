@@ -62,6 +62,8 @@ bool lab_quantity_parse(lab_quantity *quantity, const char *text, sl_error *erro
   *quantity = (lab_quantity){.denominator = LAB_NO_METRIC, .is_hwkeep = !strcasecmp(text, HWKEEP)};
   snprintf(quantity->name, sizeof quantity->name, "%s", text);
   snprintf(copy, sizeof copy, "%s", quantity->is_hwkeep ? "l2_writes / l1_stores" : text);
+  if (find_metric(sl_trim(copy), &quantity->numerator, &(sl_error){0})) // "L1/TEX Hit Rate" is one
+    return true;
   char *slash = strchr(copy, '/');
   if (slash)
     *slash = '\0';
@@ -131,18 +133,12 @@ lab_range lab_range_widened(lab_range range, lab_tolerance tolerance) {
 }
 
 lab_text lab_value_text(double value) {
-  lab_text shown = {"undefined"};
   if (value >= 999.95 && value < 1e19)
-    shown = lab_grouped((uint64_t)round(value));
-  else if (isfinite(value))
-    snprintf(shown.text, sizeof shown.text, "%.4g", value);
-  return shown;
+    return lab_grouped((uint64_t)round(value));
+  return isfinite(value) ? lab_text_of("%.4g", value) : (lab_text){"undefined"};
 }
 
 lab_text lab_range_text(lab_range range) {
-  lab_text shown = lab_value_text(range.low);
-  if (range.high > range.low)
-    snprintf(shown.text, sizeof shown.text, "%.40s to %.40s", lab_value_text(range.low).text,
-             lab_value_text(range.high).text);
-  return shown;
+  return lab_text_of(range.high > range.low ? "%s to %s" : "%s", lab_value_text(range.low).text,
+                     lab_value_text(range.high).text);
 }

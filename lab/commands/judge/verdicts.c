@@ -86,11 +86,9 @@ const char *lab_refutation_text(sl_arena *arena, const lab_verdicts *verdicts, s
 
 lab_text lab_outcome_text(const lab_verdicts *verdicts) {
   const lab_study *study = verdicts->study;
-  lab_text shown;
-  snprintf(shown.text, sizeof shown.text, "%zu of %zu %s %s %zu observation%s",
-           verdicts->survivor_count, study->hypothesis_count,
-           study->hypothesis_count == 1 ? "hypothesis" : "hypotheses",
-           verdicts->survivor_count == 1 ? "survives" : "survive", study->observation_count,
-           study->observation_count == 1 ? "" : "s");
-  return shown;
+  return lab_text_of("%zu of %zu %s %s %zu observation%s", verdicts->survivor_count,
+                     study->hypothesis_count,
+                     study->hypothesis_count == 1 ? "hypothesis" : "hypotheses",
+                     verdicts->survivor_count == 1 ? "survives" : "survive",
+                     study->observation_count, study->observation_count == 1 ? "" : "s");
 }

@@ -50,9 +50,13 @@ const char *lab_refutation_text(sl_arena *arena, const lab_verdicts *verdicts, s
 // "1 of 5 hypotheses survives 6 observations"
 lab_text lab_outcome_text(const lab_verdicts *verdicts);
 
-bool lab_verdicts_print_table(const lab_verdicts *verdicts, sl_error *error);
-bool lab_verdicts_print_json(const lab_verdicts *verdicts, sl_error *error);
-bool lab_verdicts_write_page(const lab_verdicts *verdicts, FILE *to, sl_error *error);
+void lab_verdicts_print_table(const lab_verdicts *verdicts);
+void lab_verdicts_print_json(const lab_verdicts *verdicts);
+bool lab_verdicts_write_page(const lab_verdicts *verdicts, const char *path, sl_error *error);
 
-// {"merge.entries": "4"}
-json_t *lab_settings_json(const lab_settings *settings);
+// The matrix of hypotheses and observations, for people: what is allowed, and one hypothesis.
+void lab_matrix_add_limits(lab_table *table, const lab_study *study);
+void lab_matrix_add_hypothesis(lab_table *table, const lab_verdicts *verdicts, size_t hypothesis);
+
+// Fills and ends a table of the observations, as lab_table_end does.
+json_t *lab_report_evidence(const lab_study *study, lab_table table);

@@ -1,14 +1,8 @@
 // sectorlab ncu: what an export of Nsight Compute or nvprof holds, in unscaled units.
 #include "lab/commands/commands.h"
 #include "lab/commands/correlate/pair.h"
-#include "lab/commands/correlate/reports.h"
 
 #include <inttypes.h>
-
-static const lab_option output_options[] = {
-    {"--format", "FORMAT", "table (default), json or csv", lab_take_table_json_or_csv, 0},
-    {0},
-};
 
 static void print_shape(const char *name, const uint32_t dimensions[3], uint64_t size) {
   if (dimensions[0])
@@ -17,8 +11,18 @@ static void print_shape(const char *name, const uint32_t dimensions[3], uint64_t
     printf(", %s of %" PRIu64, name, size);
 }
 
-static void print_launch(const sl_ncu_launch *launch) {
-  printf("%" PRIu64 ": %s\n  %s", launch->id, lab_shortened(launch->name, 120).text,
+// People read the unit after the value. In CSV, the first row has the warnings.
+static void add_metric(lab_table *table, const sl_ncu_launch *launch, const sl_ncu_metric *metric) {
+  bool has_warnings = table->format == LAB_CSV && !table->rows;
+  LAB_CELLS(table, {"id", LAB_COUNT(launch->id)}, {"name", LAB_TEXT(launch->name)},
+            {"metric", "", LAB_TEXT(metric->name), .width = 66}, {"unit", LAB_TEXT(metric->unit)},
+            {"value", "", LAB_NUMBER(metric->value), .width = 15},
+            {NULL, "", LAB_TEXT(metric->unit), .gap = 1},
+            {"warnings", LAB_TEXT(has_warnings ? lab_joined_warnings(&lab_warnings) : "")});
+}
+
+static void print_launch(const sl_ncu_launch *launch, const char *before) {
+  printf("%s%" PRIu64 ": %s\n  %s", before, launch->id, lab_shortened(launch->name, 120).text,
          lab_shortened(*launch->device ? launch->device : "unnamed GPU", 60).text);
   if (launch->compute_capability)
     printf(", sm_%u", launch->compute_capability);
@@ -30,89 +34,70 @@ static void print_launch(const sl_ncu_launch *launch) {
   print_shape("block", launch->block, launch->block_size);
   if (launch->invocations > 1)
     printf(", average of %" PRIu64 " launches", launch->invocations);
-  puts("\n");
+  putchar('\n');
+  lab_table table = {.title = "", .omits_headings = true, .indent = 2};
   for (size_t i = 0; i < launch->metric_count; i++) {
-    const sl_ncu_metric *metric = &launch->metrics[i];
-    printf("  %-66s %16.15g%s%s\n", lab_shortened(metric->name, 120).text, metric->value,
-           *metric->unit ? " " : "", lab_shortened(metric->unit, 30).text);
+    add_metric(&table, launch, &launch->metrics[i]);
+    lab_table_end_row(&table);
   }
-}
-
-static void print_csv(const sl_ncu_launch *launch, size_t *rows) {
-  for (size_t i = 0; i < launch->metric_count; i++) {
-    printf("%" PRIu64, launch->id);
-    const char *texts[] = {launch->name, launch->metrics[i].name, launch->metrics[i].unit};
-    for (size_t t = 0; t < 3; t++) {
-      putchar(',');
-      lab_csv_text(stdout, texts[t]);
-    }
-    printf(",%.15g,", launch->metrics[i].value);
-    if (!(*rows)++)
-      lab_csv_warnings(stdout, &lab_warnings);
-    putchar('\n');
-  }
-}
-
-static json_t *number_or_null(double value) {
-  return value > 0 ? lab_json_number(value) : json_null();
+  lab_table_end(&table);
 }
 
 static json_t *launch_as_json(const sl_ncu_launch *launch) {
   json_t *metrics = json_object();
-  for (size_t i = 0; i < launch->metric_count; i++) {
-    json_t *name = lab_json_text(launch->metrics[i].name);
-    json_object_set_new(metrics, json_string_value(name),
-                        lab_json_number(launch->metrics[i].value));
-    json_decref(name);
-  }
-  json_t *device =
-      json_pack("{sosososo}", "name", *launch->device ? lab_json_text(launch->device) : json_null(),
-                "compute_capability", number_or_null(launch->compute_capability), "sm_count",
-                number_or_null(launch->sm_count), "sm_mhz", number_or_null(launch->sm_clock_mhz));
-  return json_pack("{sosIsIsosososo}", "name", lab_json_text(launch->name), "id",
-                   (json_int_t)launch->id, "invocations", (json_int_t)launch->invocations, "grid",
-                   lab_json_dimensions(launch->grid), "block", lab_json_dimensions(launch->block),
-                   "device", device, "metrics", metrics);
-}
-
-static bool begin_json(const sl_ncu_export *profile, sl_error *error) {
-  static const char *const sources[] = {[SL_NCU_SINCE_VOLTA] = "ncu",
-                                        [SL_NCU_BEFORE_VOLTA] = "ncu-before-volta",
-                                        [SL_NCU_NVPROF] = "nvprof"};
-  printf("{\"format\": 1, \"source\": \"%s\", \"warnings\": ", sources[profile->source]);
-  bool ok = lab_json_write(stdout, lab_json_warnings(&lab_warnings), false, error);
-  puts(", \"kernels\": [");
-  return ok;
+  for (size_t i = 0; i < launch->metric_count; i++)
+    LAB_JSON_ADD(metrics, {launch->metrics[i].name, LAB_NUMBER(launch->metrics[i].value)});
+  json_t *device = LAB_OBJECT(
+      {"name", LAB_TEXT(launch->device), .is_missing = !*launch->device},
+      {"compute_capability", LAB_COUNT(launch->compute_capability),
+       .is_missing = !launch->compute_capability},
+      {"sm_count", LAB_COUNT(launch->sm_count), .is_missing = !launch->sm_count},
+      {"sm_mhz", LAB_NUMBER(launch->sm_clock_mhz), .is_missing = launch->sm_clock_mhz <= 0});
+  return LAB_OBJECT({"name", LAB_TEXT(launch->name)}, {"id", LAB_COUNT(launch->id)},
+                    {"invocations", LAB_COUNT(launch->invocations)},
+                    {"grid", LAB_NESTED(lab_json_dimensions(launch->grid))},
+                    {"block", LAB_NESTED(lab_json_dimensions(launch->block))},
+                    {"device", LAB_NESTED(device)}, {"metrics", LAB_NESTED(metrics)});
 }
 
 // One launch at a time, so that a large export needs little memory.
 static bool print_launches(sl_ncu_export *profile, lab_format format, sl_error *error) {
-  bool ok = format != LAB_JSON || begin_json(profile, error);
-  if (format == LAB_CSV)
-    puts("id,name,metric,unit,value,warnings");
-  for (size_t i = 0, rows = 0; ok && i < profile->launch_count; i++) {
+  static const char *const sources[] = {[SL_NCU_SINCE_VOLTA] = "ncu",
+                                        [SL_NCU_BEFORE_VOLTA] = "ncu-before-volta",
+                                        [SL_NCU_NVPROF] = "nvprof"};
+  lab_table csv = {.format = LAB_CSV};
+  if (format == LAB_JSON) {
+    json_t *head = LAB_OBJECT({"format", LAB_COUNT(1)},
+                              {"source", LAB_TEXT(sources[profile->source])}, LAB_WARNINGS_CELL);
+    lab_json_print("{", head, JSON_EMBED, ", \"kernels\": [\n");
+  } else if (format == LAB_CSV) {
+    add_metric(&csv, &(sl_ncu_launch){0}, &(sl_ncu_metric){0});
+    lab_table_end_header(&csv);
+  }
+  for (size_t i = 0; i < profile->launch_count; i++) {
     sl_ncu_launch launch = profile->launches[i];
     if (!sl_ncu_load(profile, &launch, error))
-      return false;
-    if (i && format != LAB_CSV)
-      putchar(format == LAB_JSON ? ',' : '\n');
+      break;
     if (format == LAB_JSON)
-      ok = lab_json_write(stdout, launch_as_json(&launch), true, error);
-    else if (format == LAB_CSV)
-      print_csv(&launch, &rows);
-    else
-      print_launch(&launch);
+      lab_json_print(i ? "," : "", launch_as_json(&launch), JSON_INDENT(2), "\n");
+    else if (format == LAB_TABLE)
+      print_launch(&launch, i ? "\n" : "");
+    for (size_t m = 0; format == LAB_CSV && m < launch.metric_count; m++) {
+      add_metric(&csv, &launch, &launch.metrics[m]);
+      lab_table_end_row(&csv);
+    }
   }
-  if (ok && format == LAB_JSON)
+  lab_table_end(&csv);
+  if (format == LAB_JSON && error->status == SL_OK && !lab_scratch.failed)
     puts("]}");
-  return ok;
+  return error->status == SL_OK;
 }
 
 static bool ncu(lab_arguments *arguments, sl_error *error) {
   lab_format format = LAB_TABLE;
   sl_decimal_mark mark = SL_DECIMAL_FROM_FILE;
   const lab_option_group groups[] = {
-      {"Input", lab_decimal_options, &mark}, {"Output", output_options, &format}, {0}};
+      {"Input", lab_decimal_options, &mark}, {"Output", lab_csv_format_options, &format}, {0}};
   sl_ncu_export profile;
   if (!lab_parse_arguments(arguments, groups, error) ||
       !sl_ncu_open(&profile, arguments->words[0], mark, error))

@@ -2,12 +2,10 @@
 #include "bridges/accelsim/view.h"
 #include "lab/commands/run/report.h"
 
-static bool begin(const lab_report *report, sl_error *error) {
+static void begin(const lab_report *report) {
   (void)report;
-  (void)error;
   // The scripts label their results with the build that this line names.
   puts("Accel-Sim format [build sectorlab-" SECTORLAB_VERSION "]");
-  return true;
 }
 
 static void print_line(void *context, const char *name, const char *value) {
@@ -15,21 +13,17 @@ static void print_line(void *context, const char *name, const char *value) {
   printf("%s = %s\n", name, value);
 }
 
-static bool print_kernel(const lab_report *report, const sl_kernel_result *kernel,
-                         const sl_ncu_view *view, sl_error *error) {
+static void print_kernel(const lab_report *report, const sl_kernel_result *kernel,
+                         const sl_ncu_view *view) {
   (void)view;
-  (void)error;
   putchar('\n');
   sl_accelsim_view(kernel, &report->sum, report->total.cycles, print_line, NULL);
-  return true;
 }
 
-static bool end(const lab_report *report, const sl_error *outcome, sl_error *error) {
+static void end(const lab_report *report, const sl_error *outcome) {
   (void)report;
-  (void)error;
   if (outcome->status == SL_OK)
     puts("\n" SL_ACCELSIM_EXIT_LINE);
-  return true;
 }
 
 const lab_report_format lab_accelsim_report = {begin, print_kernel, end};

@@ -2,9 +2,10 @@
 #pragma once
 
 #include "bridges/ncu/view.h"
-#include "lab/cli/output.h"
+#include "lab/cli/outcome.h"
 #include "lab/cli/simulation.h"
 #include "lab/commands/run/explanation.h"
+#include "lab/report/kernel_rows.h"
 
 typedef struct lab_report {
   const lab_simulation *simulation;
@@ -13,22 +14,23 @@ typedef struct lab_report {
   sl_ncu_view total;                  // of those
   sl_counters sum;
   uint64_t flushed_sectors;
+  lab_kernel_rows rows; // for CSV, which is printed at the end
 } lab_report;
 
 // `begin` comes before the first kernel, and `end` after the last, even if the run has failed.
-// `end` may be NULL. They fail only for lack of memory.
+// `begin` may be NULL. Without `kernel`, the kernels are kept in `rows`.
 typedef struct lab_report_format {
-  bool (*begin)(const lab_report *report, sl_error *error);
-  bool (*kernel)(const lab_report *report, const sl_kernel_result *kernel, const sl_ncu_view *view,
-                 sl_error *error);
-  bool (*end)(const lab_report *report, const sl_error *outcome, sl_error *error);
+  void (*begin)(const lab_report *report);
+  void (*kernel)(const lab_report *report, const sl_kernel_result *kernel, const sl_ncu_view *view);
+  void (*end)(const lab_report *report, const sl_error *outcome);
 } lab_report_format;
 
 extern const lab_report_format lab_table_report, lab_json_report, lab_csv_report,
     lab_accelsim_report;
 
-// The --explain part of the table.
+// What --explain adds to a kernel's report.
 void lab_print_explanation(const lab_report *report, const sl_kernel_result *kernel);
+json_t *lab_explanation_json(const lab_explanation *explanation);
 
 static inline double lab_gbs(uint64_t sectors, double seconds) {
   return seconds > 0 ? (double)sectors * SL_SECTOR_BYTES / seconds / 1e9 : 0;

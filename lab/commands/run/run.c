@@ -24,24 +24,28 @@ static const lab_option output_options[] = {
 
 static bool add_kernel(lab_report *report, const lab_report_format *format,
                        const sl_kernel_result *kernel, sl_error *error) {
-  if (!report->kernels && !format->begin(report, error))
-    return false;
+  if (!report->kernels && format->begin)
+    format->begin(report);
   sl_ncu_view view = {0};
   sl_ncu_view_add(&view, kernel);
   sl_ncu_view_add(&report->total, kernel);
   sl_counters_add(&report->sum, &kernel->counters);
   report->flushed_sectors += kernel->flushed_sectors;
   report->kernels++;
-  return format->kernel(report, kernel, &view, error);
+  if (!format->kernel)
+    return lab_kernel_rows_add(&report->rows, kernel, error);
+  format->kernel(report, kernel, &view);
+  return !lab_scratch.failed || sl_fail_memory(error);
 }
 
 // Bad input before the first result leaves standard output empty.
-static void finish(const lab_report *report, const lab_report_format *format, sl_error *error) {
+static void finish(const lab_report *report, const lab_report_format *format,
+                   const sl_error *error) {
   if (!report->kernels && error->status != SL_OK && error->status != SL_CHECK_FAILED)
     return;
-  sl_error outcome = *error;
-  if ((report->kernels || format->begin(report, error)) && format->end)
-    format->end(report, &outcome, error);
+  if (!report->kernels && format->begin)
+    format->begin(report);
+  format->end(report, error);
 }
 
 static void report_kernels(lab_simulation *simulation, const lab_report_format *format,
@@ -55,6 +59,7 @@ static void report_kernels(lab_simulation *simulation, const lab_report_format *
       lab_explanation_reset(explanation);
   }
   finish(&report, format, error);
+  lab_kernel_rows_free(&report.rows);
 }
 
 static bool simulate(const run_options *options, const lab_model *model, sl_workload *workload,

@@ -11,73 +11,68 @@ static const char *warming(const lab_model *model) {
                             : "each kernel starts with empty caches";
 }
 
-static bool begin(const lab_report *report, sl_error *error) {
-  (void)error;
+static void begin(const lab_report *report) {
   const lab_model *model = report->simulation->model;
   const sl_config *config = &model->config;
   printf("%s: %u SM%s at %g MHz, %s mode; %s\n", config->name, config->sm.count,
          config->sm.count == 1 ? "" : "s", config->clock.sm_mhz, model->fast ? "fast" : "timed",
          warming(model));
-  return true;
 }
 
-static void print_lookups(sl_ncu_lookups lookups) {
-  printf(" %13s", lab_grouped(lookups.sectors).text);
-  if (lookups.sectors)
-    printf(" %6.1f%%", 100.0 * (double)lookups.hits / (double)lookups.sectors);
-  else
-    printf(" %7s", "-");
+// A hit rate without lookups is NaN. With fixed widths, the tables of all kernels line up.
+static void add_cache(lab_table *table, const char *name, sl_ncu_lookups reads,
+                      sl_ncu_lookups writes, const char *note) {
+  LAB_ROW(
+      table, {NULL, "sectors", LAB_TEXT(name), .width = 10},
+      {NULL, "read", LAB_COUNT(reads.sectors), .width = 12},
+      {NULL, "hits", LAB_PERCENT(100 * (double)reads.hits / (double)reads.sectors), .width = 6},
+      {NULL, "written", LAB_COUNT(writes.sectors), .width = 12},
+      {NULL, "hits", LAB_PERCENT(100 * (double)writes.hits / (double)writes.sectors), .width = 6},
+      {NULL, "", LAB_TEXT(note), .gap = 3});
 }
 
-static void print_level(const char *name, sl_ncu_lookups reads, sl_ncu_lookups writes) {
-  printf("  %-10s", name);
-  print_lookups(reads);
-  print_lookups(writes);
+static void add_dram(lab_table *table, const char *name, const uint64_t *reads, uint64_t writes,
+                     const char *note) {
+  const lab_cell blank = {NULL, "", LAB_TEXT("")};
+  LAB_ROW(table, {NULL, "", LAB_TEXT(name)},
+          reads ? (lab_cell){NULL, "", LAB_COUNT(*reads)} : blank, blank,
+          {NULL, "", LAB_COUNT(writes)}, blank, {NULL, "", LAB_TEXT(note), .gap = 3});
 }
 
 static void print_view(const lab_model *model, const sl_ncu_view *view, uint64_t flushed_sectors) {
-  printf("  %-10s %13s %7s %13s %7s\n", "sectors", "read", "hits", "written", "hits");
-  print_level("L1", view->l1_loads[SL_SPACE_GLOBAL], view->l1_stores[SL_SPACE_GLOBAL]);
-  if (view->l1_loads[SL_SPACE_LOCAL].sectors || view->l1_stores[SL_SPACE_LOCAL].sectors) {
-    putchar('\n');
-    print_level("L1 local", view->l1_loads[SL_SPACE_LOCAL], view->l1_stores[SL_SPACE_LOCAL]);
-  }
-  putchar('\n');
-  print_level("L2", view->l2_reads, view->l2_writes);
+  lab_table table = {.heading_indent = 2, .indent = 2};
+  const sl_ncu_lookups *loads = view->l1_loads, *stores = view->l1_stores;
+  add_cache(&table, "L1", loads[SL_SPACE_GLOBAL], stores[SL_SPACE_GLOBAL], "");
+  if (loads[SL_SPACE_LOCAL].sectors || stores[SL_SPACE_LOCAL].sectors)
+    add_cache(&table, "L1 local", loads[SL_SPACE_LOCAL], stores[SL_SPACE_LOCAL], "");
   double keep = 0;
-  if (sl_ncu_hwkeep(view, &keep))
-    printf("   HWKeep %.3f", keep);
-  if (view->l2_atomics.sectors || view->l2_reductions.sectors) {
-    putchar('\n');
-    print_level("L2 atomic", view->l2_atomics, view->l2_reductions);
-  }
-  printf("\n  %-10s %13s %7s %13s", "DRAM", lab_grouped(view->dram_reads).text, "",
-         lab_grouped(view->dram_writes).text);
-  if (!model->fast)
-    printf(" %7s   %.0f of %.0f GB/s", "",
-           lab_gbs(view->dram_reads + view->dram_writes, view->seconds),
-           sl_config_peak_dram_gbs(&model->config));
+  add_cache(&table, "L2", view->l2_reads, view->l2_writes,
+            sl_ncu_hwkeep(view, &keep) ? lab_text_of("HWKeep %.3f", keep).text : "");
+  if (view->l2_atomics.sectors || view->l2_reductions.sectors)
+    add_cache(&table, "L2 atomic", view->l2_atomics, view->l2_reductions, "");
+  lab_text rate =
+      lab_text_of("%.0f of %.0f GB/s", lab_gbs(view->dram_reads + view->dram_writes, view->seconds),
+                  sl_config_peak_dram_gbs(&model->config));
+  add_dram(&table, "DRAM", &view->dram_reads, view->dram_writes, model->fast ? "" : rate.text);
   if (flushed_sectors)
-    printf("\n  %-10s %13s %7s %13s %7s   from L2 to DRAM between kernels", "flushed", "", "",
-           lab_grouped(flushed_sectors).text, "");
-  printf("\n  %s warp instructions", lab_grouped(view->instructions).text);
+    add_dram(&table, "flushed", NULL, flushed_sectors, "from L2 to DRAM between kernels");
+  lab_table_end(&table);
+  printf("  %s warp instructions", lab_grouped(view->instructions).text);
   if (!model->fast)
     printf(" in %s cycles (%.1f us)", lab_grouped(view->cycles).text, view->seconds * 1e6);
   putchar('\n');
 }
 
-static bool print_kernel(const lab_report *report, const sl_kernel_result *kernel,
-                         const sl_ncu_view *view, sl_error *error) {
-  (void)error;
-  uint64_t blocks = sl_launch_blocks(&kernel->launch);
+static void print_kernel(const lab_report *report, const sl_kernel_result *kernel,
+                         const sl_ncu_view *view) {
   uint32_t threads = sl_launch_threads(&kernel->launch);
-  printf("\nkernel %" PRIu64 ": %s, %s block%s of %u thread%s\n", kernel->launch.id,
-         lab_shortened(kernel->launch.name, 44).text, lab_grouped(blocks).text,
-         blocks == 1 ? "" : "s", threads, threads == 1 ? "" : "s");
+  printf("\nkernel %" PRIu64 ": %s, %s of %u thread%s\n", kernel->launch.id,
+         lab_shortened(kernel->launch.name, 44).text,
+         lab_count(sl_launch_blocks(&kernel->launch), "block").text, threads,
+         threads == 1 ? "" : "s");
   print_view(report->simulation->model, view, kernel->flushed_sectors);
   if (report->explanation)
     lab_print_explanation(report, kernel);
-  return true;
 }
 
 static void print_cosim(const lab_simulation *simulation) {
@@ -97,8 +92,7 @@ static void print_cosim(const lab_simulation *simulation) {
   }
 }
 
-static bool end(const lab_report *report, const sl_error *outcome, sl_error *error) {
-  (void)error;
+static void end(const lab_report *report, const sl_error *outcome) {
   const lab_simulation *simulation = report->simulation;
   if (report->kernels > 1) {
     printf("\n%s %" PRIu64 " kernels\n", outcome->status == SL_OK ? "all" : "the first",
@@ -109,7 +103,6 @@ static bool end(const lab_report *report, const sl_error *outcome, sl_error *err
   if (simulation->model->check_data && outcome->status == SL_OK)
     printf("\ndata check passed: %s, and the final memory\n",
            lab_count(sl_gpu_loads_checked(simulation->core.gpu), "load").text);
-  return true;
 }
 
 const lab_report_format lab_table_report = {begin, print_kernel, end};

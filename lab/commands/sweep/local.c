@@ -14,32 +14,14 @@ typedef struct local_run {
   sl_warnings common; // those of the whole command; borrowed
 } local_run;
 
-typedef struct kernel_list {
-  lab_sweep_kernel *items;
-  size_t count, capacity;
-  sl_arena names;
-} kernel_list;
-
-static bool add_kernel(kernel_list *list, const sl_kernel_result *kernel, sl_error *error) {
-  lab_sweep_kernel *items = sl_grown(list->items, list->count, &list->capacity, sizeof *items);
-  if (!items)
-    return sl_fail_memory(error);
-  list->items = items;
-  lab_sweep_kernel *added = &items[list->count++];
-  *added = (lab_sweep_kernel){.id = kernel->launch.id,
-                              .flushed_sectors = kernel->flushed_sectors,
-                              .name = sl_arena_format(&list->names, "%s", kernel->launch.name)};
-  sl_ncu_view_add(&added->view, kernel);
-  return !list->names.failed || sl_fail_memory(error);
-}
-
 // A failing block leaves files only if they are asked for, and then each point has its own.
 static const char *failure_stem(const char *stem, size_t point, sl_arena *arena) {
   return !stem || !strcmp(stem, "none") ? "none"
                                         : sl_arena_format(arena, "%s-%zu", stem, point + 1);
 }
 
-static bool simulate(const lab_sweep_plan *plan, size_t point, kernel_list *list, sl_error *error) {
+static bool simulate(const lab_sweep_plan *plan, size_t point, lab_kernel_rows *list,
+                     sl_error *error) {
   lab_model model;
   sl_workload *workload = lab_plan_open_point(plan, point, &model, error);
   if (!workload)
@@ -49,7 +31,8 @@ static bool simulate(const lab_sweep_plan *plan, size_t point, kernel_list *list
   lab_simulation simulation = {.model = &model, .rtl = &rtl};
   const sl_kernel_result *kernel;
   for (bool going = lab_simulation_open(&simulation, workload, error); going;)
-    going = (kernel = lab_simulation_next(&simulation, error)) && add_kernel(list, kernel, error);
+    going = (kernel = lab_simulation_next(&simulation, error)) &&
+            lab_kernel_rows_add(list, kernel, error);
   bool ok = lab_simulation_close(&simulation, error);
   return ok && (list->count || sl_fail_at(error, plan->input, 0, "it launches no kernel"));
 }
@@ -63,14 +46,15 @@ static bool is_wanted(void *context, size_t point) {
 static void run_point(void *context, size_t point, FILE *output, sl_error *error) {
   const local_run *run = context;
   const lab_sweep_plan *plan = run->results->plan;
-  kernel_list list = {0};
+  lab_kernel_rows list = {0};
   sl_warnings_add_all(&lab_warnings, &run->common);
   if (simulate(plan, point, &list, error))
-    lab_rows_write_kernels(output, plan, point, list.items, list.count, &lab_warnings);
+    lab_rows_write_kernels(output, plan, point, &list, &lab_warnings);
   else if (strchr(error->message, '\n')) // the row has only the first line
     fprintf(stderr, "%s\n", strchr(error->message, '\n') + 1);
-  free(list.items);
-  sl_arena_free(&list.names);
+  if (lab_scratch.failed)
+    (void)sl_fail_memory(error);
+  lab_kernel_rows_free(&list);
 }
 
 static bool add_failure(lab_results *results, const lab_job *job, sl_error *error) {
@@ -87,8 +71,9 @@ static bool add_failure(lab_results *results, const lab_job *job, sl_error *erro
   if (stream)
     lab_rows_write_failure(stream, results->plan, job->number, status, job->error.message,
                            &job->warnings);
-  bool ok = stream && !fclose(stream) && row ? lab_results_add_rows(results, row, size, error)
-                                             : sl_fail_memory(error);
+  bool ok = stream && !fclose(stream) && row && !lab_scratch.failed
+                ? lab_results_add_rows(results, row, size, error)
+                : sl_fail_memory(error);
   free(row);
   return ok;
 }

@@ -1,7 +1,5 @@
 #include "lab/commands/sweep/page.h"
 
-#include "lab/cli/outcome.h"
-#include "lab/cli/output.h"
 #include "lab/report/html/plot.h"
 
 #include <math.h>
@@ -68,20 +66,18 @@ static size_t point_at(const layout *plot, size_t row, size_t column) {
 }
 
 // A legend has room for the keys; beside a heat map they are named once.
-static const char *name_row(const lab_sweep_plan *plan, const layout *plot, size_t row,
-                            sl_arena *arena) {
+static const char *name_row(const lab_sweep_plan *plan, const layout *plot, size_t row) {
   size_t point = point_at(plot, row, 0);
   if (plot->grid.rows <= LAB_PLOT_COLOURS)
-    return lab_plan_describe(plan, point, plot->axis, arena);
+    return lab_plan_describe(plan, point, plot->axis, &lab_scratch);
   const char *name = "";
   for (size_t axis = 0; axis < plan->axis_count; axis++)
     if (axis != plot->axis)
-      name = sl_arena_format(arena, "%s%s%s", name, *name ? ", " : "",
-                             lab_plan_value(plan, point, axis));
+      name = lab_joined(name, ", ", lab_plan_value(plan, point, axis));
   return name;
 }
 
-static bool lay_out(const lab_sweep_plan *plan, layout *plot, sl_arena *arena) {
+static bool lay_out(const lab_sweep_plan *plan, layout *plot) {
   *plot = (layout){.stride = 1, .other_keys = ""};
   for (size_t axis = 0; axis < plan->axis_count; axis++)
     if (plan->axes[axis].count > plan->axes[plot->axis].count)
@@ -89,17 +85,16 @@ static bool lay_out(const lab_sweep_plan *plan, layout *plot, sl_arena *arena) {
   for (size_t axis = 0; axis < plan->axis_count; axis++) {
     plot->stride *= axis > plot->axis ? plan->axes[axis].count : 1;
     if (axis != plot->axis)
-      plot->other_keys = sl_arena_format(arena, "%s%s%s", plot->other_keys,
-                                         *plot->other_keys ? ", " : "", plan->axes[axis].key);
+      plot->other_keys = lab_joined(plot->other_keys, ", ", plan->axes[axis].key);
   }
   const lab_sweep_axis *x = &plan->axes[plot->axis];
   size_t rows = sl_min(plan->points, MAX_PLOTTED) / x->count;
-  const char **names = sl_arena_alloc(arena, rows, sizeof *names);
-  plot->values = sl_arena_alloc(arena, rows * x->count, sizeof *plot->values);
+  const char **names = sl_arena_alloc(&lab_scratch, rows, sizeof *names);
+  plot->values = sl_arena_alloc(&lab_scratch, rows * x->count, sizeof *plot->values);
   plot->grid = (lab_plot_grid){rows, x->count, names, x->values, plot->values};
   for (size_t row = 0; names && row < rows; row++)
-    names[row] = name_row(plan, plot, row, arena);
-  return !arena->failed;
+    names[row] = name_row(plan, plot, row);
+  return !lab_scratch.failed;
 }
 
 static void write_plot(FILE *to, const lab_results *results, const layout *plot,
@@ -115,36 +110,26 @@ static void write_plot(FILE *to, const lab_results *results, const layout *plot,
     lab_plot_heat_map(to, &(lab_plot_titles){what->title, what->unit, x, plot->other_keys}, grid);
 }
 
-static lab_text value_text(const lab_point *point, const quantity *what) {
-  double value = value_of(point, what);
-  lab_text shown = {"-"};
-  if (what->divisor && !isnan(value))
-    snprintf(shown.text, sizeof shown.text, what->scale > 1 ? "%.1f%%" : "%.3f", value);
-  else if (value < 1e19)
-    shown = lab_grouped((uint64_t)value);
-  return shown;
-}
-
-static void write_table(FILE *to, const lab_results *results, const quantity *const *shown,
-                        sl_arena *arena) {
+static void write_table(FILE *to, const lab_results *results, const quantity *const *shown) {
   const lab_sweep_plan *plan = results->plan;
-  const char *headings[LAB_MAX_AXES + SL_COUNT(quantities) + 2] = {0}, **heading = headings;
-  for (size_t axis = 0; axis < plan->axis_count; axis++)
-    *heading++ = plan->axes[axis].key;
-  for (const quantity *const *what = shown; *what; what++)
-    *heading++ = sl_arena_format(arena, ">%s", (*what)->title);
-  *heading = "";
-  lab_html_table_begin(to, headings);
+  lab_table table = {LAB_HTML, to, .title = "Points"};
   for (size_t i = 0; i < sl_min(plan->points, MAX_LISTED); i++) {
     const lab_point *point = &results->points[i];
-    lab_html_row(to);
     for (size_t axis = 0; axis < plan->axis_count; axis++)
-      lab_html_cell(to, "", lab_plan_value(plan, i, axis));
-    for (const quantity *const *what = shown; *what; what++)
-      lab_html_cell(to, "number", value_text(point, *what).text);
-    lab_html_cell(to, *point->cause ? "name poor" : "", point->cause);
+      LAB_CELLS(&table, {NULL, plan->axes[axis].key, LAB_TEXT(lab_plan_value(plan, i, axis))});
+    for (const quantity *const *what = shown; *what; what++) {
+      double value = value_of(point, *what);
+      if ((*what)->scale > 1)
+        LAB_CELLS(&table, {NULL, (*what)->title, LAB_PERCENT(value)});
+      else if ((*what)->divisor || !(value < 1e19))
+        LAB_CELLS(&table, {NULL, (*what)->title, LAB_DECIMAL(value, 3)});
+      else
+        LAB_CELLS(&table, {NULL, (*what)->title, LAB_COUNT((uint64_t)value)});
+    }
+    LAB_ROW(&table,
+            {NULL, "", LAB_TEXT(point->cause), .style = *point->cause ? "name poor" : NULL});
   }
-  lab_html_table_end(to);
+  lab_table_end(&table);
 }
 
 static void write_introduction(FILE *to, const lab_results *results) {
@@ -162,33 +147,21 @@ static void write_introduction(FILE *to, const lab_results *results) {
              MAX_PLOTTED, MAX_LISTED);
 }
 
-static bool write_page(FILE *to, const lab_results *results, sl_arena *arena) {
+bool lab_sweep_write_page(const lab_results *results, const sl_output *output, sl_error *error) {
   layout plot;
-  if (!lay_out(results->plan, &plot, arena))
+  sl_output_file page;
+  if (!lay_out(results->plan, &plot))
+    return sl_fail_memory(error);
+  if (!lab_page_open(&page, output, lab_printed("A sweep of %s", results->plan->input), error))
     return false;
-  lab_html_begin(to, sl_arena_format(arena, "A sweep of %s", results->plan->input));
-  write_introduction(to, results);
-  lab_html_warnings(to, &lab_warnings);
+  write_introduction(page.stream, results);
+  lab_html_warnings(page.stream);
   const quantity *shown[SL_COUNT(quantities) + 1] = {0}, **last = shown;
-  fputs("<div class=\"plots\">\n", to);
+  fputs("<div class=\"plots\">\n", page.stream);
   for (const quantity *what = quantities; what < quantities + SL_COUNT(quantities); what++)
     if (is_worth_showing(results, what))
-      write_plot(to, results, &plot, *last++ = what);
-  fputs("</div>\n<h2>Points</h2>\n", to);
-  write_table(to, results, shown, arena);
-  lab_html_end(to);
-  return !arena->failed;
-}
-
-bool lab_sweep_write_page(const lab_results *results, const sl_output *page, sl_error *error) {
-  sl_output_file file;
-  if (!sl_output_open(&file, page, &lab_output_rules, error))
-    return false;
-  sl_arena arena = {0};
-  bool written = write_page(file.stream, results, &arena);
-  sl_arena_free(&arena);
-  if (written)
-    return sl_output_commit(&file, error);
-  sl_output_discard(&file);
-  return sl_fail_memory(error);
+      write_plot(page.stream, results, &plot, *last++ = what);
+  fputs("</div>\n", page.stream);
+  write_table(page.stream, results, shown);
+  return lab_page_commit(&page, error);
 }

@@ -1,104 +1,80 @@
 #include "lab/commands/sweep/rows.h"
 
 #include "lab/cli/outcome.h"
-#include "lab/cli/output.h"
 
 #include <ctype.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 // The columns after the varied keys.
-enum { ID, NAME, CYCLES, INSTRUCTIONS, HWKEEP, METRICS, FLUSHED = METRICS + SL_NCU_VALUES };
+enum { ID, NAME, CYCLES, METRICS = LAB_KERNEL_METRICS_AT, FLUSHED = METRICS + SL_NCU_VALUES };
 enum { STATUS = FLUSHED + 1, CAUSE, WARNINGS, POINT, ROW, ROWS, SWEEP, FORMAT, COLUMNS };
 _Static_assert((int)COLUMNS == (int)LAB_SWEEP_COLUMNS, "rows.h counts the columns");
 
 static const char *const status_names[] = {"ok", "failed", "check-failed", "crashed"};
 
 static const char *column_name(size_t column) {
-  static const char *const first[] = {"id", "name", "cycles", "warp_instructions", "hwkeep"};
-  static const char *const last[] = {
-      "flushed_sectors", "status", "error", "warnings", "point", "row", "rows", "sweep", "format"};
-  if (column < METRICS || column >= FLUSHED)
-    return column < METRICS ? first[column] : last[column - FLUSHED];
-  sl_ncu_value values[SL_NCU_VALUES];
-  sl_ncu_values(&(sl_ncu_view){0}, values);
-  return values[column - METRICS].name;
+  static const char *const last[] = {"status", "error", "warnings", "point",
+                                     "row",    "rows",  "sweep",    "format"};
+  static lab_cell first[LAB_KERNEL_COLUMNS];
+  if (!first[0].key)
+    lab_kernel_cells(NULL, first);
+  return column < STATUS ? first[column].key : last[column - STATUS];
 }
 
 // Up to the first line break, and with no other control character.
-static void write_text(FILE *to, const char *text) {
-  char line[sizeof(sl_error)];
-  snprintf(line, sizeof line, "%.*s", (int)strcspn(text, "\r\n"), text);
-  for (char *at = line; *at; at++)
-    if (iscntrl((unsigned char)*at))
-      *at = '?';
-  lab_csv_text(to, line);
-  fputc(',', to);
+static const char *first_line(const char *text, char line[static sizeof(sl_error)]) {
+  snprintf(line, sizeof(sl_error), "%.*s", (int)strcspn(text, "\r\n"), text);
+  return lab_replace_controls(line, '?');
 }
 
-static void write_number(FILE *to, double value, bool is_count) {
-  if (!isnan(value))
-    fprintf(to, "%.*f", is_count ? 0 : 4, value);
-  fputc(',', to);
-}
-
-static void write_keys(FILE *to, const lab_sweep_plan *plan, size_t point) {
+// The header comes from the layout, so these cells need no keys. A failure has no kernel.
+static void write_row(FILE *to, const lab_sweep_plan *plan, const lab_kernel_row *kernel,
+                      const lab_row *row) {
+  lab_table table = {LAB_CSV, to, .omits_headings = true};
   for (size_t axis = 0; axis < plan->axis_count; axis++) {
-    const char *value = lab_plan_value(plan, point, axis);
-    double number = 0;
-    if (*value == '-' && sl_parse_decimal(value + 1, &number))
-      fprintf(to, "%s,", value);
-    else
-      write_text(to, value);
+    const char *value = lab_plan_value(plan, row->point, axis);
+    bool is_negative = *value == '-' && sl_parse_decimal(value + 1, &(double){0}); // no formula
+    LAB_CELLS(&table, {"", .type = is_negative ? LAB_TYPE_NUMBER : LAB_TYPE_TEXT, .shown = value});
   }
+  char line[sizeof(sl_error)];
+  lab_cell cells[LAB_KERNEL_COLUMNS];
+  lab_kernel_cells(kernel, cells);
+  cells[NAME].text = first_line(kernel ? kernel->name : "", line);
+  lab_table_add(&table, cells, LAB_KERNEL_COLUMNS);
+  LAB_ROW(&table, {"", LAB_TEXT(status_names[row->status])},
+          {"", LAB_TEXT(first_line(row->cause, line))}, {"", LAB_TEXT(row->warnings)},
+          {"", LAB_COUNT(row->point + 1)}, {"", LAB_COUNT(row->number)},
+          {"", LAB_COUNT(row->count)}, {"", LAB_TEXT(plan->fingerprint)}, {"", LAB_COUNT(1)});
+  lab_table_end(&table);
 }
 
-// Replaces any control character in the warnings' texts, to keep the row on one line.
-static void write_end(FILE *to, const lab_sweep_plan *plan, const lab_row *row,
-                      const sl_warnings *warnings) {
-  write_text(to, status_names[row->status]);
-  write_text(to, row->cause ? row->cause : "");
+// Replaces any control character in the warnings' texts, to keep a row on one line.
+static const char *warnings_field(const sl_warnings *warnings) {
   for (size_t i = 0; i < warnings->count; i++)
-    for (char *at = warnings->items[i].text; *at; at++)
-      if (iscntrl((unsigned char)*at))
-        *at = ' ';
-  lab_csv_warnings(to, warnings);
-  fprintf(to, ",%zu,%" PRIu64 ",%" PRIu64 ",%s,1\n", row->point + 1, row->number, row->count,
-          plan->fingerprint);
+    lab_replace_controls(warnings->items[i].text, ' ');
+  return lab_joined_warnings(warnings);
 }
 
 void lab_rows_write_kernels(FILE *to, const lab_sweep_plan *plan, size_t point,
-                            const lab_sweep_kernel *kernels, size_t count,
-                            const sl_warnings *warnings) {
-  for (size_t i = 0; i < count; i++) {
-    const sl_ncu_view *view = &kernels[i].view;
-    write_keys(to, plan, point);
-    fprintf(to, "%" PRIu64 ",", kernels[i].id);
-    write_text(to, kernels[i].name);
-    write_number(to, plan->model.fast ? NAN : (double)view->cycles, true);
-    fprintf(to, "%" PRIu64 ",", view->instructions);
-    double keep = 0;
-    write_number(to, sl_ncu_hwkeep(view, &keep) ? keep : NAN, false);
-    sl_ncu_value values[SL_NCU_VALUES];
-    sl_ncu_values(view, values);
-    for (const sl_ncu_value *value = values; value < values + SL_NCU_VALUES; value++)
-      write_number(to, value->value, value->is_count);
-    fprintf(to, "%" PRIu64 ",", kernels[i].flushed_sectors);
-    write_end(to, plan, &(lab_row){.point = point, .number = i + 1, .count = count}, warnings);
-  }
+                            const lab_kernel_rows *kernels, const sl_warnings *warnings) {
+  lab_row row = {
+      .point = point, .count = kernels->count, .cause = "", .warnings = warnings_field(warnings)};
+  while (row.number++ < row.count && !lab_scratch.failed)
+    write_row(to, plan, &kernels->items[row.number - 1], &row);
 }
 
 void lab_rows_write_failure(FILE *to, const lab_sweep_plan *plan, size_t point,
                             lab_point_status status, const char *cause,
                             const sl_warnings *warnings) {
-  write_keys(to, plan, point);
-  for (size_t column = 0; column < STATUS; column++)
-    fputc(',', to);
-  write_end(to, plan,
-            &(lab_row){.point = point, .number = 1, .count = 1, .status = status, .cause = cause},
-            warnings);
+  write_row(to, plan, NULL,
+            &(lab_row){.point = point,
+                       .number = 1,
+                       .count = 1,
+                       .status = status,
+                       .cause = cause,
+                       .warnings = warnings_field(warnings)});
 }
 
 // The index of a column's field in a header, or SIZE_MAX.

@@ -1,11 +1,9 @@
 // A sweep's CSV, format 1, as docs/sweeps.md describes it. A row is always one line.
 #pragma once
 
-#include "bridges/ncu/view.h"
 #include "lab/commands/sweep/plan.h"
+#include "lab/report/kernel_rows.h"
 #include "tlm/util/csv.h"
-
-#include <stdio.h>
 
 typedef enum lab_point_status {
   LAB_POINT_OK,
@@ -15,22 +13,14 @@ typedef enum lab_point_status {
   LAB_POINT_MISSING, // never in a file
 } lab_point_status;
 
-// One launch's results.
-typedef struct lab_sweep_kernel {
-  uint64_t id, flushed_sectors;
-  const char *name;
-  sl_ncu_view view;
-} lab_sweep_kernel;
-
 // All rows of a point: one for each kernel, or one with the first line of what went wrong.
 void lab_rows_write_kernels(FILE *to, const lab_sweep_plan *plan, size_t point,
-                            const lab_sweep_kernel *kernels, size_t count,
-                            const sl_warnings *warnings);
+                            const lab_kernel_rows *kernels, const sl_warnings *warnings);
 void lab_rows_write_failure(FILE *to, const lab_sweep_plan *plan, size_t point,
                             lab_point_status status, const char *cause,
                             const sl_warnings *warnings);
 
-enum { LAB_SWEEP_COLUMNS = SL_NCU_VALUES + 14 }; // after the varied keys
+enum { LAB_SWEEP_COLUMNS = LAB_KERNEL_COLUMNS + 8 }; // after the varied keys
 
 // The columns and the fingerprint that all files of one sweep share.
 typedef struct lab_layout {

@@ -1,5 +1,6 @@
 #include "lab/report/html/page.h"
 
+#include "lab/cli/outcome.h"
 #include "tlm/util/text.h"
 
 #include <assert.h>
@@ -8,29 +9,18 @@
 
 extern const sl_embedded lab_html_styles[];
 
-// How many bytes the UTF-8 character at `text` has, or 0 if they are not one.
-static size_t character_bytes(const unsigned char *text) {
-  size_t count = *text < 0x80 ? 1 : *text < 0xC2 ? 0 : *text < 0xE0 ? 2 : *text < 0xF0 ? 3 : 4;
-  for (size_t i = 1; i < count; i++)
-    if ((text[i] & 0xC0) != 0x80)
-      return 0;
-  return *text > 0xF4 ? 0 : count;
-}
-
 static void write_text(FILE *to, const char *text) {
   static const char special[] = "&<>\"'";
   static const char *const entities[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&#39;"};
-  while (*text) {
-    size_t count = character_bytes((const unsigned char *)text);
+  json_t *utf8 = lab_json_text(text);
+  for (text = json_string_value(utf8); text && *text; text++) {
     const char *entity = strchr(special, *text);
     if (entity)
       fputs(entities[entity - special], to);
-    else if (!count || ((unsigned char)*text < ' ' && *text != '\n'))
-      fputc('?', to);
     else
-      fwrite(text, 1, count, to);
-    text += count ? count : 1;
+      fputc((unsigned char)*text < ' ' && *text != '\n' ? '?' : *text, to);
   }
+  json_decref(utf8);
 }
 
 static void convert(FILE *to, const char *conversion, va_list *arguments) {
@@ -66,7 +56,11 @@ void lab_html(FILE *to, const char *format, ...) {
   va_end(arguments);
 }
 
-void lab_html_begin(FILE *to, const char *title) {
+bool lab_page_open(sl_output_file *page, const sl_output *output, const char *title,
+                   sl_error *error) {
+  if (!sl_output_open(page, output, &lab_output_rules, error))
+    return false;
+  FILE *to = page->stream;
   lab_html(to,
            "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
            "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
@@ -76,43 +70,53 @@ void lab_html_begin(FILE *to, const char *title) {
            title);
   fputs(lab_html_styles[0].bytes, to);
   lab_html(to, "</style>\n</head>\n<body>\n<h1>%s</h1>\n", title);
+  return true;
 }
 
-void lab_html_end(FILE *to) {
-  fputs("<footer>Made by sectorlab " SECTORLAB_VERSION "</footer>\n</body>\n</html>\n", to);
+bool lab_page_commit(sl_output_file *page, sl_error *error) {
+  fputs("<footer>Made by sectorlab " SECTORLAB_VERSION "</footer>\n</body>\n</html>\n",
+        page->stream);
+  if (!lab_scratch.failed)
+    return sl_output_commit(page, error);
+  sl_output_discard(page);
+  return sl_fail_memory(error);
 }
 
-void lab_html_warnings(FILE *to, const sl_warnings *warnings) {
-  if (!warnings->count)
+void lab_html_warnings(FILE *to) {
+  if (!lab_warnings.count)
     return;
   fputs("<div class=\"notice\">\n", to);
-  for (size_t i = 0; i < warnings->count; i++)
-    lab_html(to, "<p>%s: %s</p>\n", warnings->items[i].severity == SL_NOTE ? "Note" : "Warning",
-             warnings->items[i].text);
+  for (size_t i = 0; i < lab_warnings.count; i++)
+    lab_html(to, "<p>%s: %s</p>\n", lab_warnings.items[i].severity == SL_NOTE ? "Note" : "Warning",
+             lab_warnings.items[i].text);
   fputs("</div>\n", to);
 }
 
-void lab_html_table_begin(FILE *to, const char *const *headings) {
-  fputs("<div class=\"table\"><table>\n<tr>", to);
-  for (; *headings; headings++) {
-    if (**headings == '>')
-      lab_html(to, "<th class=\"number\">%s</th>", *headings + 1);
-    else
-      lab_html(to, "<th>%s</th>", *headings);
-  }
-}
-
-void lab_html_row(FILE *to) {
-  fputs("</tr>\n<tr>", to);
-}
-
-void lab_html_cell(FILE *to, const char *classes, const char *text) {
-  if (*classes)
-    lab_html(to, "<td class=\"%s\">%s</td>", classes, text);
+static void write_cell(FILE *to, const lab_cell *cell) {
+  const char *number = cell->type >= LAB_TYPE_COUNT ? "number" : "";
+  const char *style = cell->is_marked ? "poor" : cell->style ? cell->style : "";
+  lab_html(to, *number || *style ? "<td class=\"%s%s%s\"" : "<td", number,
+           *number && *style ? " " : "", style);
+  lab_html(to, cell->tip ? " title=\"%s\">" : ">", cell->tip);
+  if (cell->link)
+    lab_html(to, "<a href=\"%s\">%s</a>", cell->link, cell->shown);
   else
-    lab_html(to, "<td>%s</td>", text);
+    lab_html(to, cell->is_marked ? "&#x2717; %s" : "%s", cell->shown);
+  lab_html(to, cell->note ? " <div class=\"faint\">%s</div></td>" : "</td>", cell->note);
 }
 
-void lab_html_table_end(FILE *to) {
-  fputs("</tr>\n</table></div>\n", to);
+void lab_write_html_row(const lab_table *table, bool is_heading) {
+  if (is_heading && table->title && *table->title)
+    lab_html(table->to, "<h2>%s</h2>\n", table->title);
+  fputs(is_heading ? "<div class=\"table\"><table>\n<tr>" : "<tr>", table->to);
+  for (size_t i = 0; i < table->count; i++) {
+    const lab_cell *cell = &table->cells[i].cell;
+    if (!is_heading)
+      write_cell(table->to, cell);
+    else
+      lab_html(table->to,
+               cell->type >= LAB_TYPE_COUNT ? "<th class=\"number\">%s</th>" : "<th>%s</th>",
+               cell->heading);
+  }
+  fputs("</tr>\n", table->to);
 }
