@@ -52,8 +52,9 @@ def arguments_for(seed: int) -> list[str]:
 
 def figures_in(value: object, path: Path = ()) -> Figures:
     """Each number and text of a JSON value, by its path. A list also gives its length."""
+    figures: Figures = {}
     if isinstance(value, dict):
-        figures, children = Figures(), list(value.items())
+        children = list(value.items())
     elif isinstance(value, list):
         figures, children = {path: len(value)}, list(enumerate(value))
     else:

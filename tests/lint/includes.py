@@ -43,7 +43,7 @@ def faults_in(files: list[str]) -> Iterator[str]:
         for line, included in includes_of(file):
             order.add(included, file)
             user, used = folder_of(file), folder_of(included)
-            if used not in (user, *MAY_USE.get(user, [])):
+            if used != user and used not in MAY_USE.get(user, []):
                 yield f"{file}:{line}: {user}/ may not include {included}"
     try:
         order.prepare()
