@@ -11,7 +11,7 @@ import sys
 from collections.abc import Iterator
 
 # What each folder may include besides itself. docs/architecture.md has the same table.
-MAY_USE = {
+MAY_USE: dict[str, list[str]] = {
     "tlm/util": [],
     "tlm": ["tlm/util"],
     "models": ["tlm/util", "tlm"],
