@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { MAX_SHOWN_STEPS = 2000 };
+
 void sl_clock_move(sl_clock *clock, uint64_t cycle) {
   clock->cycle = cycle;
   if (clock->sim)
@@ -35,6 +37,27 @@ bool sl_stimulus_play(const sl_stimulus *stimulus, sl_block *block, sl_clock *cl
     }
   }
   return true;
+}
+
+void sl_stimulus_show(const sl_stimulus *stimulus, const sl_any_pins *last_rtl_pins,
+                      sl_block *sides[2], sl_clock *clock, sl_error *error) {
+  for (size_t i = stimulus->count - sl_min(stimulus->count, MAX_SHOWN_STEPS); i < stimulus->count;
+       i++) {
+    sl_step *step = sl_stimulus_at(stimulus, i);
+    bool is_last = i + 1 == stimulus->count;
+    sl_any_pins rtl_pins;
+    memcpy(&rtl_pins, is_last && last_rtl_pins ? (const void *)last_rtl_pins : step->pins,
+           sl_pins_size(&stimulus->shape));
+    for (uint32_t repeat = 0; repeat < step->repeats; repeat++) {
+      sl_clock_move(clock, sl_max(clock->cycle, step->cycle + repeat));
+      for (int side = 0; side < 2 && sides[side]; side++) {
+        void *pins = side ? (void *)step->pins : &rtl_pins;
+        sl_block_evaluate(sides[side], pins, error);
+        if (step->ticks)
+          sl_block_tick(sides[side], pins, error);
+      }
+    }
+  }
 }
 
 sl_traffic sl_traffic_start(const sl_block_shape *shape, uint64_t seed) {

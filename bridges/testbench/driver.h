@@ -7,6 +7,11 @@
 bool sl_stimulus_play(const sl_stimulus *stimulus, sl_block *block, sl_clock *clock,
                       sl_error *error);
 
+// Shows the last steps of a recording, outputs and all, to two monitors: the RTL's and any of the
+// reference model. Both get the same pins, but for `last_rtl_pins` after a mismatch.
+void sl_stimulus_show(const sl_stimulus *stimulus, const sl_any_pins *last_rtl_pins,
+                      sl_block *sides[2], sl_clock *clock, sl_error *error);
+
 sl_traffic sl_traffic_start(const sl_block_shape *shape, uint64_t seed);
 
 // Sets the inputs on `pins` for the next cycle. The outputs there must be those of the last one.

@@ -54,23 +54,13 @@ static bool fail(sl_recording *self) {
   return false;
 }
 
-// This waits for the first evaluation, when it is known how many blocks share the memory.
+// The ring is made at the first evaluation, when it is known how many blocks share the memory.
 static bool make_ring(sl_recording *self) {
   size_t step_bytes = sl_stimulus_start(&self->monitor.site.shape).step_bytes;
   self->max_steps = sl_max(self->shared->bytes / self->shared->blocks / step_bytes, MIN_STEPS);
   self->cells = self->max_steps * (self->pieces + 1);
   self->ring = malloc((self->cells + PREFETCHED_CELLS) * sizeof(cell));
   return self->ring;
-}
-
-static uint32_t differs(const char *a, const char *b) {
-#ifdef __SSE2__
-  __m128i same = _mm_cmpeq_epi8(_mm_loadu_si128((const __m128i *)(const void *)a),
-                                _mm_loadu_si128((const __m128i *)(const void *)b));
-  return _mm_movemask_epi8(same) != 0xFFFF;
-#else
-  return memcmp(a, b, PIECE_BYTES) != 0;
-#endif
 }
 
 // Most steps keep all their pins, or at least their settings, which one memcmp finds out.
@@ -80,7 +70,9 @@ static uint32_t changed_pieces(const sl_recording *self, const char *pins) {
   size_t piece = memcmp(kept, pins, likely_same * PIECE_BYTES) != 0 ? 0 : likely_same;
   uint32_t changed = 0;
   for (; piece < self->pieces; piece++)
-    changed |= differs(kept + piece * PIECE_BYTES, pins + piece * PIECE_BYTES) << piece;
+    changed |=
+        (uint32_t)(memcmp(kept + piece * PIECE_BYTES, pins + piece * PIECE_BYTES, PIECE_BYTES) != 0)
+        << piece;
   return changed;
 }
 

@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct shrinker {
-  const sl_judge *judge;
+  const sl_shrink_oracle *oracle;
   sl_stimulus best, trial;
   bool improved, stopped;
 } shrinker;
@@ -47,8 +47,8 @@ static bool try_trial(shrinker *self) {
   if (self->stopped || !is_valid(&self->trial))
     return false;
   hold_settings(&self->trial);
-  sl_verdict verdict = self->judge->play(self->judge->context, &self->trial);
-  self->stopped = verdict == SL_JUDGE_GIVES_UP;
+  sl_verdict verdict = self->oracle->play(self->oracle->context, &self->trial);
+  self->stopped = verdict == SL_ORACLE_GIVES_UP;
   if (verdict != SL_STIMULUS_FAILS)
     return false;
   sl_stimulus old = self->best;
@@ -126,7 +126,7 @@ static void clear_inputs(shrinker *self, span steps, bool by_bit) {
     const sl_block_port *port = &ports.at[p];
     bool in_all = steps.end - steps.first == self->best.count;
     bool keeps_settings =
-        self->judge->fixed_settings || (!in_all && sl_is_clocked(&self->best.shape));
+        self->oracle->fixed_settings || (!in_all && sl_is_clocked(&self->best.shape));
     if (!(port->traits & (SL_PORT_OUT | SL_PORT_RESET | (keeps_settings ? SL_PORT_SETTING : 0))))
       clear(self, steps, bits_of(port), by_bit ? 1 : port->bits);
   }
@@ -233,8 +233,8 @@ static void improve(shrinker *self) {
   join_steps(&self->best);
 }
 
-bool sl_shrink(sl_stimulus *stimulus, const sl_judge *judge) {
-  shrinker self = {judge, sl_stimulus_start(&stimulus->shape), sl_stimulus_start(&stimulus->shape),
+bool sl_shrink(sl_stimulus *stimulus, const sl_shrink_oracle *oracle) {
+  shrinker self = {oracle, sl_stimulus_start(&stimulus->shape), sl_stimulus_start(&stimulus->shape),
                    false, false};
   bool fails = reproduce(&self, stimulus);
   while (self.improved && !self.stopped) {

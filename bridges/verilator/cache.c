@@ -3,12 +3,11 @@
 #include "bridges/verilator/compile.h"
 #include "bridges/verilator/library.h"
 #include "bridges/verilator/prune.h"
-#include "bridges/verilator/unit.h"
+#include "bridges/verilator/sources.h"
 #include "tlm/util/file.h"
 #include "tlm/util/folder.h"
 #include "tlm/util/text.h"
 
-#include <ctype.h>
 #include <dlfcn.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -35,12 +34,8 @@ typedef struct request {
   uint64_t key;
 } request;
 
-static uint64_t hash_bytes(uint64_t hash, const char *bytes, size_t size) {
-  return XXH3_64bits_withSeed(bytes, size, hash);
-}
-
 static uint64_t hash_text(uint64_t hash, const char *text) {
-  return hash_bytes(hash, text, strlen(text));
+  return XXH3_64bits_withSeed(text, strlen(text), hash);
 }
 
 static uint64_t hash_words(uint64_t hash, sl_words words) {
@@ -92,7 +87,7 @@ static bool open_cache(cache *self, sl_error *error) {
     return false;
   uint64_t key = hash_words(hash_text(0, self->tools.versions), self->tools.compiler);
   for (const sl_embedded *file = sl_verilator_files; file->name; file++)
-    key = hash_bytes(key, file->bytes, file->size);
+    key = XXH3_64bits_withSeed(file->bytes, file->size, key);
   self->folder = sl_arena_format(self->arena, "%s/%016" PRIx64, top, key);
   self->tools.runtime = sl_arena_format(self->arena, "%s/runtime", self->folder);
   self->tools.shows_signals = self->options->shows_signals;
@@ -135,16 +130,6 @@ static bool prepare_runtime(const cache *self, sl_error *error) {
   return ready;
 }
 
-static bool check_parameter(const char *parameter, sl_error *error) {
-  size_t length = 0;
-  while (isalnum((unsigned char)parameter[length]) || parameter[length] == '_')
-    length++;
-  if (length && parameter[length] == '=' && parameter[length + 1])
-    return true;
-  return sl_fail(error, SL_BAD_INPUT, "the Verilog parameter '%s' is not of the form NAME=VALUE",
-                 parameter);
-}
-
 static bool check_paths(const char *const *paths, sl_error *error) {
   for (; paths && *paths; paths++)
     if (strpbrk(*paths, "$\"\n"))
@@ -158,10 +143,8 @@ static bool find_key(const cache *self, request *wanted, sl_error *error) {
   const char *block = sl_block_kind_name(wanted->shape->kind);
   if (!source->files || !source->files[0])
     return sl_fail(error, SL_BAD_INPUT, "no Verilog file is given for the %s", block);
-  for (const char *const *parameter = source->parameters; parameter && *parameter; parameter++)
-    if (!check_parameter(*parameter, error))
-      return false;
-  if (!check_paths(source->files, error) || !check_paths(source->include_folders, error))
+  if (!sl_check_parameters(source->parameters, error) || !check_paths(source->files, error) ||
+      !check_paths(source->include_folders, error))
     return false;
 
   // With include folders, Verilator is given paths that start with the working directory.
@@ -177,7 +160,7 @@ static bool find_key(const cache *self, request *wanted, sl_error *error) {
     if (!bytes)
       return sl_fail_at(error, *file, 0, "cannot read it: %s",
                         errno == ESPIPE ? "not a regular file" : strerror(errno));
-    wanted->key = hash_bytes(hash_text(wanted->key, *file), bytes, size);
+    wanted->key = XXH3_64bits_withSeed(bytes, size, hash_text(wanted->key, *file));
   }
   return true;
 }
@@ -188,7 +171,7 @@ static const char *module_path(const cache *self, const request *wanted, sl_word
   for (size_t i = 0; i < inputs.count; i++) {
     size_t size;
     const char *bytes = sl_file_read(self->arena, inputs.items[i], &size);
-    key = bytes ? hash_bytes(key, bytes, size) : sl_mix(key);
+    key = bytes ? XXH3_64bits_withSeed(bytes, size, key) : sl_mix(key);
     // A new file of that name in an include folder may hide this one.
     const char *slash = strrchr(inputs.items[i], '/'), *name = slash ? slash + 1 : inputs.items[i];
     for (const char *const *folder = wanted->source->include_folders; folder && *folder; folder++)

@@ -1,12 +1,9 @@
 #include "bridges/verilator/compile.h"
 
-#include "bridges/verilator/ports.h"
 #include "bridges/verilator/sources.h"
-#include "bridges/verilator/unit.h"
 #include "tlm/util/file.h"
 #include "tlm/util/tool.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 #include <limits.h>
 #include <stdlib.h>
@@ -112,14 +109,6 @@ static void list_inputs(const sl_toolchain *tools, char *list, sl_words *inputs)
   }
 }
 
-char *sl_product_read(sl_arena *arena, const char *folder, const char *name, sl_error *error) {
-  size_t size;
-  char *text = sl_file_read(arena, sl_arena_format(arena, "%s/%s", folder, name), &size);
-  if (!text)
-    sl_error_set(error, SL_SYSTEM, "cannot read %s/%s: %s", folder, name, strerror(errno));
-  return text;
-}
-
 // Verilator drops a loop whose result nothing reads, and a loop that never ends would go unseen.
 static bool suspects_endless_loop(const char *output) {
   return strstr(output, "%Warning-INFINITELOOP") || strstr(output, "%Warning-CMPCONST");
@@ -181,7 +170,7 @@ static bool compile_dpi_source(const sl_toolchain *tools, const sl_rtl_source *s
   return rule;
 }
 
-// Takes up what Verilator has made.
+// Checks the ports, lists the inputs, and compiles the DPI sources.
 static bool finish(const sl_toolchain *tools, const sl_block_shape *shape,
                    const sl_rtl_source *source, sl_verilated *result, sl_error *error) {
   sl_arena *arena = tools->arena;

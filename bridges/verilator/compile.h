@@ -45,5 +45,16 @@ bool sl_verilate(const sl_toolchain *tools, const sl_block_shape *shape,
 bool sl_compile_module(const sl_toolchain *tools, const sl_block_shape *shape,
                        const sl_verilated *verilated, sl_error *error);
 
-// The text of a file that a tool has written, or NULL.
-char *sl_product_read(sl_arena *arena, const char *folder, const char *name, sl_error *error);
+// Checks a module's ports against the block's, from the header that Verilator wrote for it. Fails
+// with SL_BAD_INPUT and a line for each port that is missing, has the wrong width or direction, or
+// is an input that the block does not have. Further outputs are left unconnected.
+bool sl_ports_check(const char *header, const sl_block_shape *shape, const char *file,
+                    sl_error *error);
+
+// The block's ports as shim/module.hpp takes them.
+const char *sl_unit_ports(sl_arena *arena, const sl_block_shape *shape);
+
+// Joins Verilator's C++ and our shim into one translation unit at `path`, so that Verilator's
+// headers are read once. Each power-on value and each X in it comes from sl_shim_host.unknown.
+bool sl_unit_write(sl_arena *arena, const sl_block_shape *shape, const sl_verilated *verilated,
+                   const char *path, sl_error *error);

@@ -18,14 +18,13 @@ typedef enum sl_cosim_mode {
   SL_COSIM_MODES,
 } sl_cosim_mode;
 
-// Which instances of a user's module get the thorough check of unknowns.h; the others get the
-// plain.
+// Which instances of a user's module get the thorough check of unknowns.h, and not the quick one.
 typedef enum sl_thorough { SL_FIRST_OF_ROLE, SL_EVERY_INSTANCE, SL_NO_CHECK_AT_ALL } sl_thorough;
 
 typedef struct sl_cosim_choice {
   sl_cosim_mode mode;
   const sl_rtl_source *source; // the user's module, or NULL for ours
-  bool needs_masks; // it stands in for set_hash, so like ours it leaves a native map in C
+  bool needs_masks; // like our own module, it cannot compute a native map, which stays in C
 } sl_cosim_choice;
 
 // What it points to must last as long as the sl_cosim.
@@ -46,7 +45,7 @@ typedef struct sl_cosim_config {
 
 typedef struct sl_cosim_report {
   sl_cosim_mode mode;  // as it ran: SL_COSIM_C if `stayed_in_c`
-  bool stayed_in_c;    // RTL was asked for, but set_hash cannot express the map and none was given
+  bool stayed_in_c;    // RTL was asked for, but the site has a native map and no module for it
   uint64_t instances;  // that were made in RTL
   uint64_t compared;   // evaluations in lockstep, over all instances
   uint64_t mismatches; // of those; the first ends a run
@@ -66,7 +65,8 @@ sl_cosim_report sl_cosim_report_of(const sl_cosim *cosim, sl_block_role role);
 typedef struct sl_cosim_failure {
   const sl_recording *recording;
   sl_cosim_choice choice;
-  const sl_any_pins *rtl_pins; // after a mismatch, since the recording has the C side's; or NULL
+  const sl_any_pins
+      *rtl_pins; // after a mismatch, since the recording has the reference model's; or NULL
 } sl_cosim_failure;
 
 // Whether a block that keeps its steps has failed. The answer lasts as long as that block.

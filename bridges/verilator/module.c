@@ -186,18 +186,18 @@ sl_block *sl_module_instance(const sl_module *module, const sl_block_site *site,
   return sl_module_shadow(module, site, options, NULL);
 }
 
-static bool count_down(void *questions_left, bool first, sl_error *error) {
+static bool count_down(void *polls_left, bool first, sl_error *error) {
   (void)first;
-  return --*(unsigned *)questions_left || sl_fail(error, SL_CHECK_FAILED, "a loop seems endless");
+  return --*(unsigned *)polls_left || sl_fail(error, SL_CHECK_FAILED, "a loop seems endless");
 }
 
-// Only Verilator's code knows the names of data files, so a shadow starts up and shows them. If it
-// fails, so will the first instance, which then reports why.
+// Only the module's code knows the names of its data files, so a throwaway instance is started to
+// note what it opens. If it fails, so will the first real instance, which then reports why.
 static bool note_data_files(const sl_module *module, const sl_block_shape *shape,
                             sl_rtl_options options, sl_error *error) {
-  unsigned questions_left = 1 << 16;
+  unsigned polls_left = 1 << 16;
   options.watchdog = count_down;
-  options.watchdog_context = &questions_left;
+  options.watchdog_context = &polls_left;
   sl_power_on zeros = {0};
   sl_block *shadow =
       create(module, &(sl_block_site){.shape = *shape, .name = "probe"}, &options, &zeros);

@@ -1,4 +1,5 @@
-#include "bridges/verilator/ports.h"
+// Reads the ports from the header that Verilator writes for a module.
+#include "bridges/verilator/compile.h"
 
 #include <stdlib.h>
 #include <string.h>

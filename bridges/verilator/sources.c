@@ -3,6 +3,7 @@
 #include "tlm/util/file.h"
 
 #include <ctype.h>
+#include <errno.h>
 #include <string.h>
 
 #define SPACES " \t\r\n"
@@ -15,6 +16,31 @@ bool sl_is_dpi_source(const char *path) {
 
 static bool is_in_name(char letter) {
   return isalnum((unsigned char)letter) || letter == '_' || letter == '$';
+}
+
+size_t sl_name_length(const char *text) {
+  size_t length = 0;
+  while (is_in_name(text[length]))
+    length++;
+  return length;
+}
+
+bool sl_check_parameters(const char *const *parameters, sl_error *error) {
+  for (; parameters && *parameters; parameters++) {
+    const char *end = *parameters + sl_name_length(*parameters);
+    if (end == *parameters || *end != '=' || !end[1])
+      return sl_fail(error, SL_BAD_INPUT,
+                     "the Verilog parameter '%s' is not of the form NAME=VALUE", *parameters);
+  }
+  return true;
+}
+
+char *sl_product_read(sl_arena *arena, const char *folder, const char *name, sl_error *error) {
+  size_t size;
+  char *text = sl_file_read(arena, sl_arena_format(arena, "%s/%s", folder, name), &size);
+  if (!text)
+    sl_error_set(error, SL_SYSTEM, "cannot read %s/%s: %s", folder, name, strerror(errno));
+  return text;
 }
 
 // The file with spaces for its comments; empty if it cannot be read, which Verilator then reports.
@@ -56,8 +82,8 @@ static bool uses_package_of(sl_arena *arena, const char *user, const char *code)
   return false;
 }
 
-// Places a file after those that it needs. `codes` has NULL for each file that has been taken up.
-// NOLINTNEXTLINE(misc-no-recursion): each call takes up a file
+// Places a file after those that it needs. `codes` has NULL for each file that is placed or being
+// placed. NOLINTNEXTLINE(misc-no-recursion): each call sets one of `codes` to NULL
 static void place(sl_words files, const char **codes, size_t file, sl_words *sorted) {
   const char *code = codes[file];
   codes[file] = NULL;

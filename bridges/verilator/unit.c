@@ -1,5 +1,6 @@
-#include "bridges/verilator/unit.h"
-
+// Rewrites the C++ that Verilator has made, so that we choose each power-on value and each X.
+#include "bridges/verilator/compile.h"
+#include "bridges/verilator/sources.h"
 #include "tlm/util/file.h"
 #include "tlm/util/folder.h"
 

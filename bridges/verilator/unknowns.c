@@ -8,8 +8,8 @@
 
 enum {
   MAX_SHADOWS = 15,         // all ones, and seven random patterns each with its complement
-  THOROUGH_STEPS = 2048,    // the evaluations that the random ones last
-  PLAIN_HISTORY_STEPS = 256 // a block that is not thorough keeps only these
+  THOROUGH_STEPS = 2048,    // evaluations after which the random shadows are dropped
+  QUICK_HISTORY_STEPS = 256 // evaluations that a quick check keeps
 };
 
 typedef struct unknowns {
@@ -64,7 +64,8 @@ static bool fails_again(const unknowns *self, sl_power_on *power_on) {
   return !agrees;
 }
 
-// Bisects the sites for the first one whose value it takes to make the shadow differ.
+// Bisects the places in the module's code that make up a value, for the first one that is needed to
+// make the shadow differ.
 static const char *find_cause(const unknowns *self, unsigned shadow) {
   const char *cause = "it depends on the power-on state, an X or a signal that is not driven";
   uint32_t too_few = 0, enough = self->module->origin.sites + 1;
@@ -95,7 +96,7 @@ static bool evaluate(sl_block *block, void *pins, sl_error *error) {
   unknowns *self = (unknowns *)block;
   if (!sl_block_evaluate(self->monitor.inner, pins, error))
     return false;
-  if (self->steps++ < (self->check.is_thorough ? THOROUGH_STEPS : PLAIN_HISTORY_STEPS)) {
+  if (self->steps++ < (self->check.is_thorough ? THOROUGH_STEPS : QUICK_HISTORY_STEPS)) {
     sl_stimulus_add(&self->history, pins, 1, false);
     if (self->history.failed)
       return sl_fail_memory(error);

@@ -1,5 +1,6 @@
 #include "bridges/yosys/cost.h"
 
+#include "bridges/verilator/sources.h"
 #include "bridges/yosys/workspace.h"
 #include "tlm/util/text.h"
 #include "tlm/util/tool.h"
@@ -68,7 +69,9 @@ static const char *find_top(const job *self, sl_error *error) {
   const char *commands =
       sl_arena_format(workspace->arena, "read_verilog -sv %s %s; tee -q -o %s/tops ls * * %%M %%d",
                       workspace->includes, workspace->sources, workspace->folder);
-  char *list = run(self, commands, error) ? sl_workspace_read(workspace, "tops", error) : NULL;
+  char *list = run(self, commands, error)
+                   ? sl_product_read(workspace->arena, workspace->folder, "tops", error)
+                   : NULL;
   if (!list)
     return NULL;
   sl_words tops = {.arena = workspace->arena};
@@ -121,8 +124,9 @@ static bool read_counts(const job *self, const char *text, sl_cost *cost) {
 
 static bool read_cost(const job *self, sl_cost *cost, sl_error *error) {
   const sl_workspace *workspace = &self->workspace;
-  const char *counts = sl_workspace_read(workspace, "counts", error);
-  const char *path = counts ? sl_workspace_read(workspace, "path", error) : NULL;
+  const char *counts = sl_product_read(workspace->arena, workspace->folder, "counts", error);
+  const char *path =
+      counts ? sl_product_read(workspace->arena, workspace->folder, "path", error) : NULL;
   if (!path)
     return false;
   const char *length = strstr(path, "(length=");

@@ -1,13 +1,6 @@
 #include "bridges/yosys/harness.h"
 
-#include <ctype.h>
-
-static size_t name_length(const char *text) {
-  size_t length = 0;
-  while (isalnum((unsigned char)text[length]) || text[length] == '_' || text[length] == '$')
-    length++;
-  return length;
-}
+#include "bridges/verilator/sources.h"
 
 static const char *with_item(sl_arena *arena, const char *list, const char *item) {
   return sl_arena_format(arena, "%s%s%s", list, *list ? ", " : "", item);
@@ -22,7 +15,7 @@ static const char *constant(sl_arena *arena, const sl_block_port *port, const sl
 }
 
 static const char *parameter_list(sl_arena *arena, const sl_block_shape *shape,
-                                  const char *const *parameters, sl_error *error) {
+                                  const char *const *parameters) {
   const char *list = "";
   const sl_parameter *own = sl_descriptor_of(shape)->parameters;
   for (size_t i = 0; own[i].name; i++)
@@ -30,12 +23,7 @@ static const char *parameter_list(sl_arena *arena, const sl_block_shape *shape,
                      sl_arena_format(arena, ".%s(%u)", own[i].name, shape->parameters[i]));
   for (; parameters && *parameters; parameters++) {
     const char *pair = *parameters;
-    size_t length = name_length(pair);
-    if (!length || pair[length] != '=' || !pair[length + 1]) {
-      sl_error_set(error, SL_BAD_INPUT, "the Verilog parameter '%s' is not of the form NAME=VALUE",
-                   pair);
-      return NULL;
-    }
+    size_t length = sl_name_length(pair);
     list = with_item(arena, list,
                      sl_arena_format(arena, ".%.*s(%s)", (int)length, pair, pair + length + 1));
   }
@@ -44,12 +32,11 @@ static const char *parameter_list(sl_arena *arena, const sl_block_shape *shape,
 
 const char *sl_harness_text(sl_arena *arena, const sl_harness *harness, const char *top,
                             const char *const *parameters, sl_error *error) {
-  if (!*top || top[name_length(top)]) {
+  if (!*top || top[sl_name_length(top)]) {
     sl_error_set(error, SL_BAD_INPUT, "'%s' is not the name of a Verilog module", top);
     return NULL;
   }
-  const char *overrides = parameter_list(arena, &harness->shape, parameters, error);
-  if (!overrides)
+  if (!sl_check_parameters(parameters, error))
     return NULL;
 
   sl_port_list ports = sl_module_ports_of(&harness->shape);
@@ -66,7 +53,7 @@ const char *sl_harness_text(sl_arena *arena, const sl_harness *harness, const ch
     connections =
         with_item(arena, connections, sl_arena_format(arena, ".%s(%s)", port->name, port->name));
   }
-  return sl_arena_format(arena,
-                         "module " SL_HARNESS_MODULE " (%s);\n%s  \\%s %s block (%s);\nendmodule\n",
-                         declarations, ties, top, overrides, connections);
+  return sl_arena_format(
+      arena, "module " SL_HARNESS_MODULE " (%s);\n%s  \\%s %s block (%s);\nendmodule\n",
+      declarations, ties, top, parameter_list(arena, &harness->shape, parameters), connections);
 }

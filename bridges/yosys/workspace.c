@@ -169,12 +169,3 @@ const char *sl_workspace_write(const sl_workspace *workspace, const char *name, 
              ? path
              : NULL;
 }
-
-char *sl_workspace_read(const sl_workspace *workspace, const char *name, sl_error *error) {
-  size_t size;
-  const char *path = sl_arena_format(workspace->arena, "%s/%s", workspace->folder, name);
-  char *text = sl_file_read(workspace->arena, path, &size);
-  if (!text)
-    sl_error_set(error, SL_SYSTEM, "cannot read Yosys's %s: %s", path, strerror(errno));
-  return text;
-}

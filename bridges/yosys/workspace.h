@@ -35,6 +35,3 @@ bool sl_workspace_run(const sl_workspace *workspace, const char *commands, sl_to
 // Puts a file in the folder, and returns its path or NULL.
 const char *sl_workspace_write(const sl_workspace *workspace, const char *name, const char *text,
                                sl_error *error);
-
-// A file that Yosys has written in the folder, or NULL.
-char *sl_workspace_read(const sl_workspace *workspace, const char *name, sl_error *error);

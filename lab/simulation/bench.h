@@ -15,9 +15,9 @@ typedef struct lab_subject {
 
 typedef struct lab_bench_options {
   bool quiet;              // nothing that the module prints is shown
-  bool skips_unknowns;     // a failure is repeated that has nothing to do with them
+  bool skips_unknowns;     // no check for unknown outputs, which is slow
   bool keeps_steps;        // for sl_cosim_find_failure
-  const char *waves_path;  // or NULL; such a bench has only one block in its life
+  const char *waves_path;  // or NULL; with a waveform, call lab_bench_renew only once
   bool waves_of_a_failure; // only the cycles before it are kept, under a name that we chose
 } lab_bench_options;
 

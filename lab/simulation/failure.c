@@ -15,7 +15,6 @@ enum {
   TRIAL_COST = 100,
   POLL_COST = 20,        // of the watchdog
   POLLS_OF_A_TRIAL = 64, // after which a loop that was endless counts as such again
-  MAX_DRAWN_STEPS = 2000,
   MAX_STEMS = 1000,
 };
 
@@ -32,7 +31,7 @@ static sl_verdict play_trial(void *context, const sl_stimulus *stimulus) {
   sl_error error = {0};
   if (self->spent + self->bench.watchdog.polls * POLL_COST > SHRINK_BUDGET ||
       lab_stop_requested() || !lab_bench_renew(&self->bench, &error))
-    return SL_JUDGE_GIVES_UP;
+    return SL_ORACLE_GIVES_UP;
   bool passed = sl_stimulus_play(stimulus, self->bench.block, self->bench.clock, &error);
   self->spent += TRIAL_COST + sl_max(self->bench.clock->cycle, stimulus->count);
   return !passed && sl_same_failure(self->wanted->message, error.message) ? SL_STIMULUS_FAILS
@@ -51,7 +50,7 @@ static bool shrink(const lab_subject *subject, sl_stimulus *stimulus, const sl_e
   // A block with several roles may have been written for the settings of this one alone.
   bool fixed_settings =
       sl_has_several_roles(stimulus->shape.kind) && !subject->options->any_hash_settings;
-  fails = fails && sl_shrink(stimulus, &(sl_judge){play_trial, &self, fixed_settings});
+  fails = fails && sl_shrink(stimulus, &(sl_shrink_oracle){play_trial, &self, fixed_settings});
   lab_bench_close(&self.bench, NULL, &ignored);
   lab_clear_status();
   return fails;
@@ -151,29 +150,6 @@ static void leave_block(sl_block *block) {
   (void)block;
 }
 
-// `sides` are the RTL's and, in lockstep, the reference model's. Up to a mismatch both had the same
-// pins.
-static void show_steps(const sl_stimulus *stimulus, const sl_any_pins *last_rtl_pins,
-                       sl_block *sides[2], sl_clock *clock, sl_error *error) {
-  for (size_t i = stimulus->count - sl_min(stimulus->count, MAX_DRAWN_STEPS); i < stimulus->count;
-       i++) {
-    sl_step *step = sl_stimulus_at(stimulus, i);
-    bool is_last = i + 1 == stimulus->count;
-    sl_any_pins rtl_pins;
-    memcpy(&rtl_pins, is_last && last_rtl_pins ? (const void *)last_rtl_pins : step->pins,
-           sl_pins_size(&stimulus->shape));
-    for (uint32_t repeat = 0; repeat < step->repeats; repeat++) {
-      sl_clock_move(clock, sl_max(clock->cycle, step->cycle + repeat));
-      for (int side = 0; side < 2 && sides[side]; side++) {
-        void *pins = side ? (void *)step->pins : &rtl_pins;
-        sl_block_evaluate(sides[side], pins, error);
-        if (step->ticks)
-          sl_block_tick(sides[side], pins, error);
-      }
-    }
-  }
-}
-
 // A waveform of the pins as they were recorded, with no module behind them.
 static void draw_recorded(const lab_subject *subject, const sl_stimulus *stimulus,
                           const sl_any_pins *last_rtl_pins, const char *path,
@@ -189,7 +165,7 @@ static void draw_recorded(const lab_subject *subject, const sl_stimulus *stimulu
       sides[1] = sl_block_waves_wrap(waves, &bench.site, "c", &nothing);
     sides[0] = sl_block_waves_wrap(waves, &bench.site, "rtl", &nothing);
     if (sl_waves_start(waves, &bench.sim, problem))
-      show_steps(stimulus, last_rtl_pins, sides, bench.clock, problem);
+      sl_stimulus_show(stimulus, last_rtl_pins, sides, bench.clock, problem);
   }
   lab_bench_close(&bench, outcome, problem);
   sl_block_destroy(sides[0]);

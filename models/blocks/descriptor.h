@@ -61,8 +61,12 @@ typedef struct sl_block_descriptor {
   SL_COMBINATIONAL(pins), .is_clocked = true, .reset_offset = offsetof(pins, rst_ni),              \
                           .idle_offset = offsetof(pins, idle_o)
 
-#define SL_DECLARE_DESCRIPTOR(word, ...) extern const sl_block_descriptor sl_##word##_descriptor;
-SL_BLOCKS(SL_DECLARE_DESCRIPTOR)
+// What each block's folder defines.
+#define SL_DECLARE_BLOCK(word, ...)                                                                \
+  extern const sl_block_descriptor sl_##word##_descriptor;                                         \
+  extern const struct sl_contract_rules sl_##word##_contract;                                      \
+  extern const struct sl_stimulus_rules sl_##word##_stimulus;
+SL_BLOCKS(SL_DECLARE_BLOCK)
 extern const sl_block_descriptor *const sl_descriptors[SL_BLOCK_KINDS];
 
 static inline const sl_block_descriptor *sl_descriptor_of(const sl_block_shape *shape) {

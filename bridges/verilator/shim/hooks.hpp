@@ -24,17 +24,18 @@ struct Stop {
 
 // What a call into a module uses and leaves behind. Each instance has one.
 struct Call {
-  uint64_t turns = 0;    // of its loops
-  bool has_news = false; // it has printed or stopped
+  uint64_t turns = 0;      // of its loops
+  bool has_report = false; // it has printed or stopped
   sl_shim_host host = {};
   std::string printed, failure;
   bool is_bad_input = false; // the failure
   bool is_before_reset = false, ignores_stops = false;
   bool reads_table = false; // it is in $readmemh or $readmemb
-  std::string table;        // and reads this
+  std::string table;        // the text of the file that it is reading
   uint64_t random_seed = 0, random_state = 0, edges = 0;
 
-  // So that one draw more or less, as before the reset, does not shift all later ones.
+  // Each cycle has its own stream, so an extra draw in one cycle does not shift those of later
+  // ones.
   void reseed_at_edge() { random_state = random_seed + (++edges << 32); }
 
   uint64_t random() { // SplitMix64
@@ -45,7 +46,7 @@ struct Call {
   }
 };
 
-// That of the instance that this thread is in, or else null.
+// The Call of the instance that this thread is running, or else null.
 inline thread_local Call *call = nullptr;
 
 void ask_watchdog();

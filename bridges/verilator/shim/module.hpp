@@ -25,13 +25,13 @@
 #endif
 #undef SL_PORT
 
-// Taking the module's code into its callers saves a few calls, but takes long to compile.
+// Inlining the module's code into its callers saves a few calls, but takes long to compile.
 #ifdef SL_BUILT_IN
-#define SL_FLATTEN [[gnu::flatten]]
+#define SL_SHIM_FLATTEN [[gnu::flatten]]
 #define SL_ORIGIN                                                                                  \
   {}
 #else
-#define SL_FLATTEN
+#define SL_SHIM_FLATTEN
 #endif
 
 namespace {
@@ -69,7 +69,7 @@ public:
 
   // Calls into the module, and turns all that it can do besides returning into a report.
   template <typename Action> bool guard(sl_error *error, Action action) noexcept {
-    if (VL_UNLIKELY(call_.has_news) && !forget_news())
+    if (VL_UNLIKELY(call_.has_report) && !clear_report())
       return report(error);
     Verilated::threadContextp(&context_);
     call_.turns = 0;
@@ -83,7 +83,7 @@ public:
       fail(exception.what());
     }
     sl_hooks::call = nullptr;
-    return VL_LIKELY(!call_.has_news) || report(error);
+    return VL_LIKELY(!call_.has_report) || report(error);
   }
 
   void evaluate(unsigned char *pins) {
@@ -137,14 +137,14 @@ public:
 private:
   [[gnu::cold, gnu::noinline]] void fail(const char *cause) {
     call_.failure = cause;
-    call_.has_news = true;
+    call_.has_report = true;
   }
 
   // False if the module has stopped for good.
-  [[gnu::cold, gnu::noinline]] bool forget_news() {
+  [[gnu::cold, gnu::noinline]] bool clear_report() {
     call_.printed.clear();
-    call_.has_news = !call_.failure.empty();
-    return !call_.has_news;
+    call_.has_report = !call_.failure.empty();
+    return !call_.has_report;
   }
 
   [[gnu::cold, gnu::noinline]] bool report(sl_error *error) const {
@@ -210,12 +210,12 @@ sl_shim_instance *create(const char *name, sl_shim_host host) {
   }
 }
 
-SL_FLATTEN bool evaluate(sl_block *block, void *pins, sl_error *error) {
+SL_SHIM_FLATTEN bool evaluate(sl_block *block, void *pins, sl_error *error) {
   Instance &self = instance_of(block);
   return self.guard(error, [&] { self.evaluate(static_cast<unsigned char *>(pins)); });
 }
 
-SL_FLATTEN bool tick(sl_block *block, void *, sl_error *error) {
+SL_SHIM_FLATTEN bool tick(sl_block *block, void *, sl_error *error) {
   Instance &self = instance_of(block);
   return self.guard(error, [&] { self.tick(); });
 }

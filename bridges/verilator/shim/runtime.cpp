@@ -51,7 +51,7 @@ int print_list(const char *format, va_list arguments) {
   int length = std::vsnprintf(text, sizeof text, format, arguments);
   if (call && length > 0 && call->printed.size() < max_bytes) {
     call->printed.append(text);
-    call->has_news = true;
+    call->has_report = true;
   }
   return length;
 }

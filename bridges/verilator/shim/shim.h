@@ -14,7 +14,8 @@ struct sl_error;
 // a struct of the host's, which has the pointer to its instance at this offset.
 enum { SL_SHIM_INSTANCE_OFFSET = sizeof(void *) };
 
-// What one call made the module say. The texts last until the next call on the instance.
+// What a module printed in one call, and why it stopped. The texts last until the next call on the
+// instance.
 typedef struct sl_shim_report {
   const char *printed; // by $display and the like, or NULL
   const char *failure; // why the module has stopped for good, or NULL
@@ -35,11 +36,12 @@ typedef struct sl_shim_host {
   uint64_t (*unknown)(struct sl_block *block, uint32_t site, const char *cause);
   // The path of a file that the module wants to read. It lasts until the next call.
   const char *(*find_file)(struct sl_block *block, const char *name);
-  // A shadow writes no file, runs no command, and goes on after $stop, $finish and assertions.
+  // A shadow is a copy with other power-on values (see unknowns.h). It writes no file,
+  // runs no command, and goes on after $stop, $finish and assertions.
   bool is_shadow;
 } sl_shim_host;
 
-enum { SL_SHIM_TURNS_UNWATCHED = 1 << 12 }; // between two questions
+enum { SL_SHIM_TURNS_UNWATCHED = 1 << 12 }; // loop turns between two polls of the watchdog
 
 // A signal inside a module: a little-endian integer that stays where it is.
 typedef struct sl_shim_signal {

@@ -3,12 +3,13 @@
 #include "bridges/testbench/driver.h"
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
-#include "lab/commands/verify/prebuild.h"
+
+#include <pthread.h>
 
 // Random stimulus starts anew this often, so that all of it is still recorded at a failure.
 enum { EPISODE_CYCLES = 100000 };
 
-static bool goes_on(sl_error *error) {
+static bool keep_going(sl_error *error) {
   return !lab_stop_requested() || sl_fail(error, SL_INTERRUPTED, "interrupted");
 }
 
@@ -19,7 +20,7 @@ typedef struct interruptible {
 } interruptible;
 
 static bool evaluate(sl_block *block, void *pins, sl_error *error) {
-  return goes_on(error) && sl_block_evaluate(((interruptible *)block)->inner, pins, error);
+  return keep_going(error) && sl_block_evaluate(((interruptible *)block)->inner, pins, error);
 }
 
 static bool tick(sl_block *block, void *pins, sl_error *error) {
@@ -81,11 +82,48 @@ static bool run_random(const lab_campaign *campaign, lab_bench *bench, lab_size_
   return true;
 }
 
+enum { MAX_AT_ONCE = 4 }; // a compiler takes about 200 MB
+
+typedef struct build {
+  const sl_block_shape *shape;
+  const sl_rtl_source *source;
+  pthread_t thread;
+  bool has_started;
+} build;
+
+static void print(void *context, const char *text) {
+  (void)context;
+  fputs(text, stderr);
+}
+
+static void *run_build(void *context) {
+  const build *self = context;
+  sl_error later;
+  sl_module_load(self->shape, self->source, &(sl_rtl_options){.print = print}, &later);
+  return NULL;
+}
+
+// Builds a user's module at all sizes side by side. This only fills the cache: a size that does not
+// build gives its error when it is loaded.
+static void prebuild(const lab_campaign *campaign) {
+  build builds[MAX_AT_ONCE];
+  size_t count = campaign->size_count > 1 ? sl_min(campaign->size_count, MAX_AT_ONCE) : 0;
+  for (size_t i = 0; i < count; i++) {
+    builds[i] =
+        (build){.shape = &campaign->sizes[i].shape, .source = campaign->subject.choice.source};
+    builds[i].has_started = pthread_create(&builds[i].thread, NULL, run_build, &builds[i]) == 0;
+  }
+  for (size_t i = 0; i < count; i++)
+    if (builds[i].has_started)
+      pthread_join(builds[i].thread, NULL);
+}
+
 bool lab_campaign_run(lab_campaign *campaign, sl_error *error) {
   lab_subject *subject = &campaign->subject;
   if (subject->choice.source)
-    lab_campaign_prebuild(campaign);
-  while (error->status == SL_OK && goes_on(error) && campaign->sizes_begun < campaign->size_count) {
+    prebuild(campaign);
+  while (error->status == SL_OK && keep_going(error) &&
+         campaign->sizes_begun < campaign->size_count) {
     lab_size_result *size = &campaign->sizes[campaign->sizes_begun++];
     subject->site.shape = size->shape;
     lab_bench bench;

@@ -2,9 +2,6 @@
 #include "models/blocks/arbiter/ports.h"
 #include "models/gpu/config/config.h"
 
-extern const struct sl_contract_rules sl_arbiter_contract;
-extern const struct sl_stimulus_rules sl_arbiter_stimulus;
-
 static const char *const policy_names[] = {"round-robin", "fixed-priority", "oldest-first", NULL};
 
 SL_DEFINE_LIST_PORTS(sl_arbiter_pins, SL_ARBITER_PORTS)

@@ -7,7 +7,7 @@
 
 typedef struct script {
   sl_stimulus *stimulus;
-  sl_arbiter_pins rest; // the settings and `ready_i`
+  sl_arbiter_pins idle; // the settings and `ready_i`
   uint32_t requesters;
 } script;
 
@@ -19,14 +19,14 @@ static script begin(sl_stimulus *stimulus, sl_arbiter_pins settings) {
 
 // Requests from `first` up to `end`, for so many cycles.
 static void ask(script *self, uint32_t first, uint32_t end, uint32_t cycles) {
-  sl_arbiter_pins pins = self->rest;
+  sl_arbiter_pins pins = self->idle;
   for (uint32_t requester = first; requester < end; requester++)
     pins.request_i[requester / 64] |= UINT64_C(1) << requester % 64;
   sl_stimulus_add(self->stimulus, &pins, cycles, true);
 }
 
 static void drain(script *self, uint32_t cycles) {
-  self->rest.ready_i = 1;
+  self->idle.ready_i = 1;
   ask(self, 0, 0, cycles);
 }
 
@@ -47,7 +47,7 @@ static void queue_up(sl_stimulus *stimulus) {
   for (unsigned policy = 0; policy <= SL_OLDEST_FIRST; policy++) {
     script self = begin(stimulus, (sl_arbiter_pins){.policy_i = (uint8_t)policy});
     for (uint32_t arrivals = 0; arrivals < 600; arrivals += self.requesters) {
-      self.rest.ready_i = 0;
+      self.idle.ready_i = 0;
       for (uint32_t requester = self.requesters; requester--;)
         ask(&self, requester, requester + 1, 1);
       drain(&self, self.requesters + 1);
@@ -121,18 +121,18 @@ static void randomise(sl_traffic *self, bool reset) {
 }
 
 // clang-format off
-#define COVER_POINTS(X)                                                                      \
-  X("grant to a lone request", grants && requests == 1)                                             \
-  X("round-robin among several", contest && pins->policy_i == SL_ROUND_ROBIN)                      \
-  X("fixed priority among several", contest && pins->policy_i == SL_FIXED_PRIORITY)                \
-  X("oldest first among several", contest && pins->policy_i == SL_OLDEST_FIRST)                    \
-  X("grant while all ask", grants && requests == requesters)                                 \
-  X("grant to the first requester", grants && pins->grant_index_o == 0)                            \
-  X("grant to the last requester", grants && pins->grant_index_o == requesters - 1)         \
-  X("grant with a penalty", grants && pins->penalty_cycles_o)                                      \
-  X("request waits for ready_i", live && requests && !pins->ready_i)                                \
-  X("request waits at a ready bank", live && requests && pins->ready_i && !grants)                  \
-  X("idle", live && pins->idle_o)                                                                  \
+#define COVER_POINTS(X) \
+  X("grant to a lone request", grants && requests == 1) \
+  X("round-robin among several", contest && pins->policy_i == SL_ROUND_ROBIN) \
+  X("fixed priority among several", contest && pins->policy_i == SL_FIXED_PRIORITY) \
+  X("oldest first among several", contest && pins->policy_i == SL_OLDEST_FIRST) \
+  X("grant while all ask", grants && requests == requesters) \
+  X("grant to the first requester", grants && pins->grant_index_o == 0) \
+  X("grant to the last requester", grants && pins->grant_index_o == requesters - 1) \
+  X("grant with a penalty", grants && pins->penalty_cycles_o) \
+  X("request waits for ready_i", live && requests && !pins->ready_i) \
+  X("request waits at a ready bank", live && requests && pins->ready_i && !grants) \
+  X("idle", live && pins->idle_o) \
   X("reset while requests wait", !live && requests)
 // clang-format on
 

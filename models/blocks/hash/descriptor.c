@@ -3,9 +3,6 @@
 
 #include <string.h>
 
-extern const struct sl_contract_rules sl_hash_contract;
-extern const struct sl_stimulus_rules sl_hash_stimulus;
-
 SL_DEFINE_LIST_PORTS(sl_hash_pins, SL_HASH_PORTS)
 
 static void place(sl_block_placement *placement, const sl_config *config, sl_arena *arena) {

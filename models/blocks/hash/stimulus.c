@@ -76,13 +76,13 @@ static void randomise(sl_traffic *self, bool reset) {
 }
 
 // clang-format off
-#define COVER_POINTS(X)                                                                         \
-  X("count of 0 or 1", pins->count_i <= 1)                                                         \
-  X("count is a power of two", pins->count_i > 1 && sl_is_power_of_two(pins->count_i))             \
-  X("count is no power of two", pins->count_i > 1 && !sl_is_power_of_two(pins->count_i))           \
-  X("divisor above 1", pins->divisor_i > 1)                                                        \
-  X("first index", pins->count_i > 1 && pins->index_o == 0)                                        \
-  X("last index", pins->count_i > 1 && pins->index_o == pins->count_i - 1)                         \
+#define COVER_POINTS(X) \
+  X("count of 0 or 1", pins->count_i <= 1) \
+  X("count is a power of two", pins->count_i > 1 && sl_is_power_of_two(pins->count_i)) \
+  X("count is no power of two", pins->count_i > 1 && !sl_is_power_of_two(pins->count_i)) \
+  X("divisor above 1", pins->divisor_i > 1) \
+  X("first index", pins->count_i > 1 && pins->index_o == 0) \
+  X("last index", pins->count_i > 1 && pins->index_o == pins->count_i - 1) \
   X("address beyond 32 bits", pins->address_i > UINT32_MAX)
 // clang-format on
 

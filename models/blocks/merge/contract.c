@@ -20,7 +20,7 @@ static bool accepts(const sl_merge_pins *pins) {
 }
 
 // What waits for the buffer to move, or NULL.
-static const char *waiter(const sl_merge_pins *pins) {
+static const char *waiting_request(const sl_merge_pins *pins) {
   if (pins->fence_i && !pins->empty_o)
     return "a fence";
   if (pins->in_valid_i && !pins->in_ready_o)
@@ -101,7 +101,7 @@ static bool check_progress(const merge_state *state, const sl_block_site *site,
                            const sl_merge_pins *pins, sl_error *error) {
   if (pins->idle_o && (accepts(pins) != (pins->out_valid_o && pins->out_ready_i)))
     return sl_broken(site, error, "idle_o is high while a store enters or a write leaves");
-  const char *waiting = pins->out_valid_o ? NULL : waiter(pins);
+  const char *waiting = pins->out_valid_o ? NULL : waiting_request(pins);
   if (waiting && pins->idle_o)
     return sl_broken(site, error, "idle_o is high while %s waits and no write is offered", waiting);
   if (waiting && state->stalled_cycles >= SL_CONTRACT_TIMEOUT_CYCLES)
@@ -126,7 +126,8 @@ static void advance(void *untyped_state, const void *untyped_pins) {
   if (pins->out_valid_o && !pins->out_ready_i && !state->holds_write)
     state->held = *pins;
   state->holds_write = pins->out_valid_o && !pins->out_ready_i;
-  state->stalled_cycles = waiter(pins) && !pins->out_valid_o ? state->stalled_cycles + 1 : 0;
+  state->stalled_cycles =
+      waiting_request(pins) && !pins->out_valid_o ? state->stalled_cycles + 1 : 0;
   state->evaluated = false;
 }
 

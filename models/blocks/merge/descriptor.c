@@ -2,9 +2,6 @@
 #include "models/blocks/merge/ports.h"
 #include "models/gpu/config/config.h"
 
-extern const struct sl_contract_rules sl_merge_contract;
-extern const struct sl_stimulus_rules sl_merge_stimulus;
-
 SL_DEFINE_LIST_PORTS(sl_merge_pins, SL_MERGE_PORTS)
 
 static void place(sl_block_placement *placement, const sl_config *config, sl_arena *arena) {

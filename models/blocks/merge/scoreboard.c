@@ -18,7 +18,7 @@ static bool has_byte(sl_byte_mask mask, unsigned byte) {
   return mask.sector[byte / SL_SECTOR_BYTES] >> byte % SL_SECTOR_BYTES & 1;
 }
 
-// Those of the bytes in which two lines are equal.
+// The subset of `bytes` in which two lines are equal.
 static sl_byte_mask equal_bytes(sl_byte_mask bytes, const uint8_t *a, const uint8_t *b) {
   for (unsigned s = 0; s < SL_MAX_SECTORS; s++, a += SL_SECTOR_BYTES, b += SL_SECTOR_BYTES)
     if (bytes.sector[s] && memcmp(a, b, SL_SECTOR_BYTES) != 0)
@@ -107,7 +107,8 @@ static bool match_bytes(const write_check *check, sl_error *error) {
   return is_empty(unmatched) || fail_on_byte(check, first_byte(unmatched), error);
 }
 
-// The write settles a byte up to the newest store that has its value. Later ones owe it.
+// A written byte is no longer owed by the newest store with that value, nor by older stores. Newer
+// stores still owe theirs.
 static void settle_bytes(const write_check *check) {
   sl_byte_mask written = check->pins->out_mask_o, unsettled = written;
   for (sl_scoreboard_record *record = check->end; record > check->first;) {
@@ -121,7 +122,8 @@ static void settle_bytes(const write_check *check) {
   }
 }
 
-// Stores that have nothing left to give are the first to count as acknowledged.
+// Chooses the stores that `out_stores_o` acknowledges: first those with no byte that may still
+// leave, then those with none that must.
 static bool match_acknowledgements(const write_check *check, sl_error *error) {
   unsigned left = check->pins->out_stores_o;
   for (int is_second_pass = 0; is_second_pass < 2; is_second_pass++) {

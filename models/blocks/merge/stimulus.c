@@ -7,7 +7,7 @@
 
 typedef struct script {
   sl_stimulus *stimulus;
-  sl_merge_pins rest; // the settings and `out_ready_i`
+  sl_merge_pins idle; // the settings and `out_ready_i`
   uint32_t entries, bytes;
 } script;
 
@@ -15,21 +15,21 @@ static script begin(sl_stimulus *stimulus, uint32_t max_stores, uint32_t max_age
   script self = {.stimulus = stimulus,
                  .entries = stimulus->shape.parameters[SL_MERGE_ENTRIES],
                  .bytes = stimulus->shape.parameters[SL_MERGE_ENTRY_BYTES]};
-  self.rest.max_stores_i = (uint8_t)max_stores;
-  self.rest.max_age_cycles_i = (uint16_t)max_age;
-  self.rest.pause_cycles_i = (uint16_t)pause;
-  sl_stimulus_add(stimulus, &self.rest, 1, true);
-  self.rest.rst_ni = self.rest.out_ready_i = 1;
+  self.idle.max_stores_i = (uint8_t)max_stores;
+  self.idle.max_age_cycles_i = (uint16_t)max_age;
+  self.idle.pause_cycles_i = (uint16_t)pause;
+  sl_stimulus_add(stimulus, &self.idle, 1, true);
+  self.idle.rst_ni = self.idle.out_ready_i = 1;
   return self;
 }
 
 static void pass_time(script *self, uint32_t cycles) {
-  sl_stimulus_add(self->stimulus, &self->rest, cycles, true);
+  sl_stimulus_add(self->stimulus, &self->idle, cycles, true);
 }
 
 // A store to the bytes from `first` up to `end`, with data that no other has.
 static sl_merge_pins store_of(const script *self, uint64_t address, uint32_t first, uint32_t end) {
-  sl_merge_pins pins = self->rest;
+  sl_merge_pins pins = self->idle;
   pins.in_valid_i = 1;
   pins.in_address_i = address;
   for (uint32_t byte = 0; byte < self->bytes; byte++)
@@ -45,14 +45,14 @@ static void store(script *self, uint64_t address, uint32_t first, uint32_t end) 
 }
 
 static void load(script *self, uint64_t address) {
-  sl_merge_pins pins = self->rest;
+  sl_merge_pins pins = self->idle;
   pins.load_valid_i = 1;
   pins.load_address_i = address;
   sl_stimulus_add(self->stimulus, &pins, 1, true);
 }
 
 static void fence(script *self, uint32_t cycles) {
-  sl_merge_pins pins = self->rest;
+  sl_merge_pins pins = self->idle;
   pins.fence_i = pins.out_ready_i = 1;
   sl_stimulus_add(self->stimulus, &pins, cycles, true);
 }
@@ -90,7 +90,7 @@ static void each_address_bit(sl_stimulus *stimulus) {
 static void overflow(sl_stimulus *stimulus) {
   script self = begin(stimulus, 0, 0, 0);
   for (uint32_t lap = 0; lap <= self.entries; lap++) {
-    self.rest.out_ready_i = lap % 2;
+    self.idle.out_ready_i = lap % 2;
     fill(&self, self.entries);
     fill(&self, self.entries + 1);
     pass_time(&self, 3);
@@ -148,7 +148,7 @@ static void long_waits(sl_stimulus *stimulus) {
   pass_time(&self, cycles);
   load(&self, (uint64_t)self.entries * self.bytes);
   pass_time(&self, cycles);
-  self.rest.out_ready_i = 0;
+  self.idle.out_ready_i = 0;
   fill(&self, 2 * self.entries + 16);
   pass_time(&self, cycles);
   fence(&self, cycles);
@@ -217,23 +217,23 @@ static void randomise(sl_traffic *self, bool reset) {
 }
 
 // clang-format off
-#define COVER_POINTS(X)                                                                        \
-  X("store takes a new entry", stores && !pins->in_merged_o)                                       \
-  X("store joins an entry", stores && pins->in_merged_o)                                           \
-  X("store with in_split_i", stores && pins->in_split_i)                                           \
-  X("store waits", live && pins->in_valid_i && !pins->in_ready_o)                                  \
-  X("store during a fence", stores && pins->fence_i)                                               \
-  X("store enters as a write leaves", stores && writes)                                             \
-  X("load passes other stores", loads && !pins->load_blocked_o && !pins->empty_o)                  \
-  X("load waits", loads && pins->load_blocked_o)                                                   \
-  X("fence waits", live && pins->fence_i && !pins->empty_o)                                        \
-  X("fence passes", live && pins->fence_i && pins->empty_o)                                        \
-  X("write leaves", writes)                                                                        \
-  X("write waits", live && pins->out_valid_o && !pins->out_ready_i)                                \
-  X("write of several stores", writes && pins->out_stores_o > 1)                                   \
-  X("write of 255 stores", writes && pins->out_stores_o == SL_MERGE_MAX_STORES)                    \
-  X("write of every byte", writes && sl_sectors_covered(pins->out_mask_o) == all_sectors)           \
-  X("idle while holding stores", live && pins->idle_o && !pins->empty_o)                           \
+#define COVER_POINTS(X) \
+  X("store takes a new entry", stores && !pins->in_merged_o) \
+  X("store joins an entry", stores && pins->in_merged_o) \
+  X("store with in_split_i", stores && pins->in_split_i) \
+  X("store waits", live && pins->in_valid_i && !pins->in_ready_o) \
+  X("store during a fence", stores && pins->fence_i) \
+  X("store enters as a write leaves", stores && writes) \
+  X("load passes other stores", loads && !pins->load_blocked_o && !pins->empty_o) \
+  X("load waits", loads && pins->load_blocked_o) \
+  X("fence waits", live && pins->fence_i && !pins->empty_o) \
+  X("fence passes", live && pins->fence_i && pins->empty_o) \
+  X("write leaves", writes) \
+  X("write waits", live && pins->out_valid_o && !pins->out_ready_i) \
+  X("write of several stores", writes && pins->out_stores_o > 1) \
+  X("write of 255 stores", writes && pins->out_stores_o == SL_MERGE_MAX_STORES) \
+  X("write of every byte", writes && sl_sectors_covered(pins->out_mask_o) == all_sectors) \
+  X("idle while holding stores", live && pins->idle_o && !pins->empty_o) \
   X("reset while holding stores", !live && !pins->empty_o)
 // clang-format on
 

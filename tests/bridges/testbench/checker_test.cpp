@@ -291,13 +291,13 @@ protected:
     std::function<bool(const sl_stimulus &)> fails = [&](const sl_stimulus &trial) {
       return sl_same_failure(failure.c_str(), play(fault, trial).c_str());
     };
-    sl_judge judge = {[](void *context, const sl_stimulus *trial) {
-                        return (*static_cast<decltype(fails) *>(context))(*trial)
-                                   ? SL_STIMULUS_FAILS
-                                   : SL_STIMULUS_PASSES;
-                      },
-                      &fails};
-    return sl_shrink(&stimulus, &judge);
+    sl_shrink_oracle oracle = {[](void *context, const sl_stimulus *trial) {
+                                 return (*static_cast<decltype(fails) *>(context))(*trial)
+                                            ? SL_STIMULUS_FAILS
+                                            : SL_STIMULUS_PASSES;
+                               },
+                               &fails};
+    return sl_shrink(&stimulus, &oracle);
   }
 
   std::string text_of(const sl_replay &replay) {
