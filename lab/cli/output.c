@@ -1,7 +1,6 @@
 #include "lab/cli/output.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdarg.h>
 #include <time.h>
 #include <unistd.h>
@@ -93,17 +92,4 @@ void lab_keep_first_error(sl_error *error, const sl_error *later) {
     *error = *later;
   else
     lab_say("error", "%s", later->message);
-}
-
-json_t *lab_json_number(double value) {
-  if (!isfinite(value))
-    return json_null();
-  return value == floor(value) && fabs(value) < 0x1p62 ? json_integer((json_int_t)value)
-                                                       : json_real(value);
-}
-
-bool lab_json_write(FILE *to, json_t *value, bool indented, sl_error *error) {
-  (void)to;
-  lab_json_print("", value, indented ? JSON_INDENT(2) : 0, indented ? "\n" : "");
-  return !lab_scratch.failed || sl_fail_memory(error);
 }

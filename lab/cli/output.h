@@ -19,6 +19,3 @@ void lab_keep_first_error(sl_error *error, const sl_error *later);
 // only a long run prints one, now and then.
 void lab_status(const char *format, ...) SL_PRINTF(1);
 void lab_clear_status(void);
-
-json_t *lab_json_number(double value);
-bool lab_json_write(FILE *to, json_t *value, bool indented, sl_error *error);

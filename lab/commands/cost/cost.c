@@ -2,7 +2,6 @@
 #include "bridges/yosys/cost.h"
 #include "lab/cli/model_options.h"
 #include "lab/cli/outcome.h"
-#include "lab/cli/output.h"
 #include "lab/cli/rtl_options.h"
 #include "lab/cli/signals.h"
 #include "lab/commands/commands.h"
@@ -111,18 +110,11 @@ static json_t *ties_of(const sl_harness *harness) {
   return ties;
 }
 
-static json_t *as_json(const comparison *result) {
-  json_t *block =
-      json_pack("{sssoso}", "block", result->block, "parameters",
-                parameters_of(&result->harness.shape), "tied", ties_of(&result->harness));
-  for (size_t side = 0; side < SIDES; side++) {
-    json_t *cost = result->has[side] ? json_object() : json_null();
-    for (size_t i = 0; result->has[side] && i < SL_COUNT(figures); i++)
-      json_object_set_new(cost, figures[i].key,
-                          json_integer((json_int_t)value_of(&result->costs[side], &figures[i])));
-    json_object_set_new(block, side_names[side], cost);
-  }
-  return block;
+static json_t *cost_as_json(const comparison *result, size_t side) {
+  json_t *cost = result->has[side] ? json_object() : NULL;
+  for (size_t i = 0; cost && i < SL_COUNT(figures); i++)
+    LAB_JSON_ADD(cost, {figures[i].key, LAB_COUNT(value_of(&result->costs[side], &figures[i]))});
+  return cost;
 }
 
 // Prints the members of an object as NAME=VALUE, and releases it.
@@ -144,42 +136,38 @@ static void print_table(const comparison *result, const char *gpu) {
   print_pairs(parameters_of(&result->harness.shape));
   fputs(result->harness.ties_settings ? "\ntied:" : "\nthe settings are inputs", stdout);
   print_pairs(ties_of(&result->harness));
-  printf("\n\n%13s", "");
-  for (size_t side = 0; side < SIDES; side++)
-    if (result->has[side])
-      printf(" %10s", side_names[side]);
-  bool both = result->has[OURS] && result->has[YOURS];
-  puts(both ? "  yours/ours" : "");
+  putchar('\n');
+  lab_table table = {.title = "", .indent = 2};
   for (const struct figure *figure = figures; figure < figures + SL_COUNT(figures); figure++) {
-    printf("  %-11s", figure->label);
-    for (size_t side = 0; side < SIDES; side++)
-      if (result->has[side])
-        printf(" %10s", lab_grouped(value_of(&result->costs[side], figure)).text);
-    uint64_t ours = value_of(&result->costs[OURS], figure);
-    if (both && ours)
-      printf(" %11.2f", (double)value_of(&result->costs[YOURS], figure) / (double)ours);
-    putchar('\n');
+    uint64_t ours = value_of(&result->costs[OURS], figure),
+             yours = value_of(&result->costs[YOURS], figure);
+    LAB_ROW(&table, {NULL, "", LAB_TEXT(figure->label)},
+            {NULL, "ours", LAB_COUNT(ours), .width = 9, .is_omitted = !result->has[OURS]},
+            {NULL, "yours", LAB_COUNT(yours), .width = 9, .is_omitted = !result->has[YOURS]},
+            {NULL, "yours/ours", LAB_DECIMAL((double)yours / (double)sl_max(ours, 1), 2),
+             .shown = ours ? NULL : "", .is_omitted = !result->has[OURS] || !result->has[YOURS]});
   }
+  lab_table_end(&table);
   putchar('\n');
 }
 
-static bool report(const comparison *results, size_t count, const char *gpu, lab_format format,
-                   sl_error *error) {
+static void report(const comparison *results, size_t count, const char *gpu, lab_format format) {
   const char *tool = results->costs[results->has[OURS] ? OURS : YOURS].tool;
   if (format == LAB_TABLE) {
     for (size_t i = 0; i < count; i++)
       print_table(&results[i], gpu);
     printf("Generic gates from %s, with no cell library or timing.\n", tool);
-    return true;
+    return;
   }
-  json_t *blocks = json_array();
-  for (size_t i = 0; i < count; i++)
-    json_array_append_new(blocks, as_json(&results[i]));
-  return lab_json_write(stdout,
-                        json_pack("{sisosososo}", "format", 1, "gpu", lab_json_text(gpu), "tool",
-                                  lab_json_text(tool), "blocks", blocks, "warnings",
-                                  lab_json_warnings(&lab_warnings)),
-                        true, error);
+  lab_table blocks = {.format = LAB_JSON};
+  for (const comparison *result = results; result < results + count; result++)
+    LAB_ROW(&blocks, {"block", LAB_TEXT(result->block)},
+            {"parameters", LAB_NESTED(parameters_of(&result->harness.shape))},
+            {"tied", LAB_NESTED(ties_of(&result->harness))},
+            {"ours", LAB_NESTED(cost_as_json(result, OURS))},
+            {"yours", LAB_NESTED(cost_as_json(result, YOURS))});
+  LAB_PRINT_JSON({"gpu", LAB_TEXT(gpu)}, {"tool", LAB_TEXT(tool)},
+                 {"blocks", LAB_NESTED(lab_table_end(&blocks))}, LAB_WARNINGS_CELL);
 }
 
 static bool cost(lab_arguments *arguments, sl_error *error) {
@@ -208,7 +196,8 @@ static bool cost(lab_arguments *arguments, sl_error *error) {
                  error))
       return false;
   }
-  return report(results, count, model.config.name, options.format, error);
+  report(results, count, model.config.name, options.format);
+  return true;
 }
 
 const lab_command lab_cost_command = {

@@ -1,7 +1,6 @@
 // sectorlab gpus: the presets, or one GPU's values with their labels and sources.
 #include "lab/cli/model_options.h"
 #include "lab/cli/outcome.h"
-#include "lab/cli/output.h"
 #include "lab/commands/commands.h"
 
 #include <string.h>
@@ -11,36 +10,25 @@ static const lab_option like_options[] = {
     {0},
 };
 
-static const lab_option output_options[] = {
-    {"--format", "FORMAT", "table (default) or json", lab_take_table_or_json, 0},
-    {0},
-};
-
 static uint64_t l2_kib(const sl_config *config) {
   return (uint64_t)config->slices * config->l2.sets * config->l2.ways * config->memory.line_bytes >>
          10;
 }
 
 static bool list_presets(lab_format format, sl_error *error) {
-  json_t *list = json_array();
-  if (format == LAB_TABLE)
-    printf("%-12s %4s %5s %7s %9s\n", "name", "SMs", "MHz", "L2 MiB", "DRAM GB/s");
-  for (const sl_embedded *preset = sl_presets; preset->name; preset++) {
-    sl_config config;
-    if (!sl_preset_is_gpu(preset))
-      continue;
-    if (!sl_config_from_preset(&config, preset->name, error))
-      break;
-    json_array_append_new(
-        list, json_pack("{ssss}", "name", config.name, "description", config.gpu.description));
-    if (format == LAB_TABLE)
-      printf("%-12s %4u %5.0f %7g %9.0f  %s\n", config.name, config.sm.count, config.clock.sm_mhz,
-             (double)l2_kib(&config) / 1024, sl_config_peak_dram_gbs(&config),
-             config.gpu.description);
-  }
+  lab_table table = {.format = format};
+  sl_config config;
+  for (const sl_embedded *preset = sl_presets; preset->name && error->status == SL_OK; preset++)
+    if (sl_preset_is_gpu(preset) && sl_config_from_preset(&config, preset->name, error))
+      LAB_ROW(&table, {"name", "name", LAB_TEXT(config.name)},
+              {NULL, "SMs", LAB_COUNT(config.sm.count)},
+              {NULL, "MHz", LAB_DECIMAL(config.clock.sm_mhz, 0)},
+              {NULL, "L2 MiB", LAB_NUMBER((double)l2_kib(&config) / 1024)},
+              {NULL, "DRAM GB/s", LAB_DECIMAL(sl_config_peak_dram_gbs(&config), 0)},
+              {"description", "", LAB_TEXT(config.gpu.description)});
+  json_t *list = lab_table_end(&table);
   if (format == LAB_JSON && error->status == SL_OK)
-    return lab_json_write(stdout, json_pack("{si so s[]}", "format", 1, "gpus", list, "warnings"),
-                          true, error);
+    LAB_PRINT_JSON({"gpus", LAB_NESTED(json_incref(list))}, LAB_WARNINGS_CELL);
   json_decref(list);
   return error->status == SL_OK;
 }
@@ -71,22 +59,22 @@ static void print_values(const sl_config *config) {
   }
 }
 
-static json_t *values_as_json(const sl_config *config) {
-  json_t *keys = json_object();
+static void print_json(const sl_config *config) {
+  lab_table keys = {.format = LAB_JSON};
   for (const sl_param *param = sl_config_keys; param->key; param++) {
     const sl_origin *origin = &config->origins[param - sl_config_keys];
     char text[SL_PARAM_PRINT_BYTES];
     sl_param_print(param, config, text);
     double number = 0;
     bool is_number = param->type <= SL_PARAM_DECIMAL && sl_parse_decimal(text, &number);
-    json_object_set_new(keys, param->key,
-                        json_pack("{sosssoss}", "value",
-                                  is_number ? lab_json_number(number) : lab_json_text(text),
-                                  "label", sl_label_names[origin->label], "source",
-                                  lab_json_text(origin->source), "meaning", param->meaning));
+    LAB_ROW(&keys, {"key", LAB_TEXT(param->key)},
+            {"value", LAB_NUMBER(number), .is_omitted = !is_number},
+            {"value", LAB_TEXT(text), .is_omitted = is_number},
+            {"label", LAB_TEXT(sl_label_names[origin->label])},
+            {"source", LAB_TEXT(origin->source)}, {"meaning", LAB_TEXT(param->meaning)});
   }
-  return json_pack("{si so so so}", "format", 1, "gpu", lab_json_text(config->name), "keys", keys,
-                   "warnings", lab_json_warnings(&lab_warnings));
+  LAB_PRINT_JSON({"gpu", LAB_TEXT(config->name)},
+                 {"keys", LAB_NESTED(lab_table_end_keyed(&keys, "key"))}, LAB_WARNINGS_CELL);
 }
 
 static bool gpus(lab_arguments *arguments, sl_error *error) {
@@ -94,7 +82,7 @@ static bool gpus(lab_arguments *arguments, sl_error *error) {
   lab_model_options options = {0};
   const lab_option_group groups[] = {{"GPU", lab_gpu_options, &options},
                                      {"GPU", like_options, &options},
-                                     {"Output", output_options, &format},
+                                     {"Output", lab_format_options, &format},
                                      {0}};
   if (!lab_parse_arguments(arguments, groups, error))
     return false;
@@ -107,11 +95,9 @@ static bool gpus(lab_arguments *arguments, sl_error *error) {
   lab_model model;
   if (!lab_model_load(&model, &options, error))
     return false;
-  if (format == LAB_JSON)
-    return lab_json_write(stdout, values_as_json(&model.config), true, error);
-  if (model.warm_caches)
+  if (model.warm_caches && format == LAB_TABLE)
     puts("# The original keeps L2 warm between kernels: add --cache-control none.");
-  print_values(&model.config);
+  (format == LAB_JSON ? print_json : print_values)(&model.config);
   return true;
 }
 

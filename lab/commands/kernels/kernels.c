@@ -1,40 +1,28 @@
 // sectorlab kernels: the built-in kernels, or the text of one.
+#include "lab/cli/builtins.h"
 #include "lab/cli/input.h"
 #include "lab/commands/commands.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 
-static bool describe(const char *name, sl_error *error) {
-  sl_workload *kernel = lab_input_open(name, &(lab_defines){0}, error);
+static bool describe(lab_table *table, const sl_embedded *file, sl_error *error) {
+  sl_workload *kernel = lab_input_open(file->name, &(lab_defines){0}, error);
   if (!kernel)
     return false;
-  printf("%-19s %s\n%-19s", name, sl_kernel_summary(kernel), "");
+  const char *defines = "";
   size_t count = 0;
   const sl_kernel_parameter *parameters = sl_kernel_parameters(kernel, &count);
   for (size_t i = 0; i < count; i++)
-    printf(" -D %s=%" PRId64, parameters[i].name, parameters[i].value);
-  putchar('\n');
+    defines = lab_joined(defines, " ",
+                         lab_printed("-D %s=%" PRId64, parameters[i].name, parameters[i].value));
+  LAB_ROW(table, {NULL, "", LAB_TEXT(file->name)}, {NULL, "", LAB_TEXT(sl_kernel_summary(kernel))});
+  LAB_ROW(table, {NULL, "", LAB_TEXT("")}, {NULL, "", LAB_TEXT(defines)});
   sl_workload_destroy(kernel);
   return true;
 }
 
 static bool kernels(lab_arguments *arguments, sl_error *error) {
-  if (!lab_parse_arguments(arguments, (const lab_option_group[]){{0}}, error))
-    return false;
-  if (!arguments->operand_count) {
-    for (const sl_embedded *kernel = sl_builtin_kernels; kernel->name; kernel++)
-      if (!describe(kernel->name, error))
-        return false;
-    return true;
-  }
-  const sl_embedded *kernel = sl_embedded_find(sl_builtin_kernels, arguments->words[0]);
-  if (!kernel)
-    return sl_fail(error, SL_BAD_INPUT,
-                   "no built-in kernel is called '%s'; `sectorlab kernels` lists them",
-                   arguments->words[0]);
-  fputs(kernel->bytes, stdout);
-  return true;
+  return lab_show_builtins(arguments, sl_builtin_kernels, "kernel", describe, error);
 }
 
 const lab_command lab_kernels_command = {

@@ -35,5 +35,4 @@ bool lab_campaign_replay(lab_campaign *campaign, const sl_replay *replay, const 
 
 // Both print what was covered. `outcome` is SL_OK or SL_CHECK_FAILED.
 void lab_campaign_print_table(const lab_campaign *campaign, const sl_error *outcome);
-bool lab_campaign_print_json(const lab_campaign *campaign, const sl_error *outcome,
-                             sl_error *error);
+void lab_campaign_print_json(const lab_campaign *campaign, const sl_error *outcome);

@@ -1,9 +1,6 @@
 // What `sectorlab verify` has covered, as a table or as JSON.
 #include "lab/cli/outcome.h"
-#include "lab/cli/output.h"
 #include "lab/commands/verify/campaign.h"
-
-enum { NAME_WIDTH = 32, COLUMN_WIDTH = 10 };
 
 static sl_block_kind kind_of(const lab_campaign *campaign) {
   return campaign->sizes[0].shape.kind;
@@ -28,39 +25,35 @@ static bool was_met(const lab_campaign *campaign, size_t point) {
   return false;
 }
 
-static void print_heading(const lab_campaign *campaign, const char *title) {
-  if (!*sl_shape_size(&campaign->sizes[0].shape).text) {
-    printf("\n%s\n", title);
-    return;
-  }
-  printf("\n%-*s", NAME_WIDTH, title);
-  for (const lab_size_result *size = campaign->sizes; size < end_of_sizes(campaign); size++)
-    printf(" %*s", COLUMN_WIDTH, sl_shape_size(&size->shape).text);
-  putchar('\n');
+static void add_count(lab_table *table, const lab_size_result *size, const uint64_t *count) {
+  LAB_CELLS(table, {NULL, sl_shape_size(&size->shape).text, LAB_COUNT(count ? *count : 0),
+                    .is_missing = !count, .width = 9});
 }
 
 static void print_stimuli(const lab_campaign *campaign) {
-  print_heading(campaign, "Cycles passed");
+  lab_table table = {.title = "", .indent = 2};
   for (size_t i = 0; i < campaign->sizes[0].stimulus_count; i++) {
-    printf("  %-*s", NAME_WIDTH - 2, campaign->sizes[0].stimuli[i].name);
+    LAB_CELLS(&table,
+              {NULL, "Cycles passed", LAB_TEXT(campaign->sizes[0].stimuli[i].name), .width = 30});
     for (const lab_size_result *size = campaign->sizes; size < end_of_sizes(campaign); size++)
-      printf(" %*s", COLUMN_WIDTH,
-             i < size->stimulus_count ? lab_grouped(size->stimuli[i].cycles).text : "-");
-    putchar('\n');
+      add_count(&table, size, i < size->stimulus_count ? &size->stimuli[i].cycles : NULL);
+    lab_table_end_row(&table);
   }
+  lab_table_end(&table);
 }
 
 static void print_cover_points(const lab_campaign *campaign) {
-  print_heading(campaign, "Cover points hit");
+  lab_table table = {.title = "", .indent = 2};
   const char *const *names = sl_cover_point_names(kind_of(campaign));
   size_t count = 0, met = 0;
   for (; names[count]; count++) {
-    printf("  %-*s", NAME_WIDTH - 2, names[count]);
+    LAB_CELLS(&table, {NULL, "Cover points hit", LAB_TEXT(names[count]), .width = 30});
     for (const lab_size_result *size = campaign->sizes; size < end_of_sizes(campaign); size++)
-      printf(" %*s", COLUMN_WIDTH, lab_grouped(size->cover_counts[count]).text);
-    putchar('\n');
+      add_count(&table, size, &size->cover_counts[count]);
+    lab_table_end_row(&table);
     met += was_met(campaign, count);
   }
+  lab_table_end(&table);
   printf("\npassed: %s, %zu of %zu cover points hit\n",
          lab_count(total_cycles(campaign), "cycle").text, met, count);
 }
@@ -83,49 +76,44 @@ void lab_campaign_print_table(const lab_campaign *campaign, const sl_error *outc
          *sl_shape_size(&last->shape).text ? " at size " : "", sl_shape_size(&last->shape).text);
 }
 
-static json_t *text_or_null(const char *text) {
-  return *text ? lab_json_text(text) : json_null();
-}
-
-static json_t *size_as_json(const lab_size_result *size) {
-  json_t *cycles = json_object(), *situations = json_object();
-  for (size_t i = 0; i < size->stimulus_count; i++)
-    json_object_set_new(cycles, size->stimuli[i].name,
-                        json_integer((json_int_t)size->stimuli[i].cycles));
-  const char *const *names = sl_cover_point_names(size->shape.kind);
-  for (size_t i = 0; names[i]; i++)
-    json_object_set_new(situations, names[i], json_integer((json_int_t)size->cover_counts[i]));
-  return json_pack("{so so so}", "size", text_or_null(sl_shape_size(&size->shape).text), "cycles",
-                   cycles, "situations", situations);
+static const char *or_null(const char *text) {
+  return *text ? text : NULL;
 }
 
 static json_t *failure_as_json(const lab_campaign *campaign, const sl_error *outcome) {
-  if (outcome->status == SL_OK)
-    return json_null();
   const lab_size_result *last = end_of_sizes(campaign) - 1;
   const lab_failure_files *files = &campaign->files;
-  return json_pack("{so so ss so so so}", "message", lab_json_text(outcome->message), "size",
-                   text_or_null(sl_shape_size(&last->shape).text), "stimulus",
-                   last->stimuli[last->stimulus_count - 1].name, "replay",
-                   text_or_null(files->replay_path), "replay_cycles",
-                   *files->replay_path ? json_integer((json_int_t)files->cycles) : json_null(),
-                   "waveform", text_or_null(files->waves_path));
+  return LAB_OBJECT({"message", LAB_TEXT(outcome->message)},
+                    {"size", LAB_TEXT(or_null(sl_shape_size(&last->shape).text))},
+                    {"stimulus", LAB_TEXT(last->stimuli[last->stimulus_count - 1].name)},
+                    {"replay", LAB_TEXT(or_null(files->replay_path))},
+                    {"replay_cycles", LAB_COUNT(files->cycles), .is_missing = !*files->replay_path},
+                    {"waveform", LAB_TEXT(or_null(files->waves_path))});
 }
 
-bool lab_campaign_print_json(const lab_campaign *campaign, const sl_error *outcome,
-                             sl_error *error) {
-  json_t *sizes = json_array(), *missed = json_array();
-  for (const lab_size_result *size = campaign->sizes; size < end_of_sizes(campaign); size++)
-    json_array_append_new(sizes, size_as_json(size));
+void lab_campaign_print_json(const lab_campaign *campaign, const sl_error *outcome) {
   const char *const *names = sl_cover_point_names(kind_of(campaign));
+  lab_table sizes = {.format = LAB_JSON};
+  for (const lab_size_result *size = campaign->sizes; size < end_of_sizes(campaign); size++) {
+    json_t *cycles = json_object(), *hits = json_object();
+    for (size_t i = 0; i < size->stimulus_count; i++)
+      LAB_JSON_ADD(cycles, {size->stimuli[i].name, LAB_COUNT(size->stimuli[i].cycles)});
+    for (size_t i = 0; names[i]; i++)
+      LAB_JSON_ADD(hits, {names[i], LAB_COUNT(size->cover_counts[i])});
+    LAB_ROW(&sizes, {"size", LAB_TEXT(or_null(sl_shape_size(&size->shape).text))},
+            {"cycles", LAB_NESTED(cycles)}, {"situations", LAB_NESTED(hits)});
+  }
+  json_t *missed = json_array();
   for (size_t i = 0; names[i]; i++)
     if (!was_met(campaign, i))
       json_array_append_new(missed, json_string(names[i]));
-  json_t *report = json_pack(
-      "{si ss ss sI sb sI so so so so}", "format", 1, "block", campaign->block, "check",
-      campaign->subject.choice.mode == SL_COSIM_RTL ? "contract" : "twin", "seed",
-      (json_int_t)campaign->seed, "passed", outcome->status == SL_OK, "cycles",
-      (json_int_t)total_cycles(campaign), "sizes", sizes, "situations_missed", missed, "failure",
-      failure_as_json(campaign, outcome), "warnings", lab_json_warnings(&lab_warnings));
-  return lab_json_write(stdout, report, true, error);
+  bool passed = outcome->status == SL_OK;
+  LAB_PRINT_JSON(
+      {"block", LAB_TEXT(campaign->block)},
+      {"check", LAB_TEXT(campaign->subject.choice.mode == SL_COSIM_RTL ? "contract" : "twin")},
+      {"seed", LAB_COUNT(campaign->seed)}, {"passed", LAB_FLAG(passed)},
+      {"cycles", LAB_COUNT(total_cycles(campaign))}, {"sizes", LAB_NESTED(lab_table_end(&sizes))},
+      {"situations_missed", LAB_NESTED(missed)},
+      {"failure", LAB_NESTED(passed ? NULL : failure_as_json(campaign, outcome))},
+      LAB_WARNINGS_CELL);
 }

@@ -172,11 +172,8 @@ static bool verify(lab_arguments *arguments, sl_error *error) {
   lab_catch_signals();
   if (!run_campaign(&campaign, &options, is_one_role, error) && error->status != SL_CHECK_FAILED)
     return false;
-  sl_error outcome = *error;
-  if (options.format == LAB_JSON)
-    lab_campaign_print_json(&campaign, &outcome, error);
-  else
-    lab_campaign_print_table(&campaign, &outcome);
+  (options.format == LAB_JSON ? lab_campaign_print_json : lab_campaign_print_table)(&campaign,
+                                                                                    error);
   return error->status == SL_OK;
 }
 

@@ -39,7 +39,5 @@ lab_text lab_axis_label(const lab_axis *axis, unsigned tick) {
   unsigned prefix = 0;
   for (; value >= 999.5 && prefix < 4; prefix++)
     value /= 1000;
-  lab_text label;
-  snprintf(label.text, sizeof label.text, "%.3g%s", value, prefixes[prefix]);
-  return label;
+  return lab_text_of("%.3g%s", value, prefixes[prefix]);
 }
