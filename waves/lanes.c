@@ -1,17 +1,8 @@
 #include "waves/lanes.h"
 
-#include "tlm/queue.h"
 #include "waves/recorder.h"
 
 #include <stdio.h>
-
-typedef struct sl_lane {
-  sl_observer observer;
-  sl_waves *waves;
-  sl_queue *queue;
-  sl_signal *popped, *depth; // NULL if filtered out
-  struct sl_lane *next;
-} sl_lane;
 
 static bool touches(const sl_payload *payload, uint64_t first, uint64_t last) {
   uint64_t line = payload->virtual_address;
@@ -96,14 +87,6 @@ void sl_lanes_declare(sl_waves *waves, sl_sim *sim) {
                       .depth = depth,
                       .next = waves->lanes};
     waves->lanes = lane;
-  }
-}
-
-void sl_lanes_attach(sl_waves *waves) {
-  for (sl_lane *lane = waves->lanes; lane; lane = lane->next) {
-    sl_queue_observe(lane->queue, &lane->observer);
-    if (lane->depth)
-      sl_recorder_preset(lane->depth, &lane->queue->count);
   }
 }
 

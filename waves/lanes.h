@@ -6,5 +6,4 @@
 #include "waves/waves.h"
 
 void sl_lanes_declare(sl_waves *waves, sl_sim *sim);
-void sl_lanes_attach(sl_waves *waves);
 void sl_lanes_detach(sl_waves *waves);

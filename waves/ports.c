@@ -40,8 +40,7 @@ static bool is_as_before(const recorded_block *self, const void *pins) {
 }
 
 // Not inlined, so that outside the window a call is only passed on.
-__attribute__((noinline)) static bool evaluate_in_window(recorded_block *self, void *pins,
-                                                         sl_error *error) {
+SL_NOINLINE static bool evaluate_in_window(recorded_block *self, void *pins, sl_error *error) {
   sl_recorder_wake(self->waves);
   if (!is_as_before(self, pins)) // the inputs first, in case the block never returns
     record(self, pins, 0, self->input_count);

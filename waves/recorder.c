@@ -1,7 +1,5 @@
 #include "waves/recorder.h"
 
-#include "waves/lanes.h"
-
 #include <fnmatch.h>
 #include <string.h>
 
@@ -63,7 +61,11 @@ void sl_recorder_wake(sl_waves *waves) {
   if (waves->is_awake || waves->sim->now_ps < waves->from_ps)
     return;
   waves->is_awake = true;
-  sl_lanes_attach(waves);
+  for (sl_lane *lane = waves->lanes; lane; lane = lane->next) {
+    sl_queue_observe(lane->queue, &lane->observer);
+    if (lane->depth)
+      sl_recorder_preset(lane->depth, &lane->queue->count);
+  }
   if (!waves->is_armed)
     sl_dump_begin(&waves->dump, waves->from_ps);
 }

@@ -2,9 +2,19 @@
 // written.
 #pragma once
 
+#include "tlm/queue.h"
 #include "waves/history.h"
 #include "waves/waves.h"
 #include "waves/writer.h"
+
+// The monitor of one queue; see lanes.h.
+typedef struct sl_lane {
+  sl_observer observer;
+  sl_waves *waves;
+  sl_queue *queue;
+  sl_signal *popped, *depth; // NULL if filtered out
+  struct sl_lane *next;
+} sl_lane;
 
 struct sl_waves {
   sl_arena arena;
@@ -19,7 +29,7 @@ struct sl_waves {
   sl_sim *sim; // NULL until the start
   sl_signal *last_signal;
   sl_signal *kernel, *request, *failure; // the lanes of the scope "run"
-  struct sl_lane *lanes;
+  sl_lane *lanes;
 
   uint64_t from_ps, to_ps; // the window that is recorded; both 0 until the start
   bool is_awake;           // the time has reached `from_ps`

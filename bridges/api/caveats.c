@@ -34,9 +34,7 @@ void sl_warn_of_kernel(sl_caveats *caveats, const sl_config *config, const sl_ke
   caveats->unmodelled_instructions += kernel->counters.sm.unmodelled_instructions;
 }
 
-void sl_warn_of_run(const sl_caveats *caveats, sl_workload *workload, sl_warnings *warnings) {
-  if (workload)
-    sl_workload_warn(workload, warnings);
+void sl_warn_of_totals(const sl_caveats *caveats, sl_warnings *warnings) {
   if (caveats->unknown_instructions)
     sl_warn(warnings, SL_NOTE,
             "%" PRIu64 " instructions had unknown opcodes, and were timed as integer ones",

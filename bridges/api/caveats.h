@@ -17,5 +17,5 @@ typedef struct sl_caveats {
 void sl_warn_of_kernel(sl_caveats *caveats, const sl_config *config, const sl_kernel_result *kernel,
                        sl_warnings *warnings);
 
-// After the last kernel, or a failure. `workload` may be NULL.
-void sl_warn_of_run(const sl_caveats *caveats, sl_workload *workload, sl_warnings *warnings);
+// After the last kernel, or a failure.
+void sl_warn_of_totals(const sl_caveats *caveats, sl_warnings *warnings);

@@ -93,7 +93,7 @@ bool sl_api_update_notes(sectorlab_gpu *gpu) {
   while (ok && gpu->warnings_noted < gpu->warnings.count)
     ok = write_note(gpu, &gpu->warnings.items[gpu->warnings_noted++], &gpu->notes_length);
   sl_warnings totals = {0};
-  sl_warn_of_run(&gpu->simulation.caveats, NULL, &totals);
+  sl_warn_of_totals(&gpu->simulation.caveats, &totals);
   for (size_t i = 0, end = gpu->notes_length; ok && i < totals.count; i++)
     ok = write_note(gpu, &totals.items[i], &end);
   ok &= !totals.lost;

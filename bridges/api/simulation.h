@@ -18,12 +18,12 @@ typedef struct sl_simulation_options {
   const sl_config *config; // settled
   sl_warnings *warnings;   // gets all that bears on the results, but for those of the config
   bool fast, warm_caches, check_data; // as in sl_gpu_options
-  // With the caller's. The second reads the workload ahead, and the third writes the waveform.
-  // A process that goes on to fork can have only one.
+  // How many, counting the caller's. A second reads the workload ahead, and a third writes the
+  // waveform. A process that goes on to fork can have only one.
   unsigned threads;
 
   const sl_rtl_settings *rtl;
-  sl_rtl_options modules; // where they print and are cached; the watchdog is set here
+  sl_rtl_options modules; // where Verilog modules print; the simulation adds the watchdog
   size_t recording_bytes; // see sl_cosim_config
   const sl_wave_settings *waves;
   const sl_output_rules *output_rules;
@@ -40,7 +40,7 @@ typedef struct sl_simulation {
   sl_workload *workload;   // or NULL
   bool is_running;         // a kernel has begun, and has yet to finish
   sl_kernel_result kernel; // the last to finish; while one runs, only its `launch`
-  sl_caveats caveats;      // totals that grow with each kernel, so sl_warn_of_run is the caller's
+  sl_caveats caveats;      // the caller passes these to sl_warn_of_totals when it reports
 
   sl_simulation_options options;
   sl_block_waves recorder; // its `waves` is NULL without a waveform

@@ -68,7 +68,7 @@ const sl_kernel_result *lab_simulation_next(lab_simulation *simulation, sl_error
                  sl_simulation_step(core, SL_NEVER, error);
   lab_clear_status();
   if (!has_run)
-    sl_warn_of_run(&core->caveats, NULL, &lab_warnings);
+    sl_warn_of_totals(&core->caveats, &lab_warnings);
   return has_run ? &core->kernel : NULL;
 }
 
@@ -76,7 +76,7 @@ bool lab_simulation_close(lab_simulation *simulation, sl_error *error) {
   sl_simulation *core = &simulation->core;
   sl_failure_options failure = failure_options_of(simulation);
   sl_error later;
-  sl_warn_of_run(&core->caveats, NULL, &lab_warnings);
+  sl_warn_of_totals(&core->caveats, &lab_warnings);
   if (!sl_simulation_close_waves(core, error, &later))
     lab_keep_first_error(error, &later);
   if (core->gpu)

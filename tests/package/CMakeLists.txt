@@ -1,7 +1,7 @@
 # Tells the linter how to read the files that only the tests below build.
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/examples/*/*.c
                                      ${PROJECT_SOURCE_DIR}/docs/examples/*/*.cpp)
-add_library(sl_linted OBJECT EXCLUDE_FROM_ALL ${examples} frozen.c
+add_library(sl_linted OBJECT EXCLUDE_FROM_ALL ${examples} frozen.c start_with_key.c
   ${PROJECT_SOURCE_DIR}/waves/without_libfst.c)
 sl_own_code(sl_linted)
 target_link_libraries(sl_linted PRIVATE sl_shared sl_systemc)

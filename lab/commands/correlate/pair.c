@@ -273,7 +273,7 @@ static void run_launches(sl_arena *arena, lab_pair *pair, lab_simulation *simula
     sums[pair->entry_of[i]].launches++;
   }
   // The loop may have stopped before the workload's end, where the simulation would have warned.
-  sl_warn_of_run(&simulation->core.caveats, NULL, &lab_warnings);
+  sl_warn_of_totals(&simulation->core.caveats, &lab_warnings);
   sl_warnings own = lab_warnings;
   lab_warnings = earlier;
   for (size_t i = 0; i < own.count && !pair->left_out; i++)

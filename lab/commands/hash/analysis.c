@@ -221,7 +221,8 @@ bool lab_analyze_workload(lab_analysis *analysis, sl_workload *workload, sl_erro
          command.kind != SL_COMMAND_END)
     ok = command.kind != SL_COMMAND_LAUNCH || add_kernel(&self, workload, &command.launch, error);
   lab_clear_status();
-  sl_warn_of_run(&self.caveats, workload, &lab_warnings);
+  sl_workload_warn(workload, &lab_warnings);
+  sl_warn_of_totals(&self.caveats, &lab_warnings);
   sl_index_free(&self.lines);
   sl_thread_block_free(&self.block);
   return ok;
