@@ -4,7 +4,7 @@ function(sl_systemc_test target source)
   add_executable(${target} ${source})
   sl_own_code(${target})
   set_target_properties(${target} PROPERTIES
-    CXX_STANDARD 17 RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+    CXX_STANDARD 17 CXX_EXTENSIONS OFF RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_compile_options(${target} PRIVATE -O0 -g0)
   target_link_libraries(${target} PRIVATE sl_systemc sl_api PkgConfig::SYSTEMC)
 endfunction()

@@ -57,13 +57,13 @@ private:
   void run_alone() {
     EXPECT(!sectorlab_open_workload(alone_, input_.c_str(), nullptr));
     for (const Json &kernel : expected_["kernels"].items()) {
-      sc_time start = sc_time_stamp();
+      double start_seconds = sc_time_stamp().to_seconds();
       const char *name = alone_target_.run_kernel();
       EXPECT(name && name == kernel["name"].text());
       std::string differing = differing_counters(kernel, alone_);
       expect(differing.empty(), "the command has the same" + differing);
       if (is_timed_) { // with the pause between kernels, which is 512 cycles at 500 MHz here
-        double seconds = (sc_time_stamp() - start).to_seconds();
+        double seconds = sc_time_stamp().to_seconds() - start_seconds;
         double duration = kernel["ncu"]["gpu__time_duration.sum"].number() * 1e-9;
         EXPECT(seconds > 0.99 * duration && seconds < duration + 1.1e-6);
       }
@@ -100,9 +100,9 @@ private:
   void use_socket() {
     for (uint32_t i = 0; i < 20; i++) {
       uint32_t written = i * 77, found = 0;
-      transport(tlm::TLM_READ_COMMAND, 4096 * i + 128, found);
-      transport(tlm::TLM_WRITE_COMMAND, 4096 * i, written);
-      transport(tlm::TLM_READ_COMMAND, 4096 * i, found);
+      transport(tlm::TLM_READ_COMMAND, 4096UL * i + 128, found);
+      transport(tlm::TLM_WRITE_COMMAND, 4096UL * i, written);
+      transport(tlm::TLM_READ_COMMAND, 4096UL * i, found);
       EXPECT(found == written);
     }
     threads_ended_++;
