@@ -264,10 +264,10 @@ static bool choose_launch(sl_ncu_export *file, sl_ncu_launch *best, sl_warnings 
   return sl_ncu_load(file, best, error);
 }
 
-bool sl_config_like_export(sl_config *config, const char *path, sl_warnings *warnings,
-                           sl_error *error) {
+bool sl_config_like_export(sl_config *config, const char *path, sl_decimal_mark mark,
+                           sl_warnings *warnings, sl_error *error) {
   sl_ncu_export file;
-  if (!sl_ncu_open(&file, path, SL_DECIMAL_FROM_FILE, error))
+  if (!sl_ncu_open(&file, path, mark, error))
     return false;
   sl_warnings_add_all(warnings, &file.warnings);
   sl_ncu_launch launch;

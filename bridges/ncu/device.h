@@ -15,5 +15,5 @@ bool sl_config_like_launch(sl_config *config, const sl_ncu_launch *launch, const
                            sl_warnings *warnings, sl_error *error);
 
 // Takes the first device in the export, and of its launches the one with the highest SM clock.
-bool sl_config_like_export(sl_config *config, const char *path, sl_warnings *warnings,
-                           sl_error *error);
+bool sl_config_like_export(sl_config *config, const char *path, sl_decimal_mark mark,
+                           sl_warnings *warnings, sl_error *error);

@@ -29,11 +29,29 @@ static bool take_cache_control(void *target, const char *value, sl_error *error)
   return known;
 }
 
+bool lab_take_decimal(void *mark, const char *value, sl_error *error) {
+  unsigned index = 0;
+  bool known = sl_take_choice(value, (const char *const[]){"point", "comma", NULL}, &index, error);
+  *(sl_decimal_mark *)mark = index ? SL_DECIMAL_COMMA : SL_DECIMAL_POINT;
+  return known;
+}
+
+const lab_option lab_decimal_options[] = {
+    {"--decimal", "point|comma", "the decimal mark, if an export leaves it open", lab_take_decimal,
+     0},
+    {0},
+};
+
+static bool take_mark(void *target, const char *value, sl_error *error) {
+  return lab_take_decimal(&((lab_model_options *)target)->mark, value, error);
+}
+
 const lab_option lab_gpu_options[] = {
     {"--gpu", "NAME", "a preset from `sectorlab gpus` (default: " LAB_DEFAULT_GPU ")", NULL,
      offsetof(lab_model_options, gpu)},
     {"--gpu-like", "EXPORT", "the GPU that an ncu export was measured on", NULL,
      offsetof(lab_model_options, like_path)},
+    {"--decimal", "point|comma", "the decimal mark, if an export leaves it open", take_mark, 0},
     {"--config", "FILE", "a config of ours, or a gpgpusim.config", NULL,
      offsetof(lab_model_options, config_path)},
     {"--set", "KEY=VALUE", "change one key; `sectorlab gpus NAME` lists them", take_setting, 0},
@@ -72,7 +90,7 @@ static bool read_gpu(lab_model *model, const lab_model_options *options, sl_erro
     return sl_config_like_launch(config, options->like_launch, options->like_path, &lab_warnings,
                                  error);
   if (options->like_path)
-    return sl_config_like_export(config, options->like_path, &lab_warnings, error);
+    return sl_config_like_export(config, options->like_path, options->mark, &lab_warnings, error);
   if (options->config_path)
     return sl_config_from_file(config, &model->notes, options->config_path, error);
   return sl_config_from_preset(config, options->gpu ? options->gpu : LAB_DEFAULT_GPU, error);

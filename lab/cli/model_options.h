@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bridges/accelsim/config.h"
+#include "bridges/ncu/export.h"
 #include "lab/cli/arguments.h"
 
 #define LAB_DEFAULT_GPU "rtx3060m"
@@ -16,8 +17,9 @@ typedef enum lab_cache_control {
 
 typedef struct lab_model_options {
   const char *gpu, *config_path, *like_path;
-  const struct sl_ncu_launch *like_launch; // of the export at like_path, if that is read already
-  const char *settings[LAB_MAX_SETTINGS];  // each KEY=VALUE
+  sl_decimal_mark mark;                   // of an export
+  const sl_ncu_launch *like_launch;       // of the export at like_path, if that is read already
+  const char *settings[LAB_MAX_SETTINGS]; // each KEY=VALUE
   size_t setting_count;
   bool fast, check_data;
   lab_cache_control cache_control;
@@ -26,6 +28,10 @@ typedef struct lab_model_options {
 // --gpu, --gpu-like, --config and --set; and --mode, --cache-control and --check-data. The target
 // of both is a zeroed lab_model_options.
 extern const lab_option lab_gpu_options[], lab_mode_options[];
+
+// --decimal alone, for a command without a GPU. Its target is a zeroed sl_decimal_mark.
+extern const lab_option lab_decimal_options[];
+bool lab_take_decimal(void *mark, const char *value, sl_error *error);
 
 static inline bool lab_options_name_a_gpu(const lab_model_options *options) {
   return options->gpu || options->config_path || options->like_path;

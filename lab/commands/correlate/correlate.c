@@ -19,7 +19,6 @@ typedef struct correlate_options {
   size_t export_count;
   placed_define defines[4 * MAX_PAIRS];
   size_t define_count;
-  sl_decimal_mark mark;
   unsigned threads;
   bool partial;
   lab_defines aliases;
@@ -88,7 +87,7 @@ static bool prepare_pair(const correlate_options *options, lab_comparison *compa
         !lab_define(&pair->defines, define->text, error))
       return sl_fail(error, error->status, "-D: %s", error->message);
   }
-  return lab_pair_match(comparison, pair, options->mark, &options->aliases, error) &&
+  return lab_pair_match(comparison, pair, options->model.mark, &options->aliases, error) &&
          lab_pair_choose_gpu(pair, &options->model, error);
 }
 
@@ -129,7 +128,6 @@ static void report(const correlate_options *options, lab_comparison *comparison,
 static bool correlate(lab_arguments *arguments, sl_error *error) {
   correlate_options options = {.arguments = arguments};
   const lab_option_group groups[] = {{"Workload and export", pair_options, &options},
-                                     {"Workload and export", lab_decimal_options, &options.mark},
                                      {"Workload and export", lab_thread_options, &options.threads},
                                      {"GPU", lab_gpu_options, &options.model},
                                      {"Model", lab_mode_options, &options.model},

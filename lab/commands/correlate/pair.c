@@ -12,18 +12,6 @@
 
 enum { MAX_LISTED = 12 }; // kinds of launch for each side, in a message
 
-static bool take_decimal(void *mark, const char *value, sl_error *error) {
-  unsigned index = 0;
-  bool known = sl_take_choice(value, (const char *const[]){"point", "comma", NULL}, &index, error);
-  *(sl_decimal_mark *)mark = index ? SL_DECIMAL_COMMA : SL_DECIMAL_POINT;
-  return known;
-}
-
-const lab_option lab_decimal_options[] = {
-    {"--decimal", "point|comma", "the decimal mark, if an export leaves it open", take_decimal, 0},
-    {0},
-};
-
 static bool read_export(lab_pair *pair, sl_decimal_mark mark, sl_arena *arena, sl_error *error) {
   sl_ncu_export export;
   if (!sl_ncu_read(&export, pair->export_path, mark, error))

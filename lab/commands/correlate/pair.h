@@ -4,9 +4,6 @@
 #include "lab/cli/simulation.h"
 #include "lab/commands/correlate/comparison.h"
 
-// --decimal, whose target is a zeroed sl_decimal_mark.
-extern const lab_option lab_decimal_options[];
-
 // Needs the pair's paths and defines. An alias renames one of the workload's functions.
 // Fails, with the launches of both sides, if none match.
 bool lab_pair_match(lab_comparison *comparison, lab_pair *pair, sl_decimal_mark mark,

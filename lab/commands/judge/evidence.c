@@ -111,7 +111,8 @@ static const char *mistake_in(const lab_study *study, const lab_section *section
     return "needs `source = ...`, to say where its range is from";
   if (strchr(metric->value, ','))
     return "has one range, so it can have only one metric";
-  if (lab_section_find(section, "decimal") || lab_section_find(section, "alias"))
+  if ((lab_section_find(section, "decimal") && !lab_section_find(section, "gpu_like")) ||
+      lab_section_find(section, "alias"))
     return "has `decimal` or `alias`, which are for `ncu = FILE`";
   return NULL;
 }

@@ -79,6 +79,7 @@ static bool choose_gpu(lab_study *study, lab_comparison *comparison, lab_pair *p
   lab_model_options options = {.gpu = setup->gpu,
                                .config_path = setup->config_path,
                                .like_path = setup->like_path,
+                               .mark = setup->mark,
                                .cache_control = setup->cache_control};
   for (size_t i = 0; i < setup->settings.count; i++)
     options.settings[options.setting_count++] = sl_arena_format(
@@ -109,27 +110,14 @@ static bool choose_gpu(lab_study *study, lab_comparison *comparison, lab_pair *p
   return true;
 }
 
-static bool read_options(const lab_study *study, const lab_section *section, sl_decimal_mark *mark,
-                         lab_defines *aliases, sl_error *error) {
-  const lab_entry *decimal = lab_section_find(section, "decimal");
-  const lab_entry *alias = lab_section_find(section, "alias");
-  unsigned index = 0;
-  if (decimal &&
-      !sl_take_choice(decimal->value, (const char *const[]){"point", "comma", NULL}, &index, error))
-    return lab_study_blame(study, decimal->line, error);
-  *mark = !decimal ? SL_DECIMAL_FROM_FILE : index ? SL_DECIMAL_COMMA : SL_DECIMAL_POINT;
-  return !alias || lab_define(aliases, alias->value, error) ||
-         lab_study_blame(study, alias->line, error);
-}
-
 bool lab_export_read(lab_study *study, const lab_section *section, uint64_t launch,
                      lab_setup *setup, lab_observation *observations, size_t count,
                      sl_error *error) {
   const lab_entry *ncu = lab_section_find(section, "ncu");
-  sl_decimal_mark mark = SL_DECIMAL_FROM_FILE;
+  const lab_entry *alias = lab_section_find(section, "alias");
   lab_defines aliases = {0};
-  if (!read_options(study, section, &mark, &aliases, error))
-    return false;
+  if (alias && !lab_define(&aliases, alias->value, error))
+    return lab_study_blame(study, alias->line, error);
   lab_pair *pair = sl_arena_alloc(&study->arena, 1, sizeof *pair);
   if (!pair)
     return sl_fail_memory(error);
@@ -138,7 +126,7 @@ bool lab_export_read(lab_study *study, const lab_section *section, uint64_t laun
   lab_comparison comparison = {.pairs = pair, .pair_count = 1};
   totals sum = {0};
   bool ok = lab_setup_defines(setup, &pair->defines, error) &&
-            lab_pair_match(&comparison, pair, mark, &aliases, error) &&
+            lab_pair_match(&comparison, pair, setup->mark, &aliases, error) &&
             choose_gpu(study, &comparison, pair, setup, error) &&
             sum_launches(pair, launch, &sum, &study->arena, error);
   for (size_t i = 0; ok && i < count; i++)

@@ -23,7 +23,7 @@ static const struct {
     {"range", EVIDENCE},
     {"tolerance", EVIDENCE},
     {"ncu", EVIDENCE},
-    {"decimal", EVIDENCE},
+    {"decimal", HEAD | EVIDENCE},
     {"alias", EVIDENCE},
     {"rtl.", HYPOTHESIS},
     {"rtl_top.", HYPOTHESIS},

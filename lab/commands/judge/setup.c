@@ -6,6 +6,7 @@
 // Each config is read once. It stays unsettled, so that a run settles it as `sectorlab run` would.
 typedef struct lab_loaded_model {
   const char *gpu, *config_path, *like_path;
+  sl_decimal_mark mark;
   lab_cache_control cache_control;
   lab_model model;
   struct lab_loaded_model *next;
@@ -52,18 +53,19 @@ bool lab_setup_load(lab_study *study, lab_setup *setup, sl_error *error) {
   while (loaded && !(same_text(loaded->gpu, setup->gpu) &&
                      same_text(loaded->config_path, setup->config_path) &&
                      same_text(loaded->like_path, setup->like_path) &&
-                     loaded->cache_control == setup->cache_control))
+                     loaded->mark == setup->mark && loaded->cache_control == setup->cache_control))
     loaded = loaded->next;
   if (!loaded) {
     lab_model_options options = {.gpu = setup->gpu,
                                  .config_path = setup->config_path,
                                  .like_path = setup->like_path,
+                                 .mark = setup->mark,
                                  .cache_control = setup->cache_control};
     loaded = sl_arena_alloc(&study->arena, 1, sizeof *loaded);
     if (!loaded)
       return sl_fail_memory(error);
-    *loaded = (lab_loaded_model){setup->gpu, setup->config_path, setup->like_path,
-                                 setup->cache_control, .next = study->models};
+    *loaded = (lab_loaded_model){setup->gpu,  setup->config_path,   setup->like_path,
+                                 setup->mark, setup->cache_control, .next = study->models};
     if (!lab_model_read(&loaded->model, &options, error))
       return false;
     sl_config settled = loaded->model.config;
@@ -82,6 +84,9 @@ static bool read_gpu(lab_study *study, const lab_section *section, lab_setup *se
   const lab_entry *config = lab_section_find(section, "config");
   const lab_entry *like = lab_section_find(section, "gpu_like");
   const lab_entry *caches = lab_section_find(section, "cache_control");
+  const lab_entry *decimal = lab_section_find(section, "decimal");
+  if (decimal && !lab_take_decimal(&setup->mark, decimal->value, error))
+    return lab_study_blame(study, decimal->line, error);
   if (gpu && config)
     return sl_fail_at(error, study->text.name, sl_max(gpu->line, config->line),
                       "give gpu or config, not both");
@@ -126,6 +131,7 @@ bool lab_study_setup(lab_study *study, const lab_model_options *options, lab_set
     setup->gpu = options->gpu;
     setup->config_path = options->config_path;
     setup->like_path = options->like_path;
+    setup->mark = options->mark;
   }
   for (size_t i = 0; i < options->setting_count; i++) {
     char key[128];

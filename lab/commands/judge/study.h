@@ -38,6 +38,7 @@ typedef struct lab_setup {
   size_t define_count;
   bool partial;                              // a trace may be cut
   const char *gpu, *config_path, *like_path; // one of them
+  sl_decimal_mark mark;                      // of an export
   lab_cache_control cache_control;
   lab_settings settings;
   const lab_model *model; // the settings have yet to be applied to it

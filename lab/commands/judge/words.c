@@ -52,6 +52,9 @@ const char *lab_run_words(sl_arena *arena, const lab_setup *setup,
   line = setup->gpu         ? add_option(arena, line, "--gpu", setup->gpu)
          : setup->like_path ? add_option(arena, line, "--gpu-like", setup->like_path)
                             : add_option(arena, line, "--config", setup->config_path);
+  if (setup->like_path && setup->mark != SL_DECIMAL_FROM_FILE)
+    line =
+        add_option(arena, line, "--decimal", setup->mark == SL_DECIMAL_POINT ? "point" : "comma");
   if (setup->cache_control != LAB_CACHES_BY_CONFIG)
     line = add_option(arena, line, "--cache-control",
                       setup->cache_control == LAB_CACHES_WARM ? "none" : "all");

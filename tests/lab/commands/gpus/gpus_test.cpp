@@ -224,6 +224,13 @@ TEST_F(GpuLike, RefusesWhatItCannotUse) {
   EXPECT_THAT(refusal({}, {"--gpu", "t4"}), HasSubstr("not both"));
 }
 
+TEST_F(GpuLike, AnAmbiguousDecimalMarkIsAskedFor) {
+  string text = read_file(exported(A100, {{{SM_HZ, "\"1,100\""}}}));
+  string path = scratch.write("export.csv", text.replace(text.find(",hz"), 3, ",Ghz"));
+  EXPECT_THAT(sectorlab({"gpus", "--like", path}).err, HasSubstr("--decimal comma"));
+  EXPECT_EQ(Keys({"--like", path, "--decimal", "comma"})["clock.sm_mhz"], 1100);
+}
+
 TEST_F(GpuLike, TheExportIsAnInputOfASweep) {
   string path = exported(A100), before = read_file(path);
   Words sweep = {"sweep", kernel,   "--gpu-like",   path, "--mode",
