@@ -99,10 +99,6 @@ static inline unsigned sl_route_pop(sl_payload *response) {
   return response->route[--response->route_length];
 }
 
-static inline unsigned sl_route_top(const sl_payload *response) {
-  return response->route[response->route_length - 1];
-}
-
 const char *sl_op_name(sl_op op);
 
 // Writes a short line such as "store 0x7f00a080 0011 sm3 w7": the digits are sectors 0 to 3.

@@ -16,7 +16,15 @@
 
 enum { SL_MAX_CLOCKS = 4, SL_WHEEL_CYCLES = 512 };
 
-typedef enum sl_phase { SL_EVALUATE, SL_BY_PRIORITY, SL_COMMIT, SL_PHASES } sl_phase;
+// The phases of a cycle, in order. The first and the fourth are for mailboxes.
+typedef enum sl_phase {
+  SL_RECEIVE,
+  SL_EVALUATE,
+  SL_BY_PRIORITY,
+  SL_COLLECT,
+  SL_COMMIT,
+  SL_PHASES
+} sl_phase;
 
 typedef struct sl_sim sl_sim;
 typedef struct sl_process_group sl_process_group;
@@ -75,6 +83,7 @@ typedef struct sl_alarm {
   uint64_t at_ps;
 } sl_alarm;
 
+// One partition of a model, or all of it; see partitions.h.
 struct sl_sim {
   uint64_t now_ps;
   uint64_t turn_ends_ps; // until then the clock that runs need not look at the others
@@ -87,6 +96,9 @@ struct sl_sim {
   sl_process *processes, *last_process;
   struct sl_queue *queues, *last_queue;
   struct sl_socket *targets, *last_target; // those that are bound
+  struct sl_mailbox *mailboxes;
+  uint64_t first_mail_ps; // when the first message that it has sent in this quantum is due
+  bool has_new_mail;      // that it has yet to collect
   sl_alarm alarm;
 };
 

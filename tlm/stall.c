@@ -8,10 +8,10 @@ static uint32_t age_of(const sl_payload *payload, uint64_t cycle) {
   return (uint32_t)cycle - payload->born_cycle;
 }
 
-static const sl_payload *oldest_payload(const sl_pool *pool, uint64_t cycle) {
+static const sl_payload *oldest_payload(const sl_pool *pool, uint64_t cycle,
+                                        const sl_payload *oldest) {
   for (sl_payload *payload = pool->free; payload; payload = payload->next.payload)
     payload->id = 0; // to tell it from those in use
-  const sl_payload *oldest = NULL;
   for (const sl_pool_chunk *chunk = pool->chunks; chunk; chunk = chunk->next)
     for (const sl_payload *payload = chunk->payloads; payload < chunk->payloads + chunk->used;
          payload++)
@@ -55,8 +55,10 @@ static void describe_chain(const sl_sim *sim, const sl_queue *queue, sl_error *e
   sl_error_append(error, "\n  %s takes nothing more", queue->consumer->name);
 }
 
-void sl_describe_stall(const sl_sim *sim, uint64_t cycle, sl_error *error) {
-  const sl_payload *oldest = oldest_payload(&sim->pool, cycle);
+void sl_describe_stall(const sl_partitions *partitions, uint64_t cycle, sl_error *error) {
+  const sl_payload *oldest = NULL;
+  for (size_t i = 0; i < partitions->count; i++)
+    oldest = oldest_payload(&partitions->all[i]->pool, cycle, oldest);
   if (!oldest)
     return;
   char text[SL_PAYLOAD_TEXT_BYTES];
@@ -65,9 +67,11 @@ void sl_describe_stall(const sl_sim *sim, uint64_t cycle, sl_error *error) {
                   "\n  oldest transaction: %s, id %" PRIu64 ", pc 0x%" PRIx32
                   ", issued in cycle %" PRIu64,
                   text, oldest->id, oldest->pc, cycle - age_of(oldest, cycle));
-  const sl_queue *queue = queue_holding(sim, oldest->id);
+  const sl_queue *queue = NULL;
+  for (size_t i = partitions->count; i-- && !queue;)
+    queue = queue_holding(partitions->all[i], oldest->id);
   if (!queue)
     return;
   sl_error_append(error, ", in %s", queue->name);
-  describe_chain(sim, queue, error);
+  describe_chain(queue->consumer->clock->sim, queue, error);
 }

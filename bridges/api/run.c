@@ -9,8 +9,7 @@
 uint64_t sectorlab_next_ps(const sectorlab_gpu *gpu) {
   if (gpu && gpu->stage == SL_API_CALLING_BACK)
     return gpu->callback_ps;
-  return gpu && gpu->stage == SL_API_STARTED ? sl_sim_next_ps(sl_gpu_sim(gpu->model))
-                                             : SECTORLAB_NEVER;
+  return gpu && gpu->stage == SL_API_STARTED ? sl_gpu_next_ps(gpu->model) : SECTORLAB_NEVER;
 }
 
 // Runs the kernel that has begun, if there is one, through `until_ps` or to its end.
@@ -37,13 +36,8 @@ sectorlab_status sectorlab_advance(sectorlab_gpu *gpu, uint64_t until_ps) {
   if (status || (status = check_time(gpu, __func__, until_ps)))
     return status;
   sl_error error;
-  if (!step(gpu, until_ps, &error))
-    return sl_api_simulated(gpu, false, &error);
-  sl_sim *sim = sl_gpu_sim(gpu->model);
-  bool ok = sl_sim_run(sim, until_ps);
-  if (ok)
-    sl_sim_skip_to(sim, until_ps);
-  return sl_api_simulated(gpu, ok, &sim->error);
+  return sl_api_simulated(
+      gpu, step(gpu, until_ps, &error) && sl_gpu_run_until(gpu->model, until_ps, &error), &error);
 }
 
 sectorlab_status sectorlab_step_kernel(sectorlab_gpu *gpu, uint64_t until_ps, int *is_running) {

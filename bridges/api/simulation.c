@@ -78,11 +78,16 @@ static bool check_roles(const sl_simulation *simulation, const sl_cosim_config *
   return true;
 }
 
-static sl_gpu_options gpu_options_of(sl_simulation *simulation) {
+static sl_gpu_options gpu_options_of(sl_simulation *simulation, const sl_cosim_config *cosim) {
   const sl_simulation_options *options = &simulation->options;
+  // A waveform, and the first failure of a Verilog block, need all edges in the order of time.
+  bool is_monitored = options->is_monitored || simulation->recorder.waves;
+  for (sl_block_role role = 0; role < SL_ROLES; role++)
+    is_monitored |= cosim->roles[role].mode != SL_COSIM_C;
   return (sl_gpu_options){.fast = options->fast,
                           .warm_caches = options->warm_caches,
                           .check_data = options->check_data,
+                          .workers = is_monitored ? NULL : simulation->workers,
                           .factory = &simulation->factory,
                           .outside = options->outside,
                           .progress = on_progress,
@@ -100,7 +105,9 @@ bool sl_simulation_open(sl_simulation *simulation, const sl_simulation_options *
       (options->waves && !open_waves(simulation, &cosim, error)) ||
       !(simulation->cosim = sl_cosim_create(&cosim, error)))
     return false;
-  sl_gpu_options gpu = gpu_options_of(simulation);
+  if (!(simulation->workers = sl_workers_create(options->threads ? options->threads : 1)))
+    return sl_fail_memory(error);
+  sl_gpu_options gpu = gpu_options_of(simulation, &cosim);
   simulation->gpu = sl_gpu_create(options->config, &gpu, error);
   sl_waves *waves = simulation->recorder.waves;
   return simulation->gpu && sl_block_waves_check(&simulation->recorder, error) &&
@@ -111,8 +118,9 @@ bool sl_simulation_open(sl_simulation *simulation, const sl_simulation_options *
 void sl_simulation_set_workload(sl_simulation *simulation, sl_workload *workload) {
   const sl_simulation_options *options = &simulation->options;
   sl_workload_destroy(simulation->workload);
-  simulation->workload =
-      workload && options->threads > 1 ? sl_read_ahead(workload, options->should_stop) : workload;
+  simulation->workload = workload && simulation->workers
+                             ? sl_read_ahead(workload, simulation->workers, options->should_stop)
+                             : workload;
 }
 
 bool sl_simulation_begin(sl_simulation *simulation, sl_error *error) {
@@ -163,5 +171,6 @@ void sl_simulation_close(sl_simulation *simulation) {
   sl_gpu_destroy(simulation->gpu);
   sl_cosim_destroy(simulation->cosim);
   sl_workload_destroy(simulation->workload);
+  sl_workers_destroy(simulation->workers);
   *simulation = (sl_simulation){0};
 }

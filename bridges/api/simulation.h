@@ -21,6 +21,7 @@ typedef struct sl_simulation_options {
   // How many, counting the caller's. A second reads the workload ahead, and a third writes the
   // waveform. A process that goes on to fork can have only one.
   unsigned threads;
+  bool is_monitored; // the caller will observe the queues, so the GPU has to be one partition
 
   const sl_rtl_settings *rtl;
   sl_rtl_options modules; // where Verilog modules print; the simulation adds the watchdog
@@ -44,6 +45,7 @@ typedef struct sl_simulation {
 
   sl_simulation_options options;
   sl_block_waves recorder; // its `waves` is NULL without a waveform
+  struct sl_workers *workers;
   sl_watchdog watchdog;
   sl_rtl_source sources[SL_ROLES];
   sl_block_factory factory;

@@ -60,14 +60,15 @@ static bool flush(void *context, bool below_l2, sl_error *error) {
 }
 
 bool sl_splice_prepare(sectorlab_gpu *gpu, const sl_config *config, sl_error *error) {
+  gpu->outside = (sl_outside){.context = gpu, .splice = splice, .flush = flush};
   for (const sectorlab_port *port = gpu->ports; port; port = port->next) {
+    gpu->outside.splices_l2 |= port->kind == SL_LINK_L2;
     bool of_sm = port->kind <= SL_LINK_CROSSBAR;
     uint32_t count = of_sm ? config->sm.count : config->slices;
     if (port->number >= count)
       return sl_fail(error, SL_BAD_INPUT, "there is no link %s, as %s is %u", port->link,
                      of_sm ? "sm.count" : "l2.slices", count);
   }
-  gpu->outside = (sl_outside){gpu, splice, flush};
   return true;
 }
 

@@ -30,14 +30,14 @@ static bool take_threads(void *target, const char *value, sl_error *error) {
 }
 
 const lab_option lab_thread_options[] = {
-    {"--threads", "N", "use at most N threads (default: up to 3); the results are the same",
+    {"--threads", "N", "use at most N threads (default: one a core); the results are the same",
      take_threads, 0},
     {0},
 };
 
 // The waveform's writer is the third. By default it may share a core with the reader.
 unsigned lab_thread_count(unsigned option) {
-  return option ? option : lab_core_count() > 1 ? 3 : 1;
+  return option ? option : (unsigned)lab_core_count();
 }
 
 static bool note_input(void *context, const char *path, sl_error *error) {

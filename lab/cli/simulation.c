@@ -46,6 +46,7 @@ bool lab_simulation_open(lab_simulation *simulation, sl_workload *workload, sl_e
                                    .warm_caches = model->warm_caches,
                                    .check_data = model->check_data,
                                    .threads = simulation->threads,
+                                   .is_monitored = simulation->is_monitored,
                                    .rtl = simulation->rtl,
                                    .modules = lab_rtl_reporting,
                                    .recording_bytes =

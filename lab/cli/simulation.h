@@ -20,6 +20,7 @@ typedef struct lab_simulation {
   const sl_rtl_settings *rtl;
   const sl_wave_settings *waves;
   unsigned threads;  // see sl_simulation_options
+  bool is_monitored; // likewise
   bool hides_status; // the caller has a status line of its own
 
   sl_simulation core;

@@ -107,7 +107,7 @@ static void retire(sl_dram_channel *channel, uint32_t bank, bool writes, uint64_
   request->next = channel->free;
   channel->free = request;
   find_hit(channel, bank, writes, link);
-  if (channel->closes_row(channel, bank, writes))
+  if (channel->closes_row(channel, bank))
     sl_dram_close_row(channel, bank, clock);
 }
 

@@ -42,8 +42,8 @@ typedef struct sl_dram_scheduler {
   uint64_t (*decide)(sl_dram_channel *channel, uint64_t now);
 } sl_dram_scheduler;
 
-// Whether to close the bank's row, now that a request in that direction has been served from it.
-typedef bool sl_row_policy(const sl_dram_channel *channel, uint32_t bank, bool writes);
+// Whether to close the bank's row, now that a request has been served from it.
+typedef bool sl_row_policy(const sl_dram_channel *channel, uint32_t bank);
 
 #define SL_DECLARE_SCHEDULER(name, word) extern const sl_dram_scheduler sl_##name##_scheduler;
 #define SL_DECLARE_ROW_POLICY(name, word) sl_row_policy sl_##name##_rows;

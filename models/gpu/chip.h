@@ -4,13 +4,13 @@
 
 #include "models/blocks/hash/maps/map.h"
 #include "models/gpu/counters.h"
-#include "tlm/socket.h"
+#include "tlm/partitions.h"
 
 typedef struct sl_chip {
   sl_config config;
   bool fast;         // blocking transport in place of queues
   bool carries_data; // payloads, caches and memory hold bytes
-  sl_sim sim;
+  sl_sim sim;        // the last partition, or the only one; its arena holds the stages
   sl_map maps[SL_MAP_ROLES];
   sl_instance_counters *counters;  // of the current kernel
   const sl_block_factory *factory; // or NULL

@@ -20,6 +20,10 @@ typedef struct sl_gpu_options {
   bool warm_caches; // L2 and the TLBs keep their contents between kernels; L1 never does
   bool check_data;
   bool reversed; // see sl_sim_options
+  // With workers, even of one thread, the GPU may run in partitions, with the same results.
+  // Without, it is one sl_sim that takes its edges in order, as a monitor of its queues or blocks
+  // needs.
+  struct sl_workers *workers;
   const sl_block_factory *factory;
   const sl_dram_log *dram_log;
   const struct sl_outside *outside; // see outside.h
@@ -60,7 +64,13 @@ bool sl_gpu_finish_kernel(sl_gpu *gpu, sl_kernel_result *result, sl_error *error
 bool sl_gpu_run_kernel(sl_gpu *gpu, sl_workload *workload, sl_kernel_result *result, bool *found,
                        sl_error *error);
 
-// For onlookers: the queues and the time.
+// When something is next due, or SL_NEVER.
+uint64_t sl_gpu_next_ps(const sl_gpu *gpu);
+
+// Runs what is due up to and including `until_ps`, and makes that the present.
+bool sl_gpu_run_until(sl_gpu *gpu, uint64_t until_ps, sl_error *error);
+
+// It has the present time and takes a failure. Without workers it also has all queues.
 sl_sim *sl_gpu_sim(sl_gpu *gpu);
 const sl_clock *sl_gpu_sm_clock(const sl_gpu *gpu);
 

@@ -19,7 +19,7 @@ static bool flush_outside(const sl_gpu *gpu, bool below_l2, sl_error *error) {
 static bool flush(sl_gpu *gpu, unsigned parts, sl_error *error) {
   if (!flush_outside(gpu, false, error))
     return false;
-  sl_sim_flush(&gpu->chip.sim, &(sl_flush){.parts = parts});
+  sl_partitions_flush(&gpu->partitions, &(sl_flush){.parts = parts});
   return sl_gpu_still_runs(gpu, error) && flush_outside(gpu, true, error);
 }
 
@@ -71,7 +71,7 @@ bool sl_gpu_obey(sl_gpu *gpu, const sl_command *command, sl_error *error) {
   if (is_copy && config->memory.copy == SL_COPY_FILLS)
     copy_into_l2(gpu, command->address, lines.last);
   else
-    sl_sim_flush(&gpu->chip.sim, &(sl_flush){SL_FLUSH_LINES, covers, &lines});
+    sl_partitions_flush(&gpu->partitions, &(sl_flush){SL_FLUSH_LINES, covers, &lines});
   return sl_gpu_still_runs(gpu, error);
 }
 

@@ -56,7 +56,7 @@ bool sl_gpu_step(sl_gpu *gpu, uint64_t until_ps, bool *done, sl_error *error) {
     uint64_t cycles = sl_max(sl_clock_now(gpu->sm_clock), gpu->start_cycle + 1) - gpu->start_cycle;
     if (!*done && !report_progress(gpu, cycles, error))
       return false;
-  } while (!*done && sl_sim_next_ps(&gpu->chip.sim) <= until_ps);
+  } while (!*done && sl_partitions_next_ps(&gpu->partitions) <= until_ps);
   return true;
 }
 

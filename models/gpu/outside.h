@@ -25,6 +25,7 @@ typedef struct sl_link_site {
 // A GPU that has these carries data.
 typedef struct sl_outside {
   void *context;
+  bool splices_l2; // some link of the kind SL_LINK_L2
   // Offers each link as the GPU is built. True if it has bound both sockets itself.
   bool (*splice)(void *context, const sl_link_site *site);
   // Has the components on one side of L2 write back and forget what they hold.

@@ -18,7 +18,10 @@ typedef struct sl_progress_watch {
 struct sl_gpu {
   sl_chip chip;
   sl_gpu_options options;
-  sl_clock *sm_clock, *l2_clock, *dram_clock;
+  sl_partitions partitions;
+  uint32_t memory_partitions;
+  sl_clock *sm_clock; // of the chip's own sl_sim
+  uint64_t l2_period_ps, dram_period_ps;
 
   sl_dispatcher dispatcher; // has the SMs
   sl_cache_stage *l1s;
@@ -54,13 +57,21 @@ bool sl_gpu_advance(sl_gpu *gpu, uint64_t until_ps, bool *has_drained, sl_error 
 uint64_t sl_gpu_idle_from_ps(const sl_gpu *gpu);
 
 static inline uint64_t sl_gpu_slowest_period_ps(const sl_gpu *gpu) {
-  return sl_max(sl_max(gpu->sm_clock->period_ps, gpu->l2_clock->period_ps),
-                gpu->dram_clock->period_ps);
+  return sl_max(sl_max(gpu->sm_clock->period_ps, gpu->l2_period_ps), gpu->dram_period_ps);
 }
 
 // False, with the error, if a stage has failed.
 static inline bool sl_gpu_still_runs(const sl_gpu *gpu, sl_error *error) {
-  if (gpu->chip.sim.error.status != SL_OK)
-    *error = gpu->chip.sim.error;
-  return gpu->chip.sim.error.status == SL_OK;
+  const sl_error *failure = sl_partitions_error(&gpu->partitions);
+  if (failure)
+    *error = *failure;
+  return !failure;
 }
+
+// Divides the GPU into partitions, before its stages are made. SMs lead; the memory controllers,
+// each with its slices, and the dispatcher follow.
+void sl_gpu_partition(sl_gpu *gpu);
+
+// The clock of that period in the partition of an SM, or of a controller.
+sl_clock *sl_gpu_clock_at_sm(const sl_gpu *gpu, uint32_t sm, uint64_t period_ps);
+sl_clock *sl_gpu_clock_at_controller(const sl_gpu *gpu, uint32_t controller, uint64_t period_ps);

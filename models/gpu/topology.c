@@ -5,13 +5,44 @@
 
 #include <stdlib.h>
 
+static sl_clock *sm_clock(const sl_gpu *gpu, uint32_t sm) {
+  return sl_gpu_clock_at_sm(gpu, sm, gpu->sm_clock->period_ps);
+}
+
+// Each controller serves a run of neighbouring slices.
+static uint32_t first_slice_of(const sl_config *config, uint32_t controller) {
+  return controller * config->slices / config->dram.controllers;
+}
+
+static sl_clock *slice_clock(const sl_gpu *gpu, uint32_t slice) {
+  uint32_t controller = 0;
+  while (first_slice_of(&gpu->chip.config, controller + 1) <= slice)
+    controller++;
+  return sl_gpu_clock_at_controller(gpu, controller, gpu->l2_period_ps);
+}
+
+// A slice's latency is added behind the crossbar's output, where it lengthens the quantum. It has
+// to stay on the slice's link if a component from outside may answer in the slice's place.
+static uint32_t cycles_on_l2_link(const sl_gpu *gpu) {
+  const sl_outside *outside = gpu->options.outside;
+  return outside && outside->splices_l2 ? gpu->chip.config.l2.latency_cycles : 1;
+}
+
+// From the crossbar's output to the SM's queue, which has one more cycle.
+static uint32_t return_cycles(const sl_gpu *gpu) {
+  const sl_config *config = &gpu->chip.config;
+  uint32_t cycles = config->l2.latency_cycles - cycles_on_l2_link(gpu);
+  return (uint32_t)sl_max(1, cycles + config->crossbar.latency_cycles - 1);
+}
+
 static void make_crossbar(sl_gpu *gpu) {
   sl_chip *chip = &gpu->chip;
   const sl_config *config = &chip->config;
   sl_switch_config crossbar = {.inputs = config->sm.count,
                                .outputs = config->slices,
                                .latency_cycles = config->crossbar.latency_cycles,
-                               .credits = config->crossbar.queue_depth,
+                               .return_cycles = return_cycles(gpu),
+                               .queue_depth = config->crossbar.queue_depth,
                                .request_bytes_per_cycle = config->crossbar.request_bytes_per_cycle,
                                .response_bytes_per_cycle =
                                    config->crossbar.response_bytes_per_cycle,
@@ -21,19 +52,21 @@ static void make_crossbar(sl_gpu *gpu) {
                                .translates = gpu->space.pages.shuffled};
   sl_switch_init(&gpu->crossbar, chip, &crossbar);
   for (uint32_t sm = 0; sm < config->sm.count && !sl_chip_failed(chip); sm++) {
-    sl_mmu_init(&gpu->mmus[sm], chip, gpu->l2_clock, &gpu->space, sm);
-    sl_switch_input_init(&gpu->crossbar, sm, gpu->l2_clock, sl_chip_path(chip, "sm", sm, "port"),
+    sl_clock *clock = sl_gpu_clock_at_sm(gpu, sm, gpu->l2_period_ps);
+    sl_mmu_init(&gpu->mmus[sm], chip, clock, &gpu->space, sm);
+    sl_switch_input_init(&gpu->crossbar, sm, clock, sl_chip_path(chip, "sm", sm, "port"),
                          &gpu->mmus[sm]);
   }
   for (uint32_t slice = 0; slice < config->slices && !sl_chip_failed(chip); slice++) {
     sl_switch_output *output = &gpu->crossbar.outputs[slice];
-    sl_switch_output_init(&gpu->crossbar, slice, gpu->l2_clock, chip, "slice");
+    sl_switch_output_init(&gpu->crossbar, slice, slice_clock(gpu, slice), chip, "slice");
     sl_chip_list_counters(chip, output->granter.name, &output->counters,
                           offsetof(sl_counters, arbiter), sizeof output->counters);
     sl_chip_list_counters(chip, output->granter.name, &output->sectors,
                           offsetof(sl_counters, slice_sectors) + slice * sizeof(uint64_t),
                           sizeof output->sectors);
   }
+  sl_switch_connect(&gpu->crossbar, chip);
 }
 
 // Stages of one kind are made together, so that their processes form groups.
@@ -51,19 +84,22 @@ static void make_stages(sl_gpu *gpu) {
   if (sl_chip_failed(chip))
     return;
   sl_dispatcher_init(&gpu->dispatcher, chip, gpu->sm_clock);
+  for (uint32_t sm = 0; sm < config->sm.count && !sl_chip_failed(chip); sm++)
+    sl_dispatcher_add_sm(&gpu->dispatcher, sm_clock(gpu, sm), sm);
   for (uint32_t sm = 0; sm < config->sm.count; sm++)
-    sl_cache_stage_init(&gpu->l1s[sm], chip, gpu->sm_clock, &sl_l1_role, sm);
+    sl_cache_stage_init(&gpu->l1s[sm], chip, sm_clock(gpu, sm), &sl_l1_role, sm);
   for (uint32_t sm = 0; sm < config->sm.count; sm++)
-    sl_merge_stage_init(&gpu->merges[sm], chip, gpu->sm_clock, &sl_merge_buffer_role, sm);
+    sl_merge_stage_init(&gpu->merges[sm], chip, sm_clock(gpu, sm), &sl_merge_buffer_role, sm);
   make_crossbar(gpu);
   for (uint32_t slice = 0; slice < config->slices; slice++)
-    sl_cache_stage_init(&gpu->slices[slice], chip, gpu->l2_clock, &sl_l2_role, slice);
+    sl_cache_stage_init(&gpu->slices[slice], chip, slice_clock(gpu, slice), &sl_l2_role, slice);
   for (uint32_t slice = 0; gpu->combiners && slice < config->slices; slice++)
-    sl_merge_stage_init(&gpu->combiners[slice], chip, gpu->l2_clock, &sl_write_combiner_role,
-                        slice);
-  for (uint32_t number = 0, count = config->dram.controllers; number < count; number++)
-    sl_dram_controller_init(&gpu->controllers[number], &gpu->dram, gpu->dram_clock, number,
-                            number * config->slices / count, (number + 1) * config->slices / count);
+    sl_merge_stage_init(&gpu->combiners[slice], chip, slice_clock(gpu, slice),
+                        &sl_write_combiner_role, slice);
+  for (uint32_t number = 0; number < config->dram.controllers; number++)
+    sl_dram_controller_init(&gpu->controllers[number], &gpu->dram,
+                            sl_gpu_clock_at_controller(gpu, number, gpu->dram_period_ps), number,
+                            first_slice_of(config, number), first_slice_of(config, number + 1));
 }
 
 static void join(sl_gpu *gpu, sl_link_kind kind, uint32_t number, sl_socket *initiator,
@@ -77,13 +113,14 @@ static void join(sl_gpu *gpu, sl_link_kind kind, uint32_t number, sl_socket *ini
 static void bind_sm(sl_gpu *gpu, uint32_t sm) {
   const sl_config *config = &gpu->chip.config;
   uint32_t depth = config->l1.queue_depth;
+  uint32_t round_trip_cycles = 2 * config->crossbar.latency_cycles + config->l2.latency_cycles;
   join(gpu, SL_LINK_L1, sm, &gpu->dispatcher.sms[sm].below, &gpu->l1s[sm].above,
        sl_l1_link(config));
   join(gpu, SL_LINK_MERGE, sm, &gpu->l1s[sm].below, &gpu->merges[sm].above,
        (sl_link){depth, 1, depth, 1});
   join(gpu, SL_LINK_CROSSBAR, sm, &gpu->merges[sm].below, &gpu->crossbar.inputs[sm].socket,
-       (sl_link){config->crossbar.queue_depth, 1, config->crossbar.response_depth,
-                 config->crossbar.latency_cycles});
+       (sl_link){config->crossbar.queue_depth, 1,
+                 config->crossbar.response_depth + round_trip_cycles, 1});
 }
 
 static void bind_slice(sl_gpu *gpu, uint32_t slice, sl_socket *dram) {
@@ -91,7 +128,7 @@ static void bind_slice(sl_gpu *gpu, uint32_t slice, sl_socket *dram) {
   uint32_t depth = config->l2.queue_depth;
   sl_socket *below = &gpu->slices[slice].below;
   join(gpu, SL_LINK_L2, slice, &gpu->crossbar.outputs[slice].socket, &gpu->slices[slice].above,
-       sl_l2_link(config));
+       sl_l2_link(config, cycles_on_l2_link(gpu)));
   if (gpu->combiners) {
     sl_bind(below, &gpu->combiners[slice].above, (sl_link){depth, 1, depth, 1});
     below = &gpu->combiners[slice].below;
@@ -122,8 +159,9 @@ static bool build(sl_gpu *gpu, sl_error *error) {
   const sl_config *config = &chip->config;
   sl_chip_init(chip);
   gpu->sm_clock = sl_sim_clock(&chip->sim, sl_period_ps(config->clock.sm_mhz));
-  gpu->l2_clock = sl_sim_clock(&chip->sim, sl_period_ps(sl_config_l2_mhz(config)));
-  gpu->dram_clock = sl_sim_clock(&chip->sim, sl_period_ps(config->clock.dram_mhz));
+  gpu->l2_period_ps = sl_period_ps(sl_config_l2_mhz(config));
+  gpu->dram_period_ps = sl_period_ps(config->clock.dram_mhz);
+  sl_gpu_partition(gpu);
   gpu->dram = (sl_dram){
       .chip = chip, .rules = sl_dram_rules_of(&config->dram.timing), .log = gpu->options.dram_log};
   sl_memory_init(&gpu->dram.memory);
@@ -134,7 +172,7 @@ static bool build(sl_gpu *gpu, sl_error *error) {
     bind_all(gpu);
   sl_sim_options options = {chip->carries_data, gpu->options.reversed,
                             gpu->options.check_data ? sizeof(sl_shadow_ticket) : 0};
-  if (!sl_sim_start(&chip->sim, options, error))
+  if (!sl_partitions_start(&gpu->partitions, options, error))
     return false;
   if (gpu->options.check_data)
     tap_links(gpu);
@@ -164,6 +202,8 @@ void sl_gpu_destroy(sl_gpu *gpu) {
   sl_dispatcher_free(&gpu->dispatcher);
   sl_shadow_free(&gpu->check.shadow);
   sl_memory_free(&gpu->dram.memory);
+  for (size_t i = 0; i + 1 < gpu->partitions.count; i++)
+    sl_sim_free(gpu->partitions.all[i]);
   sl_chip_free(&gpu->chip);
   free(gpu);
 }

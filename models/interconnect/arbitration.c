@@ -8,9 +8,7 @@ static void grant(sl_switch_output *output, uint32_t winner, uint32_t penalty_cy
   sl_payload *request = sl_circular_take(&output->waiting[winner]);
   bool was_last = !output->waiting[winner];
   output->pins.request_i[winner / 64] ^= (uint64_t)was_last << winner % 64;
-  sl_switch_input *input = &output->owner->inputs[winner];
-  if (!input->credits++)
-    sl_notify(input->sender.event, now + 1);
+  sl_send(output->to_inputs[winner], now, NULL, 0, winner);
   output->counters.grants++;
   output->counters.waited_cycles += now - request->next.ready_cycle;
   output->counters.penalties += penalty_cycles != 0;

@@ -1,13 +1,16 @@
 // A switch's input routes one request at a time, and puts it in that output's virtual queue.
 #include "models/interconnect/switch.h"
 
-// A grant gives a credit back, and wakes the input.
+// A credit that comes back wakes the input.
 static uint64_t send_due(const sl_switch_input *input) {
   return input->credits ? sl_max(sl_queue_due(input->socket.requests), input->free_cycle)
                         : SL_NEVER;
 }
 
-static void enqueue(sl_switch_output *output, uint32_t input, sl_payload *request, uint64_t now) {
+void sl_switch_take_request(void *context, sl_message message, uint64_t now) {
+  sl_switch_output *output = &((sl_switch *)context)->outputs[message.to];
+  sl_payload *request = message.content;
+  unsigned input = message.from;
   sl_circular_append(&output->waiting[input], request);
   request->next.ready_cycle = now;
   output->sectors += sl_sector_count(request->sectors);
@@ -19,6 +22,8 @@ static uint64_t send(void *context, uint64_t now) {
   sl_switch_input *input = context;
   if (send_due(input) > now)
     return send_due(input);
+  if (!sl_queue_has_room(input->socket.responses, input->unanswered + 1, now))
+    return SL_NEVER;
   const sl_switch *self = input->owner;
   sl_payload *request = sl_queue_peek(input->socket.requests, now);
   if (!input->is_routed) {
@@ -31,10 +36,12 @@ static uint64_t send(void *context, uint64_t now) {
   unsigned carried = sl_op_writes(request->op) ? request->sectors : 0;
   input->free_cycle = now + self->request_times.cycles[carried];
   input->credits--;
+  input->unanswered++;
   sl_queue_pop(input->socket.requests, now);
   request->address = input->routing.address;
   sl_route_push(request, input->number);
-  enqueue(&self->outputs[input->routing.output], input->number, request, now);
+  uint32_t output = input->routing.output;
+  sl_send(input->to_outputs[output], now, request, input->number, output);
   return send_due(input);
 }
 

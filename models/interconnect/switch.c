@@ -2,11 +2,15 @@
 #include "models/interconnect/switch.h"
 
 void sl_switch_init(sl_switch *self, sl_chip *chip, const sl_switch_config *config) {
-  *self = (sl_switch){.config = *config,
-                      .request_times = sl_transfer_times_at(config->request_bytes_per_cycle),
-                      .response_times = sl_transfer_times_at(config->output_bytes_per_cycle),
-                      .inputs = sl_chip_alloc(chip, config->inputs, sizeof *self->inputs),
-                      .outputs = sl_chip_alloc(chip, config->outputs, sizeof *self->outputs)};
+  *self =
+      (sl_switch){.config = *config,
+                  .credits = (uint16_t)(config->queue_depth + config->return_cycles - 1),
+                  .requests = {"switch.requests", 0, sl_switch_take_request, self},
+                  .returns = {"switch.returns", config->return_cycles, sl_switch_take_return, self},
+                  .request_times = sl_transfer_times_at(config->request_bytes_per_cycle),
+                  .response_times = sl_transfer_times_at(config->output_bytes_per_cycle),
+                  .inputs = sl_chip_alloc(chip, config->inputs, sizeof *self->inputs),
+                  .outputs = sl_chip_alloc(chip, config->outputs, sizeof *self->outputs)};
 }
 
 static void transport(void *context, sl_payload *request, uint64_t *time_ps) {
@@ -39,17 +43,15 @@ static void flush(void *context, const sl_flush *what) {
 
 static uint64_t idle_from_ps(const void *context) {
   const sl_switch_input *input = context;
-  return input->credits == input->owner->config.credits ? 0 : SL_NEVER;
+  return input->credits == input->owner->credits && !input->unanswered ? 0 : SL_NEVER;
 }
 
 void sl_switch_input_init(sl_switch *self, uint32_t number, sl_clock *clock, const char *name,
                           void *router) {
   static const sl_target_ops ops = {transport, debug, flush, idle_from_ps};
   sl_switch_input *input = &self->inputs[number];
-  *input = (sl_switch_input){.owner = self,
-                             .number = (uint16_t)number,
-                             .credits = (uint16_t)self->config.credits,
-                             .router = router};
+  *input = (sl_switch_input){
+      .owner = self, .number = (uint16_t)number, .credits = self->credits, .router = router};
   sl_process_init_in_group(&input->sender, clock, SL_BY_PRIORITY, name, sl_switch_run_senders,
                            input);
   input->socket = sl_socket_of(&input->sender, &ops);
@@ -85,4 +87,22 @@ void sl_switch_output_init(sl_switch *self, uint32_t number, sl_clock *clock, sl
   output->arbiter = sl_chip_custom_block(chip, &site);
   if (!output->arbiter)
     output->arbiter = sl_chip_reference_block(chip, site.shape);
+}
+
+void sl_switch_connect(sl_switch *self, sl_chip *chip) {
+  uint32_t inputs = self->config.inputs, outputs = self->config.outputs;
+  sl_outbox **to_outputs = sl_chip_alloc(chip, (size_t)inputs * outputs, sizeof(sl_outbox *));
+  sl_outbox **to_inputs = sl_chip_alloc(chip, (size_t)inputs * outputs, sizeof(sl_outbox *));
+  for (uint32_t from = 0; from < inputs && !sl_chip_failed(chip); from++) {
+    sl_switch_input *input = &self->inputs[from];
+    input->to_outputs = to_outputs + (size_t)from * outputs;
+    for (uint32_t to = 0; to < outputs; to++) {
+      sl_switch_output *output = &self->outputs[to];
+      output->to_inputs = to_inputs + (size_t)to * inputs;
+      input->to_outputs[to] =
+          sl_connect(input->sender.clock, output->granter.clock, &self->requests);
+      output->to_inputs[from] =
+          sl_connect(output->granter.clock, input->sender.clock, &self->returns);
+    }
+  }
 }

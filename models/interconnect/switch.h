@@ -4,6 +4,11 @@
 // does not hold up the others, and each output's arbiter picks among the inputs. Responses travel
 // apart; those that meet at an input are taken in the order of their outputs. Data takes time at
 // both ends, and the wires in between never block. Every input is equally far from every output.
+//
+// Inputs and outputs may lie in different partitions, so they meet only by mail. A request reaches
+// its arbiter at once, and the latency on the way there is that of the link behind the output.
+// Responses come back with `return_cycles`, and so do credits: an input spends one on each request,
+// and gets it back for the grant. An input also keeps a place for each response in its queue.
 #pragma once
 
 #include "models/blocks/arbiter/ports.h"
@@ -25,8 +30,10 @@ typedef struct sl_router_ops {
 
 typedef struct sl_switch_config {
   uint32_t inputs, outputs;
-  uint32_t latency_cycles; // each way
-  uint32_t credits;        // requests of one input that can wait for a grant
+  uint32_t latency_cycles; // each way, for blocking transport
+  uint32_t return_cycles;  // from an output to an input's queue; at least 1
+  uint32_t
+      queue_depth; // requests of one input that can wait for a grant, while it sends at full rate
   uint32_t request_bytes_per_cycle, response_bytes_per_cycle; // at an input
   uint32_t output_bytes_per_cycle;                            // of responses
   sl_arbiter_config arbiter;
@@ -42,6 +49,8 @@ typedef struct sl_switch_input {
   uint64_t received_bytes; // the cycle until which responses keep it busy, times its data rate
   uint16_t number;
   uint16_t credits;
+  uint32_t unanswered;
+  sl_outbox **to_outputs;
   bool is_routed; // the first request has been, as follows, and waits for the router
   sl_routing routing;
   void *router;
@@ -54,6 +63,7 @@ typedef struct sl_switch_output {
   sl_block *arbiter;
   sl_payload **waiting; // a circular list for each input; `next.ready_cycle` is the arrival
   uint64_t free_cycle;  // for the next response
+  sl_outbox **to_inputs;
   sl_arbiter_counters counters;
   uint64_t sectors; // that it has passed on
   sl_socket socket;
@@ -66,6 +76,8 @@ struct sl_switch {
   sl_switch_output *outputs;
   sl_transfer_times request_times, response_times;
   sl_switch_config config;
+  uint16_t credits;               // that an input starts with
+  sl_mail_kind requests, returns; // the latter has a response, or NULL for a credit
 };
 
 // The caller then makes each input and each output, in the order of their numbers. That is their
@@ -77,5 +89,9 @@ void sl_switch_input_init(sl_switch *self, uint32_t number, sl_clock *clock, con
 void sl_switch_output_init(sl_switch *self, uint32_t number, sl_clock *clock, sl_chip *chip,
                            const char *unit);
 
-// The processes, in requests.c, arbitration.c and responses.c.
+// Call once all inputs and outputs are made.
+void sl_switch_connect(sl_switch *self, sl_chip *chip);
+
+// The processes and what receives the mail, in requests.c, arbitration.c and responses.c.
 sl_group_fn sl_switch_run_senders, sl_switch_run_granters, sl_switch_run_responders;
+sl_deliver_fn sl_switch_take_request, sl_switch_take_return;

@@ -9,7 +9,8 @@ const sl_cache_role sl_l2_role = {.unit = "slice",
                                   .is_coherence_point = true,
                                   .acknowledges_stores = true};
 
-sl_link sl_l2_link(const sl_config *config) {
+sl_link sl_l2_link(const sl_config *config, uint32_t response_cycles) {
   uint32_t depth = config->l2.queue_depth;
-  return (sl_link){depth, config->crossbar.latency_cycles, depth, config->l2.latency_cycles};
+  return (sl_link){depth, config->crossbar.latency_cycles,
+                   depth + config->l2.latency_cycles - response_cycles, response_cycles};
 }

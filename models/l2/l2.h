@@ -6,5 +6,6 @@
 
 extern const sl_cache_role sl_l2_role;
 
-// The link from the crossbar: the crossbar's latency on the way in, and the slice's on the way out.
-sl_link sl_l2_link(const sl_config *config);
+// The link from the crossbar, with the crossbar's latency on the way in and `response_cycles` of
+// the slice's own on the way out. The crossbar adds the rest of that.
+sl_link sl_l2_link(const sl_config *config, uint32_t response_cycles);

@@ -1,8 +1,8 @@
 #include "models/sm/dispatcher.h"
 
+#include "tlm/util/host.h"
+
 #include <inttypes.h>
-#include <sys/resource.h>
-#include <unistd.h>
 
 // Reads on to a block that has instructions. False after the last, or on an error.
 static bool read_block(sl_dispatcher *dispatcher) {
@@ -26,24 +26,48 @@ static bool read_block(sl_dispatcher *dispatcher) {
   return true;
 }
 
-static sl_sm *sm_with_room(sl_dispatcher *dispatcher) {
+enum { NO_SM = SL_MAX_SMS };
+
+static uint32_t sm_with_room(sl_dispatcher *dispatcher) {
   uint32_t count = dispatcher->chip->config.sm.count;
-  for (uint32_t i = 0, at = dispatcher->next_sm; i < count; i++) {
-    sl_sm *sm = &dispatcher->sms[at];
-    at = at + 1 < count ? at + 1 : 0;
-    if (sm->used_blocks != sl_low_bits(dispatcher->blocks_per_sm)) {
-      dispatcher->next_sm = at;
+  for (uint32_t i = 0, next = dispatcher->next_sm; dispatcher->free_places && i < count; i++) {
+    uint32_t sm = next;
+    next = next + 1 < count ? next + 1 : 0;
+    if (dispatcher->places[sm].used != sl_low_bits(dispatcher->blocks_per_sm)) {
+      dispatcher->next_sm = next;
       return sm;
     }
   }
-  return NULL;
+  return NO_SM;
 }
 
-// The SM keeps the block's buffer, and gives back the one that was in that place.
-static void start_block(sl_dispatcher *dispatcher, sl_sm *sm) {
-  dispatcher->held_words += dispatcher->next.capacity;
-  sl_sm_start_block(sm, &dispatcher->next);
-  dispatcher->held_words -= dispatcher->next.capacity;
+// A message has a block's code, or NULL once no more blocks will come.
+static void deliver_start(void *context, sl_message message, uint64_t now) {
+  sl_sm *sm = &((sl_dispatcher *)context)->sms[message.to];
+  if (message.content)
+    sl_sm_start_block(sm, message.from, message.content, now);
+  else
+    sl_sm_end_kernel(sm, now);
+}
+
+static void deliver_end(void *context, sl_message message, uint64_t now) {
+  sl_dispatcher *dispatcher = context;
+  dispatcher->places[message.from].used &= ~(UINT64_C(1) << message.to);
+  dispatcher->free_places++;
+  sl_notify(dispatcher->process.event, now);
+}
+
+// The place keeps the block's buffer, and gives back the one that it had.
+static void start_block(sl_dispatcher *dispatcher, uint32_t sm, uint64_t now) {
+  sl_sm_places *places = &dispatcher->places[sm];
+  unsigned place = sl_lowest_bit(~places->used);
+  sl_thread_block *code = &places->blocks[place], spare = *code;
+  *code = dispatcher->next;
+  dispatcher->next = spare;
+  places->used |= UINT64_C(1) << place;
+  dispatcher->free_places--;
+  sl_send(places->outbox, now, code, place, sm);
+  dispatcher->held_words += code->capacity - spare.capacity;
   if (dispatcher->held_words > dispatcher->max_words)
     sl_error_set(&dispatcher->chip->sim.error, SL_SYSTEM,
                  "the thread blocks on the SMs need more than %" PRIu64 " MiB, three quarters of "
@@ -59,14 +83,14 @@ static uint64_t run_dispatcher(void *context, uint64_t now) {
     dispatcher->chip->sim.moves++;
     return dispatcher->first_cycle;
   }
-  sl_sm *sm = sm_with_room(dispatcher);
-  if (!sm)
+  uint32_t sm = sm_with_room(dispatcher);
+  if (sm == NO_SM)
     return SL_NEVER;
-  start_block(dispatcher, sm);
+  start_block(dispatcher, sm, now);
   if (read_block(dispatcher))
     return now + 1;
   for (uint32_t i = 0; i < dispatcher->chip->config.sm.count; i++)
-    sl_sm_end_kernel(&dispatcher->sms[i]);
+    sl_send(dispatcher->places[i].outbox, now, NULL, 0, i);
   return SL_NEVER;
 }
 
@@ -76,6 +100,7 @@ void sl_dispatcher_launch(sl_dispatcher *dispatcher, sl_workload *workload,
   dispatcher->workload = workload;
   dispatcher->blocks_per_sm = occupancy->blocks_per_sm;
   dispatcher->next_sm = 0;
+  dispatcher->free_places = occupancy->blocks_per_sm * config->sm.count;
   dispatcher->first_cycle = cycle + 1;
   sl_wake_after(&dispatcher->process, 1);
   for (uint32_t i = 0; i < config->sm.count; i++) {
@@ -95,27 +120,33 @@ bool sl_dispatcher_finished(const sl_dispatcher *dispatcher, uint64_t *end_cycle
   return !dispatcher->workload;
 }
 
-// Linux does not enforce RLIMIT_RSS, but Slurm sets it to the memory of a job.
-static uint64_t host_memory_bytes(void) {
-  struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
-  getrlimit(RLIMIT_RSS, &limit);
-  return sl_min((uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE),
-                limit.rlim_cur);
-}
-
 void sl_dispatcher_init(sl_dispatcher *dispatcher, sl_chip *chip, sl_clock *clock) {
-  *dispatcher = (sl_dispatcher){.chip = chip,
-                                .max_words = host_memory_bytes() / 4 * 3 / sizeof(uint64_t),
-                                .sms = sl_chip_alloc(chip, chip->config.sm.count, sizeof(sl_sm))};
+  *dispatcher = (sl_dispatcher){
+      .chip = chip,
+      .max_words = sl_host_memory_bytes() / 4 * 3 / sizeof(uint64_t),
+      .starts = {"dispatcher.starts", chip->config.launch.block_cycles, deliver_start, dispatcher},
+      .ends = {"dispatcher.ends", 0, deliver_end, dispatcher},
+      .places = sl_chip_alloc(chip, chip->config.sm.count, sizeof(sl_sm_places)),
+      .sms = sl_chip_alloc(chip, chip->config.sm.count, sizeof(sl_sm))};
   sl_process_init(&dispatcher->process, clock, SL_COMMIT, "dispatcher", run_dispatcher, dispatcher);
-  for (uint32_t i = 0; dispatcher->sms && i < chip->config.sm.count; i++)
-    sl_sm_init(&dispatcher->sms[i], chip, clock, &dispatcher->process, i);
   sl_chip_list_counters(chip, "dispatcher", &dispatcher->counters, offsetof(sl_counters, sm),
                         sizeof dispatcher->counters);
 }
 
+void sl_dispatcher_add_sm(sl_dispatcher *dispatcher, sl_clock *clock, uint32_t number) {
+  sl_chip *chip = dispatcher->chip;
+  sl_clock *own = dispatcher->process.clock;
+  sl_sm_init(&dispatcher->sms[number], chip, clock, sl_connect(clock, own, &dispatcher->ends),
+             number);
+  dispatcher->places[number] =
+      (sl_sm_places){.blocks = sl_chip_alloc(chip, chip->config.sm.blocks, sizeof(sl_thread_block)),
+                     .outbox = sl_connect(own, clock, &dispatcher->starts)};
+}
+
 void sl_dispatcher_free(sl_dispatcher *dispatcher) {
-  for (uint32_t i = 0; dispatcher->sms && i < dispatcher->chip->config.sm.count; i++)
-    sl_sm_free(&dispatcher->sms[i]);
+  for (uint32_t sm = 0; dispatcher->places && sm < dispatcher->chip->config.sm.count; sm++)
+    for (uint32_t place = 0;
+         dispatcher->places[sm].blocks && place < dispatcher->chip->config.sm.blocks; place++)
+      sl_thread_block_free(&dispatcher->places[sm].blocks[place]);
   sl_thread_block_free(&dispatcher->next);
 }

@@ -2,26 +2,38 @@
 // The first ones are placed while the launch's fixed cost runs, which includes the cold fetch of
 // the first instructions, so their warps start together. Blocks are read from the workload as they
 // are needed.
+//
+// It meets the SMs only by mail: a block takes `launch.block_cycles` to reach its SM.
 #pragma once
 
 #include "models/sm/occupancy.h"
 #include "models/sm/sm.h"
 
+// What the dispatcher knows of one SM.
+typedef struct sl_sm_places {
+  uint64_t used;           // mask
+  sl_thread_block *blocks; // for each place, the code that the SM reads
+  sl_outbox *outbox;
+} sl_sm_places;
+
 typedef struct sl_dispatcher {
   sl_process process;
   sl_chip *chip;
   sl_sm *sms;
+  sl_sm_places *places;
+  sl_mail_kind starts, ends;
   sl_workload *workload; // NULL once its last block has been handed out
   sl_thread_block next;
   uint32_t blocks_per_sm;
-  uint32_t next_sm;
+  uint32_t next_sm, free_places;
   uint64_t first_cycle;           // in which it places a block
   uint64_t held_words, max_words; // in the buffers of the blocks on all SMs
   sl_sm_counters counters;        // of the blocks that it has read
 } sl_dispatcher;
 
-// Also makes the SMs.
 void sl_dispatcher_init(sl_dispatcher *dispatcher, sl_chip *chip, sl_clock *clock);
+// Makes each SM, in the order of their numbers.
+void sl_dispatcher_add_sm(sl_dispatcher *dispatcher, sl_clock *clock, uint32_t number);
 void sl_dispatcher_free(sl_dispatcher *dispatcher);
 
 // Starts the launch that the workload has just announced, in a cycle that is not past.

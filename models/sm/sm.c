@@ -48,7 +48,7 @@ void sl_sm_end_block(sl_sm *sm, unsigned block) {
     if (sm->blocks_by_age[from] != block)
       sm->blocks_by_age[to++] = sm->blocks_by_age[from];
   sm->used_blocks &= ~(UINT64_C(1) << block);
-  sl_wake(sm->dispatcher, sm->process.clock->cycle);
+  sl_send(sm->dispatcher, sm->process.clock->cycle, NULL, sm->number, block);
 }
 
 static void wait_for_lsu(sl_sm *sm, sl_warp *warp) {
@@ -142,27 +142,22 @@ static SL_GROUP_RUNNER(run_timed_group, run_timed)
 
 static SL_GROUP_RUNNER(run_blocking_group, run_blocking)
 
-    void sl_sm_start_block(sl_sm *sm, sl_thread_block *code) {
+    void sl_sm_start_block(sl_sm *sm, unsigned block, const sl_thread_block *code, uint64_t now) {
   const sl_config *config = &sm->chip->config;
-  unsigned block = sl_lowest_bit(~sm->used_blocks);
   sl_resident_block *resident = &sm->blocks[block];
-  sl_thread_block spare = resident->code;
-  resident->code = *code;
-  *code = spare;
   sm->state = SL_SM_RUNNING;
   sm->blocks_by_age[sl_popcount(sm->used_blocks)] = (uint8_t)block;
   sm->used_blocks |= UINT64_C(1) << block;
-  sm->launch_cycle =
-      sl_max(sm->launch_cycle, sm->process.clock->cycle + config->launch.block_cycles);
+  sm->launch_cycle = sl_max(sm->launch_cycle, now);
   resident->has_written = false;
   resident->live_warps = (uint32_t)sl_low_bits(sm->warps_per_block);
   for (uint32_t i = 0; i < sm->warps_per_block; i++) {
     sl_warp *warp = warps_of(sm, block) + i;
-    sl_warp_span span = resident->code.warps[i];
-    warp->next = resident->code.words + span.begin;
+    sl_warp_span span = code->warps[i];
+    warp->next = code->words + span.begin;
     __builtin_prefetch(warp->next);
     __builtin_prefetch(warp->next + SL_HOST_LINE_BYTES / sizeof *warp->next);
-    warp->end = resident->code.words + span.end;
+    warp->end = code->words + span.end;
     warp->number = (uint16_t)(warp - sm->warps);
     warp->block = (uint16_t)block;
     warp->calendar = (uint8_t)(SL_SCHEDULER_CALENDARS + warp->number % config->sm.schedulers);
@@ -175,11 +170,11 @@ static SL_GROUP_RUNNER(run_blocking_group, run_blocking)
   sl_wake(&sm->process, first_cycle(sm));
 }
 
-void sl_sm_end_kernel(sl_sm *sm) {
+void sl_sm_end_kernel(sl_sm *sm, uint64_t now) {
   if (sm->state != SL_SM_RUNNING)
     return;
   sm->state = SL_SM_ENDING;
-  sl_wake(&sm->process, sm->process.clock->cycle + 1);
+  sl_wake(&sm->process, now);
 }
 
 static void set_latencies(sl_sm *sm, const sl_sm_config *config) {
@@ -193,8 +188,7 @@ static void set_latencies(sl_sm *sm, const sl_sm_config *config) {
     sm->latency[kind] = (uint16_t)cycles[kind];
 }
 
-void sl_sm_init(sl_sm *sm, sl_chip *chip, sl_clock *clock, const sl_process *dispatcher,
-                uint32_t number) {
+void sl_sm_init(sl_sm *sm, sl_chip *chip, sl_clock *clock, sl_outbox *dispatcher, uint32_t number) {
   const sl_sm_config *config = &chip->config.sm;
   sm->chip = chip;
   sm->config = config;
@@ -214,9 +208,4 @@ void sl_sm_init(sl_sm *sm, sl_chip *chip, sl_clock *clock, const sl_process *dis
   sm->below = sl_socket_of(&sm->process, NULL);
   sl_chip_list_counters(chip, sm->process.name, &sm->counters, offsetof(sl_counters, sm),
                         sizeof sm->counters);
-}
-
-void sl_sm_free(sl_sm *sm) {
-  for (uint32_t block = 0; sm->blocks && block < sm->config->blocks; block++)
-    sl_thread_block_free(&sm->blocks[block].code);
 }

@@ -52,7 +52,6 @@ typedef struct sl_scoreboard {
 } sl_scoreboard;
 
 typedef struct sl_resident_block {
-  sl_thread_block code;
   uint32_t live_warps, at_barrier; // masks
   bool has_written;
 } sl_resident_block;
@@ -98,9 +97,9 @@ typedef struct sl_sm {
   // The warps to wake, as a heap of their cycle times SL_MAX_WARPS plus their number.
   uint32_t agenda_count;
   uint64_t agenda[SL_MAX_WARPS];
-  uint64_t launch_cycle;        // the first in which another warp can start
-  uint64_t end_cycle;           // of its last kernel
-  const sl_process *dispatcher; // woken when a block ends
+  uint64_t launch_cycle; // the first in which another warp can start
+  uint64_t end_cycle;    // of its last kernel
+  sl_outbox *dispatcher; // is told when a block ends
   sl_sm_counters counters;
   sl_process process;
   sl_lsu lsu;
@@ -108,15 +107,13 @@ typedef struct sl_sm {
 
 enum { SL_LSU_CALENDAR, SL_DOUBLE_CALENDAR, SL_SCHEDULER_CALENDARS };
 
-void sl_sm_init(sl_sm *sm, sl_chip *chip, sl_clock *clock, const sl_process *dispatcher,
-                uint32_t number);
-void sl_sm_free(sl_sm *sm);
+void sl_sm_init(sl_sm *sm, sl_chip *chip, sl_clock *clock, sl_outbox *dispatcher, uint32_t number);
 
-// Starts a block in a free place, swapping buffers with `code`. For the commit phase.
-void sl_sm_start_block(sl_sm *sm, sl_thread_block *code);
+// Starts a block in a free place. The code stays as it is until the block has ended.
+void sl_sm_start_block(sl_sm *sm, unsigned block, const sl_thread_block *code, uint64_t now);
 
-// Says that no more blocks will come. For the commit phase.
-void sl_sm_end_kernel(sl_sm *sm);
+// Says that no more blocks will come.
+void sl_sm_end_kernel(sl_sm *sm, uint64_t now);
 
 // Between the SM's own files.
 

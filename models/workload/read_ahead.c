@@ -1,10 +1,11 @@
 #include "models/workload/read_ahead.h"
 
-#include "models/workload/relay.h"
-
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <time.h>
 
-enum { SLOTS = 512 };
+enum { SLOTS = 512, YIELDS_BEFORE_SLEEP = 1000, SLEEP_NS = 200000 };
 
 typedef enum item_kind {
   ITEM_COMMAND,
@@ -23,6 +24,12 @@ typedef struct item {
   sl_warnings warnings;  // that arose as it was read
 } item;
 
+// What one side of the ring is done with. Item number n lies in slot n % SLOTS.
+typedef struct side {
+  _Atomic uint64_t items, bytes;
+  char apart[SL_HOST_LINE_BYTES]; // keeps the two sides in different cache lines
+} side;
+
 typedef struct read_ahead {
   sl_workload workload;
   sl_workload *source;
@@ -32,8 +39,11 @@ typedef struct read_ahead {
   bool in_launch;
   sl_warnings warnings;             // of the items taken, but not of those skipped
   _Atomic uint64_t commands_wanted; // the reader skips the blocks of all but the last
-  sl_relay relay;
+  sl_workers *workers;
+  side user, reader;
   // The reader's.
+  bool reads_blocks;
+  atomic_bool has_ended;
   uint64_t commands_read, items_reclaimed;
   size_t spare_count, spare_bytes;
   sl_thread_block spares[SLOTS]; // a stack, whose top is the likeliest to be in a processor cache
@@ -54,13 +64,15 @@ static void keep_spare(read_ahead *self, sl_thread_block *block) {
   sl_thread_block_free(block);
 }
 
-// The slot to fill next, or NULL if the reader is to stop.
-static item *free_item(read_ahead *self) {
-  if (!sl_relay_wait_for_room(&self->relay))
-    return NULL;
-  for (uint64_t taken = self->relay.user.items; self->items_reclaimed < taken;)
-    keep_spare(self, &self->items[self->items_reclaimed++ % SLOTS].block);
-  return &self->items[self->relay.worker.items % SLOTS];
+static bool holds_halves(const read_ahead *self, uint64_t halves) {
+  uint64_t taken = self->user.items, taken_bytes = self->user.bytes;
+  return (self->reader.items - taken) * 2 >= SLOTS * halves ||
+         (self->reader.bytes - taken_bytes) * 2 >= SL_READ_AHEAD_BYTES * halves;
+}
+
+static void count_item(side *done, uint64_t bytes) {
+  atomic_store_explicit(&done->bytes, done->bytes + bytes, memory_order_release);
+  atomic_store_explicit(&done->items, done->items + 1, memory_order_release);
 }
 
 // An error fills the ring, so that the reader leaves `error` alone until the user has taken it.
@@ -68,16 +80,11 @@ static void give(read_ahead *self, item *next, item_kind kind, uint64_t bytes) {
   next->kind = kind;
   sl_workload_warn(self->source, &next->warnings);
   next->bytes = kind >= ITEM_BLOCK_ERROR ? SL_READ_AHEAD_BYTES : bytes;
-  bool is_last = kind == ITEM_COMMAND && next->command.kind == SL_COMMAND_END;
-  sl_relay_give(&self->relay, next->bytes, kind == ITEM_NO_BLOCK || is_last);
+  count_item(&self->reader, next->bytes);
 }
 
-// Each of these two returns whether there is more of its kind to read.
-
-static bool read_block(read_ahead *self) {
-  item *next = free_item(self);
-  if (!next)
-    return false;
+// Returns whether the launch has more blocks that are wanted.
+static bool read_block(read_ahead *self, item *next) {
   if (self->spare_count) {
     next->block = self->spares[--self->spare_count];
     self->spare_bytes -= buffer_bytes(&next->block);
@@ -91,36 +98,52 @@ static bool read_block(read_ahead *self) {
   return found && self->commands_wanted <= self->commands_read;
 }
 
-static bool read_command(read_ahead *self) {
-  item *next = free_item(self);
-  if (!next)
-    return false;
+static void read_command(read_ahead *self, item *next) {
   sl_command *command = &next->command;
   self->commands_read++;
   bool good = self->source->ops->next_command(self->source, command, &self->error);
   bool is_launch = good && command->kind == SL_COMMAND_LAUNCH;
   if (is_launch && !(command->launch.name = next->name = strdup(command->launch.name)))
     good = sl_fail_memory(&self->error);
-  bool more = good && command->kind != SL_COMMAND_END;
+  self->reads_blocks = is_launch;
+  self->has_ended = !good || command->kind == SL_COMMAND_END;
   give(self, next, good ? ITEM_COMMAND : ITEM_COMMAND_ERROR, next->name ? strlen(next->name) : 0);
-  while (more && is_launch && read_block(self)) {
-  }
-  return more;
 }
 
-static void *read_all(void *context) {
-  while (read_command(context)) {
-  }
-  return NULL;
+static bool read_item(void *context, bool only_if_urgent) {
+  read_ahead *self = context;
+  if (self->has_ended || holds_halves(self, only_if_urgent ? 1 : 2))
+    return false;
+  for (uint64_t taken = self->user.items; self->items_reclaimed < taken;)
+    keep_spare(self, &self->items[self->items_reclaimed++ % SLOTS].block);
+  item *next = &self->items[self->reader.items % SLOTS];
+  if (self->reads_blocks)
+    self->reads_blocks = read_block(self, next);
+  else
+    read_command(self, next);
+  return true;
 }
 
 static item *wait_for_item(read_ahead *self, sl_error *error) {
-  while (!sl_relay_wait_for_item(&self->relay))
-    if (self->should_stop && self->should_stop()) {
+  for (unsigned turns = 0; self->reader.items == self->user.items; turns++) {
+    sl_workers_wake_background(self->workers);
+    if (turns < YIELDS_BEFORE_SLEEP) {
+      sched_yield();
+    } else if (self->should_stop && self->should_stop()) {
       sl_error_set(error, SL_INTERRUPTED, "interrupted");
       return NULL;
+    } else {
+      nanosleep(&(struct timespec){.tv_nsec = SLEEP_NS}, NULL);
     }
-  return &self->items[self->relay.user.items % SLOTS];
+  }
+  return &self->items[self->user.items % SLOTS];
+}
+
+// A reader that sleeps is woken only for a batch.
+static void release(read_ahead *self, const item *taken) {
+  count_item(&self->user, taken->bytes);
+  if (!self->has_ended && !holds_halves(self, 1))
+    sl_workers_wake_background(self->workers);
 }
 
 static void move_warnings(sl_warnings *to, sl_warnings *from) {
@@ -138,7 +161,7 @@ static bool next_command(sl_workload *workload, sl_command *command, sl_error *e
   while ((next = wait_for_item(self, error)) && next->kind != ITEM_COMMAND &&
          next->kind != ITEM_COMMAND_ERROR) {
     sl_warnings_clear(&next->warnings);
-    sl_relay_take(&self->relay, next->bytes);
+    release(self, next);
   }
   if (next)
     move_warnings(&self->warnings, &next->warnings);
@@ -153,7 +176,7 @@ static bool next_command(sl_workload *workload, sl_command *command, sl_error *e
   self->name = next->name;
   next->name = NULL;
   self->in_launch = command->kind == SL_COMMAND_LAUNCH;
-  sl_relay_take(&self->relay, next->bytes);
+  release(self, next);
   return true;
 }
 
@@ -175,7 +198,7 @@ static bool next_block(sl_workload *workload, sl_thread_block *block, bool *foun
   } else if (kind == ITEM_BLOCK_ERROR) {
     *error = self->error;
   }
-  sl_relay_take(&self->relay, next->bytes);
+  release(self, next);
   *found = self->in_launch = kind == ITEM_BLOCK;
   return kind != ITEM_BLOCK_ERROR;
 }
@@ -187,9 +210,9 @@ static void warn(sl_workload *workload, sl_warnings *warnings) {
 static void destroy(sl_workload *workload) {
   read_ahead *self = (read_ahead *)workload;
   sl_workload_abandon(self->source);
-  sl_relay_stop(&self->relay);
+  sl_workers_set_background(self->workers, NULL, NULL);
   sl_workload_destroy(self->source);
-  for (uint64_t number = self->items_reclaimed; number < self->relay.worker.items; number++) {
+  for (uint64_t number = self->items_reclaimed; number < self->reader.items; number++) {
     sl_thread_block_free(&self->items[number % SLOTS].block);
     free(self->items[number % SLOTS].name);
     sl_warnings_clear(&self->items[number % SLOTS].warnings);
@@ -201,7 +224,7 @@ static void destroy(sl_workload *workload) {
   free(self);
 }
 
-sl_workload *sl_read_ahead(sl_workload *source, bool (*should_stop)(void)) {
+sl_workload *sl_read_ahead(sl_workload *source, sl_workers *workers, bool (*should_stop)(void)) {
   static const sl_workload_ops ops = {next_command, next_block, destroy, warn};
   read_ahead *self = calloc(1, sizeof *self);
   if (!self)
@@ -209,7 +232,8 @@ sl_workload *sl_read_ahead(sl_workload *source, bool (*should_stop)(void)) {
   self->workload.ops = &ops;
   self->source = source;
   self->should_stop = should_stop;
-  if (sl_relay_start(&self->relay, SLOTS, SL_READ_AHEAD_BYTES, read_all, self))
+  self->workers = workers;
+  if (sl_workers_set_background(workers, read_item, self))
     return &self->workload;
   free(self);
   return source;

@@ -1,6 +1,7 @@
 // The reading thread, against the workloads that it wraps. `./dev test --threads` runs these under
 // ThreadSanitizer.
 #include "tests/support/files.hpp"
+#include "tests/threads/workers.hpp"
 
 #include <atomic>
 #include <fcntl.h>
@@ -104,12 +105,16 @@ static string transcript(sl_workload *workload, uint64_t seed) {
   return seen + std::to_string(error.status) + error.message;
 }
 
+static const Workers workers = workers_of(2);
+
 TEST(ReadAhead, GivesWhatItsSourceWould) {
   for (uint64_t seed = 1; seed <= 12; seed++) {
     string direct = transcript(seeded_source(seed), seed);
     ASSERT_NE(direct.find("is damaged"), string::npos);
     ASSERT_EQ(direct.ends_with("breaks off"), seed % 2 == 0);
-    ASSERT_TRUE(transcript(sl_read_ahead(seeded_source(seed), nullptr), seed) == direct) << seed;
+    ASSERT_TRUE(transcript(sl_read_ahead(seeded_source(seed), workers.get(), nullptr), seed) ==
+                direct)
+        << seed;
   }
 }
 
@@ -122,7 +127,8 @@ TEST(ReadAhead, ReadsOnUnaskedAndStaysWithinItsBytes) {
       *found = true;
       return fill(next, words, number, error);
     };
-    sl_workload *workload = sl_read_ahead(Source::make(launch_for_ever, block), nullptr);
+    sl_workload *workload =
+        sl_read_ahead(Source::make(launch_for_ever, block), workers.get(), nullptr);
     sl_error error{};
     sl_command command;
     sl_thread_block taken{};
@@ -144,7 +150,7 @@ TEST(ReadAhead, ReadsOnUnaskedAndStaysWithinItsBytes) {
 }
 
 static void expect_interruption(sl_workload *source) {
-  sl_workload *workload = sl_read_ahead(source, [] { return true; });
+  sl_workload *workload = sl_read_ahead(source, workers.get(), [] { return true; });
   sl_error error{};
   sl_command command;
   sl_thread_block block{};

@@ -1,5 +1,6 @@
 // Warnings cross the reading thread as the source would have given them.
 #include "tests/support/files.hpp"
+#include "tests/threads/workers.hpp"
 
 extern "C" {
 #include "bridges/accelsim/trace.h"
@@ -27,6 +28,8 @@ static std::string warnings_of(sl_workload *workload) {
   return text + error.message;
 }
 
+static const Workers workers = workers_of(2);
+
 TEST(ReadAhead, GivesNoWarningEarlyAndNoneOfASkippedLaunch) {
   Scratch scratch;
   std::string list;
@@ -39,6 +42,7 @@ TEST(ReadAhead, GivesNoWarningEarlyAndNoneOfASkippedLaunch) {
   std::string path = scratch.write("kernelslist", list), expected = "1.trace\n\n3.trace\n\n";
   sl_error error{};
   EXPECT_EQ(warnings_of(sl_trace_open_partial(path.c_str(), &error)), expected);
-  EXPECT_EQ(warnings_of(sl_read_ahead(sl_trace_open_partial(path.c_str(), &error), nullptr)),
+  EXPECT_EQ(warnings_of(
+                sl_read_ahead(sl_trace_open_partial(path.c_str(), &error), workers.get(), nullptr)),
             expected);
 }

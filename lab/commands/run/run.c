@@ -69,7 +69,11 @@ static bool simulate(const run_options *options, const lab_model *model, sl_work
   lab_simulation simulation = {.model = model,
                                .rtl = &options->rtl,
                                .waves = &options->waves,
-                               .threads = lab_thread_count(options->threads)};
+                               .threads = lab_thread_count(options->threads),
+                               .is_monitored = options->explain};
+  // A waveform's writer is the third thread. By default it may share a core with the reader.
+  if (!options->threads && simulation.threads == 2 && options->waves.waves.path)
+    simulation.threads = 3;
   lab_explanation *explanation = NULL;
   if (lab_simulation_open(&simulation, workload, error) &&
       (!options->explain || (explanation = lab_explanation_create(simulation.core.gpu, error))))

@@ -119,8 +119,8 @@ const sl_param sl_config_keys[] = {
   WHOLE("crossbar.latency_cycles", crossbar.latency_cycles, 1, 10000, "40", "latency each way"),
   WHOLE("crossbar.request_bytes_per_cycle", crossbar.request_bytes_per_cycle, 1, 128, "32", "data rate out of an SM"),
   WHOLE("crossbar.response_bytes_per_cycle", crossbar.response_bytes_per_cycle, 1, 128, "64", "data rate into an SM"),
-  WHOLE("crossbar.queue_depth", crossbar.queue_depth, 1, 4096, "16", "requests that queue for an SM's port, and as many that wait there for their slices"),
-  WHOLE("crossbar.response_queue_depth", crossbar.response_depth, 1, 4096, "512", "responses that queue for an SM"),
+  WHOLE("crossbar.queue_depth", crossbar.queue_depth, 1, 4096, "16", "requests that queue for an SM's port, and as many that wait for their slices, beyond one for each cycle that a credit takes to return"),
+  WHOLE("crossbar.response_queue_depth", crossbar.response_depth, 1, 4096, "512", "requests of an SM that may await their responses, beyond one for each cycle of a round trip to L2"),
 
   CHOICE("arbiter.policy", arbiter.policy, policies, "round-robin", "which SM a slice serves next"),
   WHOLE("arbiter.busy_cycles", arbiter.busy_cycles, 0, 255, "0", "pause after each grant"),

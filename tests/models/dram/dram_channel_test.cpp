@@ -276,3 +276,10 @@ TEST(DramRefresh, OfOneBankBrieflyHoldsBackTheActivatesOfOthers) {
     EXPECT_EQ(min_gap, clocks);
   }
 }
+
+TEST(DramChannel, AClosedRowPolicyKeepsARowThatAWriteWaitsFor) {
+  EXPECT_EQ(run(NO_CACHES + string("dram.row_policy=closed dram.timing.rcd_read=500"),
+                "block 1\nload a[0]\nstore a[32]")
+                .counters.dram.activates,
+            1U);
+}

@@ -332,7 +332,8 @@ TEST(Geometry, OneSliceBehindShallowQueuesStaysBoundedAndOwnsTheStalls) {
               "l2.queue_depth=1");
   sl_kernel_result kernel = model.run(kernel_of("stream_write", {{"size", "262144"}}));
   EXPECT_GE(kernel.cycles, 32768U); // a sector a cycle
-  EXPECT_LT(model.sim()->pool.used, 48U * 12 + 150);
+  // Each SM has a dozen places, and a credit for each cycle that one takes to come back.
+  EXPECT_LT(model.sim()->pool.used, 48U * (12 + 130) + 150);
   EXPECT_GT(kernel.counters.arbiter.waited_cycles / kernel.counters.arbiter.grants, 40U * 4);
   EXPECT_GT(kernel.counters.l1.stalled_cycles[SL_GLOBAL_STORE][SL_QUEUE_FULL], 0U);
 }

@@ -73,7 +73,7 @@ const struct {
     {"Crossbar.LoadsReachAnSmAtTheResponseRate", "crossbar.response_bytes_per_cycle"},
     {"Crossbar.SlicesAddTheirBandwidthUpToTheSmsPort", "l2.slices"},
     {"Crossbar.BackPressureReachesTheWarpOnceTheRequestQueuesAreFull", "crossbar.queue_depth"},
-    {"Crossbar.AFullResponseQueueHoldsUpTheSlice", "crossbar.response_queue_depth"},
+    {"Crossbar.AnSmSendsOnlyRequestsWhoseResponsesHaveRoom", "crossbar.response_queue_depth"},
     {"ArbiterTiming.ThePolicyOrdersTheSmsThatWait", "arbiter.policy"},
     {"ArbiterTiming.PausesAfterEachGrant", "arbiter.busy_cycles"},
     {"ArbiterTiming.AGrantWithinTheWindowPaysForAConflict",

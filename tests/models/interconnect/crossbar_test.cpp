@@ -64,14 +64,16 @@ TEST(Crossbar, BackPressureReachesTheWarpOnceTheRequestQueuesAreFull) {
   }
 }
 
-// SM 0 is slow to take its responses, and SM 1's one response is behind them in the slice.
-TEST(Crossbar, AFullResponseQueueHoldsUpTheSlice) {
-  string settings = "sm.count=2 crossbar.response_bytes_per_cycle=2";
-  string body = string("grid 2\nif blockIdx.x == 0\n") + L2_LINE_LOADS +
-                "else\ngap 1500\nload a[0] bypass\nfence block\n" + REST + "end";
-  for (int depth : {14, 44})
-    EXPECT_THAT(added_cycles(settings, "crossbar.response_queue_depth", depth, 4, body, 150),
-                about(64 * (depth - 4)));
+// An SM keeps a place for each response, so that many requests are under way in a round trip, which
+// a penalty on each grant makes long.
+TEST(Crossbar, AnSmSendsOnlyRequestsWhoseResponsesHaveRoom) {
+  string settings = "crossbar.latency_cycles=5 l2.latency_cycles=10 l2.queue_depth=400 "
+                    "arbiter.conflict_window_cycles=255 arbiter.conflict_cycles=250";
+  const int pipeline = 2 * 5 + 10 + 1;
+  for (int depth : {4, 44})
+    EXPECT_THAT(slope(settings + set("crossbar.response_queue_depth", depth), LINE_STORES,
+                      20 * (depth + pipeline)),
+                about((250.0 + pipeline) / (depth + pipeline)));
 }
 
 TEST(Crossbar, KeepsTheOrderToOneSliceAndLetsOtherSlicesPass) {
@@ -121,4 +123,20 @@ TEST(ArbiterTiming, OnlyTheLoserPaysForARetry) {
               cost);
     EXPECT_EQ(added_cycles("sm.count=2", "arbiter.retry_cycles", 0, cost, "grid 1\nstore a[0]"), 0);
   }
+}
+
+TEST(Crossbar, ItsLatencyIsInItsOwnCyclesBothWays) {
+  for (int l2_mhz : {250, 500, 2000}) {
+    string clocks = set("clock.l2_mhz", l2_mhz);
+    EXPECT_THAT(slope(clocks + "crossbar.latency_cycles=210", L2_CHASE, 8) -
+                    slope(clocks + "crossbar.latency_cycles=10", L2_CHASE, 8),
+                about(2 * 200 * 1000.0 / l2_mhz));
+  }
+}
+
+TEST(Crossbar, ItsResponseRateIsInItsOwnCycles) {
+  for (int l2_mhz : {500, 2000})
+    EXPECT_THAT(slope(set("clock.l2_mhz", l2_mhz) + "crossbar.response_bytes_per_cycle=16",
+                      L2_LINE_LOADS, 128),
+                about(8 * 1000.0 / l2_mhz));
 }

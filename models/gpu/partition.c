@@ -1,0 +1,47 @@
+// Which stages share a partition. This decides only how fast the model runs.
+#include "models/gpu/parts.h"
+
+// With less lookahead than this, changing sides costs more than partitions save.
+enum { MIN_QUANTUM_CYCLES = 32 };
+
+static bool can_partition(const sl_gpu *gpu) {
+  const sl_config *config = &gpu->chip.config;
+  const sl_gpu_options *options = &gpu->options;
+  bool needs_one_order = options->fast || gpu->chip.carries_data || options->dram_log;
+  return options->workers && !needs_one_order &&
+         config->launch.block_cycles >= MIN_QUANTUM_CYCLES &&
+         config->l2.latency_cycles + config->crossbar.latency_cycles >= MIN_QUANTUM_CYCLES;
+}
+
+void sl_gpu_partition(sl_gpu *gpu) {
+  const sl_config *config = &gpu->chip.config;
+  sl_partitions *partitions = &gpu->partitions;
+  partitions->workers = gpu->options.workers;
+  if (can_partition(gpu)) {
+    uint64_t groups = sl_min(4, config->sm.count);
+    uint64_t memories = sl_min(4, config->dram.controllers);
+    if (config->tlb.entries && config->tlb.shared_entries)
+      groups = 1; // the SMs meet in the shared TLB, cycle by cycle
+    while (partitions->count < groups + memories) {
+      sl_sim *sim = sl_chip_alloc(&gpu->chip, 1, sizeof *sim);
+      if (!sim)
+        break;
+      partitions->all[partitions->count++] = sim;
+    }
+    partitions->leader_count = groups;
+    gpu->memory_partitions = (uint32_t)memories;
+  }
+  partitions->all[partitions->count++] = &gpu->chip.sim;
+}
+
+// Without partitions both counts are 0, and these give the one sl_sim.
+
+sl_clock *sl_gpu_clock_at_sm(const sl_gpu *gpu, uint32_t sm, uint64_t period_ps) {
+  size_t number = sm * gpu->partitions.leader_count / gpu->chip.config.sm.count;
+  return sl_sim_clock(gpu->partitions.all[number], period_ps);
+}
+
+sl_clock *sl_gpu_clock_at_controller(const sl_gpu *gpu, uint32_t controller, uint64_t period_ps) {
+  size_t number = controller * gpu->memory_partitions / gpu->chip.config.dram.controllers;
+  return sl_sim_clock(gpu->partitions.all[gpu->partitions.leader_count + number], period_ps);
+}
