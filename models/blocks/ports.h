@@ -17,11 +17,13 @@
 
 enum { SL_MAX_PORTS = 32, SL_PINS_ALIGNMENT = 16, SL_MAX_PINS_BYTES = 30 * SL_PINS_ALIGNMENT };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a declaration takes none
 #define SL_PIN(type, name, ...) type name;
 #define SL_DEFINE_PINS(type, LIST)                                                                 \
   typedef struct __attribute__((aligned(SL_PINS_ALIGNMENT))) type {                                \
     LIST(SL_PIN)                                                                                   \
   } type
+// NOLINTEND(bugprone-macro-parentheses)
 
 // Room for the pins of any block.
 typedef struct __attribute__((aligned(SL_PINS_ALIGNMENT))) sl_any_pins {
@@ -55,8 +57,10 @@ typedef struct sl_port_list {
     return list;                                                                                   \
   }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `port` is declared
 #define SL_EACH_PORT(port, list)                                                                   \
   for (const sl_block_port *port = (list).at; port < (list).at + (list).count; port++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // The ports that have pins; and the Verilog module's, which include any `clk_i`.
 sl_port_list sl_ports_of(const sl_block_shape *shape);
