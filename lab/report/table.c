@@ -4,19 +4,25 @@
 #include <math.h>
 #include <string.h>
 
+static const char *copy(sl_arena *arena, const char *text) {
+  size_t size = strlen(text) + 1;
+  char *room = size > 1 ? sl_arena_alloc(arena, size, 1) : NULL;
+  return room ? memcpy(room, text, size) : "";
+}
+
 static const char *text_of(const lab_cell *cell, bool is_csv, sl_arena *arena) {
   if (cell->shown && (!is_csv || !cell->heading))
-    return sl_arena_format(arena, "%s", cell->shown);
+    return copy(arena, cell->shown);
   if (cell->is_missing || (cell->type == LAB_TYPE_TEXT && !cell->text) ||
       (cell->type >= LAB_TYPE_NUMBER && isnan(cell->number)))
     return is_csv ? "" : "-";
   if (cell->type == LAB_TYPE_TEXT)
-    return sl_arena_format(arena, "%s", cell->text);
+    return copy(arena, cell->text);
   if (cell->type <= LAB_TYPE_COUNT)
-    return is_csv ? sl_arena_format(arena, "%" PRIu64, cell->count)
-                  : sl_arena_format(arena, "%s", lab_grouped(cell->count).text);
+    return copy(arena,
+                (is_csv ? lab_text_of("%" PRIu64, cell->count) : lab_grouped(cell->count)).text);
   if (cell->type == LAB_TYPE_NUMBER)
-    return sl_arena_format(arena, "%.15g", cell->number);
+    return copy(arena, lab_text_of("%.15g", cell->number).text);
   return sl_arena_format(arena, "%.*f%s", cell->places, cell->number,
                          cell->type == LAB_TYPE_PERCENT && !is_csv ? "%" : "");
 }
@@ -33,7 +39,7 @@ static void add_cell(lab_table *table, lab_cell cell) {
   if (!cells)
     return;
   cell.shown = text_of(&cell, is_csv, &table->arena);
-  cell.heading = table->rows ? "" : sl_arena_format(&table->arena, "%s", heading);
+  cell.heading = table->rows ? "" : copy(&table->arena, heading);
   table->cells = cells;
   cells[table->count++] = (lab_table_cell){cell, table->column++};
 }
@@ -51,10 +57,15 @@ void lab_table_add(lab_table *table, const lab_cell *cells, size_t count) {
 static void write_csv_text(FILE *to, const char *text) {
   const char *first = text + strspn(text, " ");
   bool is_formula = *first && strchr("=+-@\t\r", *first), is_quoted = strpbrk(text, ",;\"\r\n");
-  fprintf(to, "%s%s", is_quoted ? "\"" : "", is_formula ? "'" : "");
+  if (is_quoted)
+    fputc('"', to);
+  if (is_formula)
+    fputc('\'', to);
   for (const char *quote; (quote = strchr(text, '"')); text = quote + 1)
     fprintf(to, "%.*s\"\"", (int)(quote - text), text);
-  fprintf(to, "%s%s", text, is_quoted ? "\"" : "");
+  fputs(text, to);
+  if (is_quoted)
+    fputc('"', to);
 }
 
 static void write_csv_row(const lab_table *table, bool is_heading) {
