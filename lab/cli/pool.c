@@ -134,7 +134,7 @@ static bool collect(scheduler *self, const worker *done, int status, sl_error *e
   self->done++;
   self->failed += job.error.status != SL_OK;
   bool ok = (job.crashed || bytes) && !job.warnings.lost
-                ? self->pool->collect(self->pool->context, &job, error)
+                ? (!self->pool->collect || self->pool->collect(self->pool->context, &job, error))
                 : sl_fail_memory(error);
   sl_warnings_clear(&job.warnings);
   free(bytes);
@@ -146,7 +146,7 @@ static bool reap(scheduler *self, bool kills, sl_error *error) {
   bool ok = true;
   for (worker *each = self->workers; ok && each < self->workers + LAB_MAX_WORKERS; each++) {
     int status = 0;
-    if (each->process && kills)
+    if (each->process && kills && !self->pool->lets_jobs_end)
       kill(each->process, SIGKILL);
     if (!each->process || waitpid(each->process, &status, kills ? 0 : WNOHANG) == 0)
       continue;
@@ -155,6 +155,10 @@ static bool reap(scheduler *self, bool kills, sl_error *error) {
     self->running--;
   }
   return ok;
+}
+
+static bool is_wanted(const lab_pool *pool, size_t job) {
+  return !pool->is_wanted || pool->is_wanted(pool->context, job);
 }
 
 bool lab_pool_run(const lab_pool *pool, sl_error *error) {
@@ -169,11 +173,11 @@ bool lab_pool_run(const lab_pool *pool, sl_error *error) {
   size_t workers = sl_min(pool->workers ? pool->workers : lab_core_count(), LAB_MAX_WORKERS);
   size_t wanted = 0, next = 0;
   for (size_t job = 0; job < pool->job_count; job++)
-    wanted += pool->is_wanted(pool->context, job);
+    wanted += is_wanted(pool, job);
   bool ok = true;
   while (ok && !lab_stop_requested()) {
     for (; ok && self.running < workers && next < pool->job_count; next++)
-      ok = !pool->is_wanted(pool->context, next) || start(&self, next, error);
+      ok = !is_wanted(pool, next) || start(&self, next, error);
     if (!ok || !self.running)
       break;
     lab_status("%zu of %s done, %zu failed", self.done, lab_count(wanted, pool->noun).text,

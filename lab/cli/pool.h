@@ -24,12 +24,14 @@ typedef struct lab_pool {
   size_t workers;   // jobs at a time; 0 is one a core
   const char *noun; // what the status line calls a job
   bool captures_messages;
+  bool lets_jobs_end; // after a signal it waits for running jobs, so that they can clean up
   void *context;
-  // In the parent, before a job would start. False skips the job.
+  // In the parent, before a job would start. False skips the job. May be NULL.
   bool (*is_wanted)(void *context, size_t number);
   // In the child. A failure is left in `error`.
   void (*run)(void *context, size_t number, FILE *output, sl_error *error);
   // In the parent, in the order in which jobs finish. False ends the pool with that error.
+  // May be NULL.
   bool (*collect)(void *context, lab_job *job, sl_error *error);
 } lab_pool;
 

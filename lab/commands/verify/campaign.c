@@ -2,9 +2,8 @@
 
 #include "bridges/testbench/driver.h"
 #include "lab/cli/output.h"
+#include "lab/cli/pool.h"
 #include "lab/cli/signals.h"
-
-#include <pthread.h>
 
 // Random stimulus starts anew this often, so that all of it is still recorded at a failure.
 enum { EPISODE_CYCLES = 100000 };
@@ -84,44 +83,35 @@ static bool run_random(const lab_campaign *campaign, lab_bench *bench, lab_size_
 
 enum { MAX_AT_ONCE = 4 }; // a compiler takes about 200 MB
 
-typedef struct build {
-  const sl_block_shape *shape;
-  const sl_rtl_source *source;
-  pthread_t thread;
-  bool has_started;
-} build;
-
 static void print(void *context, const char *text) {
   (void)context;
   fputs(text, stderr);
 }
 
-static void *run_build(void *context) {
-  const build *self = context;
-  sl_error later;
-  sl_module_load(self->shape, self->source, &(sl_rtl_options){.print = print}, &later);
-  return NULL;
+static void build_size(void *context, size_t size, FILE *output, sl_error *error) {
+  (void)output;
+  const lab_campaign *campaign = context;
+  sl_module_load(&campaign->sizes[size].shape, campaign->subject.choice.source,
+                 &(sl_rtl_options){.print = print}, error);
 }
 
 // Builds a user's module at all sizes side by side. This only fills the cache: a size that does not
 // build gives its error when it is loaded.
-static void prebuild(const lab_campaign *campaign) {
-  build builds[MAX_AT_ONCE];
-  size_t count = campaign->size_count > 1 ? sl_min(campaign->size_count, MAX_AT_ONCE) : 0;
-  for (size_t i = 0; i < count; i++) {
-    builds[i] =
-        (build){.shape = &campaign->sizes[i].shape, .source = campaign->subject.choice.source};
-    builds[i].has_started = pthread_create(&builds[i].thread, NULL, run_build, &builds[i]) == 0;
-  }
-  for (size_t i = 0; i < count; i++)
-    if (builds[i].has_started)
-      pthread_join(builds[i].thread, NULL);
+static void prebuild(lab_campaign *campaign, sl_error *error) {
+  lab_pool pool = {.job_count = campaign->size_count,
+                   .workers = MAX_AT_ONCE,
+                   .noun = "build",
+                   .lets_jobs_end = true,
+                   .context = campaign,
+                   .run = build_size};
+  if (campaign->size_count > 1)
+    lab_pool_run(&pool, error);
 }
 
 bool lab_campaign_run(lab_campaign *campaign, sl_error *error) {
   lab_subject *subject = &campaign->subject;
   if (subject->choice.source)
-    prebuild(campaign);
+    prebuild(campaign, error);
   while (error->status == SL_OK && keep_going(error) &&
          campaign->sizes_begun < campaign->size_count) {
     lab_size_result *size = &campaign->sizes[campaign->sizes_begun++];
