@@ -51,7 +51,26 @@ enum sl_payload_flag {
   SL_FLAG_PREFETCH = 1 << 3,  // a load whose data nobody waits for
   SL_FLAG_DRAIN = 1 << 4,     // a fence that only waits for earlier stores, and leaves caches alone
   SL_FLAG_FROM_HOST = 1 << 5, // a debug access that stands for a copy or a flush between kernels
-  SL_FLAG_STALE = 1 << 6, // set on a debug load if a cache above the point of coherence is newer
+  SL_FLAG_STALE = 1 << 6,  // set on a debug load if a cache above the point of coherence is newer
+  SL_FLAG_HINTED = 1 << 7, // a cache has to look at `hints`
+};
+
+// What an instruction asks of the caches, beyond the plain access.
+enum sl_hint {
+  // For L1, which takes them off.
+  SL_HINT_NO_ALLOCATE = 1 << 0,
+  SL_HINT_EVICT_FIRST = 1 << 1,
+  SL_HINT_EVICT_LAST = 1 << 2,
+  SL_HINT_BULK = 1 << 3,      // from the copy engine (TMA), so L1 neither keeps nor counts it
+  SL_HINT_NEXT_LINE = 1 << 4, // a miss also prefetches the other line of its aligned pair
+  SL_HINTS_FOR_L1 = (1 << 5) - 1,
+  // For L2.
+  SL_HINT_FETCH_64 = 1 << 5, // a miss fetches aligned runs of so many bytes
+  SL_HINT_FETCH_128 = 1 << 6,
+  SL_HINT_DISCARD = 1 << 7, // a load that only drops its line, dirty or not
+  // Of a fence, which otherwise both waits for earlier stores and empties L1.
+  SL_HINT_KEEP_L1 = 1 << 8,
+  SL_HINT_ONLY_L1 = 1 << 9,
 };
 
 // A link of a list or a queue of payloads.
@@ -82,6 +101,7 @@ typedef struct sl_payload {
   uint32_t born_cycle;      // the low bits of the SM cycle in which it was issued
   uint32_t pc;
   uint16_t sm;
+  uint16_t hints;     // sl_hint
   uint8_t warp;       // the slot in the SM
   sl_line_data *data; // NULL unless the model carries data
 } sl_payload;

@@ -35,9 +35,18 @@ static char *put_register(char *at, uint8_t number) {
   return put_number(put_text(at, " R"), number, 10, 1);
 }
 
+static bool is_bulk(sl_inst inst) {
+  return inst.kind >= SL_INST_LOAD && inst.flags & SL_INST_BULK;
+}
+
 static const char *mnemonic(sl_inst inst) {
   static const char *const plain[SL_INST_KINDS] = {
-      [SL_INST_ALU] = "IADD3",
+      [SL_INST_ALU] = "MOV",
+      [SL_INST_INTEGER] = "IADD3",
+      [SL_INST_FLOAT] = "FFMA",
+      [SL_INST_TENSOR] = "HMMA.16816.F32",
+      [SL_INST_DISCARD] = "CCTL.E.RML2",
+      [SL_INST_CONSTANT] = "LDC",
       [SL_INST_MULTIPLY] = "IMAD",
       [SL_INST_HALF] = "HADD2",
       [SL_INST_SLOW] = "MUFU",
@@ -46,19 +55,28 @@ static const char *mnemonic(sl_inst inst) {
       [SL_INST_DOUBLE] = "DADD",
       [SL_INST_BRANCH] = "BRA",
       [SL_INST_GAP] = "NOP.GAP",
-      [SL_INST_BARRIER] = "BAR.SYNC",
       [SL_INST_ASYNC_COMMIT] = "LDGDEPBAR",
       [SL_INST_ASYNC_WAIT] = "DEPBAR.LE",
       [SL_INST_REDUCTION] = "RED.E.ADD",
   };
+  static const char *const bulk[] = {"UBLKCP.S.G", "UBLKCP.G.S", "", "UBLKRED.G.S", "UBLKPF"};
+  static const char *const shared[] = {"LDS", "STS", "ATOMS.ADD"};
+  static const char *const fences[] = {"MEMBAR.SC.CTA", "MEMBAR.SC.GPU", "MEMBAR.SC.SYS",
+                                       "CCTL.IVALL"};
+  static const char *const prefetches[2][2] = {{"CCTL.E.PF1", "CCTL.E.PF2"},
+                                               {"CCTLL.PF1", "CCTLL.PF2"}};
   bool local = inst.flags & SL_INST_LOCAL;
+  if (is_bulk(inst))
+    return bulk[inst.kind - SL_INST_LOAD];
   switch (inst.kind) {
   case SL_INST_SHARED:
-    return inst.result == SL_NO_REGISTER ? "STS" : "LDS";
+    return shared[sl_shared_op_of(inst)];
+  case SL_INST_BARRIER:
+    return inst.flags & SL_INST_ARRIVES ? "BAR.ARV" : "BAR.SYNC";
   case SL_INST_FENCE:
-    if (inst.argument == SL_FENCE_BLOCK)
-      return "MEMBAR.SC.CTA";
-    return inst.argument == SL_FENCE_GPU ? "MEMBAR.SC.GPU" : "MEMBAR.SC.SYS";
+    return fences[inst.argument];
+  case SL_INST_PREFETCH:
+    return prefetches[local][(inst.flags & SL_INST_BYPASS_L1) != 0];
   case SL_INST_LOAD:
     if (inst.flags & SL_INST_ASYNC)
       return "LDGSTS.E";
@@ -74,16 +92,32 @@ static const char *mnemonic(sl_inst inst) {
 
 // The bytes of each lane of an access, or else of the result.
 static unsigned operand_bytes(sl_inst inst) {
+  if (inst.kind == SL_INST_SHARED)
+    return 4 * sl_shared_words_of(inst);
   return inst.kind >= SL_INST_LOAD ? inst.argument : 4u << (inst.flags & SL_INST_WIDE_MASK);
 }
 
 static char *put_opcode(char *at, sl_inst inst) {
   unsigned bytes = operand_bytes(inst), implied = inst.kind == SL_INST_DOUBLE ? 8 : 4;
   at = put_text(at, mnemonic(inst));
-  if (bytes != implied && inst.kind != SL_INST_GAP)
+  if (inst.kind == SL_INST_TENSOR && inst.argument + 1 != SL_MMA_UNITS)
+    return put_number(put_text(at, ".UNITS"), inst.argument + 1U, 10, 1);
+  if (inst.kind == SL_INST_FENCE &&
+      (inst.argument == SL_FENCE_GPU || inst.argument == SL_FENCE_SYSTEM))
+    return put_text(at, inst.flags & SL_INST_KEEPS_L1 ? "" : ".IVALL");
+  if (bytes != implied && inst.kind != SL_INST_GAP && !is_bulk(inst))
     at = put_number(put_text(at, bytes < 4 ? ".U" : "."), UINT64_C(8) * bytes, 10, 1);
   if (inst.kind == SL_INST_LOAD && inst.flags & SL_INST_BYPASS_L1)
     at = put_text(at, inst.flags & SL_INST_ASYNC ? ".BYPASS" : ".STRONG.GPU");
+  if (inst.kind == SL_INST_SHARED && bytes > 4 && !(inst.flags & SL_INST_WIDE_MASK) &&
+      inst.result != SL_NO_REGISTER)
+    at = put_text(at, ".R1");
+  if (inst.kind == SL_INST_LOAD || inst.kind == SL_INST_STORE) {
+    static const char *const priorities[] = {"", ".NA", ".EF", ".EL"};
+    static const char *const fetches[] = {"", ".LTC64B", ".LTC128B", ".LTC256B"};
+    at = put_text(at, priorities[(inst.flags & SL_INST_PRIORITY_MASK) / SL_INST_NO_ALLOCATE]);
+    at = put_text(at, fetches[(inst.flags & SL_INST_FETCH_MASK) / SL_INST_FETCH_64]);
+  }
   return at;
 }
 
@@ -113,8 +147,14 @@ static char *put_addresses(char *at, const uint64_t *word) {
   bool strided = !listed && count > 1 && lanes >> sl_lowest_bit(lanes) == sl_low_bits(count) &&
                  (int64_t)payload[1] >= INT32_MIN && (int64_t)payload[1] <= INT32_MAX;
   uint64_t window = inst.kind == SL_INST_ATOMIC && inst.flags & SL_INST_LOCAL ? LOCAL_BASE : 0;
-  at = put_text(put_field(at, inst.argument), strided ? " 1 0x" : " 2 0x");
-  at = put_number(at, window + payload[0], 16, 1);
+  at = put_field(at, inst.argument);
+  if (is_bulk(inst)) {
+    at = put_text(put_field(put_text(at, " 0x0 0"), (int64_t)count * inst.argument), " 0 4 0x");
+    at = put_field(put_number(at, payload[0], 16, 1), count);
+    strided = false;
+  } else {
+    at = put_number(put_text(at, strided ? " 1 0x" : " 2 0x"), window + payload[0], 16, 1);
+  }
   for (unsigned lane = 1; lane < (strided ? 2 : count); lane++)
     at = put_field(at, (int64_t)(listed ? payload[lane] - payload[lane - 1] : payload[1]));
   return at;
@@ -132,6 +172,11 @@ static char *put_tail(char *at, const uint64_t *word) {
   }
   if (inst.kind == SL_INST_GAP)
     return put_field(at, (int64_t)word[1]);
+  if (inst.kind == SL_INST_BARRIER) {
+    int64_t threads = (int64_t)(inst.flags >> SL_INST_BARRIER_WARPS_SHIFT) * SL_WARP_LANES;
+    at = put_field(at, inst.argument);
+    return threads ? put_field(at, threads) : at;
+  }
   return put_field(at, inst.kind == SL_INST_ASYNC_WAIT ? inst.argument : 0);
 }
 
@@ -148,7 +193,8 @@ static void print_instruction(warp_printer *warp, const uint64_t *word, bool exi
     place = sl_access_at(word);
   else if (inst.kind == SL_INST_BRANCH && !inst.argument)
     place.lanes = 0;
-  else if (inst.kind == SL_INST_SHARED && inst.argument > 1)
+  else if (inst.kind == SL_INST_SHARED &&
+           (inst.argument > 1 || sl_shared_op_of(inst) == SL_SHARED_ATOMIC))
     place.lanes = (uint32_t)sl_low_bits(inst.argument);
   warp->pc = place.pc + INSTRUCTION_BYTES;
 

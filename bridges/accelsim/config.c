@@ -95,6 +95,15 @@ static uint32_t read_unit_time(sl_import *in, unit_time time) {
                           "each time", 1, 1000);
 }
 
+// Sets `key` to `halves` times half the interval of one unit, over the number of units.
+static void import_pipe(sl_import *in, const char *key, const char *units_option, uint64_t halves,
+                        unit_time time) {
+  uint64_t units = sl_import_whole(in, units_option, "1", 0, 64),
+           interval = read_unit_time(in, time);
+  if (interval && units)
+    sl_import_set_whole(in, key, sl_divide_up(interval * halves, 2 * units));
+}
+
 static void import_units(sl_import *in) {
 #define TRACE "-trace_opcode_latency_initiation_"
   static const struct {
@@ -111,12 +120,24 @@ static void import_units(sl_import *in) {
     if (cycles)
       sl_import_set_whole(in, latencies[i].key, cycles);
   }
-  // The model has one FP64 unit, as fast as all of GPGPU-Sim's together.
-  uint64_t units = sl_max(sl_import_whole(in, "-gpgpu_num_dp_units", "1", 0, 64), 1);
-  uint32_t interval =
-      read_unit_time(in, (unit_time){TRACE "dp", 1, "-ptx_opcode_initiation_dp", 0});
-  if (interval)
-    sl_import_set_whole(in, "sm.double_issue_cycles", sl_divide_up(interval, units));
+  // The model has one FP64 unit and a pipe of each other kind for each scheduler, as fast as all
+  // of GPGPU-Sim's together. There, FP16 runs on the FP32 units at twice their rate.
+  uint64_t each = in->config->sm.schedulers;
+  const unit_time fp = {TRACE "sp", 1, "-ptx_opcode_initiation_fp", 0};
+  import_pipe(in, "sm.double_issue_cycles", "-gpgpu_num_dp_units", 2,
+              (unit_time){TRACE "dp", 1, "-ptx_opcode_initiation_dp", 0});
+  import_pipe(in, "sm.float_issue_cycles", "-gpgpu_num_sp_units", 2 * each, fp);
+  import_pipe(in, "sm.half_issue_cycles", "-gpgpu_num_sp_units", each, fp);
+  import_pipe(in, "sm.integer_issue_cycles", "-gpgpu_num_int_units", 2 * each,
+              (unit_time){TRACE "int", 1, "-ptx_opcode_initiation_int", 0});
+  import_pipe(in, "sm.slow_issue_cycles", "-gpgpu_num_sfu_units", 2 * each,
+              (unit_time){TRACE "sfu", 1, "-ptx_opcode_initiation_sfu", 0});
+  // A trace's HMMA is an eighth of m16n8k16 on Volta and half of it on Turing. PTX's is twice it.
+  const char *tensor = sl_import_has(in, TRACE "spec_op_3") ? TRACE "spec_op_3" : TRACE "tensor";
+  uint32_t version = in->config->sm.version;
+  uint64_t halves = !sl_import_has(in, tensor) ? 1 : version < 75 ? 16 : version < 80 ? 4 : 2;
+  import_pipe(in, "sm.tensor_issue_cycles", "-gpgpu_num_tensor_core_units", halves * each,
+              (unit_time){tensor, 1, "-ptx_opcode_initiation_tensor", 0});
 #undef TRACE
 }
 
@@ -166,7 +187,7 @@ static void warn_of_unmodelled(sl_import *in) {
        "accesses are coalesced into 32-byte sectors, as on Maxwell and later"},
       {"-gpgpu_shmem_warp_parts", 1, 1, "a warp's accesses are not split into that many parts"},
       {"-gpgpu_shmem_num_banks", 32, 32, "shared memory has 32 banks"},
-      {"-gpgpu_l1_banks_hashing_function", 0, 0, "L1's banks only set its data rate"},
+      {"-gpgpu_l1_banks_hashing_function", 0, 0, "L1's banks have the model's own hash"},
       {"-gpgpu_mem_unit_ports", 1, 1, "an SM has one load-store port"},
       {"-icnt_subnets", 2, 2, "requests and responses have one network each"},
   };

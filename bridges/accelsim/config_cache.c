@@ -152,6 +152,7 @@ static void import_l1(sl_import *in, cache_string *l1) {
     uint64_t banks = sl_import_whole(in, "-gpgpu_l1_banks", "1", 1, UINT32_MAX);
     sl_import_set_whole(in, "l1.bytes_per_cycle",
                         sl_min(banks * l1->request_bytes, SL_MAX_LINE_BYTES));
+    sl_import_set_whole(in, "l1.lookups_per_cycle", sl_min(banks, 4));
   }
   enum { MIN_LATENCY = 3 };
   uint32_t latency = sl_import_whole(in, "-gpgpu_l1_latency", "1", 0, UINT32_MAX);

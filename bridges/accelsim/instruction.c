@@ -1,5 +1,6 @@
 #include "bridges/accelsim/instruction.h"
 
+#include "bridges/accelsim/bulk_copy.h"
 #include "bridges/accelsim/wide_scan.h"
 
 enum { MAX_OPERANDS = 32, MAX_WIDTH = 1 << 16 };
@@ -65,13 +66,16 @@ static bool read_opcode(sl_trace_instruction *instruction, const sl_trace_lines 
 
 static sl_inst assemble(sl_opcode opcode, const register_list *results,
                         const register_list *sources) {
-  sl_inst inst = {.kind = opcode.kind, .flags = opcode.flags, .result = SL_NO_REGISTER};
-  if (opcode.kind == SL_INST_FENCE || opcode.kind >= SL_INST_LOAD)
+  sl_inst inst = {.result = SL_NO_REGISTER};
+  sl_inst_set_kind(&inst, opcode.kind);
+  sl_inst_add_flags(&inst, opcode.flags);
+  if (opcode.kind == SL_INST_FENCE || opcode.kind == SL_INST_TENSOR || opcode.kind >= SL_INST_LOAD)
     inst.argument = opcode.argument;
   memset(inst.sources, SL_NO_REGISTER, sizeof inst.sources);
   unsigned next = 0, kept = 0;
-  if (results->count && opcode.flags & SL_INST_ASYNC)
-    inst.sources[kept++] = results->numbers[0]; // operand 0 is the shared address
+  if (results->count && (opcode.flags & SL_INST_ASYNC || opcode.kind == SL_INST_PREFETCH ||
+                         opcode.kind == SL_INST_DISCARD))
+    inst.sources[kept++] = results->numbers[0]; // operand 0 is an address
   else if (results->count)
     inst.result = results->numbers[0];
   else if (sources->count && opcode.traits & SL_OPCODE_RESULT_FIRST)
@@ -82,7 +86,7 @@ static sl_inst assemble(sl_opcode opcode, const register_list *results,
       inst.sources[kept++] = sources->numbers[next];
   }
   if (inst.result + (1 << (inst.flags & SL_INST_WIDE_MASK)) > SL_NO_REGISTER)
-    inst.flags &= (uint8_t)~SL_INST_WIDE_MASK;
+    inst.flags &= SL_INST_ALL_FLAGS & ~SL_INST_WIDE_MASK;
   return inst;
 }
 
@@ -99,7 +103,9 @@ bool sl_instruction_read_operation(sl_trace_instruction *instruction, const sl_t
   sl_opcode opcode = instruction->opcode;
   instruction->inst = assemble(opcode, &results, &sources);
   instruction->has_addresses = width && !(opcode.traits & SL_OPCODE_OWN_FIELDS);
-  if (opcode.kind >= SL_INST_LOAD && !width)
+  instruction->width = (uint32_t)width;
+  if (opcode.kind >= SL_INST_LOAD && opcode.kind != SL_INST_CONSTANT && !width &&
+      !(opcode.traits & SL_OPCODE_BULK))
     instruction->opcode.traits |= SL_OPCODE_UNMODELLED;
   return true;
 }
@@ -206,8 +212,9 @@ static bool has_short_stride(const lane_addresses *addresses) {
 }
 
 static sl_inst recast(sl_inst inst, sl_inst_kind kind, uint64_t argument) {
-  inst.kind = (uint8_t)kind;
-  inst.flags &= SL_INST_WIDE_MASK;
+  if (kind != inst.kind)
+    inst.flags &= SL_INST_WIDE_MASK;
+  sl_inst_set_kind(&inst, kind);
   inst.argument = (uint8_t)sl_min(argument, UINT8_MAX);
   return inst;
 }
@@ -216,14 +223,23 @@ static void add_as(sl_thread_block *block, sl_inst inst, sl_inst_kind kind, uint
   sl_thread_block_add(block, recast(inst, kind, argument));
 }
 
-static uint8_t shared_passes(sl_trace_instruction *instruction, lane_addresses *addresses) {
+// A generic access whose address has turned out to be in shared memory.
+static sl_inst as_shared(sl_inst inst) {
+  sl_shared_op op = (sl_shared_op)sl_min(inst.kind - (unsigned)SL_INST_LOAD, SL_SHARED_ATOMIC);
+  sl_inst shared = recast(inst, SL_INST_SHARED, 0);
+  sl_inst_add_flags(&shared, sl_shared_flags(op, inst.argument));
+  return shared;
+}
+
+static uint8_t shared_passes(sl_trace_instruction *instruction, lane_addresses *addresses,
+                             sl_shared_op op) {
   unsigned lanes = (unsigned)sl_min(instruction->active, instruction->opcode.lanes);
   uint64_t pattern = 0;
   if (has_short_stride(addresses))
     pattern = addresses->stride << 16 | addresses->of[0] % SHARED_ROW_BYTES << 8 | lanes;
   if (!pattern || pattern != instruction->passes_pattern) {
     spell_out(addresses, lanes);
-    instruction->passes = sl_shared_passes(addresses->of, lanes, instruction->opcode.argument);
+    instruction->passes = sl_shared_passes(addresses->of, lanes, instruction->opcode.argument, op);
     instruction->passes_pattern = pattern;
   }
   return instruction->passes;
@@ -265,7 +281,9 @@ static void add_access(sl_trace_instruction *instruction, const sl_trace_dialect
   uint64_t first = addresses->of[0];
   bool generic = instruction->opcode.traits & SL_OPCODE_GENERIC;
   if (inst.kind == SL_INST_SHARED || (generic && is_shared(first, dialect))) {
-    add_as(block, inst, SL_INST_SHARED, shared_passes(instruction, addresses));
+    inst = generic ? as_shared(inst) : inst;
+    add_as(block, inst, SL_INST_SHARED,
+           shared_passes(instruction, addresses, sl_shared_op_of(inst)));
     return;
   }
   if (!generic && has_short_stride(addresses) && (int64_t)first > 0 &&
@@ -276,7 +294,7 @@ static void add_access(sl_trace_instruction *instruction, const sl_trace_dialect
   }
   spell_out(addresses, active);
   if (generic && in_window(first, dialect->local_base)) {
-    inst.flags = (inst.flags | SL_INST_LOCAL) & (uint8_t)~SL_INST_BYPASS_L1;
+    inst.flags = (inst.flags | SL_INST_LOCAL) & (SL_INST_ALL_FLAGS & ~SL_INST_BYPASS_L1);
     for (unsigned lane = 0; lane < active; lane++) // a lane that points elsewhere stays in range
       addresses->of[lane] = (addresses->of[lane] - dialect->local_base) % SL_TRACE_WINDOW_BYTES;
   }
@@ -322,11 +340,30 @@ static sl_inst without_addresses(sl_inst inst) {
 
 bool sl_instruction_words_for_any_mask(const sl_trace_instruction *instruction, uint64_t words[2]) {
   sl_inst inst = instruction->inst;
-  if (instruction->has_addresses || inst.kind == SL_INST_GAP || inst.kind == SL_INST_ASYNC_WAIT)
+  if (instruction->has_addresses || inst.kind == SL_INST_GAP || inst.kind == SL_INST_ASYNC_WAIT ||
+      inst.kind == SL_INST_BARRIER)
     return false;
   sl_inst both[] = {without_lanes(inst), without_addresses(inst)};
   memcpy(words, both, sizeof both);
   return true;
+}
+
+// Newer traces give a barrier's number and its count of threads. Older ones have only the last
+// immediate, which is the count if there is one; a number is then made up from that.
+static sl_inst read_barrier(sl_inst inst, const char *at) {
+  uint64_t number = 0, threads = 0;
+  if (!sl_scan_decimal(&at, SL_MAX_BLOCK_WARPS * (uint64_t)SL_WARP_LANES, &number))
+    return inst;
+  if (number >= SL_BARRIERS) {
+    threads = number;
+    number = 1 + threads / SL_WARP_LANES % (SL_BARRIERS - 1);
+  } else if (!sl_scan_decimal(&at, SL_MAX_BLOCK_WARPS * (uint64_t)SL_WARP_LANES, &threads)) {
+    threads = 0;
+  }
+  inst.argument = (uint8_t)number;
+  if (threads % SL_WARP_LANES == 0)
+    sl_inst_add_flags(&inst, (unsigned)threads / SL_WARP_LANES << SL_INST_BARRIER_WARPS_SHIFT);
+  return inst;
 }
 
 // For an instruction with active lanes and no addresses that matter.
@@ -339,6 +376,8 @@ static bool add_plain(sl_inst inst, const sl_trace_lines *lines, const char **at
     sl_thread_block_add_gap(block, inst, (uint32_t)immediate);
   } else if (inst.kind == SL_INST_ASYNC_WAIT) {
     add_as(block, inst, inst.kind, sl_scan_decimal(at, UINT64_MAX, &immediate) ? immediate : 0);
+  } else if (inst.kind == SL_INST_BARRIER) {
+    sl_thread_block_add(block, read_barrier(inst, *at));
   } else {
     sl_thread_block_add(block, without_addresses(inst));
   }
@@ -372,6 +411,8 @@ bool sl_instruction_read_tail(sl_trace_instruction *instruction, sl_trace_tail *
   tail->is_null = false;
   if (!instruction->active) {
     sl_thread_block_add(block, without_lanes(inst));
+  } else if (instruction->opcode.traits & SL_OPCODE_BULK) {
+    return sl_bulk_copy_read(instruction, lines, at, block, error);
   } else if (instruction->has_addresses &&
              (inst.kind >= SL_INST_LOAD || inst.kind == SL_INST_SHARED)) {
     const uint64_t *words = block->words + block->used;

@@ -17,6 +17,7 @@ typedef struct sl_trace_instruction {
   sl_opcode opcode;
   char mnemonic[SL_MNEMONIC_BYTES]; // for messages
   bool has_addresses;
+  uint32_t width; // as the line gives it
   uint8_t active; // lanes in the mask
   // The last strided access to shared memory, whose passes are slow to count.
   uint8_t passes;

@@ -56,7 +56,8 @@ void sl_known_line_set_tail(sl_known_line *known, const char *start, const char 
                             const sl_trace_tail *tail, const uint64_t *words, size_t word_count) {
   const sl_trace_instruction *instruction = &known->instruction;
   bool is_access = sl_inst_at(words).kind >= SL_INST_LOAD;
-  if (end - start > SL_KNOWN_BYTES || !known->mask_offset || word_count > SL_KNOWN_WORDS ||
+  if (instruction->opcode.traits & SL_OPCODE_BULK || end - start > SL_KNOWN_BYTES ||
+      !known->mask_offset || word_count > SL_KNOWN_WORDS ||
       (is_access ? sl_access_at(words).lanes != instruction->access.lanes : word_count > 1))
     return; // an earlier line may still be repeated
   memcpy(known->text, start, SL_KNOWN_BYTES);

@@ -13,7 +13,7 @@ _Static_assert(SL_TRACE_MAX_GRID_BITS + WARP_BITS <= SL_SORTER_KEY_BITS, "a key 
 
 // LDGSTS has a line for each of its two addresses. Until the warp is whole, this follows each.
 typedef struct async_mark {
-  uint8_t kind; // SL_INST_KINDS
+  uint8_t kind; // SL_INST_KINDS, where an sl_inst has its kind
   uint8_t active;
   uint16_t unmodelled;
   uint32_t pc;
@@ -71,9 +71,18 @@ static bool add_parsed(raw_body *raw, uint64_t key, const char *at, sl_error *er
   const sl_known_line *known = sl_decode_line(file->decoder, &file->lines, at, parsed, error);
   if (!known)
     return false;
-  memcpy(sl_warp_sorter_room(raw->sorter), parsed->words, parsed->used * sizeof *parsed->words);
-  add_entry(raw->sorter, key, known, (uint32_t)parsed->used, known->instruction.access.lanes,
-            known->instruction.active);
+  for (size_t from = 0, words; from < parsed->used; from += words) { // a bulk copy has many parts
+    if (from && sl_warp_sorter_is_full(raw->sorter) &&
+        !sl_warp_sorter_flush(raw->sorter, raw->merger, false, error))
+      return sl_lines_blame(&file->lines, error);
+    words = sl_inst_words(parsed->words + from);
+    memcpy(sl_warp_sorter_room(raw->sorter), parsed->words + from, words * sizeof *parsed->words);
+    if (from)
+      sl_warp_sorter_add(raw->sorter, key, (uint32_t)words);
+    else
+      add_entry(raw->sorter, key, known, (uint32_t)words, known->instruction.access.lanes,
+                known->instruction.active);
+  }
   return true;
 }
 

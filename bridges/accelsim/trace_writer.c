@@ -62,7 +62,7 @@ static void warn_of_losses(const sl_thread_block *block, sl_warnings *warnings) 
     sl_warn(warnings, SL_NOTE, "instructions with unknown opcodes are written as integer ones");
   if (block->unmodelled)
     sl_warn(warnings, SL_LEFT_OUT,
-            "texture, surface and TMA instructions are written without their traffic");
+            "instructions that are not modelled are written without their traffic or their wait");
   if (block->used && has_global_null_lane(block))
     sl_warn(warnings, SL_LEFT_OUT,
             "accesses to global address 0 are left out when a trace is read; move that buffer");

@@ -41,6 +41,7 @@ void sl_warn_of_totals(const sl_caveats *caveats, sl_warnings *warnings) {
             caveats->unknown_instructions);
   if (caveats->unmodelled_instructions)
     sl_warn(warnings, SL_LEFT_OUT,
-            "the traffic of %" PRIu64 " texture, surface and TMA instructions is not modelled",
+            "%" PRIu64 " instructions only took time: texture and surface traffic, waits on an "
+            "mbarrier or a cluster, and rare cache controls are not modelled",
             caveats->unmodelled_instructions);
 }

@@ -57,8 +57,10 @@ bool sl_input_visit_files(const char *input, sl_file_visitor *visit, void *conte
   if (sl_embedded_find(sl_builtin_kernels, input) || stat(input, &status) != 0)
     return true;
   // A list that comes through a pipe can be read only once.
-  if (sl_input_is_kernel(input) || !(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
+  if (!(S_ISREG(status.st_mode) || S_ISDIR(status.st_mode)))
     return visit(context, input, error);
+  if (sl_input_is_kernel(input))
+    return visit(context, input, error) && sl_kernel_visit_data_files(input, visit, context, error);
   sl_kernel_list list = {0};
   sl_error ignored;
   bool is_open = sl_kernel_list_open(&list, input, &ignored);

@@ -55,11 +55,14 @@ static void write_text(const body *self, const sl_step *step, const char *text) 
   }
 }
 
+static bool declares(const body *self, const sl_step *step) {
+  return step->result && step == &self->code->steps[self->variables[step->result].first_write - 1];
+}
+
 static void write_result(const body *self, const sl_step *step) {
   static const char *const types[] = {"int ", "long long ", "unsigned ", "char *"};
   const sl_cuda_variable *result = &self->variables[step->result];
-  bool declares = step == &self->code->steps[result->first_write - 1];
-  fprintf(self->out, "%sv%u = ", declares ? types[result->type] : "", step->result);
+  fprintf(self->out, "%sv%u = ", declares(self, step) ? types[result->type] : "", step->result);
 }
 
 static void write_sum(const body *self, const sl_step *step) {
@@ -104,8 +107,9 @@ static void write_address(const body *self, const sl_step *step) {
   const sl_kernel_array *array = step->array;
   if (array->space == SL_KERNEL_GLOBAL)
     fprintf(self->out, "buffer_%s", array->name);
-  else if (array->space == SL_KERNEL_SHARED)
-    fprintf(self->out, "sl_shared + %" PRIu64, array->address);
+  else if (array->space != SL_KERNEL_LOCAL)
+    fprintf(self->out, "sl_%s + %" PRIu64, array->space == SL_KERNEL_SHARED ? "shared" : "constant",
+            array->address);
   else // with a known alignment, ptxas would join neighbouring accesses into wider ones
     fprintf(self->out, "stack + zero + %" PRIu64, array->address - stack_bottom(self));
   write_text(self, step, step->operands[0].slot ? " + (long long)@a * @b" : "");
@@ -132,39 +136,96 @@ static bool is_repeated(const body *self, const sl_step *store) {
 }
 
 static const char *access_suffix(const body *self, const sl_step *step) {
+  static const char *const spaces[] = {"global", "shared", "local", "constant"};
   if (step->array->space != SL_KERNEL_GLOBAL)
-    return step->array->space == SL_KERNEL_SHARED ? "shared" : "local";
+    return spaces[step->array->space];
   if (step->kind == SL_STEP_STORE && is_repeated(self, step))
     return "repeated";
   return step->inst.flags & SL_INST_BYPASS_L1 ? "bypass" : "global";
 }
 
-static void write_access(const body *self, const sl_step *step) {
+static bool is_hinted(const sl_step *step) {
+  return sl_step_is_access(step) && step->array->space == SL_KERNEL_GLOBAL &&
+         (step->inst.flags & SL_INST_HINT_MASK || step->target);
+}
+
+static unsigned hinted_form(const sl_step *step) {
+  return step->inst.flags * 2U + (step->kind == SL_STEP_STORE);
+}
+
+void sl_cuda_define_hinted(const sl_step *step, bool defined[SL_CUDA_HINTED_FORMS], FILE *out) {
+  static const char *const priorities[] = {"", ".L1::no_allocate", ".L1::evict_first",
+                                           ".L1::evict_last"};
+  static const char *const fetches[] = {"", ".L2::64B", ".L2::128B", ".L2::256B"};
+  if (!is_hinted(step) || defined[hinted_form(step)])
+    return;
+  defined[hinted_form(step)] = true;
+  unsigned flags = step->inst.flags;
+  const char *fetch = fetches[(flags & SL_INST_FETCH_MASK) / SL_INST_FETCH_64];
+  bool stores = step->kind == SL_STEP_STORE, bypasses = flags & SL_INST_BYPASS_L1;
+  if (step->target || (flags & SL_INST_FETCH_MASK) == SL_INST_FETCH_256)
+    fprintf(out,
+            "\n#if defined __CUDA_ARCH__ && __CUDA_ARCH__ < 800\n#error \"line %u: '%s' needs "
+            "sm_80 or later\"\n#endif",
+            step->line, step->target ? "async" : "fetch 256");
+  if (step->target)
+    fprintf(out, "\nSL_ASYNC(sl_hinted_%u, \"cp.async.%s.shared.global%s\")\n", hinted_form(step),
+            bypasses ? "cg" : "ca", fetch);
+  else
+    fprintf(out, "\nSL_%s(sl_hinted_%u, \"%s.relaxed.%s.global%s%s\", SL_GLOBAL)\n",
+            stores ? "STORE" : "LOAD", hinted_form(step), stores ? "st" : "ld",
+            bypasses ? "gpu" : "cta",
+            priorities[(flags & SL_INST_PRIORITY_MASK) / SL_INST_NO_ALLOCATE], fetch);
+}
+
+static void write_function(const body *self, const sl_step *step, sl_step_kind kind) {
   static const char *const verbs[] = {"load", "store", "atomic", "reduce"};
+  if (is_hinted(step))
+    fprintf(self->out, "sl_hinted_%u", hinted_form(step));
+  else if (step->inst.kind == SL_INST_DISCARD)
+    fputs("sl_discard", self->out);
+  else
+    fprintf(self->out, "sl_%s_%s",
+            step->inst.kind == SL_INST_PREFETCH ? "prefetch" : verbs[kind - SL_STEP_LOAD],
+            access_suffix(self, step));
+}
+
+static void write_offset(const body *self, sl_operand place) {
+  if (!place.constant)
+    return;
+  fputs(" + ", self->out);
+  write_number(self, (sl_operand){.constant = place.constant});
+}
+
+static void write_access(const body *self, const sl_step *step) {
   sl_step_kind kind = step->kind == SL_STEP_CHASE ? SL_STEP_LOAD : step->kind;
-  bool folds = step->variant > 4 && self->variables[step->result].type == SL_CUDA_DATA;
+  bool folds =
+      step->result && step->variant > 4 && self->variables[step->result].type == SL_CUDA_DATA;
   if (step->kind == SL_STEP_CHASE)
     fputs("(char *)", self->out);
-  fprintf(self->out, "%ssl_%s_%s<%u>(v%u", folds ? "sl_fold(" : "", verbs[kind - SL_STEP_LOAD],
-          access_suffix(self, step), step->variant, step->operands[0].slot);
-  if (step->operands[0].constant) {
-    fputs(" + ", self->out);
-    write_number(self, (sl_operand){.constant = step->operands[0].constant});
-  }
+  fputs(folds ? "sl_fold(" : "", self->out);
+  write_function(self, step, kind);
+  fprintf(self->out, "<%u>(v%u", step->variant, step->operands[0].slot);
+  write_offset(self, step->operands[0]);
   // Without this, ptxas would answer the load from the store before it.
   if (kind == SL_STEP_LOAD && step->array->space == SL_KERNEL_LOCAL)
     fputs(" + zero", self->out);
   write_text(self, step, step->operands[2].slot ? " + (@C & zero)" : "");
   write_text(self, step, step->operands[3].slot ? " + (@D & zero)" : "");
-  if (step->operands[1].slot)
+  if (step->target)
+    write_text(self, step, ", @b");
+  else if (step->operands[1].slot)
     write_text(self, step, ", @B");
   else if (kind != SL_STEP_LOAD) // an atomic addition of 0 might be compiled as something else
     write_text(self, step, kind == SL_STEP_STORE || step->operands[1].constant ? ", @b" : ", 1");
+  if (step->target)
+    write_offset(self, step->operands[1]);
   fputs(folds ? "))" : ")", self->out);
 }
 
 static void write_operation(const body *self, const sl_step *step) {
-  static const char *const units[] = {"int", "imad", "fp16", "fp32", "fp64", "sfu", "shfl"};
+  static const char *const units[] = {"int", "imad", "fp16", "fp32", "fp64",
+                                      "sfu", "shfl", "bf16", "mma"};
   static const char *const fences[] = {"_block", "", "_system"};
   sl_operand first = step->operands[0];
   switch (step->kind) {
@@ -179,7 +240,10 @@ static void write_operation(const body *self, const sl_step *step) {
             "xyz"[step->variant % 3]);
     break;
   case SL_STEP_COMPUTE:
-    fprintf(self->out, "sl_%s<%u>", units[step->variant], step->repeats);
+    if (step->is_independent)
+      fprintf(self->out, "sl_independent<%u, sl_%s<1>>", step->repeats, units[step->variant]);
+    else
+      fprintf(self->out, "sl_%s<%u>", units[step->variant], step->repeats);
     write_text(self, step, step->operands[3].slot ? "(@A, @B, @C ^ @D)" : "(@A, @B, @C)");
     break;
   case SL_STEP_GAP:
@@ -192,6 +256,12 @@ static void write_operation(const body *self, const sl_step *step) {
     break;
   case SL_STEP_FENCE:
     fprintf(self->out, "__threadfence%s()", fences[step->inst.argument]);
+    break;
+  case SL_STEP_GROUP:
+    if (step->inst.kind == SL_INST_ASYNC_COMMIT)
+      fputs("sl_commit()", self->out);
+    else
+      fprintf(self->out, "sl_wait<%u>()", step->inst.argument);
     break;
   case SL_STEP_CURSOR:
     fprintf(self->out, "sl_node(buffer_%s, ", step->array->name);
@@ -258,9 +328,19 @@ static void write_steps(body *self) {
     if (step->kind >= SL_STEP_IF) {
       write_control(self, i);
     } else if (step->kind != SL_STEP_SETUP) {
-      indent(self);
-      if (step->result)
+      if (step->is_guarded && declares(self, step)) {
+        indent(self);
         write_result(self, step);
+        fputs("0;\n", self->out);
+      }
+      indent(self);
+      if (step->is_guarded) {
+        fputs("if (", self->out);
+        write_number(self, step->guard);
+        fprintf(self->out, step->result ? ") v%u = " : ") ", step->result);
+      } else if (step->result) {
+        write_result(self, step);
+      }
       write_operation(self, step);
       fprintf(self->out, sl_step_is_access(step) ? "; // line %u\n" : ";\n", step->line);
     }

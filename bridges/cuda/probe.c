@@ -124,10 +124,22 @@ static void write_buffers(const sl_kernel_program *program, const sl_kernel_code
       fprintf(out, "%sbuffer_%s, ", type, program->buffers[i].name);
 }
 
+static void write_values(const sl_kernel_array *buffer, FILE *out) {
+  enum { ROW = 16 };
+  fprintf(out, "\nstatic const uint%" PRIu64 "_t values_%s[] = {", 8 * buffer->element_bytes,
+          buffer->name);
+  for (uint64_t i = 0; i < sl_kernel_elements(buffer); i++)
+    fprintf(out, "%s%" PRId64 ",", i % ROW ? " " : "\n  ", buffer->values[i]);
+  fputs("\n};\n", out);
+}
+
 // Only the launches' names end in a number, which is how ncu tells them from the rest.
 static bool write_kernels(const sl_kernel_program *program, FILE *out) {
+  bool defined[SL_CUDA_HINTED_FORMS] = {0};
   for (size_t i = 0; i < program->buffer_count; i++) {
-    if (!program->buffers[i].has_contents)
+    if (program->buffers[i].values)
+      write_values(&program->buffers[i], out);
+    if (!program->buffers[i].has_contents || program->buffers[i].values)
       continue;
     fprintf(out, "\n__global__ void sl_fill_%s_buffer(char *buffer) {\n", program->buffers[i].name);
     if (!sl_cuda_write_fill_body(&program->buffers[i], out))
@@ -139,6 +151,8 @@ static bool write_kernels(const sl_kernel_program *program, FILE *out) {
     const sl_launch *launch = &command->command.launch;
     if (command->command.kind != SL_COMMAND_LAUNCH)
       continue;
+    for (uint32_t step = 0; step < command->code.count; step++)
+      sl_cuda_define_hinted(&command->code.steps[step], defined, out);
     fprintf(out, "\nextern \"C\" __global__ void __launch_bounds__(%u)\n%s_%" PRIu64 "(",
             sl_launch_threads(launch), launch->name, launch->id);
     write_buffers(program, &command->code, "char *", out);
@@ -171,7 +185,12 @@ static void write_allocations(const sl_kernel_program *program, FILE *out) {
 
 static void write_filling(const sl_kernel_array *buffer, FILE *out) {
   static const char shape[] = "dim3(64), dim3(256), 0";
-  if (buffer->has_contents)
+  if (buffer->values)
+    fprintf(out,
+            "  sl_check(cudaMemcpy(buffer_%s, values_%s, %" PRIu64
+            ", cudaMemcpyDefault), \"filling\");\n",
+            buffer->name, buffer->name, buffer->bytes);
+  else if (buffer->has_contents)
     fprintf(out, "  sl_launch(sl_fill_%s_buffer, %s, buffer_%s);\n", buffer->name, shape,
             buffer->name);
   if (buffer->is_ring) {

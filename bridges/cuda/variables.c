@@ -58,6 +58,7 @@ static void find_uses(const sl_kernel_code *code, sl_cuda_variable *variables) {
     const sl_step *step = &code->steps[i - 1];
     for (size_t j = 0; j < SL_INST_SOURCES; j++)
       variables[step->operands[j].slot].last_read = i;
+    variables[step->guard.slot].last_read = i;
     if (!step->result || step->kind == SL_STEP_END_LOOP)
       continue;
     sl_cuda_variable *result = &variables[step->result];

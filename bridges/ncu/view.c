@@ -24,7 +24,16 @@ void sl_ncu_view_add(sl_ncu_view *view, const sl_kernel_result *kernel) {
     view->l1_stores[space].hits += counters->merge.joined_misses[space];
     add_reads(&view->l2_reads, &counters->l2, load);
     add_l2_writes(&view->l2_writes, &counters->l2, store);
+    view->l2_read_requests += counters->l2.requests[load];
+    view->l2_write_requests += counters->l2.requests[store];
   }
+  for (unsigned op = 0; op < SL_SHARED_OPS; op++) {
+    view->shared_wavefronts[op] += counters->sm.shared_wavefronts[op];
+    view->bank_conflicts[op] += counters->sm.bank_conflicts[op];
+  }
+  view->tag_wavefronts += counters->sm.tag_wavefronts;
+  view->data_wavefronts += counters->sm.data_wavefronts;
+  view->l2_read_requests += counters->l2.requests[SL_WRITE_FETCH];
   add_reads(&view->l2_reads, &counters->l2, SL_WRITE_FETCH);
   add_reads(&view->l2_atomics, &counters->l2, SL_ATOMIC);
   add_reads(&view->l2_reductions, &counters->l2, SL_REDUCTION);
@@ -48,10 +57,28 @@ static double percent(sl_ncu_lookups lookups) {
   return lookups.sectors ? 100.0 * (double)lookups.hits / (double)lookups.sectors : 0;
 }
 
+static uint64_t of_all_ops(const uint64_t by_op[SL_SHARED_OPS]) {
+  return by_op[SL_SHARED_LOAD] + by_op[SL_SHARED_STORE] + by_op[SL_SHARED_ATOMIC];
+}
+
+static sl_ncu_lookups all_of_l2(const sl_ncu_view *view) {
+  return sum(sum(view->l2_reads, view->l2_writes), sum(view->l2_atomics, view->l2_reductions));
+}
+
+static uint64_t exit_cycles(const sl_ncu_view *view) {
+  return view->l2_read_requests + all_of_l2(view).sectors - view->l2_reads.sectors;
+}
+
 // clang-format off
 #define COUNT(name, value) {name, (double)(value), true}
 #define BYTES(name, sectors) COUNT(name, (sectors) * SL_SECTOR_BYTES)
 #define RATE(name, lookups) {name "_hit_rate.pct", percent(lookups), false}
+#define SHARED(name, by_op) \
+  COUNT(name "_mem_shared.sum", of_all_ops(by_op)), \
+  COUNT(name "_mem_shared_op_ld.sum", (by_op)[SL_SHARED_LOAD]), \
+  COUNT(name "_mem_shared_op_st.sum", (by_op)[SL_SHARED_STORE]), \
+  COUNT(name "_mem_shared_op_atom.sum", (by_op)[SL_SHARED_ATOMIC])
+#define SHARE(unit, share) {unit "__throughput.avg.pct_of_peak_sustained_elapsed", 100 * (share), false}
 #define LOOKUPS(name, lookups) \
   COUNT(name ".sum", (lookups).sectors), \
   COUNT(name "_lookup_hit.sum", (lookups).hits), \
@@ -62,8 +89,7 @@ void sl_ncu_all_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_ALL_V
   const sl_ncu_lookups *loads = view->l1_loads, *stores = view->l1_stores;
   double cycles = view->is_fast ? NAN : (double)view->cycles;
   sl_ncu_lookups l1 = sum(sum(loads[0], loads[1]), sum(stores[0], stores[1]));
-  sl_ncu_lookups l2 =
-      sum(sum(view->l2_reads, view->l2_writes), sum(view->l2_atomics, view->l2_reductions));
+  sl_ncu_lookups l2 = all_of_l2(view);
   uint64_t l1_sectors = l1.sectors + view->l1_atomics + view->l1_reductions;
   const sl_ncu_value all[] = {
       LOOKUPS("l1tex__t_sectors_pipe_lsu_mem_global_op_ld", loads[SL_SPACE_GLOBAL]),
@@ -112,6 +138,14 @@ void sl_ncu_all_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_ALL_V
       BYTES("lts__t_bytes.sum", l2.sectors),
       COUNT("dram__sectors.sum", view->dram_reads + view->dram_writes),
       BYTES("dram__bytes.sum", view->dram_reads + view->dram_writes),
+      COUNT("l1tex__t_output_wavefronts.sum", view->tag_wavefronts),
+      COUNT("l1tex__data_pipe_lsu_wavefronts.sum",
+            view->data_wavefronts + of_all_ops(view->shared_wavefronts)),
+      SHARED("l1tex__data_pipe_lsu_wavefronts", view->shared_wavefronts),
+      SHARED("l1tex__data_bank_conflicts_pipe_lsu", view->bank_conflicts),
+      COUNT("l1tex__m_l1tex2xbar_req_cycles_active.sum", exit_cycles(view)),
+      COUNT("lts__t_requests_srcunit_tex_op_read.sum", view->l2_read_requests),
+      COUNT("lts__t_requests_srcunit_tex_op_write.sum", view->l2_write_requests),
   };
   _Static_assert(SL_COUNT(all) == SL_NCU_ALL_VALUES, "the header has the count");
   memcpy(values, all, sizeof all);
@@ -121,6 +155,25 @@ void sl_ncu_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_VALUES]) 
   sl_ncu_value all[SL_NCU_ALL_VALUES];
   sl_ncu_all_values(view, all);
   memcpy(values, all, SL_NCU_VALUES * sizeof *all);
+}
+
+void sl_ncu_throughputs(const sl_ncu_view *view, const sl_config *config,
+                        sl_ncu_value values[SL_NCU_THROUGHPUTS]) {
+  double sm_cycles = view->is_fast ? NAN : (double)view->cycles * config->sm.count;
+  double gbs_a_sector = view->is_fast ? NAN : SL_SECTOR_BYTES / view->seconds / 1e9;
+  uint64_t bank_cycles =
+      (view->data_wavefronts + of_all_ops(view->shared_wavefronts)) * config->sm.wavefront_cycles;
+  double exit = (double)exit_cycles(view) *
+                fmin(1, (double)SL_SECTOR_BYTES / config->crossbar.request_bytes_per_cycle) *
+                fmin(1, config->clock.sm_mhz / sl_config_l2_mhz(config));
+  const sl_ncu_value all[SL_NCU_THROUGHPUTS] = {
+      SHARE("sm", (double)view->instructions / config->sm.schedulers / sm_cycles),
+      SHARE("l1tex", fmax((double)sl_max(bank_cycles, view->tag_wavefronts), exit) / sm_cycles),
+      SHARE("lts", (double)all_of_l2(view).sectors * gbs_a_sector / sl_config_peak_l2_gbs(config)),
+      SHARE("dram", (double)(view->dram_reads + view->dram_writes) * gbs_a_sector /
+                        sl_config_peak_dram_gbs(config)),
+  };
+  memcpy(values, all, sizeof all);
 }
 
 bool sl_ncu_hwkeep(const sl_ncu_view *view, double *ratio) {

@@ -6,6 +6,8 @@
 // - An L1 store hits if its sector is there, or if it joins an open entry of the merge buffer.
 //   This one is a hypothesis; docs/accuracy.md has the evidence.
 // - A load that bypasses L1 is an L1 miss.
+// - TMA and bulk copies count in L2 only.
+// - An SM's exit takes a cycle for each read request, and one for each sector of anything else.
 #pragma once
 
 #include "models/gpu/gpu.h"
@@ -19,6 +21,9 @@ typedef struct sl_ncu_view {
   sl_ncu_lookups l2_reads, l2_writes, l2_atomics, l2_reductions;
   uint64_t l1_atomics, l1_reductions; // sectors, which L1 only passes on
   uint64_t l1_requests[SL_ACCESS_TYPES];
+  uint64_t tag_wavefronts, data_wavefronts, shared_wavefronts[SL_SHARED_OPS],
+      bank_conflicts[SL_SHARED_OPS];
+  uint64_t l2_read_requests, l2_write_requests;
   uint64_t dram_reads, dram_writes;
   uint64_t instructions, cycles;
   double seconds;
@@ -35,12 +40,17 @@ typedef struct sl_ncu_value {
 } sl_ncu_value;
 
 // The basic metrics are the columns of CSV files. The others are totals.
-enum { SL_NCU_VALUES = 34, SL_NCU_ALL_VALUES = 65 };
+enum { SL_NCU_VALUES = 34, SL_NCU_ALL_VALUES = 78, SL_NCU_THROUGHPUTS = 4 };
 
 // The metrics, always in the same order. A hit rate without lookups is 0, as in ncu. A time that
 // fast mode cannot know is NaN.
 void sl_ncu_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_VALUES]);
 void sl_ncu_all_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_ALL_VALUES]);
+
+// Percentages of the GPU's peaks. ncu's are the largest over many parts of a unit, and these over
+// the parts that the model has.
+void sl_ncu_throughputs(const sl_ncu_view *view, const sl_config *config,
+                        sl_ncu_value values[SL_NCU_THROUGHPUTS]);
 
 // L2 write sectors over L1 global store sectors. False if there are no global stores, or if local
 // ones would spoil the ratio.

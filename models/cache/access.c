@@ -27,7 +27,9 @@ static inline lookup look_up(sl_cache *cache, sl_payload *request, bool is_store
 }
 
 static inline void count(sl_cache *cache, const lookup *at) {
-  uint64_t *outcomes = cache->counters.sectors[sl_access_type_of(at->request)];
+  sl_access_type type = sl_access_type_of(at->request);
+  uint64_t *outcomes = cache->counters.sectors[type];
+  cache->counters.requests[type]++;
   unsigned missing = sl_sector_count(at->missing), line_misses = !at->found;
   if (at->line == SL_NO_LINE || cache->config->kind == SL_CACHE_LINES)
     line_misses = missing;
@@ -62,18 +64,21 @@ static bool is_busy(const sl_cache *cache, const lookup *at) {
          (cache->tags.lines[at->line].is_stale || cache->tags.lines[at->line].is_locked);
 }
 
-// Asks the level below for a line ahead, once, when a miss first follows on from the last.
+// Has the level below fetch the line of `address`, which this cache does not keep.
+static void prefetch_below(sl_cache *cache, const sl_payload *cause, uint64_t address) {
+  sl_payload *ahead = sl_cache_send(cache, cause, SL_OP_LOAD);
+  ahead->address = ahead->virtual_address = address & -(uint64_t)cache->line_bytes;
+  ahead->flags = SL_FLAG_PREFETCH;
+  ahead->sectors = (uint8_t)sl_low_bits(cache->line_bytes / SL_SECTOR_BYTES);
+  ahead->bytes = sl_bytes_of_sectors(ahead->sectors);
+  sl_route_push(ahead, SL_NO_MSHR_NUMBER);
+}
+
+// Asks for a line ahead, once, when a miss first follows on from the last.
 SL_NOINLINE static void prefetch(sl_cache *cache, const sl_payload *load) {
   bool follows = load->address == cache->prefetcher.last_miss + cache->line_bytes;
-  if (follows && !cache->prefetcher.in_run) {
-    sl_payload *ahead = sl_cache_send(cache, load, SL_OP_LOAD);
-    ahead->address = (load->address + cache->config->prefetch_bytes) & -(uint64_t)cache->line_bytes;
-    ahead->virtual_address = ahead->address;
-    ahead->flags = SL_FLAG_PREFETCH;
-    ahead->sectors = (uint8_t)sl_low_bits(cache->line_bytes / SL_SECTOR_BYTES);
-    ahead->bytes = sl_bytes_of_sectors(ahead->sectors);
-    sl_route_push(ahead, SL_NO_MSHR_NUMBER);
-  }
+  if (follows && !cache->prefetcher.in_run)
+    prefetch_below(cache, load, load->address + cache->config->prefetch_bytes);
   cache->prefetcher.in_run = follows;
   cache->prefetcher.last_miss = load->address;
 }
@@ -211,14 +216,15 @@ static void forward(sl_cache *cache, sl_payload *request) {
 }
 
 static void count_passed(sl_cache *cache, const sl_payload *request) {
+  cache->counters.requests[sl_access_type_of(request)]++;
   cache->counters.passed[sl_access_type_of(request)] += sl_sector_count(request->sectors);
 }
 
 // A request that the point of coherence has to serve. This cache's copy must not hide it, nor hold
 // back earlier stores.
-SL_NOINLINE static sl_stall bypass(sl_cache *cache, sl_payload *request) {
+SL_NOINLINE static sl_stall bypass(sl_cache *cache, sl_payload *request, bool counts) {
   bool writes = sl_op_writes(request->op);
-  if (writes || cache->tags.lines_dirty) {
+  if ((writes && cache->tags.was_used) || cache->tags.lines_dirty) {
     lookup at = look_up(cache, request, false);
     if (at.found && cache->tags.lines[at.line].pending)
       return SL_LINE_BUSY;
@@ -227,7 +233,8 @@ SL_NOINLINE static sl_stall bypass(sl_cache *cache, sl_payload *request) {
     else if (at.found)
       sl_line_clean(cache, at.line, request);
   }
-  count_passed(cache, request);
+  if (counts)
+    count_passed(cache, request);
   forward(cache, request);
   return SL_ACCEPTED;
 }
@@ -247,19 +254,97 @@ SL_NOINLINE static sl_stall pass(sl_cache *cache, sl_payload *request) {
   return SL_ACCEPTED;
 }
 
-sl_stall sl_cache_access(sl_cache *cache, sl_payload *request) {
-  if (request->op == SL_OP_FENCE) {
-    if (!(request->flags & SL_FLAG_DRAIN))
-      sl_cache_synchronise(cache, request);
-    forward(cache, request);
-    return SL_ACCEPTED;
-  }
+static inline sl_stall plain_access(sl_cache *cache, sl_payload *request) {
   if (cache->config->kind == SL_CACHE_NONE)
     return pass(cache, request);
   if (sl_op_is_store(request->op))
     return store(cache, request);
   if (!cache->role->is_coherence_point &&
       (request->op != SL_OP_LOAD || request->flags & SL_FLAG_BYPASS_L1))
-    return bypass(cache, request);
+    return bypass(cache, request, true);
   return request->op == SL_OP_LOAD ? load(cache, request) : atomic(cache, request);
+}
+
+// A line that waits for a fill stays: a discard is only a hint.
+static void discard(sl_cache *cache, sl_payload *request, uint32_t line) {
+  if (line != SL_NO_LINE && !cache->tags.lines[line].pending) {
+    if (cache->tags.lines[line].dirty)
+      sl_tags_make_clean(&cache->tags, line);
+    sl_line_remove(cache, line);
+  }
+  count_passed(cache, request);
+  request->missed = 0;
+  sl_list_append(&cache->answers, request);
+}
+
+// A request whose line is absent, and is to stay so.
+static void miss_without_line(sl_cache *cache, sl_payload *request) {
+  count(cache, &(lookup){.request = request, .line = SL_NO_LINE, .missing = request->sectors});
+  request->missed = request->sectors;
+  *(request->op == SL_OP_STORE ? &cache->counters.written_through : &cache->counters.fetched) +=
+      sl_sector_count(request->sectors);
+  forward(cache, request);
+}
+
+// What the hints add to a request that the cache has taken, and has fetched for or not.
+static void follow_hints(sl_cache *cache, const sl_payload *request, unsigned hints, bool fetched) {
+  uint32_t line = sl_cache_find(cache, request->address);
+  unsigned priority = hints & (SL_HINT_EVICT_FIRST | SL_HINT_EVICT_LAST),
+           sectors = request->sectors;
+  if (priority && line != SL_NO_LINE && cache->priorities) {
+    cache->priorities[line] = (uint8_t)priority;
+    cache->has_priorities = true;
+  }
+  if (fetched && hints & SL_HINT_NEXT_LINE)
+    prefetch_below(cache, request, request->address ^ cache->line_bytes);
+  if (!fetched || line == SL_NO_LINE || !cache->role->is_coherence_point)
+    return;
+  if (hints & SL_HINT_FETCH_64)
+    sectors |= (sectors & 5) << 1 | (sectors & 10) >> 1; // each sector's partner
+  if (hints & SL_HINT_FETCH_128)
+    sectors = UINT8_MAX;
+  sl_line_fetch(cache, line, sectors & (unsigned)sl_low_bits(cache->line_bytes / SL_SECTOR_BYTES),
+                request);
+}
+
+SL_COLD static sl_stall hinted_access(sl_cache *cache, sl_payload *request) {
+  uint16_t hints = request->hints;
+  request->hints &= (uint16_t)~SL_HINTS_FOR_L1;
+  if (!request->hints)
+    request->flags &= (uint8_t)~SL_FLAG_HINTED;
+  bool is_first = !cache->role->is_coherence_point;
+  uint32_t line = sl_cache_find(cache, request->address);
+  sl_payload cause = *request; // which the cache may free
+  uint64_t fetched = cache->counters.fetched;
+  sl_stall stall = SL_ACCEPTED;
+  if (hints & SL_HINT_DISCARD && !is_first)
+    discard(cache, request, line);
+  else if (hints & SL_HINT_BULK && is_first)
+    stall = bypass(cache, request, false);
+  else if (hints & SL_HINT_NO_ALLOCATE && is_first && line == SL_NO_LINE)
+    miss_without_line(cache, request);
+  else
+    stall = plain_access(cache, request);
+  if (stall == SL_ACCEPTED) {
+    follow_hints(cache, &cause, hints,
+                 cache->counters.fetched != fetched ||
+                     (cache->outbox.first && cache->outbox.last == request));
+  } else {
+    request->hints = hints;
+    request->flags |= SL_FLAG_HINTED;
+  }
+  return stall;
+}
+
+sl_stall sl_cache_access(sl_cache *cache, sl_payload *request) {
+  if (request->op != SL_OP_FENCE)
+    return SL_UNLIKELY(request->flags & SL_FLAG_HINTED) ? hinted_access(cache, request)
+                                                        : plain_access(cache, request);
+  if (!(request->flags & SL_FLAG_DRAIN))
+    sl_cache_synchronise(cache, request);
+  if (request->hints & SL_HINT_ONLY_L1)
+    sl_list_append(&cache->answers, request);
+  else
+    forward(cache, request);
+  return SL_ACCEPTED;
 }

@@ -3,7 +3,7 @@
 
 #define POLICY(name, word) &sl_##name##_policy,
 
-enum { MAX_CAUSED = 8 }; // payloads that one request can put in the two lists
+enum { MAX_CAUSED = 10 }; // payloads that one request can put in the two lists
 
 static void widen_to_units(uint8_t *units, uint32_t unit_bytes) {
   unsigned sectors_each = unit_bytes / SL_SECTOR_BYTES;
@@ -37,6 +37,8 @@ void sl_cache_init(sl_cache *cache, sl_chip *chip, const sl_clock *clock, const 
                cache->policy->way_bytes, chip->carries_data);
   cache->tags.random =
       sl_mix(chip->config.memory.seed) + 2 * (uint64_t)number + role->is_coherence_point;
+  if (!role->is_coherence_point)
+    cache->priorities = sl_chip_alloc(chip, (size_t)config->ways << cache->tags.set_bits, 1);
   cache->mshrs = sl_chip_alloc(chip, config->mshrs, sizeof *cache->mshrs);
   for (uint32_t i = 0; cache->mshrs && i < config->mshrs; i++)
     cache->mshrs[i].next_free = (uint16_t)(i + 1);

@@ -2,8 +2,8 @@
 //
 // It takes requests from above and responses from below, and leaves what follows from them in two
 // lists: `outbox` for the level below and `answers` for the one above. A way is reserved at the
-// miss. Writes to the level below are posted: nothing comes back for them. Banks within a cache are
-// not modelled.
+// miss. Writes to the level below are posted: nothing comes back for them. L1's banks are in
+// models/sm/coalescer.h.
 #pragma once
 
 #include "models/blocks/hash/maps/mapper.h"
@@ -45,6 +45,8 @@ typedef struct sl_cache {
     uint64_t last_miss;
     bool in_run;
   } prefetcher;
+  bool has_priorities;
+  uint8_t *priorities; // of each line: 0, SL_HINT_EVICT_FIRST or SL_HINT_EVICT_LAST
   sl_cache_counters counters;
 } sl_cache;
 

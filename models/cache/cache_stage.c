@@ -1,5 +1,7 @@
 #include "models/cache/cache_stage.h"
 
+enum { CYCLE_TICKS = 1 << 12 }; // the unit of time in which loads share a cycle
+
 static inline void drain(sl_payload_list *list, sl_queue *queue, uint64_t now,
                          uint32_t extra_cycles) {
   while (list->first && sl_queue_has_room(queue, 1, now))
@@ -33,6 +35,14 @@ static void note_stall(sl_cache_stage *stage, sl_payload *request, sl_stall stal
   stage->cache.counters.stalls[sl_access_type_of(request)][stall] += request->op != SL_OP_FENCE;
 }
 
+// A load takes its share of a cycle's lookups, or of its data rate if that is more.
+static uint64_t tick_after_load(const sl_cache_stage *stage, const sl_payload *load, uint64_t now) {
+  uint64_t halves[2];
+  memcpy(halves, &load->bytes, sizeof halves);
+  uint64_t ticks = (uint64_t)(sl_popcount(halves[0]) + sl_popcount(halves[1])) * stage->byte_ticks;
+  return sl_max(stage->busy_until_tick, now * CYCLE_TICKS) + sl_max(ticks, stage->lookup_ticks);
+}
+
 // Both lists are empty.
 SL_NOINLINE SL_FLATTEN static void try_request(sl_cache_stage *stage, sl_payload *request,
                                                uint64_t now) {
@@ -41,8 +51,11 @@ SL_NOINLINE SL_FLATTEN static void try_request(sl_cache_stage *stage, sl_payload
   sl_access_type type = stage->stalled ? sl_access_type_of(request) : SL_GLOBAL_LOAD;
   uint64_t allocations = cache->counters.allocations;
   uint64_t busy_until = now + stage->transfer.cycles[request->sectors];
+  uint64_t tick =
+      stage->lookup_ticks && op == SL_OP_LOAD ? tick_after_load(stage, request, now) : 0;
+  uint32_t atomic_cycles = 0;
   if (SL_UNLIKELY(request->repeats))
-    busy_until += (uint64_t)request->repeats * cache->config->atomic_cycles;
+    atomic_cycles = (uint32_t)(request->repeats * cache->config->atomic_cycles);
   sl_stall stall = sl_cache_access(cache, request);
   if (SL_UNLIKELY(stall != SL_ACCEPTED)) {
     note_stall(stage, request, stall, now);
@@ -51,8 +64,9 @@ SL_NOINLINE SL_FLATTEN static void try_request(sl_cache_stage *stage, sl_payload
   if (stage->stalled && op != SL_OP_FENCE)
     cache->counters.stalled_cycles[type][stage->stall] += now - stage->stalled_since;
   stage->stalled = NULL;
-  stage->busy_until = busy_until;
-  drain_lists(stage, now, allocation_cycles(cache, op, allocations));
+  stage->busy_until_tick = tick;
+  stage->busy_until = tick ? tick / CYCLE_TICKS : busy_until + atomic_cycles;
+  drain_lists(stage, now, atomic_cycles + allocation_cycles(cache, op, allocations));
 }
 
 SL_NOINLINE SL_FLATTEN static void take_response(sl_cache_stage *stage, uint64_t now) {
@@ -75,15 +89,17 @@ static uint64_t run_cache(void *context, uint64_t now) {
   drain_lists(stage, now, 0);
   if (response_due(stage) <= now)
     take_response(stage, now);
-  sl_payload *request = stage->stalled;
-  if (request_due(stage) <= now) {
-    request = sl_queue_peek(stage->above.requests, now);
-    sl_queue_pop(stage->above.requests, now);
-  }
-  if (request && lists_are_empty(&stage->cache))
-    try_request(stage, request, now);
-  else if (request)
-    note_stall(stage, request, SL_QUEUE_FULL, now);
+  do {
+    sl_payload *request = stage->stalled;
+    if (request_due(stage) <= now) {
+      request = sl_queue_peek(stage->above.requests, now);
+      sl_queue_pop(stage->above.requests, now);
+    }
+    if (request && lists_are_empty(&stage->cache))
+      try_request(stage, request, now);
+    else if (request)
+      note_stall(stage, request, SL_QUEUE_FULL, now);
+  } while (request_due(stage) <= now);
   return sl_min(response_due(stage), request_due(stage));
 }
 
@@ -128,5 +144,8 @@ void sl_cache_stage_init(sl_cache_stage *stage, sl_chip *chip, sl_clock *clock,
   stage->below = sl_socket_of(&stage->process, NULL);
   sl_cache_init(&stage->cache, chip, clock, role, number);
   stage->transfer = sl_transfer_times_at(stage->cache.config->bytes_per_cycle);
+  uint32_t lookups = stage->cache.config->lookups_per_cycle;
+  stage->lookup_ticks = lookups > 1 ? (uint32_t)sl_divide_up(CYCLE_TICKS, lookups) : 0;
+  stage->byte_ticks = (uint32_t)sl_divide_up(CYCLE_TICKS, stage->cache.config->bytes_per_cycle);
   stage->latency_ps = stage->cache.config->latency_cycles * clock->period_ps;
 }

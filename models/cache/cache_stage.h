@@ -1,5 +1,6 @@
-// A cache between two sockets. In timed mode it takes one response and one request a cycle, in
-// order, so a stalled request holds up those behind it. Its latency is that of its queues.
+// A cache between two sockets. In timed mode it takes one response and one request (or a few loads)
+// a cycle, in order, so a stalled request holds up those behind it. Its latency is that of its
+// queues.
 #pragma once
 
 #include "models/cache/cache.h"
@@ -10,6 +11,8 @@ typedef struct sl_cache_stage {
   sl_socket above;
   sl_socket below;
   sl_transfer_times transfer;
+  uint32_t byte_ticks, lookup_ticks; // of a load, if several can go in a cycle; else 0
+  uint64_t busy_until_tick;
   sl_cache cache;
   sl_stall stall; // the first reason for `stalled`
   uint64_t stalled_since;

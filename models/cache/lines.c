@@ -43,13 +43,34 @@ static void clean_early(sl_cache *cache, uint32_t set, uint32_t way, const sl_pa
   cache->counters.cleanings++;
 }
 
+// A line that was marked to be evicted first goes before the policy's victim. One that was marked
+// to be evicted last counts as read again when the policy chooses it.
+SL_COLD static uint32_t victim_by_priority(sl_cache *cache, uint32_t set) {
+  sl_tags *tags = &cache->tags;
+  for (uint32_t way = 0; way < tags->ways; way++)
+    if (cache->priorities[sl_tags_line(tags, set, way)] == SL_HINT_EVICT_FIRST &&
+        !sl_tags_way(tags, set, way)->pending)
+      return way;
+  for (uint32_t spared = 0;; spared++) {
+    uint32_t way = cache->policy->victim(tags, set);
+    if (way == SL_NO_WAY || spared == tags->ways ||
+        !cache->priorities[sl_tags_line(tags, set, way)])
+      return way;
+    cache->policy->update(tags, set, way, SL_WAY_READ_HIT);
+  }
+}
+
 uint32_t sl_line_allocate(sl_cache *cache, uint32_t set, const sl_payload *request) {
   sl_tags *tags = &cache->tags;
   uint32_t way = sl_tags_empty_way(tags, set);
   bool evicts = way == SL_NO_WAY;
-  if (evicts && (way = cache->policy->victim(tags, set)) == SL_NO_WAY)
+  if (evicts)
+    way = cache->has_priorities ? victim_by_priority(cache, set) : cache->policy->victim(tags, set);
+  if (way == SL_NO_WAY)
     return SL_NO_LINE;
   uint32_t line = sl_tags_line(tags, set, way);
+  if (SL_UNLIKELY(cache->has_priorities))
+    cache->priorities[line] = 0;
   if (evicts)
     sl_line_clean(cache, line, request);
   cache->counters.evictions += evicts;
@@ -79,7 +100,8 @@ void sl_line_fetch(sl_cache *cache, uint32_t line, unsigned sectors, const sl_pa
   if (!sectors)
     return;
   sl_payload *fetch = sl_cache_send(cache, cause, SL_OP_LOAD);
-  fetch->flags = sl_op_is_store(cause->op) ? SL_FLAG_FOR_WRITE : 0;
+  fetch->flags = sl_op_is_store(cause->op) ? SL_FLAG_FOR_WRITE
+                                           : cause->flags & (SL_FLAG_PREFETCH | SL_FLAG_HINTED);
   fetch->sectors = (uint8_t)sectors;
   fetch->bytes = sl_bytes_of_sectors(sectors);
   expect_fill(cache, line, fetch);
@@ -154,12 +176,17 @@ void sl_line_exchange(sl_cache *cache, uint32_t line, sl_payload *atomic) {
 
 void sl_cache_synchronise(sl_cache *cache, const sl_payload *fence) {
   sl_tags *tags = &cache->tags;
-  if (!tags->lines_dirty && cache->free_mshrs == cache->config->mshrs) {
+  bool keeps = fence->hints & SL_HINT_KEEP_L1;
+  if (!keeps && !tags->lines_dirty && cache->free_mshrs == cache->config->mshrs) {
     sl_tags_clear(tags);
     return;
   }
-  for (uint32_t line = SL_NO_LINE; (line = sl_tags_next(tags, line, false)) != SL_NO_LINE;) {
+  for (uint32_t line = SL_NO_LINE; (line = sl_tags_next(tags, line, keeps)) != SL_NO_LINE;) {
+    // A line that is cleaned during a fill cannot stay, since the fill would undo its stores.
+    bool stays = keeps && !(tags->lines[line].dirty && tags->lines[line].pending);
     sl_line_clean(cache, line, fence);
+    if (stays)
+      continue;
     if (tags->lines[line].pending)
       tags->lines[line].is_stale = true;
     else

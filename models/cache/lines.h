@@ -44,7 +44,7 @@ SL_NOINLINE void sl_line_exchange(sl_cache *cache, uint32_t line, sl_payload *at
 // Sends the store's bytes in `sectors` down.
 SL_NOINLINE void sl_cache_write_through(sl_cache *cache, const sl_payload *store, unsigned sectors);
 
-// Writes every dirty line back, then forgets every line.
+// Writes every dirty line back, then forgets every line unless the fence keeps them.
 SL_NOINLINE void sl_cache_synchronise(sl_cache *cache, const sl_payload *fence);
 
 // The write policy for this request: through, back or evict.

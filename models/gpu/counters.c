@@ -7,6 +7,7 @@ static const char *const outcomes[SL_OUTCOMES + 1] = {"hit", "pending_hit", "sec
                                                       "line_miss"};
 static const char *const reasons[SL_STALLS + 1] = {"no_victim", "no_mshr", "mshr_full", "line_busy",
                                                    "queue_full"};
+static const char *const shared_ops[SL_SHARED_OPS + 1] = {"load", "store", "atomic"};
 static const char *const spaces[SL_SPACES + 1] = {"global", "local"};
 
 // clang-format off
@@ -37,8 +38,13 @@ const sl_counter sl_counter_table[] = {
   ONE("sm.blocks", sm.blocks, "blocks", "run"),
   ONE("sm.instructions", sm.instructions, "instructions", "issued by warps"),
   ONE("sm.unknown_instructions", sm.unknown_instructions, "instructions", "with an unknown opcode, timed as integer ones"),
-  ONE("sm.unmodelled_instructions", sm.unmodelled_instructions, "instructions", "texture, surface and TMA, whose traffic is left out"),
+  ONE("sm.unmodelled_instructions", sm.unmodelled_instructions, "instructions", "texture and surface operations, and waits on an mbarrier or a cluster, which only take time"),
   ARRAY("sm.requested", sm.requested, "sectors", types, NULL, "asked for by the coalescer"),
+  ONE("sm.bulk_sectors", sm.bulk_sectors, "sectors", "of TMA and bulk copies, which L1 does not count"),
+  ONE("sm.tag_wavefronts", sm.tag_wavefronts, "wavefronts", "rounds of L1's tag lookups"),
+  ONE("sm.data_wavefronts", sm.data_wavefronts, "wavefronts", "passes of global and local accesses over the banks"),
+  ARRAY("sm.shared_wavefronts", sm.shared_wavefronts, "wavefronts", shared_ops, NULL, "passes of shared memory over the banks"),
+  ARRAY("sm.bank_conflicts", sm.bank_conflicts, "wavefronts", shared_ops, NULL, "of those, beyond what the width of the lanes needs"),
   CACHE(l1),
   MERGE(merge),
   ARRAY("merge.joined_misses", merge.joined_misses, "sectors", spaces, NULL, "missed in L1, and joined an open entry"),

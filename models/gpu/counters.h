@@ -3,6 +3,7 @@
 #pragma once
 
 #include "models/gpu/config/config.h"
+#include "models/workload/thread_block.h"
 #include "tlm/payload.h"
 #include "tlm/util/counters.h"
 
@@ -40,6 +41,7 @@ typedef enum sl_stall {
 typedef struct sl_cache_counters {
   uint64_t sectors[SL_ACCESS_TYPES][SL_OUTCOMES];
   uint64_t passed[SL_ACCESS_TYPES];
+  uint64_t requests[SL_ACCESS_TYPES]; // only in the ncu view
   uint64_t stalls[SL_ACCESS_TYPES][SL_STALLS];
   uint64_t stalled_cycles[SL_ACCESS_TYPES][SL_STALLS];
   uint64_t write_allocated[SL_ACCESS_TYPES];
@@ -56,6 +58,8 @@ typedef struct sl_merge_counters {
 typedef struct sl_sm_counters {
   uint64_t blocks, instructions, unknown_instructions, unmodelled_instructions;
   uint64_t requested[SL_ACCESS_TYPES];
+  uint64_t bulk_sectors, tag_wavefronts, data_wavefronts;
+  uint64_t shared_wavefronts[SL_SHARED_OPS], bank_conflicts[SL_SHARED_OPS];
   uint64_t accesses[SL_ACCESS_TYPES]; // warp instructions; only in the ncu view, as its "requests"
   // Not in the table, as a trace that we write has only the lanes of memory instructions.
   uint64_t thread_instructions;

@@ -1,5 +1,5 @@
 // An SM's L1: the shared cache core, indexed by virtual address and not coherent with other SMs'.
-// A fence for the GPU writes it back and empties it, and so does the end of a kernel.
+// A fence for the GPU writes it back. CCTL.IVALL and the end of a kernel also empty it.
 #pragma once
 
 #include "models/cache/cache_stage.h"

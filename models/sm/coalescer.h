@@ -29,3 +29,12 @@ typedef struct sl_stack_place {
 // `words` is an access as models/workload/thread_block.h packs it.
 void sl_coalesce(sl_coalesced *out, const uint64_t *words, uint32_t line_bytes,
                  sl_stack_place stack);
+
+// L1 works in wavefronts. Its data lie in 32 banks of 4 bytes, as shared memory does, and lanes
+// on different lines conflict if they need one bank. Its tags lie in up to four banks, by a hash of
+// the line's address.
+typedef struct sl_wavefronts {
+  uint32_t data, tags;
+} sl_wavefronts;
+
+sl_wavefronts sl_wavefronts_of(const sl_coalesced *lines, uint32_t line_bytes, uint32_t tag_banks);

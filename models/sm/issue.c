@@ -3,8 +3,10 @@
 
 // How far ahead a warp books. With a booking of up to 64 cycles for each warp beyond that, the
 // calendars still hold everything.
-enum { HORIZON_CYCLES = 256, LONGEST_BOOKING = 64 };
-_Static_assert(HORIZON_CYCLES + (SL_MAX_WARPS + 2) * LONGEST_BOOKING < SL_CALENDAR_CYCLES, "");
+enum { HORIZON_CYCLES = 256 };
+_Static_assert(HORIZON_CYCLES + (SL_MAX_WARPS + 2) * SL_LONGEST_BOOKING_CYCLES < SL_CALENDAR_CYCLES,
+               "");
+_Static_assert(HORIZON_CYCLES + SL_MAX_WARPS < SL_PIPE_SLOTS, "");
 
 enum { AHEAD_WORDS = 16 }; // of code, that the host is told to fetch
 
@@ -13,6 +15,7 @@ typedef struct issuing {
   sl_sm *sm;
   sl_warp *warp;
   sl_scoreboard *scoreboard;
+  sl_scheduler *scheduler;
   uint64_t epoch;
 } issuing;
 
@@ -63,6 +66,8 @@ static inline uint64_t other_cycle(issuing at, const sl_inst *inst) {
     return warp->access_cycle;
   if (inst->kind == SL_INST_BRANCH)
     return warp->predicate_cycle;
+  if (inst->kind == SL_INST_TENSOR)
+    return at.scheduler->tensor_cycle / SL_MMA_UNITS;
   if (inst->kind == SL_INST_FENCE)
     return warp->unanswered ? SL_NEVER : warp->answered_cycle;
   if (inst->kind != SL_INST_ASYNC_WAIT)
@@ -72,16 +77,34 @@ static inline uint64_t other_cycle(issuing at, const sl_inst *inst) {
   return inst->argument ? 0 : warp->answered_cycle;
 }
 
-// Books the units that the instruction shares with other schedulers' warps.
-static inline uint64_t book_units(sl_sm *sm, const sl_inst *inst, uint64_t cycle) {
-  if (inst->kind == SL_INST_DOUBLE)
-    return sl_calendar_book_many(&sm->calendars[SL_DOUBLE_CALENDAR], cycle,
-                                 sm->config->double_issue_cycles);
+static inline uint64_t book_pipe(issuing at, unsigned kind, uint64_t cycle) {
+  sl_pipe *pipe = at.scheduler->pipes[kind];
+  return pipe ? sl_pipe_book(pipe, cycle) : cycle;
+}
+
+static inline uint32_t cycles_a_pass(const sl_sm *sm, const sl_inst *inst) {
+  return sl_shared_op_of(*inst) == SL_SHARED_ATOMIC ? sm->config->shared_atomic_cycles
+                                                    : sm->config->wavefront_cycles;
+}
+
+static inline uint64_t book_unit(issuing at, const sl_inst *inst, uint64_t cycle) {
+  if (inst->kind < SL_INST_BRANCH)
+    return book_pipe(at, inst->kind, cycle);
   if (inst->kind != SL_INST_SHARED)
     return cycle;
-  uint64_t passes = sl_min(inst->argument, LONGEST_BOOKING);
-  return sl_calendar_book_many(&sm->calendars[SL_LSU_CALENDAR], cycle,
-                               (unsigned)sl_max(passes, sm->config->lsu_issue_cycles));
+  sl_shared_op op = sl_shared_op_of(*inst);
+  uint32_t passes = inst->argument, cycles = passes * cycles_a_pass(at.sm, inst);
+  at.sm->counters.shared_wavefronts[op] += passes;
+  at.sm->counters.bank_conflicts[op] += passes - sl_min(passes, sl_shared_words_of(*inst));
+  return sl_lsu_book(at.sm, cycle, &cycles);
+}
+
+// Holds the pipe from `ready` on, and returns when an instruction issued in `cycle` leaves it.
+static inline uint64_t book_tensor_pipe(issuing at, const sl_inst *inst, uint64_t ready,
+                                        uint64_t cycle) {
+  uint64_t work = (inst->argument + UINT64_C(1)) * at.sm->config->tensor_issue_cycles;
+  at.scheduler->tensor_cycle = sl_max(at.scheduler->tensor_cycle, ready * SL_MMA_UNITS) + work;
+  return cycle + sl_divide_up(work, SL_MMA_UNITS);
 }
 
 // The effects of an instruction that needs no present time, issued in `cycle`. Returns the first
@@ -89,7 +112,7 @@ static inline uint64_t book_units(sl_sm *sm, const sl_inst *inst, uint64_t cycle
 static inline uint64_t complete(issuing at, const sl_inst *inst, uint64_t cycle) {
   uint64_t done = cycle + at.sm->latency[inst->kind];
   if (inst->kind == SL_INST_SHARED) {
-    done += sl_max(inst->argument, 1) - 1;
+    done += (sl_max(inst->argument, 1) - 1) * cycles_a_pass(at.sm, inst);
   } else if (inst->kind == SL_INST_COMPARE) {
     at.warp->predicate_cycle = cycle + at.sm->config->compare_cycles;
   } else if (inst->kind == SL_INST_BRANCH) {
@@ -104,8 +127,9 @@ static inline uint64_t complete(issuing at, const sl_inst *inst, uint64_t cycle)
 }
 
 SL_FLATTEN void sl_warp_issue(sl_sm *sm, sl_warp *warp, uint64_t now) {
-  issuing at = {sm, warp, &sm->scoreboards[warp->number], sm->epoch};
-  sl_calendar *scheduler = &sm->calendars[warp->calendar];
+  issuing at = {sm, warp, &sm->scoreboards[warp->number], &sm->schedulers[warp->scheduler],
+                sm->epoch};
+  sl_calendar *scheduler = &at.scheduler->calendar;
   uint64_t horizon = now + HORIZON_CYCLES, cycle = sl_max(warp->cycle, now);
   const uint64_t *next = warp->next, *end = warp->end;
   sl_warp_state stop = SL_WARP_ISSUED;
@@ -115,13 +139,15 @@ SL_FLATTEN void sl_warp_issue(sl_sm *sm, sl_warp *warp, uint64_t now) {
     unsigned kind = inst->kind;
     uint64_t ready = sl_max(cycle, operands_cycle(at, inst));
     if (kind < SL_INST_COMPARE && ready <= horizon) {
-      cycle = sl_calendar_book(scheduler, ready);
+      cycle = sl_calendar_book(scheduler, book_pipe(at, kind, ready));
       set_result(at, inst, cycle++ + sm->latency[kind]);
       continue;
     }
     if (kind >= SL_INST_BRANCH)
       ready = sl_max(ready, other_cycle(at, inst));
-    if (ready > horizon) {
+    // Two kinds go in order of time. Tensor instructions vary too much in length for a calendar,
+    // and a few warps that booked FP64 ahead would starve the rest of the SM.
+    if (ready > (kind == SL_INST_TENSOR || kind == SL_INST_DOUBLE ? now : horizon)) {
       stop = ready == SL_NEVER ? SL_WARP_WAITING : SL_WARP_SLEEPING;
       cycle = stop == SL_WARP_SLEEPING ? ready : cycle;
       break;
@@ -131,7 +157,11 @@ SL_FLATTEN void sl_warp_issue(sl_sm *sm, sl_warp *warp, uint64_t now) {
       cycle = ready + *++next;
       continue;
     }
-    cycle = sl_calendar_book(scheduler, book_units(sm, inst, ready));
+    cycle = sl_calendar_book(scheduler, book_unit(at, inst, ready));
+    if (kind == SL_INST_TENSOR) {
+      set_result(at, inst, book_tensor_pipe(at, inst, ready, cycle++) + sm->latency[kind]);
+      continue;
+    }
     // A greedy scheduler stays with a warp, so a run of accesses displaces what others have booked.
     if (kind >= SL_INST_LOAD && ready == warp->access_cycle)
       cycle = ready;

@@ -68,7 +68,8 @@ static void start_request(sl_sm *sm, sl_op op, uint32_t tag, uint64_t now) {
   model->born_cycle = (uint32_t)now;
   model->op = (uint8_t)op;
   sm->lsu.sent = 0;
-  sm->lsu.answered_cycle = 0;
+  sm->lsu.answered_cycle = sm->lsu.last_line_cycle = 0;
+  model->hints = 0;
 }
 
 SL_NOINLINE static void start_fence(sl_sm *sm, uint32_t tag, unsigned warp, uint64_t now) {
@@ -110,7 +111,45 @@ static uint8_t flags_of(const sl_sm *sm, sl_warp *warp, sl_inst inst) {
   return splits ? SL_FLAG_SPLIT : 0;
 }
 
-static void start_access(sl_sm *sm, sl_warp *warp, sl_inst inst, uint64_t now) {
+SL_COLD static void add_hints(sl_sm *sm, sl_inst inst) {
+  static const uint16_t priorities[] = {0, SL_HINT_NO_ALLOCATE, SL_HINT_EVICT_FIRST,
+                                        SL_HINT_EVICT_LAST};
+  static const uint16_t fetches[] = {0, SL_HINT_FETCH_64, SL_HINT_FETCH_128,
+                                     SL_HINT_FETCH_128 | SL_HINT_NEXT_LINE};
+  sl_payload *model = &sm->lsu.model;
+  model->hints = priorities[(inst.flags & SL_INST_PRIORITY_MASK) / SL_INST_NO_ALLOCATE];
+  if (model->op == SL_OP_LOAD)
+    model->hints |= fetches[(inst.flags & SL_INST_FETCH_MASK) / SL_INST_FETCH_64];
+  if (inst.flags & SL_INST_BULK)
+    model->hints = SL_HINT_BULK;
+  if (inst.kind == SL_INST_DISCARD)
+    model->hints = SL_HINT_DISCARD;
+  if (inst.kind >= SL_INST_PREFETCH)
+    model->flags |= SL_FLAG_PREFETCH;
+  if (inst.kind == SL_INST_DISCARD || inst.flags & SL_INST_BYPASS_L1)
+    model->flags |= SL_FLAG_BYPASS_L1;
+  if (model->hints)
+    model->flags |= SL_FLAG_HINTED;
+}
+
+// Counts the instruction's wavefronts, and returns their cycles.
+static uint32_t count_wavefronts(sl_sm *sm, sl_inst inst, uint64_t now) {
+  const sl_config *config = &sm->chip->config;
+  sl_wavefronts waves = {1, 1};
+  if (sm->lsu.count > 1)
+    waves =
+        sl_wavefronts_of(&sm->lsu.lines, config->memory.line_bytes, config->l1.lookups_per_cycle);
+  sm->counters.data_wavefronts += waves.data;
+  sm->counters.tag_wavefronts += waves.tags;
+  uint32_t each = config->sm.wavefront_cycles,
+           cycles = (uint32_t)sl_max(waves.data * each, waves.tags);
+  if (inst.kind == SL_INST_LOAD)
+    sm->lsu.last_line_cycle = now + cycles - each;
+  return cycles;
+}
+
+// Returns the cycles for which the access holds the unit.
+static uint32_t start_access(sl_sm *sm, sl_warp *warp, sl_inst inst, uint64_t now) {
   _Static_assert(SL_INST_REDUCTION - SL_INST_LOAD == SL_OP_REDUCTION, "both have one order");
   sl_lsu *lsu = &sm->lsu;
   const sl_config *config = &sm->chip->config;
@@ -118,7 +157,7 @@ static void start_access(sl_sm *sm, sl_warp *warp, sl_inst inst, uint64_t now) {
                           config->sm.count * config->sm.warps};
   sl_coalesce(&lsu->lines, warp->next, config->memory.line_bytes, stack);
   lsu->count = lsu->lines.count;
-  sl_op op = (sl_op)(inst.kind - SL_INST_LOAD);
+  sl_op op = inst.kind >= SL_INST_PREFETCH ? SL_OP_LOAD : (sl_op)(inst.kind - SL_INST_LOAD);
   start_request(sm, op, sl_op_reads(op) ? expect(sm, warp, inst, lsu->count) : 0, now);
   if (!sl_op_reads(op))
     sm->blocks[warp->block].has_written = true;
@@ -126,8 +165,28 @@ static void start_access(sl_sm *sm, sl_warp *warp, sl_inst inst, uint64_t now) {
   lsu->model.space = inst.flags & SL_INST_LOCAL ? SL_SPACE_LOCAL : SL_SPACE_GLOBAL;
   lsu->model.flags = flags_of(sm, warp, inst);
   lsu->model.warp = (uint8_t)warp->number;
+  if (SL_UNLIKELY(inst.flags & SL_INST_HINT_MASK || inst.kind >= SL_INST_PREFETCH))
+    add_hints(sm, inst);
+  if (SL_UNLIKELY(inst.flags & SL_INST_BULK)) {
+    lsu->requested = &sm->counters.bulk_sectors;
+    return lsu->count;
+  }
   lsu->requested = &sm->counters.requested[sl_access_type_of(&lsu->model)];
   sm->counters.accesses[sl_access_type_of(&lsu->model)] += lsu->count > 0;
+  return count_wavefronts(sm, inst, now);
+}
+
+SL_COLD static uint32_t load_constant(sl_sm *sm, sl_warp *warp, sl_inst inst, uint64_t now) {
+  uint32_t passes;
+  uint64_t ready = now + sl_constants_load(sm, warp->next, &passes) - sm->epoch;
+  for (unsigned i = 0; i < sl_result_count(inst.result, inst.flags & SL_INST_WIDE_MASK); i++)
+    *sl_register(&sm->scoreboards[warp->number], inst.result + i) = (uint32_t)ready;
+  return passes * sm->config->lsu_issue_cycles;
+}
+
+static void hold(sl_sm *sm, uint32_t cycles, uint64_t now) {
+  uint64_t start = sl_lsu_book(sm, now, &cycles);
+  sm->lsu.take_cycle = start + cycles;
 }
 
 SL_NOINLINE SL_FLATTEN static void take_instruction(sl_sm *sm, uint64_t now) {
@@ -137,15 +196,21 @@ SL_NOINLINE SL_FLATTEN static void take_instruction(sl_sm *sm, uint64_t now) {
     return;
   }
   sl_inst inst = sl_inst_at(warp->next);
-  uint32_t busy = sm->config->lsu_issue_cycles;
-  sm->lsu.take_cycle = sl_calendar_book_many(&sm->calendars[SL_LSU_CALENDAR], now, busy) + busy;
   if (inst.kind == SL_INST_FENCE) {
+    bool only_l1 = inst.argument == SL_FENCE_L1;
+    hold(sm, 1, now);
     start_fence(sm, 0, warp->number, now);
-    warp->cycle = now + sm->config->fence_cycles[inst.argument];
+    sm->lsu.model.hints = only_l1                         ? SL_HINT_ONLY_L1
+                          : inst.flags & SL_INST_KEEPS_L1 ? SL_HINT_KEEP_L1
+                                                          : 0;
+    warp->cycle = now + (only_l1 ? 1 : sm->config->fence_cycles[inst.argument]);
     warp->next++;
     return;
   }
-  start_access(sm, warp, inst, now);
+  hold(sm,
+       inst.kind == SL_INST_CONSTANT ? load_constant(sm, warp, inst, now)
+                                     : start_access(sm, warp, inst, now),
+       now);
   warp->cycle = now + 1;
   warp->access_cycle = now + sm->config->memory_issue_cycles;
   warp->next += sl_inst_words(warp->next);
@@ -192,10 +257,11 @@ uint64_t sl_lsu_send(sl_sm *sm, bool blocking, uint64_t now) {
   sl_lsu *lsu = &sm->lsu;
   for (;;) {
     while (lsu->sent < lsu->count) {
+      uint64_t delay = lsu->sent + 1 == lsu->count ? sl_max(lsu->last_line_cycle, now) - now : 0;
       if (blocking)
         send_blocking(sm, next_request(sm), now);
       else if (sl_queue_has_room(sm->below.requests, 1, now))
-        sl_queue_push(sm->below.requests, next_request(sm), now, 0);
+        sl_queue_push(sm->below.requests, next_request(sm), now, delay);
       else
         return SL_NEVER;
     }
@@ -210,6 +276,7 @@ void sl_lsu_close(sl_sm *sm, uint64_t now) {
   if (sm->lsu.sent < sm->lsu.count)
     return;
   sm->state = SL_SM_CLOSING;
+  sl_constants_clear(sm);
   start_fence(sm, TAG_CLOSING, 0, now);
   sl_lsu_send(sm, sm->chip->fast, now);
 }

@@ -34,7 +34,8 @@ bool sl_occupancy_of(const sl_config *config, const sl_launch *launch, sl_occupa
   while (*kib * KIB < blocks * shared)
     kib++;
   uint64_t way_bytes = (uint64_t)config->l1.sets * config->memory.line_bytes;
-  uint64_t taken = sm->carve_out ? (*kib * KIB + (way_bytes - 1) / 2) / way_bytes : 0;
+  uint64_t taken_bytes = (sm->carve_out ? *kib * KIB : 0) + config->l1.reserved_bytes;
+  uint64_t taken = (taken_bytes + (way_bytes - 1) / 2) / way_bytes;
   *occupancy =
       (sl_occupancy){.warps_per_block = (uint32_t)warps,
                      .blocks_per_sm = (uint32_t)blocks,

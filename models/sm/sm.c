@@ -1,4 +1,4 @@
-// An SM's blocks, barriers and agenda.
+// An SM's blocks and agenda.
 #include "models/sm/sm.h"
 
 void sl_sm_plan(sl_sm *sm, sl_warp *warp, sl_warp_state state, uint64_t cycle) {
@@ -31,18 +31,6 @@ static sl_warp *warps_of(const sl_sm *sm, unsigned block) {
   return &sm->warps[(size_t)block * sm->warps_per_block];
 }
 
-// A barrier waits for the warps that have not ended, since real traces have some that never come.
-SL_NOINLINE static void try_barrier(sl_sm *sm, unsigned block) {
-  sl_resident_block *resident = &sm->blocks[block];
-  if (resident->at_barrier != resident->live_warps)
-    return;
-  for (; resident->at_barrier; resident->at_barrier &= resident->at_barrier - 1) {
-    sl_warp *warp = warps_of(sm, block) + sl_lowest_bit(resident->at_barrier);
-    warp->cycle = sm->process.clock->cycle + sm->config->barrier_cycles;
-    sl_sm_plan(sm, warp, SL_WARP_SLEEPING, warp->cycle);
-  }
-}
-
 void sl_sm_end_block(sl_sm *sm, unsigned block) {
   for (unsigned from = 0, to = 0, count = sl_popcount(sm->used_blocks); from < count; from++)
     if (sm->blocks_by_age[from] != block)
@@ -63,7 +51,8 @@ SL_NOINLINE static void execute(sl_sm *sm, sl_warp *warp, uint64_t now) {
   if (warp->next == warp->end) {
     warp->state = SL_WARP_FREE;
     resident->live_warps &= ~bit;
-    try_barrier(sm, warp->block);
+    if (resident->at_barrier)
+      sl_barriers_review(sm, warp->block);
     if (resident->live_warps)
       return;
     if (resident->has_written && sm->chip->config.launch.drain)
@@ -75,9 +64,7 @@ SL_NOINLINE static void execute(sl_sm *sm, sl_warp *warp, uint64_t now) {
   sl_inst inst = sl_inst_at(warp->next);
   if (inst.kind == SL_INST_BARRIER) {
     warp->next++;
-    warp->state = SL_WARP_HELD;
-    resident->at_barrier |= bit;
-    try_barrier(sm, warp->block);
+    sl_barrier_arrive(sm, warp, inst, now);
   } else if (inst.kind == SL_INST_FENCE && inst.argument == SL_FENCE_BLOCK) {
     warp->next++; // a block shares one L1, which takes its accesses in order
     warp->cycle += sm->config->fence_cycles[SL_FENCE_BLOCK];
@@ -99,8 +86,9 @@ SL_COLD static void start_epoch(sl_sm *sm, uint64_t now) {
 }
 
 SL_NOINLINE static void forget_past(sl_sm *sm, uint64_t now) {
-  for (uint32_t i = 0; i < SL_SCHEDULER_CALENDARS + sm->config->schedulers; i++)
-    sl_calendar_forget(&sm->calendars[i], sm->calendar_word, now / 64);
+  sl_calendar_forget(&sm->lsu_calendar, sm->calendar_word, now / 64);
+  for (uint32_t i = 0; i < sm->config->schedulers; i++)
+    sl_calendar_forget(&sm->schedulers[i].calendar, sm->calendar_word, now / 64);
   sm->calendar_word = now / 64;
   if (now - sm->epoch > SL_REGISTER_PENDING / 2)
     start_epoch(sm, now);
@@ -149,7 +137,9 @@ static SL_GROUP_RUNNER(run_blocking_group, run_blocking)
   sm->blocks_by_age[sl_popcount(sm->used_blocks)] = (uint8_t)block;
   sm->used_blocks |= UINT64_C(1) << block;
   sm->launch_cycle = sl_max(sm->launch_cycle, now);
-  resident->has_written = false;
+  if (resident->has_arrivals)
+    memset(resident->barriers, 0, sizeof resident->barriers);
+  resident->has_written = resident->has_arrivals = false;
   resident->live_warps = (uint32_t)sl_low_bits(sm->warps_per_block);
   for (uint32_t i = 0; i < sm->warps_per_block; i++) {
     sl_warp *warp = warps_of(sm, block) + i;
@@ -160,7 +150,7 @@ static SL_GROUP_RUNNER(run_blocking_group, run_blocking)
     warp->end = code->words + span.end;
     warp->number = (uint16_t)(warp - sm->warps);
     warp->block = (uint16_t)block;
-    warp->calendar = (uint8_t)(SL_SCHEDULER_CALENDARS + warp->number % config->sm.schedulers);
+    warp->scheduler = (uint8_t)(warp->number % config->sm.schedulers);
     warp->has_stored = false;
     if (warp->has_groups)
       sm->scoreboards[warp->number].oldest_group = sm->scoreboards[warp->number].open_group;
@@ -183,9 +173,28 @@ static void set_latencies(sl_sm *sm, const sl_sm_config *config) {
       [SL_INST_HALF] = config->half_cycles,       [SL_INST_SLOW] = config->slow_cycles,
       [SL_INST_SPECIAL] = config->special_cycles, [SL_INST_COMPARE] = config->alu_cycles,
       [SL_INST_DOUBLE] = config->double_cycles,   [SL_INST_BRANCH] = config->branch_cycles,
-      [SL_INST_SHARED] = config->shared_cycles};
+      [SL_INST_SHARED] = config->shared_cycles,   [SL_INST_INTEGER] = config->alu_cycles,
+      [SL_INST_FLOAT] = config->alu_cycles,       [SL_INST_TENSOR] = config->tensor_cycles};
   for (unsigned kind = 0; kind < SL_INST_KINDS; kind++)
     sm->latency[kind] = (uint16_t)cycles[kind];
+}
+
+static void make_pipes(sl_sm *sm, sl_scheduler *scheduler, const sl_sm_config *config) {
+  const uint32_t cycles[SL_INST_SPECIAL] = {[SL_INST_INTEGER] = config->integer_issue_cycles,
+                                            [SL_INST_FLOAT] = config->float_issue_cycles,
+                                            [SL_INST_MULTIPLY] = config->integer_issue_cycles,
+                                            [SL_INST_HALF] = config->half_issue_cycles,
+                                            [SL_INST_SLOW] = config->slow_issue_cycles};
+  sl_pipe **pipes = scheduler->pipes;
+  for (unsigned kind = 0; kind < SL_COUNT(cycles); kind++)
+    if (cycles[kind] > 1) {
+      scheduler->own_pipes[kind] = sl_pipe_of(cycles[kind]);
+      pipes[kind] = &scheduler->own_pipes[kind];
+    }
+  if (config->float_issue_cycles >= config->integer_issue_cycles)
+    pipes[SL_INST_MULTIPLY] = pipes[SL_INST_FLOAT];
+  pipes[SL_INST_COMPARE] = pipes[SL_INST_INTEGER];
+  pipes[SL_INST_DOUBLE] = &sm->double_pipe;
 }
 
 void sl_sm_init(sl_sm *sm, sl_chip *chip, sl_clock *clock, sl_outbox *dispatcher, uint32_t number) {
@@ -196,8 +205,11 @@ void sl_sm_init(sl_sm *sm, sl_chip *chip, sl_clock *clock, sl_outbox *dispatcher
   sm->sim->pool.reserve += chip->config.l1.queue_depth + 1;
   sm->dispatcher = dispatcher;
   sm->number = number;
-  sm->calendars =
-      sl_chip_alloc(chip, SL_SCHEDULER_CALENDARS + config->schedulers, sizeof *sm->calendars);
+  sm->schedulers = sl_chip_alloc(chip, config->schedulers, sizeof *sm->schedulers);
+  for (uint32_t i = 0; sm->schedulers && i < config->schedulers; i++)
+    make_pipes(sm, &sm->schedulers[i], config);
+  sm->double_pipe = sl_pipe_of(config->double_issue_cycles);
+  sl_constants_init(sm);
   sm->warps = sl_chip_alloc(chip, config->warps, sizeof *sm->warps);
   sm->scoreboards = sl_chip_alloc(chip, config->warps, sizeof *sm->scoreboards);
   sm->blocks = sl_chip_alloc(chip, config->blocks, sizeof *sm->blocks);

@@ -1,22 +1,23 @@
 // An SM as far as memory can see it: when each warp issues its accesses.
 //
-// A warp waits for its source registers, its scheduler, the load-store and FP64 units, and its
+// A warp waits for its source registers, its scheduler, the pipe of its instruction, and its
 // block's barriers. It is issued ahead of time until its next access, booking its cycles in
 // calendars, so whichever warp was ready first goes first. Traces name no predicates, so a branch
-// waits for the warp's last comparison. Left out: instruction fetch, register banks, the width of
-// the other units, and the constant and texture caches.
+// waits for the warp's last comparison. Left out: instruction fetch, register banks, mbarriers,
+// clusters and textures.
 #pragma once
 
 #include "models/gpu/chip.h"
 #include "models/sm/calendar.h"
 #include "models/sm/coalescer.h"
+#include "models/sm/pipe.h"
 
 // A register holds the cycle from which it can be read, less the SM's `epoch`. One that waits for
 // memory holds this plus the number of requests that it waits for. Only blocking transport can
 // answer more than 2^30 cycles ahead; the register is then ready too early.
 #define SL_REGISTER_PENDING (UINT32_C(1) << 31)
 
-enum { SL_ASYNC_GROUPS = 16 };
+enum { SL_ASYNC_GROUPS = 16, SL_LONGEST_BOOKING_CYCLES = 64 };
 
 typedef enum sl_warp_state {
   SL_WARP_FREE,
@@ -36,7 +37,7 @@ typedef struct sl_warp {
   uint32_t unanswered;
   sl_warp_state state;
   uint16_t number, block;
-  uint8_t calendar;          // its scheduler's
+  uint8_t scheduler;
   bool has_groups;           // a warp in this place has closed a group of copies
   bool has_stored, branched; // the latter since its last store
 } sl_warp;
@@ -51,17 +52,31 @@ typedef struct sl_scoreboard {
   uint32_t padding[29];                       // to an odd number of the host's cache lines
 } sl_scoreboard;
 
+typedef struct sl_scheduler {
+  sl_pipe *pipes[SL_INST_BRANCH]; // by kind; NULL if the pipe takes all that a scheduler issues
+  uint64_t tensor_cycle;          // the first in which the tensor pipe is free, times SL_MMA_UNITS
+  sl_pipe own_pipes[SL_INST_SPECIAL];
+  sl_calendar calendar;
+} sl_scheduler;
+
+typedef struct sl_barrier {
+  uint32_t arrived, waiting;   // masks of warps
+  uint16_t arrivals, expected; // the latter is 0 for all warps
+} sl_barrier;
+
 typedef struct sl_resident_block {
   uint32_t live_warps, at_barrier; // masks
-  bool has_written;
+  bool has_written, has_arrivals;
+  sl_barrier barriers[SL_BARRIERS];
 } sl_resident_block;
 
 // The load-store unit takes the oldest warp that waits, and sends one instruction's lines at a
 // time.
 typedef struct sl_lsu {
-  uint64_t waiting_warps; // mask
-  uint64_t take_cycle;    // the first in which it can take another
-  uint32_t sent, count;   // of `lines`
+  uint64_t waiting_warps;   // mask
+  uint64_t take_cycle;      // the first in which it can take another
+  uint32_t sent, count;     // of `lines`
+  uint64_t last_line_cycle; // before which the banks' conflicts keep the last line from L1
   uint64_t requests_made;
   uint64_t *requested;                 // the counter of this instruction's sectors
   uint64_t free_cycle, answered_cycle; // of blocking transport
@@ -83,7 +98,7 @@ typedef struct sl_sm {
   sl_sim *sim;
   sl_warp *warps;
   sl_scoreboard *scoreboards;
-  sl_calendar *calendars; // the load-store unit's, the FP64 unit's, then the schedulers'
+  sl_scheduler *schedulers;
   uint64_t calendar_word; // the calendars have forgotten what is before it
   sl_socket below;
   uint64_t epoch;
@@ -103,9 +118,11 @@ typedef struct sl_sm {
   sl_sm_counters counters;
   sl_process process;
   sl_lsu lsu;
+  sl_calendar lsu_calendar;
+  sl_pipe double_pipe;
+  uint32_t *constant_tags;
+  bool has_constants;
 } sl_sm;
-
-enum { SL_LSU_CALENDAR, SL_DOUBLE_CALENDAR, SL_SCHEDULER_CALENDARS };
 
 void sl_sm_init(sl_sm *sm, sl_chip *chip, sl_clock *clock, sl_outbox *dispatcher, uint32_t number);
 
@@ -126,6 +143,22 @@ uint64_t sl_lsu_send(sl_sm *sm, bool blocking, uint64_t now);
 void sl_lsu_receive(sl_sm *sm, uint64_t now);
 // Sends the fence that ends the kernel on this SM, unless there is no room yet.
 SL_COLD void sl_lsu_close(sl_sm *sm, uint64_t now);
+
+void sl_barrier_arrive(sl_sm *sm, sl_warp *warp, sl_inst inst, uint64_t now);
+// Lets warps go on that waited only for warps that have ended or cannot come.
+void sl_barriers_review(sl_sm *sm, unsigned block);
+
+void sl_constants_init(sl_sm *sm);
+void sl_constants_clear(sl_sm *sm);
+// Returns the latency of the load at `words`, and sets the number of its distinct addresses.
+uint32_t sl_constants_load(sl_sm *sm, const uint64_t *words, uint32_t *passes);
+
+// Holds the load-store unit for `cycles` or its least time, and returns when that starts.
+static inline uint64_t sl_lsu_book(sl_sm *sm, uint64_t from, uint32_t *cycles) {
+  *cycles =
+      (uint32_t)sl_max(sl_min(*cycles, SL_LONGEST_BOOKING_CYCLES), sm->config->lsu_issue_cycles);
+  return sl_calendar_book_many(&sm->lsu_calendar, from, *cycles);
+}
 
 // As a signed byte, RZ is -1.
 static inline uint32_t *sl_register(sl_scoreboard *scoreboard, unsigned number) {

@@ -69,7 +69,8 @@ void sl_thread_block_add_listed(sl_thread_block *block, sl_inst inst, sl_access 
   block->used += count;
 }
 
-uint8_t sl_shared_passes(const uint64_t *addresses, unsigned count, unsigned width) {
+uint8_t sl_shared_passes(const uint64_t *addresses, unsigned count, unsigned width,
+                         sl_shared_op op) {
   // A wide lane takes neighbouring banks, so count in columns of its own width.
   enum { ROW_BYTES = 128, BANK_BYTES = 4, BANKS = ROW_BYTES / BANK_BYTES };
   unsigned shift = sl_index_bits(sl_max(width, BANK_BYTES)), passes = 1;
@@ -77,7 +78,7 @@ uint8_t sl_shared_passes(const uint64_t *addresses, unsigned count, unsigned wid
   uint8_t depth[BANKS] = {0};
   for (unsigned lane = 0; lane < count; lane++) {
     uint64_t row = addresses[lane] / ROW_BYTES, column = addresses[lane] % ROW_BYTES >> shift;
-    unsigned at = 0;
+    unsigned at = op == SL_SHARED_ATOMIC ? depth[column] : 0;
     while (at < depth[column] && rows[column][at] != row)
       at++;
     if (at == depth[column]) {

@@ -7,8 +7,9 @@
 
 class RandomWorkload {
 public:
-  // With one block of one warp, `serial` makes each access wait for the one before.
-  static Workload make(uint64_t seed, uint32_t blocks, bool serial = false) {
+  // With one block of one warp, `serial` makes each access wait for the one before. `hinted` adds
+  // cache hints, prefetches, discards, bulk copies, fences in halves and numbered barriers.
+  static Workload make(uint64_t seed, uint32_t blocks, bool serial = false, bool hinted = false) {
     static const sl_workload_ops ops = {
         [](sl_workload *self, sl_command *command, sl_error *) {
           *command = of(self).next_command();
@@ -24,6 +25,7 @@ public:
     made->random_ = seed;
     made->blocks_ = blocks;
     made->serial_ = serial;
+    made->hinted_ = hinted;
     made->span_ = uint64_t(256) << made->below(8);
     return {&made->workload_, sl_workload_destroy};
   }
@@ -52,6 +54,17 @@ private:
              16}};
   }
 
+  void add_hints(sl_inst &inst) {
+    if (inst.kind < SL_INST_ATOMIC)
+      inst.flags |= below(4) * SL_INST_NO_ALLOCATE | below(4) * SL_INST_FETCH_64;
+    if (inst.flags & (SL_INST_LOCAL | SL_INST_ASYNC) || inst.kind == SL_INST_ATOMIC || below(2))
+      return;
+    inst.result = SL_NO_REGISTER;
+    inst.flags = below(2) ? SL_INST_BULK : inst.flags & SL_INST_BYPASS_L1;
+    if (inst.kind == SL_INST_LOAD && below(2))
+      inst.kind = inst.flags || below(4) ? SL_INST_PREFETCH : SL_INST_DISCARD;
+  }
+
   void add_access(sl_thread_block *block, sl_inst inst) {
     static const uint8_t kinds[] = {SL_INST_LOAD,   SL_INST_LOAD,     SL_INST_LOAD,
                                     SL_INST_STORE,  SL_INST_STORE,    SL_INST_STORE,
@@ -61,6 +74,8 @@ private:
     inst.flags = inst.kind < SL_INST_ATOMIC && !below(5) ? SL_INST_LOCAL : 0;
     if (inst.kind == SL_INST_LOAD && !inst.flags)
       inst.flags = !below(5) ? SL_INST_BYPASS_L1 : !below(9) && !serial_ ? SL_INST_ASYNC : 0;
+    if (hinted_ && below(2))
+      add_hints(inst);
     uint32_t lanes = serial_    ? 1
                      : below(2) ? UINT32_MAX
                                 : uint32_t(sl_random(&random_) & sl_random(&random_)) | 1;
@@ -69,6 +84,8 @@ private:
     for (uint64_t lane = 0; lane < 32; lane++) {
       uint64_t offset =
           (scattered ? below(span_) : first + lane * stride) / inst.argument * inst.argument;
+      if (inst.kind == SL_INST_DISCARD) // the check gives up on those lines, so spare the others
+        offset %= 128;
       addresses[lane] = inst.flags & SL_INST_LOCAL ? offset % 16 : base + offset;
     }
     sl_thread_block_add_listed(block, inst, {uint32_t(16 * below(8)), lanes}, addresses);
@@ -84,6 +101,12 @@ private:
     } else {
       inst.kind = others[below(std::size(others))];
       inst.argument = uint8_t(below(2));
+      if (hinted_ && inst.kind == SL_INST_FENCE) {
+        inst.argument = uint8_t(below(SL_FENCE_L1 + 1));
+        inst.flags = below(2) * SL_INST_KEEPS_L1;
+      } else if (hinted_ && inst.kind == SL_INST_BARRIER) {
+        inst.flags = below(2) * SL_INST_ARRIVES | below(5) << SL_INST_BARRIER_WARPS_SHIFT;
+      }
       sl_thread_block_add(block, inst);
     }
     if (serial_ || !below(10))
@@ -109,7 +132,7 @@ private:
   uint64_t random_ = 0, span_ = 0, commands_ = 0;
   int64_t blocks_left_ = 0;
   uint32_t blocks_ = 0, warps_ = 0;
-  bool serial_ = false;
+  bool serial_ = false, hinted_ = false;
 };
 
 // Seeded settings over geometries, policies and queue depths, down to the smallest of each.
@@ -144,6 +167,7 @@ inline std::string random_settings(uint64_t random) {
                                        "memory.snoop_cycles 0 8",
                                        "l1.skip_small_stores no yes",
                                        "l1.bypass_global no no no yes",
+                                       "l1.lookups_per_cycle 1 3 4",
                                        "l1.prefetch_distance_bytes 0 0 128",
                                        "merge.entries 0 1 3 16",
                                        "merge.entry_bytes 32 64 128",

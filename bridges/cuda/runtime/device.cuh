@@ -1,3 +1,4 @@
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 
@@ -67,6 +68,7 @@ SL_LOAD(sl_load_global, "ld.relaxed.cta.global", SL_GLOBAL)
 SL_LOAD(sl_load_bypass, "ld.relaxed.gpu.global", SL_GLOBAL)
 SL_LOAD(sl_load_shared, "ld.volatile.shared", SL_SHARED)
 SL_LOAD(sl_load_local, "ld.local", SL_LOCAL)
+SL_LOAD(sl_load_constant, "ld.const", "l"(__cvta_generic_to_constant(p)))
 SL_STORE(sl_store_global, "st.global", SL_GLOBAL)
 SL_STORE(sl_store_repeated, "st.relaxed.cta.global", SL_GLOBAL)
 SL_STORE(sl_store_shared, "st.volatile.shared", SL_SHARED)
@@ -75,6 +77,33 @@ SL_ATOMICS(global, SL_GLOBAL)
 SL_ATOMICS(shared, SL_SHARED)
 
 extern __shared__ __align__(16) char sl_shared[];
+__constant__ __align__(16) char sl_constant[64 << 10];
+
+template <int bytes> SL_DEVICE void sl_prefetch_global(char *p) {
+  SL_ACCESS("prefetch.global.L1 [%0];", , SL_GLOBAL);
+}
+
+template <int bytes> SL_DEVICE void sl_prefetch_bypass(char *p) {
+  SL_ACCESS("prefetch.global.L2 [%0];", , SL_GLOBAL);
+}
+
+// These need sm_80, as does sl_bf16; for an older GPU, ptxas names the instruction.
+template <int bytes> SL_DEVICE void sl_discard(char *p) {
+  SL_ACCESS("discard.global.L2 [%0], 128;", , "l"((unsigned long long)p & ~127ULL));
+}
+
+#define SL_ASYNC(name, operation)                                                                  \
+  template <int bytes> SL_DEVICE void name(char *from, char *p) {                                  \
+    SL_ACCESS(operation " [%0], [%1], %2;", , SL_SHARED, "l"(from), "n"(bytes));                   \
+  }
+
+SL_DEVICE void sl_commit() {
+  asm volatile("cp.async.commit_group;" ::: "memory");
+}
+
+template <int groups> SL_DEVICE void sl_wait() {
+  SL_ACCESS("cp.async.wait_group %0;", , "n"(groups));
+}
 
 // `times` dependent instructions of one unit.
 #define SL_COMPUTE(name, operation)                                                                \
@@ -87,6 +116,37 @@ SL_COMPUTE(sl_int, "shf.l.wrap.b32")
 SL_COMPUTE(sl_imad, "mad.lo.u32")
 SL_COMPUTE(sl_fp16, "fma.rn.f16x2")
 SL_COMPUTE(sl_fp32, "fma.rn.f32")
+SL_COMPUTE(sl_bf16, "fma.rn.bf16x2")
+
+// The shape m16n8k16, which Turing does in two halves.
+template <int times> SL_DEVICE unsigned sl_mma(unsigned a, unsigned b, unsigned c) {
+  unsigned other = c;
+#pragma unroll
+  for (int i = 0; i < times; i++) {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("mma.sync.aligned.m16n8k16.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %2, %2, %2}, "
+                 "{%3, %3}, {%0, %1};" : "+r"(a), "+r"(other) : "r"(b), "r"(c));
+#else
+    for (int half = 0; half < 2; half++)
+      asm volatile("mma.sync.aligned.m16n8k8.row.col.f16.f16.f16.f16 {%0, %1}, {%2, %2}, {%3}, "
+                   "{%0, %1};" : "+r"(a), "+r"(other) : "r"(b), "r"(c));
+#endif
+  }
+  return a;
+}
+
+// ptxas drops a result that nothing reads, so independent instructions form up to eight chains.
+template <int times, unsigned (*one)(unsigned, unsigned, unsigned)>
+SL_DEVICE unsigned sl_independent(unsigned a, unsigned b, unsigned c) {
+  unsigned chains[8] = {}, all = 0;
+#pragma unroll
+  for (int i = 0; i < times; i++)
+    chains[i % 8] = one(i < 8 ? a + i : chains[i % 8], b, c);
+#pragma unroll
+  for (int i = 0; i < 8; i++)
+    all ^= chains[i];
+  return all;
+}
 
 template <int times> SL_DEVICE unsigned sl_fp64(unsigned a, unsigned b, unsigned c) {
   double x = __hiloint2double(a, c), y = __hiloint2double(b, c);

@@ -14,6 +14,11 @@
 #define L1_BYTES(op, what) \
   {.name = "l1tex__t_bytes_pipe_lsu_mem_" op ".sum", .label = what " bytes", .repeats = L1 op ".sum"}
 #define RATE(stem, what) .name = stem "_hit_rate.pct", .label = what " hit rate", .is_rate = true
+#define SHARED(stem, what) \
+  {.name = stem "_mem_shared.sum", .label = "Shared " what}, \
+  {.name = stem "_mem_shared_op_ld.sum", .label = "Shared load " what}, \
+  {.name = stem "_mem_shared_op_st.sum", .label = "Shared store " what}, \
+  {.name = stem "_mem_shared_op_atom.sum", .label = "Shared atomic " what}
 
 const lab_metric lab_metrics[LAB_METRICS] = {
   {.name = "gpc__cycles_elapsed.avg", .label = "Cycles",
@@ -67,6 +72,13 @@ const lab_metric lab_metrics[LAB_METRICS] = {
   {.name = "lts__t_sectors_op_atom.sum", .label = "All L2 atomics"},
   {.name = "lts__t_sectors_op_red.sum", .label = "All L2 reductions"},
   {.name = "lts__t_bytes.sum", .label = "All L2 bytes", .repeats = "lts__t_sectors.sum"},
+  {.name = "l1tex__t_output_wavefronts.sum", .label = "L1 tag wavefronts"},
+  {.name = "l1tex__data_pipe_lsu_wavefronts.sum", .label = "L1 data wavefronts"},
+  SHARED("l1tex__data_pipe_lsu_wavefronts", "wavefronts"),
+  SHARED("l1tex__data_bank_conflicts_pipe_lsu", "conflicts"),
+  {.name = "l1tex__m_l1tex2xbar_req_cycles_active.sum", .label = "L1 exit cycles"},
+  {.name = "lts__t_requests_srcunit_tex_op_read.sum", .label = "L2 read requests"},
+  {.name = "lts__t_requests_srcunit_tex_op_write.sum", .label = "L2 write requests"},
   {.name = "dram__sectors.sum", .label = "DRAM sectors"},
   {.name = "dram__bytes.sum", .label = "DRAM bytes", .repeats = "dram__sectors.sum"},
 };

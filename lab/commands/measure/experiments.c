@@ -23,7 +23,7 @@ typedef struct parameter {
 // The difference leaves out the cost of launching, filling and draining.
 typedef struct outcome {
   sl_counters counters;
-  uint64_t median_cycles;
+  uint64_t median_cycles, cycles, added_cycles;
   lab_peak peaks[LAB_MAX_PEAKS];
   size_t peak_count;
   double loaded_per_second, dram_per_second; // sectors
@@ -73,6 +73,8 @@ static void run_launches(lab_simulation *simulation, lab_explanation *explanatio
     result->dram_per_second =
         rate(now->dram.reads + now->dram.writes, before->dram.reads + before->dram.writes, seconds);
     result->counters = *now;
+    result->added_cycles = kernel->cycles - result->cycles;
+    result->cycles = kernel->cycles;
     seconds_before = kernel->seconds;
     result->median_cycles = lab_latency_percentile(explanation, 0.5);
     find_peaks(explanation->latencies, explanation->latency_count, result);
@@ -183,8 +185,36 @@ static bool measure_slices(const lab_model *model, lab_measurements *found, sl_e
   return true;
 }
 
+enum { SHARED_LOAD, CONSTANT_LOAD, SHARED_ATOMIC, GLOBAL_ATOMIC }; // as in sm_latency.kernel
+
+static bool time_chain(const lab_model *model, uint64_t what, parameter size, uint64_t *cycles,
+                       sl_error *error) {
+  enum { ADDED_ACCESSES = 512 };
+  outcome chain;
+  bool ok = run(model, open_kernel("sm_latency", (parameter[]){{"what", what}, size, {0}}, error),
+                &chain, error);
+  *cycles = (chain.added_cycles + ADDED_ACCESSES / 2) / ADDED_ACCESSES;
+  return ok;
+}
+
+static bool measure_sm(const lab_model *model, lab_measurements *found, sl_error *error) {
+  const uint64_t all = (uint64_t)64 * KIB, far = sl_min(model->config.sm.constant.far_bytes, all);
+  const uint64_t bytes[] = {64, far / 256 * 256, all};
+  bool ok = time_chain(model, SHARED_LOAD, (parameter){0}, &found->shared_cycles, error);
+  for (size_t i = 0; ok && i < SL_COUNT(bytes); i++)
+    ok = time_chain(model, CONSTANT_LOAD, (parameter){"bytes", bytes[i]},
+                    &found->constant_cycles[i], error);
+  for (size_t i = 0; ok && i < LAB_CONTENTION_POINTS; i++) {
+    parameter lanes = {"lanes", UINT64_C(1) << i};
+    ok = time_chain(model, SHARED_ATOMIC, lanes, &found->shared_atomic_cycles[i], error) &&
+         time_chain(model, GLOBAL_ATOMIC, lanes, &found->global_atomic_cycles[i], error);
+  }
+  return ok;
+}
+
 bool lab_measure(const lab_model *model, lab_measurements *found, sl_error *error) {
   *found = (lab_measurements){0};
   return measure_hits(model, found, error) && measure_misses(model, found, error) &&
-         measure_streams(model, found, error) && measure_slices(model, found, error);
+         measure_streams(model, found, error) && measure_slices(model, found, error) &&
+         measure_sm(model, found, error);
 }

@@ -4,7 +4,7 @@
 #include "lab/cli/model_options.h"
 #include "models/workload/workload.h"
 
-enum { LAB_MAX_PEAKS = 4, LAB_MAX_SLICE_POINTS = 6 };
+enum { LAB_MAX_PEAKS = 4, LAB_MAX_SLICE_POINTS = 6, LAB_CONTENTION_POINTS = 6 };
 
 typedef struct lab_peak {
   uint64_t cycles;
@@ -18,7 +18,10 @@ typedef struct lab_slice_point {
 
 typedef struct lab_measurements {
   uint64_t l1_cycles, l2_cycles, dram_cycles, dram_tlb_miss_cycles; // medians
-  double refresh_share;                                             // of DRAM reads
+  uint64_t shared_cycles, constant_cycles[3]; // the latter from the near cache, the far one and L2
+  // With 1, 2, 4 and so on lanes on one word.
+  uint64_t shared_atomic_cycles[LAB_CONTENTION_POINTS], global_atomic_cycles[LAB_CONTENTION_POINTS];
+  double refresh_share;          // of DRAM reads
   lab_peak peaks[LAB_MAX_PEAKS]; // the commonest L2 latencies with every SM chasing, ascending
   size_t peak_count;
   double l2_gbs, dram_gbs;

@@ -30,9 +30,22 @@ static json_t *report_slices(const lab_measurements *found, lab_format format) {
   return lab_table_end(&table);
 }
 
+static json_t *report_atomics(const lab_measurements *found, lab_format format) {
+  lab_table table = {format, .title = "", .indent = 2};
+  for (size_t i = 0; i < LAB_CONTENTION_POINTS; i++)
+    LAB_ROW(&table, {"lanes", "lanes of an atomic on a word", LAB_COUNT(UINT64_C(1) << i)},
+            {"shared_cycles", "shared, cycles", LAB_COUNT(found->shared_atomic_cycles[i])},
+            {"global_cycles", "global, cycles", LAB_COUNT(found->global_atomic_cycles[i])});
+  return lab_table_end(&table);
+}
+
 static void print_table(const sl_config *config, const lab_measurements *found) {
   printf("%s at %g MHz\n", config->name, config->clock.sm_mhz);
   lab_table latencies = {.title = "", .indent = 2}, bandwidths = latencies;
+  add_latency(&latencies, config, "shared memory", found->shared_cycles);
+  add_latency(&latencies, config, "constant, near cache", found->constant_cycles[0]);
+  add_latency(&latencies, config, "constant, far cache", found->constant_cycles[1]);
+  add_latency(&latencies, config, "constant, from L2", found->constant_cycles[2]);
   add_latency(&latencies, config, "L1 hit", found->l1_cycles);
   add_latency(&latencies, config, "L2 hit", found->l2_cycles);
   add_latency(&latencies, config, "DRAM", found->dram_cycles);
@@ -49,6 +62,7 @@ static void print_table(const sl_config *config, const lab_measurements *found) 
   add_bandwidth(&bandwidths, "DRAM, copying", found->dram_gbs, sl_config_peak_dram_gbs(config));
   lab_table_end(&bandwidths);
   report_slices(found, LAB_TABLE);
+  report_atomics(found, LAB_TABLE);
 }
 
 static void print_json(const sl_config *config, const lab_measurements *found) {
@@ -59,7 +73,11 @@ static void print_json(const sl_config *config, const lab_measurements *found) {
   json_t *latencies =
       LAB_OBJECT({"l1", LAB_COUNT(found->l1_cycles)}, {"l2", LAB_COUNT(found->l2_cycles)},
                  {"dram", LAB_COUNT(found->dram_cycles)},
-                 {"dram_tlb_miss", LAB_COUNT(found->dram_tlb_miss_cycles)});
+                 {"dram_tlb_miss", LAB_COUNT(found->dram_tlb_miss_cycles)},
+                 {"shared", LAB_COUNT(found->shared_cycles)},
+                 {"constant_near", LAB_COUNT(found->constant_cycles[0])},
+                 {"constant_far", LAB_COUNT(found->constant_cycles[1])},
+                 {"constant_l2", LAB_COUNT(found->constant_cycles[2])});
   json_t *achieved = json_pack("{sfsf}", "l2", found->l2_gbs, "dram", found->dram_gbs);
   json_t *peak = json_pack("{sfsf}", "l2", sl_config_peak_l2_gbs(config), "dram",
                            sl_config_peak_dram_gbs(config));
@@ -67,7 +85,8 @@ static void print_json(const sl_config *config, const lab_measurements *found) {
                  {"bandwidth_gbs", LAB_NESTED(achieved)}, {"peak_gbs", LAB_NESTED(peak)},
                  {"refresh_share", LAB_DECIMAL(found->refresh_share, 0)},
                  {"l2_latency_peaks", LAB_NESTED(lab_table_end(&peaks))},
-                 {"l2_by_slices", LAB_NESTED(report_slices(found, LAB_JSON))}, LAB_WARNINGS_CELL);
+                 {"l2_by_slices", LAB_NESTED(report_slices(found, LAB_JSON))},
+                 {"atomics", LAB_NESTED(report_atomics(found, LAB_JSON))}, LAB_WARNINGS_CELL);
 }
 
 static bool measure(lab_arguments *arguments, sl_error *error) {

@@ -39,9 +39,10 @@ static void print_kernel(const lab_report *report, const sl_kernel_result *kerne
   const sl_counters *counted = &kernel->counters;
   json_t *counters = json_object(), *metrics = json_object();
   sl_counters_visit(sl_counter_table, counted, add_counter, counters);
-  sl_ncu_value values[SL_NCU_VALUES];
-  sl_ncu_values(view, values);
-  for (size_t i = 0; i < SL_NCU_VALUES; i++)
+  sl_ncu_value values[SL_NCU_ALL_VALUES + SL_NCU_THROUGHPUTS];
+  sl_ncu_all_values(view, values);
+  sl_ncu_throughputs(view, config, values + SL_NCU_ALL_VALUES);
+  for (size_t i = 0; i < SL_COUNT(values); i++)
     LAB_JSON_ADD(metrics, {values[i].name, LAB_NUMBER(values[i].value)});
   double keep = 0;
   bool has_keep = sl_ncu_hwkeep(view, &keep);

@@ -17,6 +17,7 @@ typedef struct sector {
   uint32_t ordered;   // the writes that L2 has accepted in this kernel
   uint32_t under_way; // the stores, or what is left of them, that it has not
   uint8_t at_start[SL_SECTOR_BYTES], latest[SL_SECTOR_BYTES];
+  bool discarded; // so its contents are undefined, and only the arrival of its stores is checked
 } sector;
 
 // One sector of a payload.
@@ -115,10 +116,17 @@ static bool fail_piece(const piece *part, uint32_t wrong, const char *what, sl_e
 
 bool sl_shadow_issue(sl_shadow *shadow, const sl_payload *request, sl_shadow_ticket *ticket,
                      sl_error *error) {
-  if (request->op == SL_OP_FENCE && !(request->flags & SL_FLAG_DRAIN))
+  if (request->op == SL_OP_FENCE && !(request->flags & SL_FLAG_DRAIN) &&
+      !(request->hints & SL_HINT_KEEP_L1))
     shadow->synchronised_at[request->sm] = shadow->write_count;
   *ticket = (sl_shadow_ticket){.issued_at = shadow->write_count,
                                .synchronised_at = shadow->synchronised_at[request->sm]};
+  for (unsigned number = 0; request->hints & SL_HINT_DISCARD && number < SL_MAX_SECTORS; number++) {
+    piece part;
+    if (!take_piece(shadow, request, number, &part, error))
+      return false;
+    part.state->discarded = true;
+  }
   for (unsigned left = request->sectors; left; left &= left - 1) {
     piece part;
     if (!take_piece(shadow, request, sl_lowest_bit(left), &part, error))
@@ -207,7 +215,7 @@ bool sl_shadow_return(sl_shadow *shadow, const sl_payload *load, const sl_shadow
     piece part;
     if (!take_piece(shadow, load, sl_lowest_bit(left), &part, error))
       return false;
-    uint32_t wrong = unexplained(shadow, &part, ticket);
+    uint32_t wrong = part.state->discarded ? 0 : unexplained(shadow, &part, ticket);
     if (wrong)
       return fail_piece(&part, wrong, "which it may not see", error);
   }
@@ -251,7 +259,7 @@ bool sl_shadow_compare(const sl_shadow *shadow, const sl_memory *memory, uint32_
     uint8_t line[SL_MAX_LINE_BYTES];
     sl_memory_read(memory, sl_physical_address(shadow->pages, address - offset), line);
     uint32_t wrong = ~equal_bytes(line + offset, state->latest);
-    if (!wrong)
+    if (!wrong || state->discarded)
       continue;
     unsigned at = sl_lowest_bit(wrong);
     return sl_fail(error, SL_CHECK_FAILED,

@@ -11,7 +11,7 @@ enum {
   SL_MAX_BANKS = 64,
   SL_MAX_WARPS = 64,
   SL_MAX_SCHEDULERS = 8,
-  SL_MAX_KEYS = 192,
+  SL_MAX_KEYS = 256,
 };
 
 typedef enum sl_map_kind {
@@ -49,8 +49,9 @@ typedef struct sl_cache_config {
   uint32_t write, write_miss, replacement, clean_at_lines;
   uint32_t mshrs, mshr_requests;
   uint32_t latency_cycles, bytes_per_cycle, queue_depth;
-  uint32_t write_allocate_cycles, atomic_cycles; // L2 only
-  uint32_t prefetch_bytes, skips_small_stores;   // L1 only
+  uint32_t write_allocate_cycles;                                                 // L2 only
+  double atomic_cycles;                                                           // L2 only
+  uint32_t prefetch_bytes, skips_small_stores, lookups_per_cycle, reserved_bytes; // L1 only
   sl_map_config set_map;
 } sl_cache_config;
 
@@ -69,6 +70,11 @@ typedef struct sl_sm_config {
   uint32_t alu_cycles, multiply_cycles, half_cycles, slow_cycles, special_cycles, compare_cycles;
   uint32_t branch_cycles, double_cycles, double_issue_cycles, shared_cycles, barrier_cycles;
   uint32_t lsu_issue_cycles, memory_issue_cycles;
+  uint32_t integer_issue_cycles, float_issue_cycles, half_issue_cycles, slow_issue_cycles;
+  uint32_t tensor_cycles, tensor_issue_cycles, wavefront_cycles, shared_atomic_cycles;
+  struct {
+    uint32_t near_bytes, far_bytes, far_cycles, miss_cycles;
+  } constant;
   uint32_t fence_cycles[3]; // by sl_fence_scope
 } sl_sm_config;
 

@@ -1,4 +1,5 @@
-// Buffers, rings, and shared and local arrays, and where each is placed.
+// Buffers, rings, and shared, local and constant arrays, and where each is placed.
+#include "models/workload/language/data_file.h"
 #include "models/workload/language/parser.h"
 
 #include <inttypes.h>
@@ -33,15 +34,43 @@ static int64_t parse_count(sl_parser *parser) {
   return count;
 }
 
-// TYPE[COUNT]. Tells whether the type is unsigned.
-static bool parse_type(sl_parser *parser, sl_kernel_array *array, int64_t max_bytes) {
-  static const char *const names[] = {"u8",  "u16", "u32", "u64", "i8",    "i16",   "i32",
-                                      "i64", "f16", "f32", "f64", "f32x2", "f32x4", "f64x2"};
-  static const uint8_t bytes[SL_COUNT(names)] = {1, 2, 4, 8, 1, 2, 4, 8, 2, 4, 8, 8, 16, 16};
+// Returns the type's name.
+static const char *parse_type(sl_parser *parser, sl_kernel_array *array) {
+  static const char *const names[] = {"u8",  "u16",  "u32", "u64", "i8",    "i16",   "i32",  "i64",
+                                      "f16", "bf16", "f32", "f64", "f32x2", "f32x4", "f64x2"};
+  static const uint8_t bytes[SL_COUNT(names)] = {1, 2, 4, 8, 1, 2, 4, 8, 2, 2, 4, 8, 8, 16, 16};
   unsigned type = sl_parser_choice(parser, "a type", names, SL_COUNT(names));
   array->element_bytes = bytes[type];
-  set_size(parser, array, parse_count(parser), max_bytes);
-  return names[type][0] == 'u';
+  return names[type];
+}
+
+// "FILE". `count` is 0 if the file decides it.
+static int64_t parse_data_file(sl_parser *parser, sl_kernel_array *buffer, const char *type,
+                               int64_t count) {
+  if (*type != 'u' && *type != 'i')
+    sl_parser_fail(parser, "only a buffer of integers can be filled from a file");
+  if (parser->token->kind != SL_TOKEN_STRING)
+    sl_parser_fail_expected(parser, "a file's name in quotes");
+  if (parser->failed)
+    return 1;
+  char path[PATH_MAX];
+  sl_data_file data;
+  sl_error cause = {0};
+  sl_data_file_path(path, parser->program->file, sl_parser_next(parser)->text);
+  if (!sl_data_file_read(&data, path, &parser->program->arena, &cause))
+    sl_parser_fail(parser, "%s", cause.message);
+  else if (count && (uint64_t)count != data.count)
+    sl_parser_fail(parser,
+                   "%s has %" PRIu64 " numbers, not %" PRId64 "; %s[] takes as many as there are",
+                   path, data.count, count, type);
+  uint64_t largest = sl_low_bits(8 * (unsigned)buffer->element_bytes - (*type == 'i'));
+  for (uint64_t i = 0; i < data.count && !parser->failed; i++)
+    if ((uint64_t)data.values[i] > largest)
+      sl_parser_fail(parser, "%s: element %" PRIu64 " is %" PRId64 ", which is no %s", path, i,
+                     data.values[i], type);
+  buffer->values = data.values;
+  buffer->has_contents = true;
+  return (int64_t)data.count;
 }
 
 // As cudaMalloc does, small buffers share a page and others start on one.
@@ -118,10 +147,18 @@ static void add_buffer(sl_parser *parser, const sl_token *name, sl_kernel_array 
 void sl_parse_buffer(sl_parser *parser) {
   const sl_token *name = sl_parser_name(parser);
   sl_kernel_array buffer = {.name = sl_parser_keep(parser, name->text)};
-  bool is_unsigned = parse_type(parser, &buffer, max_buffer_bytes);
+  const char *type = parse_type(parser, &buffer);
+  bool is_open = sl_token_is(parser->token, "[") && sl_token_is(parser->token + 1, "]");
+  int64_t count = is_open ? 0 : parse_count(parser);
+  parser->token += is_open ? 2 : 0;
+  if (sl_parser_accept(parser, "from"))
+    count = parse_data_file(parser, &buffer, type, count);
+  else if (is_open)
+    sl_parser_fail(parser, "give the number of elements, or a file as in: from \"indices.npy\"");
+  set_size(parser, &buffer, count, max_buffer_bytes);
   parse_placement(parser, &buffer);
-  if (sl_parser_accept(parser, "holds")) {
-    if (!is_unsigned)
+  if (!buffer.values && sl_parser_accept(parser, "holds")) {
+    if (*type != 'u')
       sl_parser_fail(parser, "only a buffer of u8, u16, u32 or u64 can have contents");
     parse_contents(parser, &buffer);
   }
@@ -152,10 +189,11 @@ static void parse_on_chip(sl_parser *parser, sl_kernel_space space, uint32_t *us
   if (!array)
     return;
   *array = (sl_kernel_array){.name = sl_parser_keep(parser, name->text), .space = space};
-  parse_type(parser, array, max_bytes);
+  parse_type(parser, array);
+  set_size(parser, array, parse_count(parser), max_bytes);
   uint64_t start = round_up(*used, WIDEST_ACCESS);
   *used = (uint32_t)(start + array->bytes);
-  array->address = space == SL_KERNEL_SHARED ? start : SL_KERNEL_STACK_TOP - *used;
+  array->address = space == SL_KERNEL_LOCAL ? SL_KERNEL_STACK_TOP - *used : start;
   if (*used > max_bytes)
     sl_parser_fail(parser, "together these arrays take %u bytes; the limit is %u", *used,
                    max_bytes);
@@ -169,4 +207,8 @@ void sl_parse_shared(sl_parser *parser) {
 
 void sl_parse_local(sl_parser *parser) {
   parse_on_chip(parser, SL_KERNEL_LOCAL, &parser->launch->local_bytes, SL_KERNEL_MAX_LOCAL_BYTES);
+}
+
+void sl_parse_constant_array(sl_parser *parser) {
+  parse_on_chip(parser, SL_KERNEL_CONSTANT, &parser->constant_bytes, SL_KERNEL_MAX_CONSTANT_BYTES);
 }

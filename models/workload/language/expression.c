@@ -85,9 +85,18 @@ static sl_value call(sl_parser *parser) {
   return sl_value_apply(parser, kind, arguments[0], arguments[1], arguments[2]);
 }
 
+static sl_value length_of_array(sl_parser *parser) {
+  sl_parser_expect(parser, "length");
+  sl_parser_expect(parser, "(");
+  const sl_symbol *symbol = sl_parse_array_name(parser);
+  sl_parser_expect(parser, ")");
+  return (sl_value){.offset = symbol ? (int64_t)sl_kernel_elements(symbol->array) : 0,
+                    .from_parameter = true};
+}
+
 static sl_value named(sl_parser *parser) {
   if (sl_token_is(parser->token + 1, "("))
-    return call(parser);
+    return sl_token_is(parser->token, "length") ? length_of_array(parser) : call(parser);
   if (sl_is_builtin_name(parser->token))
     return builtin(parser, find_builtin(sl_parser_next(parser)));
   const sl_symbol *symbol = sl_symbol_read(parser);

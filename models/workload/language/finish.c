@@ -53,7 +53,7 @@ static size link_blocks(sl_builder *code) {
     sl_step *step = &code->steps[i];
     uint32_t instructions = step->kind == SL_STEP_END_LOOP ? 3 : step->repeats;
     total.instructions += instructions;
-    total.words += step->inst.kind >= SL_INST_LOAD ? 4 : instructions;
+    total.words += step->inst.kind >= SL_INST_LOAD && !step->is_guarded ? 4 : instructions;
     if (depth && (step->kind == SL_STEP_ELSE || step->kind == SL_STEP_END_IF ||
                   step->kind == SL_STEP_END_LOOP)) {
       sl_step *opener = &code->steps[open[--depth].step];

@@ -183,7 +183,9 @@ void sl_parse_launch(sl_parser *parser) {
   parser->launch = &parser->program->commands[parser->program->command_count - 1];
   parser->shape_used = false;
   sl_code_begin(parser);
+  uint32_t constant_bytes = parser->constant_bytes;
   sl_parse_block(parser, opener, false);
+  parser->constant_bytes = constant_bytes;
   sl_code_finish_launch(parser);
   parser->launch = NULL;
 }

@@ -18,6 +18,12 @@ sl_workload *sl_kernel_open(const char *path, const sl_define *defines, size_t c
 sl_workload *sl_kernel_from_memory(const char *name, const char *text, size_t size,
                                    const sl_define *defines, size_t count, sl_error *error);
 
+// Visits the files from which the kernel file at `path` fills buffers. One that cannot be read has
+// none; the false result is the visitor's.
+bool sl_kernel_visit_data_files(const char *path,
+                                bool (*visit)(void *context, const char *path, sl_error *error),
+                                void *context, sl_error *error);
+
 extern const sl_embedded sl_builtin_kernels[];
 
 typedef struct sl_kernel_parameter {

@@ -79,6 +79,7 @@ typedef struct sl_parser {
   uint32_t symbol_count;
 
   uint64_t heap;
+  uint32_t constant_bytes;
   uint64_t launches;
   sl_kernel_command *launch; // NULL on the host
   bool shape_used;           // it is too late for `grid` and `block`
@@ -162,6 +163,10 @@ void sl_parse_buffer(sl_parser *parser);
 void sl_parse_ring(sl_parser *parser);
 void sl_parse_shared(sl_parser *parser);
 void sl_parse_local(sl_parser *parser);
+void sl_parse_constant_array(sl_parser *parser);
+void sl_parse_async(sl_parser *parser);
+void sl_parse_prefetch(sl_parser *parser);
+void sl_parse_discard(sl_parser *parser);
 void sl_parse_load(sl_parser *parser);
 void sl_parse_store(sl_parser *parser);
 void sl_parse_atomic(sl_parser *parser);

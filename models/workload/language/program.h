@@ -21,6 +21,7 @@ enum sl_kernel_limit {
   SL_KERNEL_MAX_GAP_CYCLES = 1 << 24,
   SL_KERNEL_MAX_SHARED_BYTES = 227 << 10,
   SL_KERNEL_MAX_LOCAL_BYTES = 512 << 10,
+  SL_KERNEL_MAX_CONSTANT_BYTES = 64 << 10,
   SL_KERNEL_MAX_LAUNCH_BITS = 36, // a launch has at most 2^36 warp instructions
   SL_KERNEL_MAX_BUFFER_BITS = 40,
   SL_KERNEL_ADDRESS_BITS = 48,
@@ -61,9 +62,11 @@ typedef enum sl_step_kind {
   SL_STEP_GAP,     // of a cycles
   SL_STEP_BARRIER,
   SL_STEP_FENCE,
+  SL_STEP_GROUP, // closes a group of asynchronous copies, or waits for groups, as `inst` says
 
   // Operand a is an SL_STEP_ADDRESS, to which its constant adds bytes; b is the value written; the
-  // access also waits for c and d. `variant` is the bytes of each lane.
+  // access also waits for c and d. `variant` is the bytes of each lane. A prefetch, a discard
+  // and an asynchronous copy are loads without a result; b is the copy's address in `target`.
   SL_STEP_LOAD,
   SL_STEP_STORE,
   SL_STEP_ATOMIC,
@@ -93,6 +96,8 @@ typedef enum sl_kernel_unit {
   SL_UNIT_FP64,
   SL_UNIT_SFU,
   SL_UNIT_SHUFFLE,
+  SL_UNIT_BF16,
+  SL_UNIT_MMA,
 } sl_kernel_unit;
 
 // A slot holds one number for each lane. Slot 0 is none: the operand is then its constant.
@@ -109,7 +114,11 @@ typedef struct sl_step {
   uint32_t line;
   uint32_t result; // a slot, or 0
   sl_operand operands[SL_INST_SOURCES];
-  const sl_kernel_array *array;
+  const sl_kernel_array *array, *target;
+  sl_operand guard; // if `is_guarded`: an access is made by the lanes in which this is not 0
+  bool is_guarded;
+  bool clears_result;  // in the other lanes
+  bool is_independent; // the repeats do not wait for each other
   sl_inst inst;
   uint32_t repeats; // of `inst`, each waiting for the last; may be 0
   uint32_t pc;
@@ -128,6 +137,7 @@ typedef enum sl_kernel_space {
   SL_KERNEL_GLOBAL,
   SL_KERNEL_SHARED,
   SL_KERNEL_LOCAL,
+  SL_KERNEL_CONSTANT,
 } sl_kernel_space;
 
 enum { SL_CONTENTS_INDEX_SLOT = 1 };
@@ -135,7 +145,7 @@ enum { SL_CONTENTS_INDEX_SLOT = 1 };
 struct sl_kernel_array {
   const char *name;
   sl_kernel_space space;
-  uint64_t address; // virtual; or an offset into shared memory or the stack
+  uint64_t address; // virtual; or an offset into shared memory, the stack or constant memory
   uint64_t bytes;
   uint64_t element_bytes; // of a ring, from one node to the next
   bool managed, read_mostly;
@@ -145,6 +155,7 @@ struct sl_kernel_array {
   bool has_contents;
   sl_kernel_code contents;
   sl_operand element;
+  const int64_t *values; // with `from`, in place of those two
 };
 
 typedef struct sl_kernel_command {

@@ -177,6 +177,22 @@ static void parse_fence(sl_parser *parser) {
                                    .repeats = 1});
 }
 
+static void parse_commit(sl_parser *parser) {
+  sl_code_append(parser,
+                 (sl_step){.kind = SL_STEP_GROUP, .inst.kind = SL_INST_ASYNC_COMMIT, .repeats = 1});
+}
+
+// A bare `wait` first closes the open group, as cp.async.wait_all does.
+static void parse_wait(sl_parser *parser) {
+  enum { MAX_GROUPS = 15 };
+  sl_step step = {.kind = SL_STEP_GROUP, .inst.kind = SL_INST_ASYNC_WAIT, .repeats = 1};
+  if (parser->token->kind == SL_TOKEN_END)
+    parse_commit(parser);
+  else
+    step.inst.argument = (uint8_t)sl_parse_constant(parser, "the number of groups", 0, MAX_GROUPS);
+  sl_code_append(parser, step);
+}
+
 typedef enum place { ANYWHERE, TOP, HOST, LAUNCH } place;
 
 typedef struct statement {
@@ -205,11 +221,17 @@ static const statement statements[] = {
     {"registers", LAUNCH, sl_parse_registers},
     {"shared", LAUNCH, sl_parse_shared},
     {"local", LAUNCH, sl_parse_local},
+    {"constant", ANYWHERE, sl_parse_constant_array},
     {"var", LAUNCH, parse_var},
     {"load", LAUNCH, sl_parse_load},
     {"store", LAUNCH, sl_parse_store},
     {"atomic", LAUNCH, sl_parse_atomic},
     {"reduce", LAUNCH, sl_parse_reduce},
+    {"async", LAUNCH, sl_parse_async},
+    {"commit", LAUNCH, parse_commit},
+    {"wait", LAUNCH, parse_wait},
+    {"prefetch", LAUNCH, sl_parse_prefetch},
+    {"discard", LAUNCH, sl_parse_discard},
     {"cursor", LAUNCH, sl_parse_cursor},
     {"chase", LAUNCH, sl_parse_chase},
     {"compute", LAUNCH, sl_parse_compute},

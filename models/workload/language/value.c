@@ -106,7 +106,9 @@ static void charge(sl_step *step) {
   else if (step->kind >= SL_STEP_RANDOM)
     multiplications = step->kind == SL_STEP_RANDOM ? RANDOM_LENGTH : SHUFFLE_LENGTH;
   bool compares = step->kind >= SL_STEP_LESS && step->kind <= SL_STEP_EITHER;
-  step->inst.kind = multiplications ? SL_INST_MULTIPLY : compares ? SL_INST_COMPARE : SL_INST_ALU;
+  sl_inst_set_kind(&step->inst, multiplications ? SL_INST_MULTIPLY
+                                : compares      ? SL_INST_COMPARE
+                                                : SL_INST_ALU);
   step->repeats = multiplications ? multiplications : 1;
 }
 

@@ -120,7 +120,7 @@ static bool reserve(const sl_kernel_warp *warp, const sl_step *step) {
 }
 
 static sl_inst plain(sl_inst_kind kind, uint8_t result, uint8_t first, uint8_t second) {
-  return (sl_inst){.kind = (uint8_t)kind,
+  return (sl_inst){.kind = kind & 31,
                    .result = result,
                    .sources = {first, second, SL_NO_REGISTER, SL_NO_REGISTER}};
 }
@@ -131,8 +131,11 @@ static bool issue(const sl_kernel_warp *warp, const sl_step *step) {
   for (uint32_t i = 1; i < step->repeats; i++) {
     if (!reserve(warp, step))
       return false;
-    sl_thread_block_add(
-        warp->block, plain(step->inst.kind, step->inst.result, step->inst.result, SL_NO_REGISTER));
+    sl_inst again = plain(step->inst.kind, step->inst.result, step->inst.result, SL_NO_REGISTER);
+    again.argument = step->inst.argument;
+    if (step->is_independent)
+      again.sources[0] = SL_NO_REGISTER;
+    sl_thread_block_add(warp->block, again);
   }
   return true;
 }
@@ -206,19 +209,22 @@ static bool run_step(sl_kernel_warp *warp, const sl_step *step) {
   case SL_STEP_STORE:
   case SL_STEP_ATOMIC:
   case SL_STEP_REDUCE:
+  case SL_STEP_CHASE:
     return sl_kernel_warp_access(warp, step);
   case SL_STEP_CURSOR:
     return sl_kernel_warp_cursor(warp, step) && issue(warp, step);
-  case SL_STEP_CHASE:
-    sl_kernel_warp_chase(warp, step);
-    return true;
+  case SL_STEP_COMPUTE:
+    if (step->variant == SL_UNIT_MMA && warp->active != UINT32_MAX)
+      return sl_kernel_warp_fail(warp, step, sl_lowest_bit(warp->active),
+                                 "'mma' needs all 32 lanes of its warp");
+    return issue(warp, step);
   default:
     return (step->kind > SL_STEP_ADDRESS || sl_kernel_warp_evaluate(warp, step, warp->slots)) &&
            issue(warp, step);
   }
 }
 
-static uint32_t lanes_where(const sl_kernel_warp *warp, sl_operand condition) {
+uint32_t sl_kernel_warp_lanes_where(const sl_kernel_warp *warp, sl_operand condition) {
   if (!condition.slot)
     return condition.constant ? warp->active : 0;
   uint32_t lanes = 0;
@@ -232,7 +238,7 @@ static bool run_steps(sl_kernel_warp *warp, const sl_step *step, const sl_step *
 // Gives the step that closes the condition, or NULL after a failure.
 static const sl_step *run_condition(sl_kernel_warp *warp, const sl_step *step) {
   const sl_step *steps = warp->launch->code.steps, *end = &steps[step->partner];
-  uint32_t entered = warp->active, chosen = lanes_where(warp, step->operands[0]);
+  uint32_t entered = warp->active, chosen = sl_kernel_warp_lanes_where(warp, step->operands[0]);
   issue_branch(warp, chosen != entered);
   warp->active = chosen;
   if (!run_steps(warp, step + 1, end))
@@ -323,7 +329,7 @@ static bool run_steps(sl_kernel_warp *warp, const sl_step *step, const sl_step *
         return false;
       step = &warp->launch->code.steps[step->partner];
     } else {
-      uint32_t leaving = lanes_where(warp, step->operands[0]);
+      uint32_t leaving = sl_kernel_warp_lanes_where(warp, step->operands[0]);
       issue_branch(warp, leaving != 0);
       warp->active &= ~leaving;
       warp->alive &= ~leaving;

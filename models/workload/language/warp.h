@@ -1,7 +1,7 @@
 // Runs a launch's steps for one warp, all lanes at a time, and writes the instructions it issues.
 //
 // Both sides of a condition run one after the other under their lane masks, and lanes join again
-// at its end. Memory holds no data: only buffers with `holds` give values, which are computed.
+// at its end. Memory holds no data: only buffers with `holds` or `from` give values.
 #pragma once
 
 #include "models/workload/language/program.h"
@@ -43,9 +43,9 @@ bool sl_kernel_warp_run(sl_kernel_warp *warp);
 bool sl_kernel_warp_fail(const sl_kernel_warp *warp, const sl_step *step, unsigned lane,
                          const char *format, ...) SL_PRINTF(4);
 bool sl_kernel_warp_evaluate(const sl_kernel_warp *warp, const sl_step *step, sl_slot *slots);
-bool sl_kernel_warp_access(sl_kernel_warp *warp, const sl_step *step);
+uint32_t sl_kernel_warp_lanes_where(const sl_kernel_warp *warp, sl_operand condition);
+bool sl_kernel_warp_access(sl_kernel_warp *warp, const sl_step *step); // or a chase
 bool sl_kernel_warp_cursor(sl_kernel_warp *warp, const sl_step *step);
-void sl_kernel_warp_chase(sl_kernel_warp *warp, const sl_step *step);
 
 #define SL_EACH_LANE(lane, mask)                                                                   \
   for (uint32_t rest_ = (mask), (lane); rest_ && ((lane) = sl_lowest_bit(rest_), true);            \

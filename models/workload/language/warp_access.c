@@ -90,11 +90,12 @@ static unsigned list_addresses(const sl_slot *address, uint64_t base, uint64_t *
 // Adding whole words to every address only turns the banks round, so the passes stay the same.
 static void issue_shared(const sl_kernel_warp *warp, const sl_step *step, sl_slot *address,
                          uint64_t base) {
-  uint8_t key = (uint8_t)(step->variant << 2 | (base & 3));
+  sl_shared_op op = sl_shared_op_of(step->inst);
+  uint8_t key = (uint8_t)((op == SL_SHARED_ATOMIC ? 0x80U : 0) | step->variant << 2 | (base & 3));
   if (address->shape.passes_key != key) {
     uint64_t addresses[SL_WARP_LANES];
     unsigned count = list_addresses(address, base, addresses);
-    address->shape.passes = sl_shared_passes(addresses, count, step->variant);
+    address->shape.passes = sl_shared_passes(addresses, count, step->variant, op);
     address->shape.passes_key = key;
   }
   sl_inst inst = step->inst;
@@ -114,7 +115,8 @@ static bool read_contents(const sl_kernel_warp *warp, const sl_step *step, const
     if (!sl_kernel_warp_evaluate(warp, &array->contents.steps[i], slots))
       return false;
   SL_EACH_LANE(lane, warp->active) {
-    int64_t value = sl_operand_in(slots, array->element, lane);
+    int64_t value = array->values ? array->values[slots[SL_CONTENTS_INDEX_SLOT].lanes[lane]]
+                                  : sl_operand_in(slots, array->element, lane);
     if (value < 0 || (uint64_t)value > sl_low_bits(8 * step->variant))
       return sl_kernel_warp_fail(
           warp, step, lane, "%s[%" PRId64 "] would hold %" PRId64 ", which is no u%u", array->name,
@@ -124,14 +126,28 @@ static bool read_contents(const sl_kernel_warp *warp, const sl_step *step, const
   return true;
 }
 
-bool sl_kernel_warp_access(sl_kernel_warp *warp, const sl_step *step) {
+static inline bool check_place(const sl_kernel_warp *warp, const sl_step *step) {
   sl_slot *address = &warp->slots[step->operands[0].slot];
   const sl_address_shape *shape = &address->shape;
   if (shape->lanes != warp->active)
     find_shape(address, warp->active);
-  if (!fits(step, shape->least) || !fits(step, shape->most) ||
-      !is_aligned(step, (uint64_t)shape->first) || shape->differing_bits & (step->variant - 1))
-    return refuse(warp, step, address);
+  return (fits(step, shape->least) && fits(step, shape->most) &&
+          is_aligned(step, (uint64_t)shape->first) &&
+          !(shape->differing_bits & (step->variant - 1))) ||
+         refuse(warp, step, address);
+}
+
+static bool check_target(const sl_kernel_warp *warp, sl_step copy) {
+  copy.array = copy.target;
+  copy.operands[0] = copy.operands[1];
+  return check_place(warp, &copy);
+}
+
+static bool access_array(sl_kernel_warp *warp, const sl_step *step) {
+  sl_slot *address = &warp->slots[step->operands[0].slot];
+  const sl_address_shape *shape = &address->shape;
+  if (!check_place(warp, step) || (step->target && !check_target(warp, *step)))
+    return false;
   uint64_t base = step->array->address + (uint64_t)step->operands[0].constant;
   sl_access access = {.pc = step->pc, .lanes = warp->active};
   if (step->array->space == SL_KERNEL_SHARED) {
@@ -144,7 +160,7 @@ bool sl_kernel_warp_access(sl_kernel_warp *warp, const sl_step *step) {
     list_addresses(address, base, addresses);
     sl_thread_block_add_listed(warp->block, step->inst, access, addresses);
   }
-  return !step->array->has_contents || read_contents(warp, step, address);
+  return !step->array->has_contents || !step->result || read_contents(warp, step, address);
 }
 
 // A cursor holds its place along the ring, from which the node's address is computed.
@@ -161,7 +177,7 @@ bool sl_kernel_warp_cursor(sl_kernel_warp *warp, const sl_step *step) {
   return true;
 }
 
-void sl_kernel_warp_chase(sl_kernel_warp *warp, const sl_step *step) {
+static void chase(sl_kernel_warp *warp, const sl_step *step) {
   const sl_kernel_array *ring = step->array;
   uint64_t nodes = sl_kernel_elements(ring), addresses[SL_WARP_LANES];
   int64_t *places = warp->slots[step->result].lanes;
@@ -174,4 +190,25 @@ void sl_kernel_warp_chase(sl_kernel_warp *warp, const sl_step *step) {
   }
   sl_thread_block_add_listed(warp->block, step->inst,
                              (sl_access){.pc = step->pc, .lanes = warp->active}, addresses);
+}
+
+// An access with no lane left only takes its issue slot.
+bool sl_kernel_warp_access(sl_kernel_warp *warp, const sl_step *step) {
+  uint32_t entered = warp->active;
+  bool ok = true;
+  if (step->is_guarded)
+    warp->active = sl_kernel_warp_lanes_where(warp, step->guard);
+  if (step->clears_result)
+    memset(warp->slots[step->result].lanes, 0, sizeof warp->slots->lanes);
+  if (!warp->active) {
+    sl_inst idle = {.kind = SL_INST_ALU, .result = SL_NO_REGISTER};
+    memcpy(idle.sources, step->inst.sources, sizeof idle.sources);
+    sl_thread_block_add(warp->block, idle);
+  } else if (step->kind == SL_STEP_CHASE) {
+    chase(warp, step);
+  } else {
+    ok = access_array(warp, step);
+  }
+  warp->active = entered;
+  return ok;
 }

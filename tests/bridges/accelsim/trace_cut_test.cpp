@@ -162,7 +162,7 @@ TEST(Trace, ReadsTheLongestTmaLine) {
   string line = "00000001 0 UTMALDG.2D 0 1 0x400 0 232448 0 3 232448";
   for (int element = 0; element < 232448; element++) // a byte each, and all of shared memory
     line += " 0x00007f0000200000";
-  EXPECT_EQ(read_line(line + " 0 0").unmodelled, 4u);
+  EXPECT_EQ(addresses_at(read_line(line + " 0 0").warps.at(0).words.data()), Words{0x7f0000200000});
 }
 
 } // namespace

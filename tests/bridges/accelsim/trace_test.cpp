@@ -11,15 +11,16 @@ using std::string;
 
 // "kind[/argument] [flags] result[xN] <- sources [@ lanes: addresses]", without RZ.
 static string describe(const uint64_t *word) {
-  static const char *const kinds[] = {"alu",    "multiply", "half", "slow",   "special", "compare",
-                                      "double", "branch",   "gap",  "shared", "barrier", "fence",
-                                      "commit", "wait",     "load", "store",  "atomic",  "red"};
+  static const char *const kinds[] = {"alu",     "integer", "float",  "multiply", "half", "slow",
+                                      "special", "compare", "double", "branch",   "gap",  "tensor",
+                                      "shared",  "barrier", "fence",  "commit",   "wait", "load",
+                                      "store",   "atomic",  "red"};
   sl_inst inst = sl_inst_at(word);
   std::ostringstream text;
   text << kinds[inst.kind];
   if (uint64_t argument = inst.kind == SL_INST_GAP ? word[1] : inst.argument)
     text << "/" << argument;
-  text << (inst.flags & SL_INST_LOCAL ? " local" : "")
+  text << (inst.kind >= SL_INST_LOAD && inst.flags & SL_INST_LOCAL ? " local" : "")
        << (inst.flags & SL_INST_BYPASS_L1 ? " bypass" : "")
        << (inst.flags & SL_INST_ASYNC ? " async" : "");
   if (inst.result != SL_NO_REGISTER)
@@ -48,13 +49,13 @@ static std::vector<string> describe(const Warp &warp) {
 static const char *const meanings[][2] = {
     // Classes and registers.
     {"f 1 R1 IMAD.WIDE.U32 2 R2 R3 0 0", "multiply R1x2 <2 <3"},
-    {"f 1 R1 SHF.R.S64 2 R255 R3 0 -5", "alu R1 <3"},
+    {"f 1 R1 SHF.R.S64 2 R255 R3 0 -5", "integer R1 <3"},
     {"f 1 R2 DFMA 3 R4 R6 R8 0", "double R2x2 <4 <6 <8"},
     {"f 1 R2 HFMA2.MMA 0 0", "half R2"},
     {"f 1 R2 MUFU.RCP 1 R2 0", "slow R2 <2"},
     {"f 1 R2 LDC.64 0 0 0", "special R2x2"},
     {"f 1 P0 ISETP.GE.AND 3 R2 UR4 UP1 0 0", "compare <2"},
-    {"f 1 R9 LOP3.LUT 5 R1 R255 R2 R3 R4 0", "alu R9 <1 <2 <3 <4"},
+    {"f 1 R9 LOP3.LUT 5 R1 R255 R2 R3 R4 0", "integer R9 <1 <2 <3 <4"},
     {"f 0 SHFL.IDX 3 R5 R6 R255 0 31", "special R5 <6"},
     {"f 1 R254 LDS.128 1 R1 16 1 0x0 0 0", "shared/1 R254 <1"},
     {"f 1 R1 FROB.X 1 R2 4 1 0x100 4 0", "alu R1 <2"},
@@ -121,9 +122,9 @@ static const char *const meanings[][2] = {
     {"ffffffff 1 R4 LDSM.16.M88.2 0 2 1 0x0 16", "shared/2 R4x2"},
     // Newer and modified tracers.
     {"1 0 STG.E 0 4 2 0x8 0 STORE_DATA I32 1 REG0:T0:0x4a3ffe80", "store/4 @1 8"},
-    {"1 1 R1 IADD3 1 R2 0 5 6 Val 1 0000000a 1 ffffffff", "alu R1 <2"},
-    {"f 1 R24 HGMMA.64x128x16.F32 1 R24 1 0 0", "slow R24 <24"},
-    {"1 0 UTMALDG.2D 1 UR8 16 0x400 1 0x3 4096 0 3 2 0x7f00 0x7f80 0", "special"},
+    {"1 1 R1 IADD3 1 R2 0 5 6 Val 1 0000000a 1 ffffffff", "integer R1 <2"},
+    {"f 1 R24 HGMMA.64x128x16.F32 1 R24 1 0 0", "tensor/127 R24 <24"},
+    {"1 0 UTMALDG.2D 1 UR8 16 0x400 1 0x3 4096 0 3 2 0x7f00 0x7f80 0", "load/16 @3 7f00 7f80"},
     {"f 1 R4 TEX.SCR.LL 1 R2 0 0", "special R4 <2"},
 };
 
@@ -149,7 +150,7 @@ TEST(Trace, DecodesEachKindOfLine) {
   }
   EXPECT_EQ(contents.instructions, 4 * std::size(meanings) + 2);
   EXPECT_EQ(contents.unknown, 4u);    // FROB
-  EXPECT_EQ(contents.unmodelled, 8u); // UTMALDG and TEX
+  EXPECT_EQ(contents.unmodelled, 4u); // UTMALDG and TEX
 }
 
 // A line must mean the same whatever came before it. Under a pc of its own, none is predicted, and

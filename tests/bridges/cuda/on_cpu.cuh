@@ -45,6 +45,15 @@ ACCESS(sl_store_global, "store")
 ACCESS(sl_store_repeated, "store")
 ACCESS(sl_atomic_global, "atomic")
 ACCESS(sl_reduce_global, "reduce")
+ACCESS(sl_prefetch_global, "prefetch")
+ACCESS(sl_prefetch_bypass, "bypass")
+ACCESS(sl_discard, "discard")
+#define SL_LOAD(name, ptx, address) ACCESS(name, strstr(ptx, ".gpu") ? "bypass" : "load")
+#define SL_STORE(name, ptx, address) ACCESS(name, "store")
+#define SL_ASYNC(name, ptx)                                                                        \
+  template <int bytes> void name(char *from, char *) {                                             \
+    show(strstr(ptx, ".cg") ? "bypass" : "load", bytes, from);                                     \
+  }
 
 #define STEP(name, text)                                                                           \
   template <int n> unsigned name(...) { return printf(text, n); }
@@ -62,6 +71,14 @@ STEP(sl_fp32, "")
 STEP(sl_fp64, "")
 STEP(sl_sfu, "")
 STEP(sl_shfl, "")
+STEP(sl_bf16, "")
+STEP(sl_mma, "")
+STEP(sl_wait, "")
+STEP(sl_load_constant, "")
+template <int times, unsigned (*one)(...)> unsigned sl_independent(...) {
+  return 0;
+}
+#define sl_commit()
 #define sl_long_gap(cycles) printf("gap %d\n", (int)(cycles))
 #define __syncthreads() puts("barrier")
 #define __threadfence_block() puts("fence 0")
@@ -71,7 +88,7 @@ STEP(sl_shfl, "")
 #define sl_read_mostly(p, bytes) show("read_mostly", bytes, p)
 #define sl_flush() (started ? puts("flush") : started = true)
 
-char sl_shared[1];
+char sl_shared[1], sl_constant[1];
 void sl_keep(unsigned, unsigned) {}
 
 dim3 nth(unsigned n, dim3 sides) {

@@ -38,13 +38,17 @@ std::string everything() {
   return read_file(source_path("tests/bridges/cuda/everything.kernel"));
 }
 
+std::string newer_statements() {
+  return read_file(source_path("tests/bridges/cuda/ampere.kernel"));
+}
+
 // What the simulator's lane does, in the words of on_cpu.cuh. Only accesses to global and local
 // memory record their lanes.
 std::string accesses_of(const Warp &warp, unsigned lane) {
-  static const char *const verbs[] = {"load", "store", "atomic", "reduce"};
+  static const char *const verbs[] = {"load", "store", "atomic", "reduce", "prefetch", "discard"};
   std::string lines;
   for (const Instruction &next : warp) {
-    if (!(next.access.lanes >> lane & 1))
+    if (!(next.access.lanes >> lane & 1) || next.inst.kind == SL_INST_CONSTANT)
       continue;
     std::string verb = verbs[next.inst.kind - SL_INST_LOAD], width = to_string(next.inst.argument);
     uint64_t address = next.addresses[sl_popcount(next.access.lanes & sl_low_bits(lane))];
@@ -110,6 +114,7 @@ void expect_same_accesses(const std::string &text, const Defines &defines = {}) 
 
 TEST(Probe, EachThreadMakesTheSimulatorsAccesses) {
   expect_same_accesses(everything());
+  expect_same_accesses(newer_statements());
 }
 
 TEST(SlowProbe, EachBuiltinMakesTheSimulatorsAccesses) {
@@ -226,6 +231,13 @@ TEST(SlowProbe, NvccCompilesForEveryArchitecture) {
     Outcome compiled = run_program(words);
     EXPECT_EQ(compiled.status, 0) << text.substr(0, 80) << compiled.err;
   }
+  std::string newer = scratch.write("newer.cu", probe_of(newer_statements()));
+  auto compile = [&](const char *arch) {
+    return run_program(
+        {"nvcc", "-Werror=all-warnings", arch, "-c", "-o", scratch.path("newer.o"), newer});
+  };
+  EXPECT_EQ(compile("-arch=sm_80").err, "");
+  EXPECT_THAT(compile("-arch=sm_75").err, HasSubstr("'async' needs sm_80"));
 }
 
 } // namespace

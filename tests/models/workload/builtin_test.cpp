@@ -144,7 +144,7 @@ Stream generated(const char *tool, std::vector<std::string> arguments) {
 std::array<int, SL_INST_KINDS> mix_of(const Warp &warp) {
   std::array<int, SL_INST_KINDS> mix{};
   for (const Instruction &next : warp)
-    mix[next.inst.kind == SL_INST_MULTIPLY ? uint8_t{SL_INST_ALU} : next.inst.kind]++;
+    mix[next.inst.kind <= SL_INST_MULTIPLY ? 0 : next.inst.kind]++;
   return mix;
 }
 

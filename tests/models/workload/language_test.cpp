@@ -34,7 +34,7 @@ std::string letters(const Warp &warp) {
   for (const Instruction &next : warp)
     text += next.inst.kind == SL_INST_BRANCH && next.inst.argument
                 ? 'B'
-                : "amhsicdbg#|f--LSAR"[next.inst.kind];
+                : "aaamhsicdbgt#|f--LSARPDC"[next.inst.kind];
   return text.substr(text.find("aa", 1) + 2);
 }
 

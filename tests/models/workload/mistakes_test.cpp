@@ -98,7 +98,7 @@ TEST(KernelErrors, InALaunch) {
       {"load x[0] = a[0]\nstore a[0] = x[1]", "4: x[1] has not been set"},
       {"load x[0] = a[0]\nstore a[0] = x", "4: 'x' needs an index"},
       {"load a = a[0]", "3: 'a', from line 1, cannot take this result"},
-      {"load a[0] quickly", "3: expected an option (width, bypass, after)"},
+      {"load a[0] quickly", "3: expected an option (width, after, if, bypass,"},
       {"load a[0] width 3", "3: the width must be 1, 2, 4, 8 or 16"},
       {"load a[0] after 1, 2, 3", "3: 'after' takes at most 2"},
       {"store a[0] bypass", "3: only a load from a buffer can bypass"},

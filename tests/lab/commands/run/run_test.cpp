@@ -56,6 +56,7 @@ std::string counter_table() {
       if (names)
         name += names[0] == std::string("global_load") ? ".TYPE"
                 : names[0] == std::string("hit")       ? ".OUTCOME"
+                : names[0] == std::string("load")      ? ".OP"
                 : names[0] == std::string("global")    ? ".SPACE"
                                                        : ".REASON";
     table += "| " + escaped(name) + " | " + counter->unit + " | " + counter->meaning + " |\n";
@@ -225,8 +226,7 @@ TEST(Run, CountsTheInstructionsWhoseTrafficItLeavesOut) {
                                "0 0 0 0 0010 ffffffff 0 SUST.D 1 R2 0\n"
                                "0 0 0 0 0020 00000001 0 UBLKCP.S.G 1 UR8 16 0x400 0 64 0 1 0x80 1\n"
                                "0 0 0 0 0030 ffffffff 0 EXIT 0 0\n");
-  EXPECT_THAT(sectorlab({"run", path}).err,
-              HasSubstr("of 3 texture, surface and TMA instructions"));
+  EXPECT_THAT(sectorlab({"run", path}).err, HasSubstr("3 instructions only took time"));
 }
 
 TEST(Run, WarnsOfATraceFromAnotherGpu) {
