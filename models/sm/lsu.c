@@ -142,7 +142,7 @@ static uint32_t count_wavefronts(sl_sm *sm, sl_inst inst, uint64_t now) {
   sm->counters.data_wavefronts += waves.data;
   sm->counters.tag_wavefronts += waves.tags;
   uint32_t each = config->sm.wavefront_cycles,
-           cycles = (uint32_t)sl_max(waves.data * each, waves.tags);
+           cycles = (uint32_t)sl_max((uint64_t)waves.data * each, waves.tags);
   if (inst.kind == SL_INST_LOAD)
     sm->lsu.last_line_cycle = now + cycles - each;
   return cycles;

@@ -145,8 +145,29 @@ static bool looks_grouped(const char *line) {
   return !*at;
 }
 
+// A spreadsheet's error, such as #N/A or #DIV/0!, is no comment.
+static void cut_comment(char *line) {
+  char *mark = line + strcspn(line, "#");
+  size_t length = *mark ? strspn(mark + 1, "ABCDEFGHIJKLMNOPQRSTUVWXYZ/0") : 0;
+  if (strncmp(mark, "#N/A", 4) != 0 &&
+      !(length && (mark[length + 1] == '!' || mark[length + 1] == '?')))
+    *mark = '\0';
+}
+
+// Whether a number is missing before another, which would move all that follow.
+static bool has_empty_cell(const char *line) {
+  for (const char *at = line; *at; at += strcspn(at, ",;"), at += *at != '\0') {
+    at += strspn(at, " \t");
+    if (*at == ',' || *at == ';')
+      return at[strspn(at, SEPARATORS)] != '\0';
+  }
+  return false;
+}
+
 static bool read_line(sl_data_file *data, const sl_text *text, char *line, sl_error *error) {
   char *rest;
+  if (has_empty_cell(line))
+    return sl_fail_at(error, text->name, text->line, "a cell is empty");
   for (char *word = strtok_r(line, SEPARATORS, &rest); word;
        word = strtok_r(NULL, SEPARATORS, &rest)) {
     char copy[64];
@@ -171,7 +192,7 @@ static bool read_text(sl_data_file *data, sl_text *text, sl_arena *arena, sl_err
   uint64_t grouped_line = 0;
   bool has_rows = false; // with commas that can only part numbers
   for (char *line; (line = sl_text_line(text));) {
-    line[strcspn(line, "#")] = '\0';
+    cut_comment(line);
     line = sl_trim(line);
     if (!looks_grouped(line))
       has_rows |= strchr(line, ',') != NULL;

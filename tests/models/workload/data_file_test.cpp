@@ -48,8 +48,8 @@ TEST(DataFile, TextIsReadAsPeopleAndProgramsWriteIt) {
 }
 
 TEST(DataFile, DoubtfulTextIsRefusedWithItsLine) {
-  for (const char *second :
-       {"1,234", "1.000", "2.5", "-1", "index", "1.25e+01", "9223372036854775808"})
+  for (const char *second : {"1,234", "1.000", "2.5", "-1", "1,,2", ",2", "#N/A", "1,#DIV/0!",
+                             "index", "1.25e+01", "9223372036854775808"})
     EXPECT_THAT(gathered("p.txt", string("7\n") + second), HasSubstr("p.txt:2: ")) << second;
   EXPECT_THAT(gathered("p.txt", "# nothing\n"), HasSubstr("no numbers"));
   EXPECT_THAT(gathered("p.txt", "1 128", "i8[]"), HasSubstr("element 1 is 128, which is no i8"));
