@@ -74,6 +74,11 @@ TEST(GpgpusimConfig, OptionsBecomeKeys) {
       {"-ptx_opcode_latency_dp 9,9,9,9,99 -trace_opcode_latency_initiation_dp 8,12 "
        "-gpgpu_num_dp_units 4 -ptx_opcode_latency_sfu 21",
        {{"sm.double_cycles", "8"}, {"sm.double_issue_cycles", "3"}, {"sm.slow_cycles", "21"}}},
+      {"-gpgpu_num_sched_per_core 4 -gpgpu_num_sp_units 2 -ptx_opcode_initiation_fp 2,2,2,2,4 "
+       "-gpgpu_num_tensor_core_units 4 -ptx_opcode_initiation_tensor 16",
+       {{"sm.float_issue_cycles", "4"},
+        {"sm.half_issue_cycles", "2"},
+        {"sm.tensor_issue_cycles", "8"}}},
       {"-gpgpu_n_mem 4 -gpgpu_mem_addr_mapping " + HIGH_ZEROS + "RRRRRRRRRBBCCDDCBCCSSSSS",
        {{"gpgpusim.channel_shift", "9"}, {"gpgpusim.bank_bits", "7, 11, 12"}}},
       {"-gpgpu_n_clusters 74 -gpgpu_n_cores_per_cluster 2 -gpgpu_memory_partition_indexing 6 "

@@ -124,11 +124,21 @@ TEST(Rtx3060, L2CountsLocalMemory) {
 // From Jia et al., "Dissecting the NVidia Turing T4 GPU via Microbenchmarking".
 TEST(Measure, GivesTheT4sLatenciesAndBandwidths) {
   Json found = sectorlab_json({"measure", "--gpu", "t4"});
-  for (auto [level, cycles] :
-       {std::pair{"l1", 32}, {"l2", 188}, {"dram", 296}, {"dram_tlb_miss", 616}})
+  for (auto [level, cycles] : {std::pair{"l1", 32},
+                               {"l2", 188},
+                               {"dram", 296},
+                               {"dram_tlb_miss", 616},
+                               {"shared", 19},
+                               {"constant_near", 26},
+                               {"constant_far", 92},
+                               {"constant_l2", 215}})
     expect_close(found["latency_cycles"][level], cycles, 0.03);
   expect_close(found["bandwidth_gbs"]["l2"], 1270, 0.1);
   expect_close(found["bandwidth_gbs"]["dram"], 220, 0.1);
+  // Jia's atomics grow from 8 to 69 cycles in shared memory, and from 76 to 116 in global.
+  for (auto [memory, growth] : {std::pair{"shared_cycles", 61}, {"global_cycles", 40}})
+    EXPECT_NEAR(found["atomics"][5][memory].number() - found["atomics"][0][memory].number(), growth,
+                2);
 }
 
 TEST(Measure, FindsWhatHappensNotWhatIsSet) {

@@ -101,7 +101,7 @@ TEST(Run, CsvAndJsonAgreeAndKeepANameAsText) {
       EXPECT_NEAR(std::stod(value), kernel["ncu"][key].number(), 1e-3) << key;
       metrics++;
     }
-  EXPECT_EQ(metrics, kernel["ncu"].keys().size());
+  EXPECT_EQ(metrics, 34U); // the totals are only in JSON
 }
 
 TEST(Run, GivesOneResultWhateverWatchesOrStandsIn) {
@@ -224,7 +224,7 @@ TEST(Run, CountsTheInstructionsWhoseTrafficItLeavesOut) {
       scratch.write("k.trace", "-grid dim = (1,1,1)\n-block dim = (32,1,1)\n#\n"
                                "0 0 0 0 0000 ffffffff 1 R4 TEX.LL 1 R2 0\n"
                                "0 0 0 0 0010 ffffffff 0 SUST.D 1 R2 0\n"
-                               "0 0 0 0 0020 00000001 0 UBLKCP.S.G 1 UR8 16 0x400 0 64 0 1 0x80 1\n"
+                               "0 0 0 0 0020 00000001 0 SYNCS.PHASECHK.TRANS64.TRYWAIT 1 UR8 0\n"
                                "0 0 0 0 0030 ffffffff 0 EXIT 0 0\n");
   EXPECT_THAT(sectorlab({"run", path}).err, HasSubstr("3 instructions only took time"));
 }
