@@ -21,7 +21,7 @@ string trace_of(std::vector<Lines> warps, bool is_raw = false) {
   for (size_t warp = 0; warp < warps.size(); warp++) {
     warps[warp].emplace_back("0 EXIT 0 0 0");
     for (string &line : warps[warp]) {
-      line = "0010 ffffffff " + line;
+      line.insert(0, "0010 ffffffff ");
       body += is_raw ? "0 0 0 " + std::to_string(warp) + " " + line + " \n" : "";
     }
     body += is_raw ? "" : warp_text(int(warp), warps[warp]);
