@@ -51,8 +51,9 @@ enum sl_payload_flag {
   SL_FLAG_PREFETCH = 1 << 3,  // a load whose data nobody waits for
   SL_FLAG_DRAIN = 1 << 4,     // a fence that only waits for earlier stores, and leaves caches alone
   SL_FLAG_FROM_HOST = 1 << 5, // a debug access that stands for a copy or a flush between kernels
-  SL_FLAG_STALE = 1 << 6,  // set on a debug load if a cache above the point of coherence is newer
-  SL_FLAG_HINTED = 1 << 7, // a cache has to look at `hints`
+  SL_FLAG_STALE = 1 << 6, // set on a debug load if a cache above the point of coherence is newer
+  SL_FLAG_FAR = SL_FLAG_STALE, // on any other request: its home is in the other half of L2
+  SL_FLAG_HINTED = 1 << 7,     // a cache has to look at `hints`
 };
 
 // What an instruction asks of the caches, beyond the plain access.

@@ -43,9 +43,11 @@ static const row_group path_groups[] = {
     {"Crossbar",
      {"sm*.port.request", "*arbiter.*.request_i", "*arbiter.*.grant_valid_o",
       "*arbiter.*.grant_index_o"}},
+    {"Halves of L2", {"slice*.hub.request", "slice*.fabric.request*", "slice*.fabric.response"}},
     {"L2 and DRAM", {"slice*.l2.request*", "slice*.dram.request", "slice*.dram.response"}},
     {"Back to the warp",
-     {"slice*.l2.response", "sm*.port.response", "sm*.merge.response", "sm*.l1.response"}},
+     {"slice*.l2.response", "slice*.hub.response", "sm*.port.response", "sm*.merge.response",
+      "sm*.l1.response"}},
 };
 
 typedef struct writer {

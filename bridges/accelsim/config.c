@@ -154,6 +154,17 @@ static void import_crossbar(sl_import *in) {
     sl_import_warn(in, "a plain crossbar stands in for the BookSim network");
 }
 
+static void import_chiplets(sl_import *in) {
+  if (!sl_import_has(in, "-gpgpu_n_chiplet_partition"))
+    return;
+  uint64_t chiplets = sl_import_whole(in, "-gpgpu_n_chiplet_partition", "1", 0, UINT32_MAX);
+  sl_import_set(in, "l2.halves", chiplets > 1 ? "yes" : "no");
+  if (chiplets > 2)
+    sl_import_warn(in, "L2 is in two halves, and in no more parts");
+  if (chiplets > 1 && sl_import_has(in, "-inter_chiplet_queue_size"))
+    sl_import_set_depth(in, "fabric.entries", sl_import_text(in, "-inter_chiplet_queue_size", ""));
+}
+
 static void import_host(sl_import *in) {
   if (!sl_import_flag(in, "-gpgpu_flush_l1_cache", "0"))
     sl_import_warn(in, "L1 is emptied after each kernel all the same");
@@ -170,9 +181,6 @@ static void warn_of_unmodelled(sl_import *in) {
     uint64_t harmless_min, harmless_max;
     const char *difference;
   } options[] = {
-      {"-gpgpu_n_chiplet_partition", 0, 1,
-       "L2 is one partition, so no line is held in two chiplets and no request crosses between "
-       "them"},
       {"-gpgpu_lrc_enabled", 0, 0,
        "there is no L2 request coalescer, so reads of one sector by several SMs all reach L2"},
       {"-gpgpu_simple_dram_model", 0, 0,
@@ -237,6 +245,7 @@ static bool import(sl_import *in) {
   sl_import_caches(in);
   import_crossbar(in);
   sl_import_dram(in);
+  import_chiplets(in);
   import_host(in);
   warn_of_unmodelled(in);
   list_ignored(in, in->notes);

@@ -9,10 +9,12 @@ static const struct access_type {
   unsigned ours; // one bit for each sl_access_type that counts as this one
   bool reads;
 } access_types[] = {
-    {"GLOBAL_ACC_R", 1 << SL_GLOBAL_LOAD | 1 << SL_ATOMIC | 1 << SL_REDUCTION | 1 << SL_PREFETCH,
+    {"GLOBAL_ACC_R",
+     1 << SL_GLOBAL_LOAD | 1 << SL_ATOMIC | 1 << SL_REDUCTION | 1 << SL_PREFETCH |
+         1 << SL_FABRIC_READ,
      true},
     {"LOCAL_ACC_R", 1 << SL_LOCAL_LOAD, true},
-    {"GLOBAL_ACC_W", 1 << SL_GLOBAL_STORE, false},
+    {"GLOBAL_ACC_W", 1 << SL_GLOBAL_STORE | 1 << SL_FABRIC_WRITE, false},
     {"LOCAL_ACC_W", 1 << SL_LOCAL_STORE, false},
     {"L1_WR_ALLOC_R", 1 << SL_WRITE_FETCH, true},
 };

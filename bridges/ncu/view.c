@@ -35,6 +35,9 @@ void sl_ncu_view_add(sl_ncu_view *view, const sl_kernel_result *kernel) {
   view->data_wavefronts += counters->sm.data_wavefronts;
   view->l2_read_requests += counters->l2.requests[SL_WRITE_FETCH];
   add_reads(&view->l2_reads, &counters->l2, SL_WRITE_FETCH);
+  add_reads(&view->fabric_reads, &counters->l2, SL_FABRIC_READ);
+  add_l2_writes(&view->fabric_writes, &counters->l2, SL_FABRIC_WRITE);
+  view->eviction_notices += counters->l2.eviction_notices;
   add_reads(&view->l2_atomics, &counters->l2, SL_ATOMIC);
   add_reads(&view->l2_reductions, &counters->l2, SL_REDUCTION);
   view->l1_atomics += counters->sm.requested[SL_ATOMIC];
@@ -90,6 +93,10 @@ void sl_ncu_all_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_ALL_V
   double cycles = view->is_fast ? NAN : (double)view->cycles;
   sl_ncu_lookups l1 = sum(sum(loads[0], loads[1]), sum(stores[0], stores[1]));
   sl_ncu_lookups l2 = all_of_l2(view);
+  sl_ncu_lookups fabric = sum(sum(view->fabric_reads, view->fabric_writes),
+                              (sl_ncu_lookups){view->eviction_notices, view->eviction_notices});
+  sl_ncu_lookups lts = sum(l2, fabric), reads = sum(view->l2_reads, view->fabric_reads),
+                 writes = sum(view->l2_writes, view->fabric_writes);
   uint64_t l1_sectors = l1.sectors + view->l1_atomics + view->l1_reductions;
   const sl_ncu_value all[] = {
       LOOKUPS("l1tex__t_sectors_pipe_lsu_mem_global_op_ld", loads[SL_SPACE_GLOBAL]),
@@ -103,9 +110,9 @@ void sl_ncu_all_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_ALL_V
       LOOKUPS("lts__t_sectors_srcunit_tex_op_write", view->l2_writes),
       COUNT("lts__t_sectors_srcunit_tex_op_atom.sum", view->l2_atomics.sectors),
       COUNT("lts__t_sectors_srcunit_tex_op_red.sum", view->l2_reductions.sectors),
-      RATE("lts__t_sector", l2),
-      RATE("lts__t_sector_op_read", view->l2_reads),
-      RATE("lts__t_sector_op_write", view->l2_writes),
+      RATE("lts__t_sector", lts),
+      RATE("lts__t_sector_op_read", reads),
+      RATE("lts__t_sector_op_write", writes),
       COUNT("dram__sectors_read.sum", view->dram_reads),
       COUNT("dram__sectors_write.sum", view->dram_writes),
       BYTES("dram__bytes_read.sum", view->dram_reads),
@@ -114,7 +121,7 @@ void sl_ncu_all_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_ALL_V
       COUNT("sm__cycles_elapsed.avg", cycles),
       COUNT("gpc__cycles_elapsed.avg", cycles),
       {"gpu__time_duration.sum", view->is_fast ? NAN : view->seconds * 1e9, false},
-      // The totals. In the model, all of L2's lookups come from an L1.
+      // The totals. In the model, all of L2's lookups come from an L1 or over the fabric.
       COUNT("l1tex__t_sectors.sum", l1_sectors),
       BYTES("l1tex__t_bytes.sum", l1_sectors),
       BYTES("l1tex__t_bytes_pipe_lsu_mem_global_op_ld.sum", loads[SL_SPACE_GLOBAL].sectors),
@@ -129,13 +136,14 @@ void sl_ncu_all_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_ALL_V
       COUNT("l1tex__t_requests_pipe_lsu_mem_local_op_st.sum", view->l1_requests[SL_LOCAL_STORE]),
       COUNT("l1tex__t_requests_pipe_lsu_mem_global_op_atom.sum", view->l1_requests[SL_ATOMIC]),
       COUNT("l1tex__t_requests_pipe_lsu_mem_global_op_red.sum", view->l1_requests[SL_REDUCTION]),
-      LOOKUPS("lts__t_sectors", l2),
+      LOOKUPS("lts__t_sectors", lts),
       LOOKUPS("lts__t_sectors_srcunit_tex", l2),
-      LOOKUPS("lts__t_sectors_op_read", view->l2_reads),
-      LOOKUPS("lts__t_sectors_op_write", view->l2_writes),
+      LOOKUPS("lts__t_sectors_srcunit_ltcfabric", fabric),
+      LOOKUPS("lts__t_sectors_op_read", reads),
+      LOOKUPS("lts__t_sectors_op_write", writes),
       COUNT("lts__t_sectors_op_atom.sum", view->l2_atomics.sectors),
       COUNT("lts__t_sectors_op_red.sum", view->l2_reductions.sectors),
-      BYTES("lts__t_bytes.sum", l2.sectors),
+      BYTES("lts__t_bytes.sum", lts.sectors),
       COUNT("dram__sectors.sum", view->dram_reads + view->dram_writes),
       BYTES("dram__bytes.sum", view->dram_reads + view->dram_writes),
       COUNT("l1tex__t_output_wavefronts.sum", view->tag_wavefronts),

@@ -3,6 +3,8 @@
 // - A read that finds its sector on the way is a hit, in L1 and in L2.
 // - A write for which L2 allocates a line is a hit.
 // - L2 counts local memory with global, and atomics apart from both.
+// - With two halves, `srcunit_tex` has the lookups in the SM's own half, and `srcunit_ltcfabric`
+//   those at a far line's home and the eviction notices, which hit. L2's totals have both.
 // - An L1 store hits if its sector is there, or if it joins an open entry of the merge buffer.
 //   This one is a hypothesis; docs/accuracy.md has the evidence.
 // - A load that bypasses L1 is an L1 miss.
@@ -19,6 +21,8 @@ typedef struct sl_ncu_lookups {
 typedef struct sl_ncu_view {
   sl_ncu_lookups l1_loads[SL_SPACES], l1_stores[SL_SPACES];
   sl_ncu_lookups l2_reads, l2_writes, l2_atomics, l2_reductions;
+  sl_ncu_lookups fabric_reads, fabric_writes;
+  uint64_t eviction_notices;
   uint64_t l1_atomics, l1_reductions; // sectors, which L1 only passes on
   uint64_t l1_requests[SL_ACCESS_TYPES];
   uint64_t tag_wavefronts, data_wavefronts, shared_wavefronts[SL_SHARED_OPS],
@@ -40,7 +44,7 @@ typedef struct sl_ncu_value {
 } sl_ncu_value;
 
 // The basic metrics are the columns of CSV files. The others are totals.
-enum { SL_NCU_VALUES = 34, SL_NCU_ALL_VALUES = 78, SL_NCU_THROUGHPUTS = 4 };
+enum { SL_NCU_VALUES = 34, SL_NCU_ALL_VALUES = 81, SL_NCU_THROUGHPUTS = 4 };
 
 // The metrics, always in the same order. A hit rate without lookups is 0, as in ncu. A time that
 // fast mode cannot know is NaN.

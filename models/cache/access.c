@@ -289,8 +289,7 @@ static void miss_without_line(sl_cache *cache, sl_payload *request) {
 // What the hints add to a request that the cache has taken, and has fetched for or not.
 static void follow_hints(sl_cache *cache, const sl_payload *request, unsigned hints, bool fetched) {
   uint32_t line = sl_cache_find(cache, request->address);
-  unsigned priority = hints & (SL_HINT_EVICT_FIRST | SL_HINT_EVICT_LAST),
-           sectors = request->sectors;
+  unsigned priority = hints & (SL_HINT_EVICT_FIRST | SL_HINT_EVICT_LAST);
   if (priority && line != SL_NO_LINE && cache->priorities) {
     cache->priorities[line] = (uint8_t)priority;
     cache->has_priorities = true;
@@ -299,12 +298,7 @@ static void follow_hints(sl_cache *cache, const sl_payload *request, unsigned hi
     prefetch_below(cache, request, request->address ^ cache->line_bytes);
   if (!fetched || line == SL_NO_LINE || !cache->role->is_coherence_point)
     return;
-  if (hints & SL_HINT_FETCH_64)
-    sectors |= (sectors & 5) << 1 | (sectors & 10) >> 1; // each sector's partner
-  if (hints & SL_HINT_FETCH_128)
-    sectors = UINT8_MAX;
-  sl_line_fetch(cache, line, sectors & (unsigned)sl_low_bits(cache->line_bytes / SL_SECTOR_BYTES),
-                request);
+  sl_line_fetch(cache, line, sl_hinted_sectors(cache, hints, request->sectors), request);
 }
 
 SL_COLD static sl_stall hinted_access(sl_cache *cache, sl_payload *request) {

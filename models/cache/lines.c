@@ -73,6 +73,8 @@ uint32_t sl_line_allocate(sl_cache *cache, uint32_t set, const sl_payload *reque
     cache->priorities[line] = 0;
   if (evicts)
     sl_line_clean(cache, line, request);
+  if (evicts && SL_UNLIKELY(tags->lines[line].notifies_home))
+    cache->counters.eviction_notices += sl_sector_count(tags->lines[line].valid);
   cache->counters.evictions += evicts;
   cache->counters.allocations++;
   sl_tags_insert(tags, line, request->address, request->space);

@@ -54,6 +54,15 @@ static inline uint32_t sl_cache_write_policy(const sl_cache *cache, const sl_pay
   return request->space == SL_SPACE_LOCAL ? SL_WRITE_BACK : SL_WRITE_EVICT;
 }
 
+// What L2 fetches for a miss on `sectors` that has these hints.
+static inline unsigned sl_hinted_sectors(const sl_cache *cache, unsigned hints, unsigned sectors) {
+  if (hints & SL_HINT_FETCH_64)
+    sectors |= (sectors & 5) << 1 | (sectors & 10) >> 1; // each sector's partner
+  if (hints & SL_HINT_FETCH_128)
+    sectors = UINT8_MAX;
+  return sectors & (unsigned)sl_low_bits(cache->line_bytes / SL_SECTOR_BYTES);
+}
+
 // A new payload of the cache's own for the level below, already in the outbox.
 static inline sl_payload *sl_cache_send(sl_cache *cache, const sl_payload *cause, sl_op op) {
   sl_payload *payload = sl_pool_alloc(cache->pool, cause);

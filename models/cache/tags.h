@@ -9,15 +9,16 @@
 #define SL_NO_WAY UINT32_MAX
 
 typedef struct sl_line {
-  uint64_t address;     // the tag is the whole address
-  sl_byte_mask written; // bytes that stores have put here, and that a fill must not replace
-  uint16_t mshr;        // its number, while sectors are pending
-  uint8_t valid;        // sectors of which every byte is here
-  uint8_t pending;      // sectors that are being fetched
-  uint8_t dirty;        // sectors that the next level lacks
-  uint8_t space;        // sl_space
-  bool is_stale;        // invalidated while a fill was under way; it leaves when that arrives
-  bool is_locked;       // an atomic waits for it
+  uint64_t address;       // the tag is the whole address
+  sl_byte_mask written;   // bytes that stores have put here, and that a fill must not replace
+  uint16_t mshr;          // its number, while sectors are pending
+  uint8_t valid;          // sectors of which every byte is here
+  uint8_t pending;        // sectors that are being fetched
+  uint8_t dirty;          // sectors that the next level lacks
+  uint8_t space;          // sl_space
+  bool is_stale;          // invalidated while a fill was under way; it leaves when that arrives
+  bool is_locked : 1;     // an atomic waits for it
+  bool notifies_home : 1; // a copy whose eviction the other half of L2 is told of
 } sl_line;
 
 // What a lookup reads, apart from the lines. The replacement policy's state follows the partial

@@ -1,8 +1,8 @@
 #include "models/gpu/counters.h"
 
-static const char *const types[SL_ACCESS_TYPES + 1] = {"global_load", "local_load", "global_store",
-                                                       "local_store", "atomic",     "reduction",
-                                                       "write_fetch", "prefetch"};
+static const char *const types[SL_ACCESS_TYPES + 1] = {
+    "global_load", "local_load",  "global_store", "local_store", "atomic",
+    "reduction",   "write_fetch", "prefetch",     "fabric_read", "fabric_write"};
 static const char *const outcomes[SL_OUTCOMES + 1] = {"hit", "pending_hit", "sector_miss",
                                                       "line_miss"};
 static const char *const reasons[SL_STALLS + 1] = {"no_victim", "no_mshr", "mshr_full", "line_busy",
@@ -56,6 +56,7 @@ const sl_counter sl_counter_table[] = {
   ONE("arbiter.waited_cycles", arbiter.waited_cycles, "cycles", "that those waited for their grants"),
   ONE("arbiter.penalties", arbiter.penalties, "requests", "paid for a conflict or a retry"),
   CACHE(l2),
+  ONE("fabric.eviction_notices", l2.eviction_notices, "sectors", "of evicted copies, of which their home was told"),
   MERGE(combine),
   ONE("dram.reads", dram.reads, "sectors", "read"),
   ONE("dram.writes", dram.writes, "sectors", "written"),

@@ -16,6 +16,8 @@ typedef enum sl_access_type {
   SL_REDUCTION,
   SL_WRITE_FETCH, // a load that the cache above sent because a store missed
   SL_PREFETCH,
+  SL_FABRIC_READ, // these two have come to their home from the other half of L2
+  SL_FABRIC_WRITE,
   SL_ACCESS_TYPES,
 } sl_access_type;
 
@@ -45,7 +47,7 @@ typedef struct sl_cache_counters {
   uint64_t stalls[SL_ACCESS_TYPES][SL_STALLS];
   uint64_t stalled_cycles[SL_ACCESS_TYPES][SL_STALLS];
   uint64_t write_allocated[SL_ACCESS_TYPES];
-  uint64_t allocations, evictions, cleanings;
+  uint64_t allocations, evictions, cleanings, eviction_notices;
   uint64_t fetched, written_through, written_back;
 } sl_cache_counters;
 
@@ -113,8 +115,11 @@ static inline sl_access_type sl_access_type_of(const sl_payload *payload) {
                                                    {SL_REDUCTION, SL_REDUCTION},
                                                    {SL_GLOBAL_STORE, SL_LOCAL_STORE},
                                                    {SL_GLOBAL_STORE, SL_LOCAL_STORE}};
-  if (SL_UNLIKELY(payload->flags & (SL_FLAG_FOR_WRITE | SL_FLAG_PREFETCH)))
+  if (SL_UNLIKELY(payload->flags & (SL_FLAG_FOR_WRITE | SL_FLAG_PREFETCH | SL_FLAG_FAR))) {
+    if (payload->flags & SL_FLAG_FAR)
+      return sl_op_writes(payload->op) ? SL_FABRIC_WRITE : SL_FABRIC_READ;
     return payload->flags & SL_FLAG_PREFETCH ? SL_PREFETCH : SL_WRITE_FETCH;
+  }
   return (sl_access_type)types[payload->op][payload->space];
 }
 

@@ -13,13 +13,18 @@ static bool can_partition(const sl_gpu *gpu) {
          config->l2.latency_cycles + config->crossbar.latency_cycles >= MIN_QUANTUM_CYCLES;
 }
 
+// Partners in the two halves of L2 share a partition. They may be on two neighbouring controllers.
+static uint32_t controllers_together(const sl_config *config) {
+  return config->has_halves && config->slices / config->dram.controllers % 2 ? 2 : 1;
+}
+
 void sl_gpu_partition(sl_gpu *gpu) {
   const sl_config *config = &gpu->chip.config;
   sl_partitions *partitions = &gpu->partitions;
   partitions->workers = gpu->options.workers;
   if (can_partition(gpu)) {
     uint64_t groups = sl_min(4, config->sm.count);
-    uint64_t memories = sl_min(4, config->dram.controllers);
+    uint64_t memories = sl_min(4, config->dram.controllers / controllers_together(config));
     if (config->tlb.entries && config->tlb.shared_entries)
       groups = 1; // the SMs meet in the shared TLB, cycle by cycle
     while (partitions->count < groups + memories) {
@@ -42,6 +47,7 @@ sl_clock *sl_gpu_clock_at_sm(const sl_gpu *gpu, uint32_t sm, uint64_t period_ps)
 }
 
 sl_clock *sl_gpu_clock_at_controller(const sl_gpu *gpu, uint32_t controller, uint64_t period_ps) {
-  size_t number = controller * gpu->memory_partitions / gpu->chip.config.dram.controllers;
+  uint32_t first = controller - controller % controllers_together(&gpu->chip.config);
+  size_t number = first * gpu->memory_partitions / gpu->chip.config.dram.controllers;
   return sl_sim_clock(gpu->partitions.all[gpu->partitions.leader_count + number], period_ps);
 }

@@ -5,6 +5,7 @@
 #include "models/dram/controller.h"
 #include "models/gpu/check/data_check.h"
 #include "models/gpu/outside.h"
+#include "models/l2/hub.h"
 #include "models/merge/merge_stage.h"
 #include "models/mmu/mmu.h"
 #include "models/sm/dispatcher.h"
@@ -29,6 +30,7 @@ struct sl_gpu {
   sl_mmu *mmus;
   sl_address_space space;
   sl_switch crossbar;
+  sl_hub *hubs; // or NULL
   sl_cache_stage *slices;
   sl_merge_stage *combiners; // or NULL
   sl_dram_controller *controllers;

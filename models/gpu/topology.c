@@ -28,11 +28,12 @@ static uint32_t cycles_on_l2_link(const sl_gpu *gpu) {
   return outside && outside->splices_l2 ? gpu->chip.config.l2.latency_cycles : 1;
 }
 
-// From the crossbar's output to the SM's queue, which has one more cycle.
+// From the crossbar's output to the SM's queue, which has one more cycle. A hub has one each way.
 static uint32_t return_cycles(const sl_gpu *gpu) {
   const sl_config *config = &gpu->chip.config;
   uint32_t cycles = config->l2.latency_cycles - cycles_on_l2_link(gpu);
-  return (uint32_t)sl_max(1, cycles + config->crossbar.latency_cycles - 1);
+  uint32_t elsewhere = config->has_halves ? 3 : 1;
+  return (uint32_t)sl_max(cycles + config->crossbar.latency_cycles, elsewhere + 1) - elsewhere;
 }
 
 static void make_crossbar(sl_gpu *gpu) {
@@ -77,6 +78,8 @@ static void make_stages(sl_gpu *gpu) {
   gpu->merges = sl_chip_alloc(chip, config->sm.count, sizeof *gpu->merges);
   gpu->mmus = sl_chip_alloc(chip, config->sm.count, sizeof *gpu->mmus);
   gpu->slices = sl_chip_alloc(chip, config->slices, sizeof *gpu->slices);
+  if (config->has_halves)
+    gpu->hubs = sl_chip_alloc(chip, config->slices, sizeof *gpu->hubs);
   if (config->combine.entries)
     gpu->combiners = sl_chip_alloc(chip, config->slices, sizeof *gpu->combiners);
   gpu->controllers = sl_chip_alloc(chip, config->dram.controllers, sizeof *gpu->controllers);
@@ -93,6 +96,8 @@ static void make_stages(sl_gpu *gpu) {
   make_crossbar(gpu);
   for (uint32_t slice = 0; slice < config->slices; slice++)
     sl_cache_stage_init(&gpu->slices[slice], chip, slice_clock(gpu, slice), &sl_l2_role, slice);
+  for (uint32_t slice = 0; gpu->hubs && slice < config->slices; slice++)
+    sl_hub_init(gpu->hubs, slice, chip, &gpu->slices[slice], 1 + cycles_on_l2_link(gpu));
   for (uint32_t slice = 0; gpu->combiners && slice < config->slices; slice++)
     sl_merge_stage_init(&gpu->combiners[slice], chip, slice_clock(gpu, slice),
                         &sl_write_combiner_role, slice);
@@ -102,12 +107,15 @@ static void make_stages(sl_gpu *gpu) {
                             first_slice_of(config, number), first_slice_of(config, number + 1));
 }
 
-static void join(sl_gpu *gpu, sl_link_kind kind, uint32_t number, sl_socket *initiator,
+// True if a component from outside sits on the link.
+static bool join(sl_gpu *gpu, sl_link_kind kind, uint32_t number, sl_socket *initiator,
                  sl_socket *target, sl_link link) {
   const sl_outside *outside = gpu->options.outside;
   sl_link_site site = {&gpu->chip, kind, number, initiator, target, link};
-  if (!outside || !outside->splice(outside->context, &site))
-    sl_bind(initiator, target, link);
+  if (outside && outside->splice(outside->context, &site))
+    return true;
+  sl_bind(initiator, target, link);
+  return false;
 }
 
 static void bind_sm(sl_gpu *gpu, uint32_t sm) {
@@ -123,12 +131,27 @@ static void bind_sm(sl_gpu *gpu, uint32_t sm) {
                  config->crossbar.response_depth + round_trip_cycles, 1});
 }
 
+static void bind_hub(sl_gpu *gpu, uint32_t slice) {
+  const sl_config *config = &gpu->chip.config;
+  uint32_t depth = config->l2.queue_depth;
+  sl_hub *hub = &gpu->hubs[slice];
+  sl_bind(&gpu->crossbar.outputs[slice].socket, &hub->above, sl_l2_link(config, 1));
+  sl_bind(&hub->partner->to_partner, &hub->from_partner, sl_fabric_link(config));
+  // A component may change the slice's lines unseen, so the other half cannot keep copies of them.
+  if (join(gpu, SL_LINK_L2, slice, &hub->below, &gpu->slices[slice].above,
+           (sl_link){depth, 1, depth, cycles_on_l2_link(gpu)}))
+    hub->partner->copies.keeps = false;
+}
+
 static void bind_slice(sl_gpu *gpu, uint32_t slice, sl_socket *dram) {
   const sl_config *config = &gpu->chip.config;
   uint32_t depth = config->l2.queue_depth;
   sl_socket *below = &gpu->slices[slice].below;
-  join(gpu, SL_LINK_L2, slice, &gpu->crossbar.outputs[slice].socket, &gpu->slices[slice].above,
-       sl_l2_link(config, cycles_on_l2_link(gpu)));
+  if (gpu->hubs)
+    bind_hub(gpu, slice);
+  else
+    join(gpu, SL_LINK_L2, slice, &gpu->crossbar.outputs[slice].socket, &gpu->slices[slice].above,
+         sl_l2_link(config, cycles_on_l2_link(gpu)));
   if (gpu->combiners) {
     sl_bind(below, &gpu->combiners[slice].above, (sl_link){depth, 1, depth, 1});
     below = &gpu->combiners[slice].below;
@@ -151,7 +174,9 @@ static void tap_links(sl_gpu *gpu) {
   for (uint32_t sm = 0; sm < config->sm.count; sm++)
     sl_data_check_tap(&gpu->check, &gpu->dispatcher.sms[sm].below, false);
   for (uint32_t slice = 0; slice < config->slices; slice++)
-    sl_data_check_tap(&gpu->check, &gpu->crossbar.outputs[slice].socket, true);
+    sl_data_check_tap(&gpu->check,
+                      gpu->hubs ? &gpu->hubs[slice].below : &gpu->crossbar.outputs[slice].socket,
+                      true);
 }
 
 static bool build(sl_gpu *gpu, sl_error *error) {

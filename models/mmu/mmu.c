@@ -10,7 +10,8 @@ void sl_address_space_init(sl_address_space *space, sl_chip *chip) {
 void sl_mmu_init(sl_mmu *mmu, sl_chip *chip, const sl_clock *clock, sl_address_space *space,
                  uint32_t sm) {
   const sl_config *config = &chip->config;
-  *mmu = (sl_mmu){.config = config, .space = space};
+  *mmu =
+      (sl_mmu){.config = config, .space = space, .has_halves = config->has_halves, .half = sm % 2};
   sl_tlb_init(&mmu->tlb, &chip->sim.arena, config->tlb.entries, config->memory.page_bytes);
   sl_mapper_init(&mmu->slice_map, chip, SL_ROLE_L2_SLICE, sl_chip_path(chip, "sm", sm, "l2_slice"),
                  clock);
@@ -38,6 +39,10 @@ static sl_routing route(void *context, sl_payload *request) {
   sl_mmu *mmu = context;
   const sl_pages *pages = &mmu->space->pages;
   sl_routing routing = look_up(mmu, request->address);
+  if (mmu->has_halves && routing.output % 2 != mmu->half) {
+    routing.output ^= 1;
+    request->flags |= SL_FLAG_FAR;
+  }
   if (mmu->tlb.capacity)
     routing.wait_cycles = translation_cycles(mmu, request->address);
   if (pages->managed_count && mmu->config->memory.snoop_cycles &&

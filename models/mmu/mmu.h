@@ -1,5 +1,6 @@
 // An SM's memory management unit, which routes its requests into the crossbar: it translates each
-// address, charges for TLB misses and snoops, and hashes the physical address to a slice.
+// address, charges for TLB misses and snoops, and hashes the physical address to a slice. If that
+// slice is in the other half of L2, the request goes to its partner in the SM's own half.
 //
 // A miss blocks the SM's port. Page-table traffic is left out.
 #pragma once
@@ -18,6 +19,8 @@ typedef struct sl_address_space {
 typedef struct sl_mmu {
   alignas(SL_HOST_LINE_BYTES) const sl_config *config;
   sl_address_space *space;
+  bool has_halves;
+  uint8_t half; // of L2, that this SM is in
   sl_tlb tlb;
   sl_mapper slice_map;
   sl_mmu_counters counters;

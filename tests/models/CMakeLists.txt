@@ -1,1 +1,1 @@
-sl_tests(models_tests sl_models)
+sl_tests(models_tests sl_models sl_ncu)

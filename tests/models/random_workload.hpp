@@ -214,5 +214,11 @@ inline std::string random_settings(uint64_t random) {
   }
   for (const char *choice : others)
     pick(choice);
+  if (settings.find("l2.slices=2") != std::string::npos ||
+      settings.find("l2.slices=6") != std::string::npos)
+    for (const char *choice :
+         {"l2.halves no yes yes", "fabric.latency_cycles 1 40", "fabric.bytes_per_cycle 8 128",
+          "fabric.entries 1 2 256", "fabric.eviction_notices no yes"})
+      pick(choice);
   return settings;
 }

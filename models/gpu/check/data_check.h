@@ -13,5 +13,5 @@ typedef struct sl_data_check {
 // extension.
 void sl_data_check_init(sl_data_check *check, sl_chip *chip, const sl_pages *pages);
 
-// `initiator` is the socket of an SM, or that of the crossbar towards a slice.
+// `initiator` is the socket of an SM, or that of the crossbar or the hub towards a slice.
 void sl_data_check_tap(sl_data_check *check, sl_socket *initiator, bool into_l2);

@@ -74,6 +74,9 @@ static void adapt_controllers(sl_config *config) {
 }
 
 bool sl_config_settle(sl_config *config, sl_error *error) {
+  if (config->has_halves && config->slices % 2 &&
+      was_changed(config, &config->slices, &config->has_halves))
+    change(config, &config->has_halves, false, &config->slices);
   adapt_maps(config);
   adapt_controllers(config);
   return sl_config_validate(config, error);

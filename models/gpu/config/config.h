@@ -143,7 +143,10 @@ typedef struct sl_config {
     uint32_t queue_depth, response_depth;
   } crossbar;
   sl_arbiter_config arbiter;
-  uint32_t slices;
+  uint32_t slices, has_halves;
+  struct {
+    uint32_t latency_cycles, bytes_per_cycle, entries, eviction_notices;
+  } fabric;
   sl_map_config slice_map;
   sl_dram_config dram;
   sl_gpgpusim_map gpgpusim;

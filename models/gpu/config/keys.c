@@ -164,6 +164,12 @@ const sl_param sl_config_keys[] = {
   DECIMAL("l2.atomic_cycles", l2.atomic_cycles, 0, 1000, "1", "time that a slice spends on each further lane of an atomic on one word, before it answers"),
   WHOLE("l2.bytes_per_cycle", l2.bytes_per_cycle, 1, 128, "32", "data rate of a slice"),
   WHOLE("l2.queue_depth", l2.queue_depth, 1, 4096, "16", "depth of the queues into and out of a slice"),
+  CHOICE("l2.halves", has_halves, no_yes, "no", "even and odd slices and SMs are two halves, each of which keeps copies of the other's lines"),
+
+  WHOLE("fabric.latency_cycles", fabric.latency_cycles, 1, 10000, "80", "latency each way between the halves of L2"),
+  WHOLE("fabric.bytes_per_cycle", fabric.bytes_per_cycle, 1, 128, "32", "data rate of a slice's requests to the other half, and of its responses"),
+  WHOLE("fabric.entries", fabric.entries, 1, 4096, "256", "requests of a slice that may await their responses from the other half"),
+  CHOICE("fabric.eviction_notices", fabric.eviction_notices, no_yes, "no", "a slice tells the home of each copy that it evicts; this is counted, and takes no time"),
 
   WHOLE("combine.entries", combine.entries, 0, SL_MERGE_MAX_ENTRIES, "0", "lines in a buffer that combines each slice's writes to DRAM; 0 is off"),
   WHOLE("combine.max_stores", combine.max_stores, 0, SL_MERGE_MAX_STORES, "8", "an entry closes at this many writes; 0 is 255"),

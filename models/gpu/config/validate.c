@@ -105,6 +105,8 @@ bool sl_config_validate(const sl_config *config, sl_error *error) {
   check_sm(&check, &config->sm);
   check_cache(&check, &config->l1, config->sm.count);
   check_cache(&check, &config->l2, config->slices);
+  need(&check, !config->has_halves || config->slices % 2 == 0, &config->slices,
+       "with l2.halves = yes it takes an even count");
   check_map(&check, &config->slice_map, config->slices);
   check_fixed_maps(&check, config);
   check_dram(&check, &config->dram);

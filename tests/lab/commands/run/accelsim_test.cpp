@@ -159,7 +159,7 @@ TEST(GpgpusimConfig, TellsOnceWhatItIgnoresOrChanges) {
 
 TEST(GpgpusimConfig, WarnsOfEachOptionThatChangesTheMemoryPath) {
   const std::pair<std::string, std::string> cases[] = {
-      {"-gpgpu_n_chiplet_partition 2", "L2 is one partition"},
+      {"-gpgpu_n_chiplet_partition 4", "in two halves"},
       {"-gpgpu_lrc_enabled", "no L2 request coalescer"},
       {"-gpgpu_simple_dram_model 1", "not a fixed latency"},
       {"-gpgpu_perfect_mem 1", "not perfect"},
@@ -178,6 +178,15 @@ TEST(GpgpusimConfig, WarnsOfEachOptionThatChangesTheMemoryPath) {
     EXPECT_THAT(said, testing::ContainsRegex(split(option, ' ')[0] + ": [^\n]*" + difference));
   std::string harmless = "-gpgpu_n_chiplet_partition 1 -gpgpu_lrc_enabled 0 -l2_ideal 0";
   EXPECT_EQ(with_config(AMPERE + ESSENTIALS + harmless, {"gpus"}).err, "");
+}
+
+TEST(GpgpusimConfig, TwoChipletsAreTheHalvesOfL2) {
+  for (std::string chiplets : {"1", "2"}) {
+    auto ran = with_config(AMPERE + ESSENTIALS + "-gpgpu_n_chiplet_partition " + chiplets,
+                           {"run", "vecadd", "--format", "json"});
+    EXPECT_EQ(ran.status, 0) << ran.err;
+    EXPECT_EQ(ran.out.find("fabric_read") != std::string::npos, chiplets == "2");
+  }
 }
 
 TEST(GpgpusimConfig, SaysWhichEssentialOptionsAreMissing) {
