@@ -137,10 +137,10 @@ static void bind_hub(sl_gpu *gpu, uint32_t slice) {
   sl_hub *hub = &gpu->hubs[slice];
   sl_bind(&gpu->crossbar.outputs[slice].socket, &hub->above, sl_l2_link(config, 1));
   sl_bind(&hub->partner->to_partner, &hub->from_partner, sl_fabric_link(config));
-  // A component may change the slice's lines unseen, so the other half cannot keep copies of them.
+  // A component may change any line of the slice unseen, so this pair can keep no copies.
   if (join(gpu, SL_LINK_L2, slice, &hub->below, &gpu->slices[slice].above,
            (sl_link){depth, 1, depth, cycles_on_l2_link(gpu)}))
-    hub->partner->copies.keeps = false;
+    hub->copies.keeps = hub->partner->copies.keeps = false;
 }
 
 static void bind_slice(sl_gpu *gpu, uint32_t slice, sl_socket *dram) {

@@ -13,6 +13,10 @@ void sl_copies_init(sl_copies *copies, sl_chip *chip, sl_cache *cache) {
   copies->free = copies->entries;
 }
 
+static uint32_t find_copy(const sl_copies *copies, uint64_t address) {
+  return copies->keeps ? sl_cache_find(copies->cache, address) : SL_NO_LINE;
+}
+
 static sl_crossing **bucket_of(sl_copies *copies, uint64_t address) {
   return &copies->buckets[sl_mix(address) % SL_CROSSING_BUCKETS];
 }
@@ -92,7 +96,7 @@ sl_payload *sl_copies_access(sl_copies *copies, sl_payload *request) {
   sl_cache *cache = copies->cache;
   request->flags &= (uint8_t)~SL_FLAG_FAR; // it counts as the SM's own here
   sl_access_type type = sl_access_type_of(request);
-  uint32_t line = sl_cache_find(cache, request->address);
+  uint32_t line = find_copy(copies, request->address);
   if (copies->keeps && request->op == SL_OP_LOAD && !sl_changes_line(request))
     return load(copies, request, line);
   if (copies->keeps && sl_op_is_store(request->op)) {
@@ -160,7 +164,7 @@ void sl_copies_note_write(sl_copies *copies, const sl_payload *write) {
                  sl_cache_write_policy(cache, write) != SL_WRITE_EVICT;
   uint32_t line = updates && cache->config->write_miss != SL_MISS_NO_ALLOCATE
                       ? line_for(copies, write)
-                      : sl_cache_find(cache, write->address);
+                      : find_copy(copies, write->address);
   if (line != SL_NO_LINE && updates)
     sl_line_write(cache, line, write, write->sectors, false);
   else if (line != SL_NO_LINE)
@@ -168,7 +172,7 @@ void sl_copies_note_write(sl_copies *copies, const sl_payload *write) {
 }
 
 void sl_copies_note_debug(sl_copies *copies, const sl_payload *payload) {
-  uint32_t line = sl_cache_find(copies->cache, payload->address);
+  uint32_t line = find_copy(copies, payload->address);
   if (line != SL_NO_LINE && payload->flags & SL_FLAG_FROM_HOST)
     sl_line_remove(copies->cache, line);
   else if (line != SL_NO_LINE && sl_op_writes(payload->op))

@@ -112,7 +112,10 @@ static void simulate(const plan *work, size_t job, tally *tallies, sl_error *err
                               : NULL;
   if (!workload)
     return;
-  lab_simulation simulation = {.model = &model, .rtl = rtl, .hides_status = true};
+  lab_simulation simulation = {.model = &model,
+                               .rtl = rtl,
+                               .hides_status = true,
+                               .is_monitored = needs_of(work, group).latency};
   lab_explanation *explanation = NULL;
   if (lab_simulation_open(&simulation, workload, error) &&
       (!needs_of(work, group).latency ||

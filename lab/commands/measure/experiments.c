@@ -87,7 +87,7 @@ static bool run(const lab_model *model, sl_workload *workload, outcome *result, 
   *result = (outcome){0};
   if (!workload)
     return false;
-  lab_simulation simulation = {.model = model};
+  lab_simulation simulation = {.model = model, .is_monitored = true};
   lab_explanation *explanation = NULL;
   if (lab_simulation_open(&simulation, workload, error) &&
       (explanation = lab_explanation_create(simulation.core.gpu, error)))

@@ -16,9 +16,16 @@ static const char *place_of(const sl_queue *queue) {
   return strchr(queue->name, '.') + 1;
 }
 
-static watch watch_for(const sl_queue *queue) {
-  static const char *const places[] = {"", "l1.request", "l2.request", "dram.request",
-                                       "l1.response"};
+// In an L2 of two halves, an SM's requests arrive at a hub.
+static const char *entrance_of_l2(const sl_sim *sim) {
+  const sl_queue *queue = sim->queues;
+  while (queue && strcmp(place_of(queue), "hub.request") != 0)
+    queue = queue->next;
+  return queue ? "hub.request" : "l2.request";
+}
+
+static watch watch_for(const sl_queue *queue, const char *into_l2) {
+  const char *const places[] = {"", "l1.request", into_l2, "dram.request", "l1.response"};
   for (watch what = INTO_L1; what <= BACK_TO_SM; what++)
     if (!strcmp(place_of(queue), places[what]))
       return what;
@@ -76,8 +83,9 @@ lab_explanation *lab_explanation_create(sl_gpu *gpu, sl_error *error) {
   explanation->watchers = own;
   explanation->by_pc.record_bytes = sizeof(lab_instruction);
   explanation->by_latency.record_bytes = sizeof(lab_latency);
+  const char *into_l2 = entrance_of_l2(sim);
   for (sl_queue *queue = sim->queues; queue; queue = queue->next, own++) {
-    *own = (watcher){{notify, own, NULL}, explanation, watch_for(queue), 0, 0};
+    *own = (watcher){{notify, own, NULL}, explanation, watch_for(queue, into_l2), 0, 0};
     sl_queue_observe(queue, &own->observer); // which also makes it count its waits
   }
   return explanation;
@@ -138,7 +146,7 @@ static int by_cycles(const void *first, const void *second) {
 // The arbiters' requests wait outside any queue, so they have counters of their own.
 static void add_arbiters(lab_explanation *explanation, const sl_counters *counters) {
   const sl_queue *into_l2 = explanation->sim->queues;
-  while (watch_for(into_l2) != INTO_L2)
+  for (const watcher *own = explanation->watchers; own->what != INTO_L2; own++)
     into_l2 = into_l2->next;
   explanation->places[explanation->place_count++] =
       (lab_place){"arbiter", counters->arbiter.grants,

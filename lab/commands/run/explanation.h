@@ -6,7 +6,7 @@
 #include "tlm/queue.h"
 #include "tlm/util/index.h"
 
-enum { LAB_MAX_PLACES = 16, LAB_TOP_INSTRUCTIONS = 8 };
+enum { LAB_MAX_PLACES = 24, LAB_TOP_INSTRUCTIONS = 8 };
 
 // The queues of one name, over all SMs or slices.
 typedef struct lab_place {

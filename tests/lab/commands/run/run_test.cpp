@@ -185,6 +185,15 @@ TEST(Run, ExplainsWhereTheTimeAndTheTrafficWent) {
                                         HasSubstr("arbiter")));
 }
 
+TEST(Run, ExplainsTheTrafficThatHitsACopyInItsOwnHalfOfL2) {
+  Json kernel = sectorlab_json({"run", "stencil", "--gpu", "a100", "--set", "combine.entries=2",
+                                "--set", "l1.kind=none", "--explain"})["kernels"][0];
+  int64_t sectors = 0;
+  for (const Json &instruction : kernel["explain"]["instructions"].items())
+    sectors += instruction["l2_sectors"].integer();
+  EXPECT_EQ(sectors, kernel["ncu"]["lts__t_sectors_srcunit_tex.sum"].integer());
+}
+
 TEST(Run, KeepsTheFinishedKernelsOfACutTrace) {
   Scratch scratch;
   std::string trace = read_file(write_trace(scratch)),
