@@ -20,7 +20,7 @@
   {.name = stem "_mem_shared_op_st.sum", .label = "Shared store " what}, \
   {.name = stem "_mem_shared_op_atom.sum", .label = "Shared atomic " what}
 
-const lab_metric lab_metrics[LAB_METRICS] = {
+const lab_metric lab_metrics[] = {
   {.name = "gpc__cycles_elapsed.avg", .label = "Cycles",
    .other_names = {"gpc__cycles_elapsed.max", "Elapsed Cycles"}},
   {.name = "sm__cycles_elapsed.avg", .label = "SM cycles",
@@ -66,6 +66,7 @@ const lab_metric lab_metrics[LAB_METRICS] = {
   {.name = "l1tex__t_requests_pipe_lsu_mem_global_op_atom.sum", .label = "L1 atomic requests"},
   {.name = "l1tex__t_requests_pipe_lsu_mem_global_op_red.sum", .label = "L1 reduction requests"},
   LOOKUPS("lts__t_sectors_srcunit_tex", "L2 lookup"),
+  LOOKUPS("lts__t_sectors_srcunit_ltcfabric", "L2 fabric lookup"),
   LOOKUPS("lts__t_sectors", "All L2 lookup"),
   LOOKUPS("lts__t_sectors_op_read", "All L2 read"),
   LOOKUPS("lts__t_sectors_op_write", "All L2 write"),
@@ -83,6 +84,7 @@ const lab_metric lab_metrics[LAB_METRICS] = {
   {.name = "dram__bytes.sum", .label = "DRAM bytes", .repeats = "dram__sectors.sum"},
 };
 // clang-format on
+_Static_assert(SL_COUNT(lab_metrics) == LAB_METRICS, "each metric of the ncu view has a row");
 
 size_t lab_metric_index(const char *name) {
   size_t index = 0;

@@ -15,7 +15,7 @@ typedef struct lab_metric {
 } lab_metric;
 
 enum { LAB_METRICS = SL_NCU_ALL_VALUES };
-extern const lab_metric lab_metrics[LAB_METRICS];
+extern const lab_metric lab_metrics[];
 
 // The index of a metric that exists.
 size_t lab_metric_index(const char *name);

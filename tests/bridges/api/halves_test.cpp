@@ -23,17 +23,20 @@ TEST(Halves, APortSeesTheStoresOfAnyOtherPort) {
   }
 }
 
-TEST(Halves, AComponentThatHoldsStoresLosesNothingOnAnyLink) {
+TEST(Halves, ComponentsThatDelayOrHoldStoresLoseNothing) {
   Scratch scratch;
   std::string launch = "copy a\nlaunch k\ngrid 4\nblock 256\nload x = a[(tid + 300) % 1024]\n"
                        "store a[tid] = x\nend\n";
   std::string kernel = scratch.write("k.kernel", "buffer a f64[1024]\n" + (launch + launch));
+  Callback delay = [](sectorlab_port *port, const sectorlab_access *request) {
+    return sectorlab_forward(port, request, 3000, nullptr, nullptr);
+  };
   for (const std::string &mode : modes) {
-    for (const char *link : {"slice1.l2", "slice1.dram"}) {
+    for (bool is_above_l2 : {false, true}) {
       Model model(mode + HALVES + "check_data=yes cache_control=none");
-      model.attach(link, StoreHoarder());
+      model.attach(is_above_l2 ? "slice1.l2" : "slice1.dram", is_above_l2 ? delay : StoreHoarder());
       model.start();
-      EXPECT_EQ(model.run(kernel), SECTORLAB_OK) << mode << link << model.message();
+      EXPECT_EQ(model.run(kernel), SECTORLAB_OK) << mode << model.message();
       EXPECT_GT(model.counter("lts__t_sectors_srcunit_ltcfabric.sum"), 0);
     }
   }
