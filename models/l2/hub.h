@@ -1,7 +1,7 @@
 // In an L2 of two halves, a hub stands in front of each slice. It passes requests for the slice's
 // own lines on, and serves those for far lines from the slice's copies or over the fabric.
 //
-// Even slices and SMs are one half, and odd ones the other. Slices 2n and 2n + 1 are partners: each
+// Even slices are one half, and odd ones the other. Slices 2n and 2n + 1 are partners: each
 // keeps the copies of the other's lines, so the fabric is one link each way between their hubs. Its
 // queues have a place for every entry, so only a lack of entries holds a request up. A hub changes
 // its slice's tags and its partner's, so hubs run by priority, after the slices.

@@ -7,11 +7,17 @@ void sl_address_space_init(sl_address_space *space, sl_chip *chip) {
               config->tlb.shared_page_bytes);
 }
 
+// Hardware deals blocks over clusters of unequal sizes, so no stride of blocks stays in one half
+// of L2. The parity of the SM's bits has that effect, and splits the SMs evenly.
+static uint8_t half_of(uint32_t sm) {
+  return (uint8_t)__builtin_parity(sm);
+}
+
 void sl_mmu_init(sl_mmu *mmu, sl_chip *chip, const sl_clock *clock, sl_address_space *space,
                  uint32_t sm) {
   const sl_config *config = &chip->config;
-  *mmu =
-      (sl_mmu){.config = config, .space = space, .has_halves = config->has_halves, .half = sm % 2};
+  *mmu = (sl_mmu){
+      .config = config, .space = space, .has_halves = config->has_halves, .half = half_of(sm)};
   sl_tlb_init(&mmu->tlb, &chip->sim.arena, config->tlb.entries, config->memory.page_bytes);
   sl_mapper_init(&mmu->slice_map, chip, SL_ROLE_L2_SLICE, sl_chip_path(chip, "sm", sm, "l2_slice"),
                  clock);

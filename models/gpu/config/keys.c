@@ -164,7 +164,7 @@ const sl_param sl_config_keys[] = {
   DECIMAL("l2.atomic_cycles", l2.atomic_cycles, 0, 1000, "1", "time that a slice spends on each further lane of an atomic on one word, before it answers"),
   WHOLE("l2.bytes_per_cycle", l2.bytes_per_cycle, 1, 128, "32", "data rate of a slice"),
   WHOLE("l2.queue_depth", l2.queue_depth, 1, 4096, "16", "depth of the queues into and out of a slice"),
-  CHOICE("l2.halves", has_halves, no_yes, "no", "even and odd slices and SMs are two halves, each of which keeps copies of the other's lines"),
+  CHOICE("l2.halves", has_halves, no_yes, "no", "the even and the odd slices are two halves, each with half of the SMs and with copies of the other's lines"),
 
   WHOLE("fabric.latency_cycles", fabric.latency_cycles, 1, 10000, "80", "latency each way between the halves of L2"),
   WHOLE("fabric.bytes_per_cycle", fabric.bytes_per_cycle, 1, 128, "32", "data rate of a slice's requests to the other half, and of its responses"),

@@ -37,7 +37,7 @@ TEST(Halves, ComponentsThatDelayOrHoldStoresLoseNothing) {
       model.attach(is_above_l2 ? "slice1.l2" : "slice1.dram", is_above_l2 ? delay : StoreHoarder());
       model.start();
       EXPECT_EQ(model.run(kernel), SECTORLAB_OK) << mode << model.message();
-      EXPECT_GT(model.counter("lts__t_sectors_srcunit_ltcfabric.sum"), 0);
+      EXPECT_GT(model.counter("l2.sectors.fabric_read.hit"), 0);
     }
   }
 }
