@@ -1,6 +1,6 @@
 #include "tlm/mailbox.h"
 
-enum { PREFETCH_MESSAGES = 4 }; // what a message points to was last written by another core
+enum { PREFETCH_MESSAGES = 12 }; // what a message points to was last written by another core
 
 static uint32_t count_of(const sl_message_fifo *fifo) {
   return fifo->tail - fifo->head;

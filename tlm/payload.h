@@ -95,6 +95,7 @@ typedef struct sl_payload {
   uint8_t stores;  // of a write: how many merged stores its response acknowledges
   uint8_t route_length;
   uint16_t delay_cycles;        // that the next switch adds to its latency
+  uint16_t set;                 // in the queue of a cache that has already hashed its address
   uint16_t route[SL_MAX_ROUTE]; // see sl_route_push
 
   uint64_t virtual_address; // of the line
@@ -108,9 +109,9 @@ typedef struct sl_payload {
 } sl_payload;
 
 // A payload carries its own way back, as a stack. A stage that sends a request on pushes what it
-// will need for the response: a cache its MSHR, a switch its input. It pops that from the response,
-// and if the route is then empty, it has made the payload itself. So a path may pass any number of
-// stages, and none has to know of the others.
+// will need for the response: a cache the line to fill, a switch its input. It pops that from the
+// response, and if the route is then empty, it has made the payload itself. So a path may pass any
+// number of stages, and none has to know of the others.
 static inline void sl_route_push(sl_payload *request, unsigned word) {
   assert(request->route_length < SL_MAX_ROUTE);
   request->route[request->route_length++] = (uint16_t)word;

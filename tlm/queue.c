@@ -3,7 +3,7 @@
 static void note_if_special(sl_queue *queue) {
   bool special = queue->observers || queue->producer->clock != queue->consumer->clock ||
                  queue->latency_cycles >= SL_WHEEL_CYCLES;
-  queue->flags &= (uint16_t)~SL_QUEUE_IS_SPECIAL;
+  queue->flags &= (uint8_t)~SL_QUEUE_IS_SPECIAL;
   queue->flags |= special ? SL_QUEUE_IS_SPECIAL : 0;
 }
 

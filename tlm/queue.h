@@ -23,6 +23,11 @@ typedef struct sl_observer {
   struct sl_observer *next;
 } sl_observer;
 
+// Is shown each payload as it enters a queue, so that the consumer can have the host fetch the
+// state that it will need. On a large GPU, half of the time would otherwise go to the host's cache
+// misses.
+typedef void sl_prefetch_fn(void *consumer_context, sl_payload *payload);
+
 enum sl_queue_flag {
   SL_QUEUE_IS_SPECIAL = 1 << 0, // it crosses clocks, has observers, or is longer than the wheel
   SL_QUEUE_HAS_WAITER = 1 << 1, // the producer has found no room
@@ -38,8 +43,11 @@ struct sl_queue {
   uint16_t just_freed; // places freed in `freed_cycle`
   uint16_t short_latency_cycles;
   uint16_t consumer_rank;
-  uint16_t flags; // sl_queue_flag
+  uint8_t flags; // sl_queue_flag
+  bool has_prefetch;
 
+  sl_prefetch_fn *prefetch;
+  void *prefetch_context;
   sl_event producer_event;
   const sl_process *producer, *consumer;
   sl_observer *observers;
@@ -78,6 +86,8 @@ static inline void sl_queue_link(sl_queue *queue, sl_payload *payload, uint64_t 
   payload->next = (sl_next){NULL, SL_NEVER};
   *queue->last = (sl_next){payload, ready_cycle};
   queue->last = &payload->next;
+  if (queue->has_prefetch)
+    queue->prefetch(queue->prefetch_context, payload);
 }
 
 static inline void sl_queue_unlink(sl_queue *queue, uint64_t producer_cycle) {

@@ -28,11 +28,11 @@ void sl_process_init_in_group(sl_process *process, sl_clock *clock, sl_phase pha
   process->run_group = run_group;
 }
 
-static SL_GROUP_RUNNER(run_mixed_group, member->run)
+SL_GROUP_RUNNER(static, run_mixed_group, member->run);
 
-    // Goes through the clock's processes in the order in which they run, and returns how many
-    // groups they make. Once the groups exist, it gives each process its place.
-    static size_t place_processes(sl_clock *clock) {
+// Goes through the clock's processes in the order in which they run, and returns how many
+// groups they make. Once the groups exist, it gives each process its place.
+static size_t place_processes(sl_clock *clock) {
   size_t groups = 0;
   for (unsigned phase = 0; phase < SL_PHASES; phase++) {
     unsigned rank = 0;

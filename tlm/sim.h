@@ -162,8 +162,8 @@ static inline uint64_t sl_clock_now(const sl_clock *clock) {
 
 // Defines `name` as the sl_group_fn for processes that do `run`, which is inlined in the loop.
 // With link-time optimisation this saves about a sixth of a run.
-#define SL_GROUP_RUNNER(name, run)                                                                 \
-  SL_FLATTEN void name(sl_process_group *group, bool *busy, uint64_t now) {                        \
+#define SL_GROUP_RUNNER(linkage, name, run)                                                        \
+  SL_FLATTEN linkage void name(sl_process_group *group, bool *busy, uint64_t now) {                \
     for (uint64_t due = group->due[now % SL_WHEEL_CYCLES]; due; due &= due - 1) {                  \
       const struct sl_member *member = &group->members[sl_lowest_bit(due)];                        \
       uint64_t next = (run)(member->context, now);                                                 \
@@ -171,4 +171,5 @@ static inline uint64_t sl_clock_now(const sl_clock *clock) {
         sl_notify((sl_event){group->due, busy, due & -due},                                        \
                   sl_min(sl_max(next, now + 1), now + SL_WHEEL_CYCLES - 1));                       \
     }                                                                                              \
-  }
+  }                                                                                                \
+  linkage sl_group_fn name

@@ -8,6 +8,14 @@ sl_socket sl_socket_of(const sl_process *process, const sl_target_ops *ops) {
                      .context = process->context};
 }
 
+static void set_prefetch(sl_queue *queue, sl_prefetch_fn *prefetch) {
+  if (!queue)
+    return;
+  queue->has_prefetch = prefetch;
+  queue->prefetch = prefetch;
+  queue->prefetch_context = queue->consumer->context;
+}
+
 void sl_bind(sl_socket *initiator, sl_socket *target, sl_link link) {
   assert(!initiator->requests && !target->requests);
   sl_sim *sim = target->request_process->clock->sim;
@@ -17,6 +25,8 @@ void sl_bind(sl_socket *initiator, sl_socket *target, sl_link link) {
   initiator->responses = target->responses = sl_queue_create(
       sl_arena_format(&sim->arena, "%s.response", target->name), target->response_process,
       initiator->response_process, link.response_depth, link.response_cycles);
+  set_prefetch(target->requests, target->prefetch);
+  set_prefetch(initiator->responses, initiator->prefetch);
   initiator->ops = target->ops;
   initiator->context = target->context;
   *(sim->targets ? &sim->last_target->next : &sim->targets) = target;

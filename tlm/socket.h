@@ -48,6 +48,7 @@ typedef struct sl_socket {
   void *context;
   const char *name; // of a target: the path that names the link, such as "sm3.l1"
   const sl_process *request_process, *response_process; // which run this end of each queue
+  sl_prefetch_fn *prefetch;                             // for what comes to this end, or NULL
   struct sl_socket *next;                               // in `sim->targets`
 } sl_socket;
 

@@ -11,7 +11,9 @@ typedef struct lookup {
 } lookup;
 
 static inline lookup look_up(sl_cache *cache, sl_payload *request, bool is_store) {
-  lookup at = {.request = request, .set = sl_mapper_index(&cache->set_map, request->address)};
+  lookup at = {.request = request,
+               .set = cache->gets_sets ? request->set
+                                       : sl_mapper_index(&cache->set_map, request->address)};
   at.line = sl_tags_find(&cache->tags, at.set, request->address);
   at.found = at.line != SL_NO_LINE;
   if (at.found) {
@@ -45,7 +47,8 @@ static inline void count(sl_cache *cache, const lookup *at) {
 static inline sl_stall admit(sl_cache *cache, lookup *at, bool fetches, bool waits) {
   const sl_line *line = at->found ? &cache->tags.lines[at->line] : NULL;
   if (line && line->pending) {
-    if (waits && cache->mshrs[line->mshr].waiters == cache->config->mshr_requests)
+    if (waits && cache->waiters[line->waiters].count + (uint32_t)line->is_fetched_by_waiter ==
+                     cache->config->mshr_requests)
       return SL_MSHR_FULL;
   } else if (fetches && !cache->free_mshrs) {
     return SL_NO_MSHR;
@@ -71,7 +74,7 @@ static void prefetch_below(sl_cache *cache, const sl_payload *cause, uint64_t ad
   ahead->flags = SL_FLAG_PREFETCH;
   ahead->sectors = (uint8_t)sl_low_bits(cache->line_bytes / SL_SECTOR_BYTES);
   ahead->bytes = sl_bytes_of_sectors(ahead->sectors);
-  sl_route_push(ahead, SL_NO_MSHR_NUMBER);
+  sl_route_push(ahead, SL_NO_FILL);
 }
 
 // Asks for a line ahead, once, when a miss first follows on from the last.
@@ -211,7 +214,7 @@ SL_NOINLINE static sl_stall atomic(sl_cache *cache, sl_payload *request) {
 // Sends the request itself below, and will hand its response on.
 static void forward(sl_cache *cache, sl_payload *request) {
   if (sl_op_returns(request->op))
-    sl_route_push(request, SL_NO_MSHR_NUMBER);
+    sl_route_push(request, SL_NO_FILL);
   sl_list_append(&cache->outbox, request);
 }
 

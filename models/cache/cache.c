@@ -39,9 +39,11 @@ void sl_cache_init(sl_cache *cache, sl_chip *chip, const sl_clock *clock, const 
       sl_mix(chip->config.memory.seed) + 2 * (uint64_t)number + role->is_coherence_point;
   if (!role->is_coherence_point)
     cache->priorities = sl_chip_alloc(chip, (size_t)config->ways << cache->tags.set_bits, 1);
-  cache->mshrs = sl_chip_alloc(chip, config->mshrs, sizeof *cache->mshrs);
-  for (uint32_t i = 0; cache->mshrs && i < config->mshrs; i++)
-    cache->mshrs[i].next_free = (uint16_t)(i + 1);
+  cache->has_wide_lines = config->ways << cache->tags.set_bits >= SL_NO_FILL;
+  cache->first_free_waiters = 1;
+  cache->waiters = sl_chip_alloc(chip, config->mshrs + 1, sizeof *cache->waiters);
+  for (uint32_t i = 1; cache->waiters && i < config->mshrs; i++)
+    cache->waiters[i].next_free = (uint16_t)(i + 1);
   // One fill may release atomics that each cause a write, and a fence may write back every line.
   if (role->is_coherence_point)
     cache->pool->reserve += 2 * (size_t)config->mshr_requests;

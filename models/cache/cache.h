@@ -20,13 +20,13 @@ typedef struct sl_cache_role {
   bool acknowledges_stores; // or else the link above it posts them
 } sl_cache_role;
 
-// A miss status holding register: what waits for the fetches of one line.
-typedef struct sl_mshr {
-  sl_payload *last_waiter; // of a circular list
-  uint32_t line;
-  uint16_t waiters; // those in the list, and one that has gone below as the fetch
+// A line has an MSHR while it has pending sectors. Most MSHRs hold only the load that has gone
+// below as its own fetch; the others have one of these.
+typedef struct sl_waiters {
+  sl_payload *last; // of a circular list
+  uint16_t count;
   uint16_t next_free;
-} sl_mshr;
+} sl_waiters;
 
 typedef struct sl_cache {
   sl_payload_list outbox, answers;
@@ -34,8 +34,10 @@ typedef struct sl_cache {
   const sl_cache_role *role;
   const sl_replacement_policy *policy;
   sl_pool *pool;
-  sl_mshr *mshrs;
-  uint16_t free_mshrs, first_free_mshr;
+  sl_waiters *waiters; // the first is always empty
+  uint16_t free_mshrs, first_free_waiters;
+  bool has_wide_lines; // their numbers take two words of a route
+  bool gets_sets;      // each request comes with its `set`
   uint32_t line_bytes;
   sl_mapper set_map;
   sl_tags tags;
@@ -60,6 +62,9 @@ sl_stall sl_cache_access(sl_cache *cache, sl_payload *request);
 
 // Takes a response from below.
 void sl_cache_respond(sl_cache *cache, sl_payload *response);
+
+// The line that a response will fill, or SL_NO_LINE.
+uint32_t sl_cache_line_to_fill(const sl_cache *cache, const sl_payload *response);
 
 // The rest is for when nothing is under way.
 

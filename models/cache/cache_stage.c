@@ -43,6 +43,25 @@ static uint64_t tick_after_load(const sl_cache_stage *stage, const sl_payload *l
   return sl_max(stage->busy_until_tick, now * CYCLE_TICKS) + sl_max(ticks, stage->lookup_ticks);
 }
 
+static void prefetch_set(const sl_cache *cache, const sl_payload *request) {
+  __builtin_prefetch(sl_tags_set(&cache->tags, request->set), 1);
+  if (request->op == SL_OP_STORE && cache->config->write != SL_WRITE_THROUGH)
+    __builtin_prefetch(sl_tags_store_stamps(&cache->tags, request->set), 1);
+}
+
+// Has the host fetch the line of the next request and the set of the one after, and that one's
+// successor. In a long queue, what was fetched as they entered has left the host's cache again.
+static void prefetch_next(const sl_cache_stage *stage) {
+  const sl_payload *next = stage->above.requests->first.payload;
+  if (!next)
+    return;
+  sl_tags_prefetch_line(&stage->cache.tags, next->set, next->address);
+  if (!(next = next->next.payload))
+    return;
+  prefetch_set(&stage->cache, next);
+  __builtin_prefetch(next->next.payload);
+}
+
 // Both lists are empty.
 SL_NOINLINE SL_FLATTEN static void try_request(sl_cache_stage *stage, sl_payload *request,
                                                uint64_t now) {
@@ -56,6 +75,8 @@ SL_NOINLINE SL_FLATTEN static void try_request(sl_cache_stage *stage, sl_payload
   uint32_t atomic_cycles = 0;
   if (SL_UNLIKELY(request->repeats))
     atomic_cycles = (uint32_t)(request->repeats * cache->config->atomic_cycles);
+  if (cache->gets_sets)
+    prefetch_next(stage);
   sl_stall stall = sl_cache_access(cache, request);
   if (SL_UNLIKELY(stall != SL_ACCEPTED)) {
     note_stall(stage, request, stall, now);
@@ -103,10 +124,23 @@ static uint64_t run_cache(void *context, uint64_t now) {
   return sl_min(response_due(stage), request_due(stage));
 }
 
-static SL_GROUP_RUNNER(run_caches, run_cache)
+SL_GROUP_RUNNER(static, run_caches, run_cache);
 
-    // Every fetch returns at once, so no request ever stalls.
-    SL_FLATTEN static void transport(void *context, sl_payload *request, uint64_t *time_ps) {
+SL_FLATTEN static void prefetch_for_request(void *context, sl_payload *request) {
+  sl_cache *cache = &((sl_cache_stage *)context)->cache;
+  request->set = (uint16_t)sl_mapper_index(&cache->set_map, request->address);
+  prefetch_set(cache, request);
+}
+
+SL_FLATTEN static void prefetch_for_response(void *context, sl_payload *response) {
+  const sl_cache *cache = &((sl_cache_stage *)context)->cache;
+  uint32_t line = sl_cache_line_to_fill(cache, response);
+  if (line != SL_NO_LINE)
+    __builtin_prefetch(&cache->tags.lines[line], 1);
+}
+
+// Every fetch returns at once, so no request ever stalls.
+SL_FLATTEN static void transport(void *context, sl_payload *request, uint64_t *time_ps) {
   sl_cache_stage *stage = context;
   sl_cache *cache = &stage->cache;
   unsigned op = request->op;
@@ -143,6 +177,10 @@ void sl_cache_stage_init(sl_cache_stage *stage, sl_chip *chip, sl_clock *clock,
   stage->above = sl_socket_of(&stage->process, &ops);
   stage->below = sl_socket_of(&stage->process, NULL);
   sl_cache_init(&stage->cache, chip, clock, role, number);
+  // A hash block has to be asked in the cycle of the lookup.
+  stage->cache.gets_sets = !chip->fast && stage->cache.set_map.map && !stage->cache.set_map.block;
+  stage->above.prefetch = stage->cache.gets_sets ? prefetch_for_request : NULL;
+  stage->below.prefetch = prefetch_for_response;
   stage->transfer = sl_transfer_times_at(stage->cache.config->bytes_per_cycle);
   uint32_t lookups = stage->cache.config->lookups_per_cycle;
   stage->lookup_ticks = lookups > 1 ? (uint32_t)sl_divide_up(CYCLE_TICKS, lookups) : 0;

@@ -85,14 +85,12 @@ uint32_t sl_line_allocate(sl_cache *cache, uint32_t set, const sl_payload *reque
 // Notes that `fetch` brings its sectors to the line, which gets an MSHR if it has none.
 static void expect_fill(sl_cache *cache, uint32_t line, sl_payload *fetch) {
   sl_line *state = &cache->tags.lines[line];
-  if (!state->pending) {
-    state->mshr = cache->first_free_mshr;
-    cache->first_free_mshr = cache->mshrs[state->mshr].next_free;
-    cache->mshrs[state->mshr].line = line;
+  if (!state->pending)
     cache->free_mshrs--;
-  }
   state->pending |= fetch->sectors;
-  sl_route_push(fetch, state->mshr);
+  sl_route_push(fetch, line & UINT16_MAX);
+  if (cache->has_wide_lines)
+    sl_route_push(fetch, line >> 16);
   cache->counters.fetched += sl_sector_count(fetch->sectors);
 }
 
@@ -110,20 +108,24 @@ void sl_line_fetch(sl_cache *cache, uint32_t line, unsigned sectors, const sl_pa
 }
 
 bool sl_line_fetch_with(sl_cache *cache, uint32_t line, sl_payload *load) {
-  const sl_line *state = &cache->tags.lines[line];
+  sl_line *state = &cache->tags.lines[line];
   if (cache->tags.data || state->pending || state->valid & load->sectors ||
       cache->fill_units[load->sectors] != load->sectors)
     return false;
   expect_fill(cache, line, load);
-  cache->mshrs[state->mshr].waiters++;
+  state->is_fetched_by_waiter = true;
   sl_list_append(&cache->outbox, load);
   return true;
 }
 
 void sl_line_wait(sl_cache *cache, uint32_t line, sl_payload *request) {
-  sl_mshr *mshr = &cache->mshrs[cache->tags.lines[line].mshr];
-  sl_circular_append(&mshr->last_waiter, request);
-  mshr->waiters++;
+  sl_line *state = &cache->tags.lines[line];
+  if (!state->waiters) {
+    state->waiters = cache->first_free_waiters;
+    cache->first_free_waiters = cache->waiters[state->waiters].next_free;
+  }
+  sl_circular_append(&cache->waiters[state->waiters].last, request);
+  cache->waiters[state->waiters].count++;
 }
 
 // Reading at once keeps a waiting load from seeing stores that come after it.
@@ -198,14 +200,14 @@ void sl_cache_synchronise(sl_cache *cache, const sl_payload *fence) {
 
 // Answers the loads that have all their sectors now. Atomics keep their order by waiting until
 // the whole line has settled.
-static void serve_waiting(sl_cache *cache, sl_mshr *mshr, const sl_payload *fill) {
-  uint32_t line = mshr->line;
-  const sl_line *state = &cache->tags.lines[line];
-  sl_payload *waiting = mshr->last_waiter;
-  mshr->last_waiter = NULL;
+static void serve_waiting(sl_cache *cache, uint32_t line, const sl_payload *fill) {
+  sl_line *state = &cache->tags.lines[line];
+  sl_payload *waiting = cache->waiters[state->waiters].last;
+  cache->waiters[state->waiters] = (sl_waiters){.next_free = cache->first_free_waiters};
+  cache->first_free_waiters = state->waiters;
+  state->waiters = 0;
   while (waiting) {
     sl_payload *request = sl_circular_take(&waiting);
-    mshr->waiters--;
     if (request->op != SL_OP_LOAD) {
       if (state->pending)
         sl_line_wait(cache, line, request);
@@ -224,34 +226,40 @@ static void serve_waiting(sl_cache *cache, sl_mshr *mshr, const sl_payload *fill
   }
 }
 
-static void take_fill(sl_cache *cache, sl_mshr *mshr, const sl_payload *fill) {
-  sl_line *state = &cache->tags.lines[mshr->line];
+static void take_fill(sl_cache *cache, uint32_t line, const sl_payload *fill) {
+  sl_line *state = &cache->tags.lines[line];
   if (cache->tags.data)
-    sl_copy_masked(cache->tags.data[mshr->line], fill->data->bytes,
+    sl_copy_masked(cache->tags.data[line], fill->data->bytes,
                    sl_bytes_without(fill->bytes, state->written));
   state->valid |= fill->sectors;
   state->pending &= (uint8_t)~fill->sectors;
-  if (mshr->last_waiter)
-    serve_waiting(cache, mshr, fill);
+  if (state->waiters)
+    serve_waiting(cache, line, fill);
   if (state->pending)
     return;
-  mshr->next_free = cache->first_free_mshr;
-  cache->first_free_mshr = state->mshr;
   cache->free_mshrs++;
   state->is_locked = false;
   if (state->is_stale)
-    sl_line_remove(cache, mshr->line);
+    sl_line_remove(cache, line);
+}
+
+uint32_t sl_cache_line_to_fill(const sl_cache *cache, const sl_payload *response) {
+  const uint16_t *top = &response->route[response->route_length - 1];
+  return *top == SL_NO_FILL      ? SL_NO_LINE
+         : cache->has_wide_lines ? (uint32_t)*top << 16 | top[-1]
+                                 : *top;
 }
 
 void sl_cache_respond(sl_cache *cache, sl_payload *response) {
-  unsigned number = sl_route_pop(response);
+  uint32_t line = sl_cache_line_to_fill(cache, response);
+  response->route_length -= line != SL_NO_LINE && cache->has_wide_lines ? 2 : 1;
   bool is_own = !response->route_length;
   if (!is_own)
     sl_list_append(&cache->answers, response);
-  if (number != SL_NO_MSHR_NUMBER) {
-    if (!is_own) // a load that went below as its own fetch
-      cache->mshrs[number].waiters--;
-    take_fill(cache, &cache->mshrs[number], response);
+  if (line != SL_NO_LINE) {
+    if (!is_own)
+      cache->tags.lines[line].is_fetched_by_waiter = false;
+    take_fill(cache, line, response);
   }
   if (is_own)
     sl_pool_free(cache->pool, response);

@@ -3,7 +3,7 @@
 
 #include "models/cache/cache.h"
 
-enum { SL_NO_MSHR_NUMBER = UINT16_MAX }; // in the route of a request that fills no line
+enum { SL_NO_FILL = UINT16_MAX }; // in the route of a request that fills no line
 
 // Tells the replacement policy. Returns a way to write back, as the policy does.
 static inline uint32_t sl_line_update_policy(sl_cache *cache, uint32_t line, sl_way_event event) {

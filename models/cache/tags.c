@@ -5,7 +5,7 @@ static size_t rounded_up(size_t value, size_t unit) {
 }
 
 static size_t store_stamp_bytes(const sl_tags *tags) {
-  return sizeof(uint16_t) * tags->set_count * (tags->stride + 1U);
+  return tags->set_count * sl_tags_stamp_bytes(tags);
 }
 
 void sl_tags_init(sl_tags *tags, sl_arena *arena, uint32_t sets, uint32_t ways, size_t policy_bytes,
@@ -52,9 +52,8 @@ uint32_t sl_tags_next(const sl_tags *tags, uint32_t line, bool dirty_sets_only) 
 void sl_tags_insert(sl_tags *tags, uint32_t line, uint64_t address, sl_space space) {
   uint32_t set = sl_tags_set_of(tags, line), way = sl_tags_way_of(tags, line);
   sl_set *state = sl_tags_set(tags, set);
-  // A stream takes a set's ways in turn, and by then the next has left all the host's caches.
-  __builtin_prefetch(sl_tags_way(tags, set, way + 1 < tags->ways ? way + 1 : 0));
-  state->lines += !state->partial_tags[way];
+  state->next_way = (uint16_t)(way + 1 < tags->ways ? way + 1 : 0);
+  state->lines = (uint16_t)(state->lines + !state->partial_tags[way]);
   tags->was_used = true;
   tags->lines[line] = (sl_line){.address = address, .space = (uint8_t)space};
   state->partial_tags[way] = (uint8_t)sl_partial_tag(address);
@@ -81,7 +80,8 @@ uint32_t sl_tags_empty_way(const sl_tags *tags, uint32_t set) {
 void sl_tags_make_dirty(sl_tags *tags, uint32_t line, unsigned sectors) {
   uint32_t set = sl_tags_set_of(tags, line);
   bool was_clean = !tags->lines[line].dirty;
-  sl_tags_set(tags, set)->dirty_lines += was_clean;
+  sl_set *state = sl_tags_set(tags, set);
+  state->dirty_lines = (uint16_t)(state->dirty_lines + was_clean);
   tags->lines_dirty += was_clean;
   sl_stamp(sl_tags_store_stamps(tags, set), tags->ways, UINT16_MAX, sl_tags_way_of(tags, line));
   tags->lines[line].dirty |= (uint8_t)sectors;

@@ -9,22 +9,24 @@
 #define SL_NO_WAY UINT32_MAX
 
 typedef struct sl_line {
-  uint64_t address;       // the tag is the whole address
-  sl_byte_mask written;   // bytes that stores have put here, and that a fill must not replace
-  uint16_t mshr;          // its number, while sectors are pending
-  uint8_t valid;          // sectors of which every byte is here
-  uint8_t pending;        // sectors that are being fetched
-  uint8_t dirty;          // sectors that the next level lacks
-  uint8_t space;          // sl_space
-  bool is_stale;          // invalidated while a fill was under way; it leaves when that arrives
-  bool is_locked : 1;     // an atomic waits for it
+  uint64_t address;     // the tag is the whole address
+  sl_byte_mask written; // bytes that stores have put here, and that a fill must not replace
+  uint16_t waiters;     // the number of its sl_waiters, or 0
+  uint8_t valid;        // sectors of which every byte is here
+  uint8_t pending;      // sectors that are being fetched
+  uint8_t dirty;        // sectors that the next level lacks
+  uint8_t space;        // sl_space
+  bool is_stale : 1;    // invalidated while a fill was under way; it leaves when that arrives
+  bool is_locked : 1;   // an atomic waits for it
+  bool is_fetched_by_waiter : 1; // its first waiter has gone below as the fetch
   bool notifies_home : 1; // a copy whose eviction the other half of L2 is told of
 } sl_line;
 
 // What a lookup reads, apart from the lines. The replacement policy's state follows the partial
 // tags, and with up to 16 ways the whole fills one of the host's cache lines.
 typedef struct sl_set {
-  uint32_t lines, dirty_lines;
+  uint16_t lines, dirty_lines;
+  uint16_t next_way;      // after the last insertion: a stream takes a set's ways in turn
   uint8_t partial_tags[]; // of each way's address, or 0 if it is empty
 } sl_set;
 
@@ -95,8 +97,20 @@ static inline void *sl_tags_policy_state(const sl_tags *tags, uint32_t set) {
   return sl_tags_set(tags, set)->partial_tags + tags->stride;
 }
 
+// Of one set, in whole cache lines of the host.
+static inline size_t sl_tags_stamp_bytes(const sl_tags *tags) {
+  return (tags->stride * sizeof(uint16_t) | (SL_HOST_LINE_BYTES - 1)) + 1;
+}
+
 static inline sl_stamps *sl_tags_store_stamps(const sl_tags *tags, uint32_t set) {
-  return (sl_stamps *)(void *)(tags->store_stamps + set * sizeof(uint16_t) * (tags->stride + 1U));
+  return (sl_stamps *)(void *)(tags->store_stamps + set * sl_tags_stamp_bytes(tags));
+}
+
+// Has the host fetch the line that `address` will most likely find or replace in a set.
+static inline void sl_tags_prefetch_line(const sl_tags *tags, uint32_t set, uint64_t address) {
+  const sl_set *state = sl_tags_set(tags, set);
+  unsigned same = sl_bytes_equal_to(state->partial_tags, sl_partial_tag(address));
+  __builtin_prefetch(sl_tags_way(tags, set, same ? sl_lowest_bit(same) : state->next_way), 1);
 }
 
 // The line that holds `address`, or SL_NO_LINE.

@@ -34,10 +34,17 @@ static void note_hit(sl_dram_channel *channel, uint32_t bank, bool writes, sl_dr
   channel->hit_banks[writes] |= bit(bank);
 }
 
+static uint16_t *count_of_row(sl_dram_channel *channel, uint32_t bank, bool writes, uint64_t row) {
+  uint64_t key = (row * SL_MAX_BANKS + bank) * 2 + writes;
+  return &channel->row_counts[key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - SL_DRAM_ROW_HASH_BITS)];
+}
+
 // Looks for a hit from `link` on. No request before it is for the open row.
 static void find_hit(sl_dram_channel *channel, uint32_t bank, bool writes, sl_dram_request **link) {
   sl_dram_backlog *backlog = &channel->backlogs[bank][writes];
   uint64_t row = channel->device.open_row[bank];
+  if (!*link || !*count_of_row(channel, bank, writes, row))
+    return;
   while (*link && (*link)->row != row)
     link = &(*link)->next;
   if (*link &&
@@ -65,6 +72,7 @@ void sl_dram_channel_add(sl_dram_channel *channel, uint32_t bank, bool writes,
   *link = added;
   backlog->end = &added->next;
   channel->waiting[writes]++;
+  ++*count_of_row(channel, bank, writes, request.row);
   channel->waiting_banks[writes] |= bit(bank);
   if (!(channel->hit_banks[writes] & bit(bank)) && request.row == channel->device.open_row[bank])
     find_hit(channel, bank, writes, link);
@@ -96,6 +104,8 @@ static void retire(sl_dram_channel *channel, uint32_t bank, bool writes, uint64_
   backlog->overtaken = link == &backlog->first ? 0 : backlog->overtaken + 1;
   channel->first_rank[writes][bank] = (backlog->first ? backlog->first : request)->rank;
   channel->waiting[writes]--;
+  --*count_of_row(channel, bank, writes, request->row);
+  __builtin_prefetch(backlog->first);
   channel->waiting_banks[writes] &= ~((uint64_t)!backlog->first << bank);
   channel->hit_banks[writes] &= ~bit(bank);
   channel->data_end =

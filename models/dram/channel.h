@@ -9,7 +9,7 @@
 #include "models/gpu/counters.h"
 #include "tlm/util/arena.h"
 
-enum { SL_DRAM_MAX_TURNS = 4 };
+enum { SL_DRAM_MAX_TURNS = 4, SL_DRAM_ROW_HASH_BITS = 10 };
 
 typedef struct sl_dram_request {
   struct sl_dram_request *next; // in its bank, by age
@@ -71,6 +71,8 @@ struct sl_dram_channel {
   alignas(SL_HOST_LINE_BYTES) uint64_t first_rank[2][SL_MAX_BANKS],
       hit_rank[2][SL_MAX_BANKS]; // of each backlog
   sl_dram_backlog backlogs[SL_MAX_BANKS][2];
+  // How many requests wait for each row, by a hash of it. Most searches for a hit end here, at a 0.
+  uint16_t row_counts[1 << SL_DRAM_ROW_HASH_BITS];
   sl_dram_device device;
 };
 

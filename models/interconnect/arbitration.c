@@ -5,8 +5,10 @@
 
 static void grant(sl_switch_output *output, uint32_t winner, uint32_t penalty_cycles,
                   uint64_t now) {
-  sl_payload *request = sl_circular_take(&output->waiting[winner]);
-  bool was_last = !output->waiting[winner];
+  sl_payload *request = sl_list_take(&output->waiting[winner]);
+  // Under load the next input most likely wins next.
+  __builtin_prefetch(output->waiting[winner + 1].first, 1);
+  bool was_last = !output->waiting[winner].first;
   output->pins.request_i[winner / 64] ^= (uint64_t)was_last << winner % 64;
   sl_send(output->to_inputs[winner], now, NULL, 0, winner);
   output->counters.grants++;
@@ -29,7 +31,8 @@ static uint64_t arbitrate(void *context, uint64_t now) {
   uint8_t winner = pins->grant_index_o, penalty_cycles = pins->penalty_cycles_o;
   if (!sl_block_tick(output->arbiter, pins, &sim->error))
     return SL_NEVER;
-  if (granted && (winner >= output->owner->config.inputs || !output->waiting[winner] || !ready))
+  if (granted &&
+      (winner >= output->owner->config.inputs || !output->waiting[winner].first || !ready))
     sl_error_set(&sim->error, SL_CHECK_FAILED, "%s granted requester %u, which it could not",
                  output->granter.name, winner);
   else if (granted)
@@ -37,4 +40,4 @@ static uint64_t arbitrate(void *context, uint64_t now) {
   return now + 1;
 }
 
-SL_GROUP_RUNNER(sl_switch_run_granters, arbitrate)
+SL_GROUP_RUNNER(extern, sl_switch_run_granters, arbitrate);

@@ -11,7 +11,7 @@ void sl_switch_take_request(void *context, sl_message message, uint64_t now) {
   sl_switch_output *output = &((sl_switch *)context)->outputs[message.to];
   sl_payload *request = message.content;
   unsigned input = message.from;
-  sl_circular_append(&output->waiting[input], request);
+  sl_list_append(&output->waiting[input], request);
   request->next.ready_cycle = now;
   output->sectors += sl_sector_count(request->sectors);
   output->pins.request_i[input / 64] |= UINT64_C(1) << input % 64;
@@ -45,4 +45,4 @@ static uint64_t send(void *context, uint64_t now) {
   return send_due(input);
 }
 
-SL_GROUP_RUNNER(sl_switch_run_senders, send)
+SL_GROUP_RUNNER(extern, sl_switch_run_senders, send);

@@ -50,4 +50,4 @@ static uint64_t respond(void *context, uint64_t now) {
   return respond_due(output);
 }
 
-SL_GROUP_RUNNER(sl_switch_run_responders, respond)
+SL_GROUP_RUNNER(extern, sl_switch_run_responders, respond);

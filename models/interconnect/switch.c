@@ -63,7 +63,7 @@ void sl_switch_output_init(sl_switch *self, uint32_t number, sl_clock *clock, sl
   sl_switch_output *output = &self->outputs[number];
   *output = (sl_switch_output){
       .owner = self,
-      .waiting = sl_chip_alloc(chip, self->config.inputs, sizeof(sl_payload *)),
+      .waiting = sl_chip_alloc(chip, self->config.inputs + 1, sizeof(sl_payload_list)),
       .pins = {.rst_ni = 1,
                .policy_i = (uint8_t)arbiter->policy,
                .busy_cycles_i = (uint8_t)arbiter->busy_cycles,

@@ -61,8 +61,8 @@ typedef struct sl_switch_input {
 typedef struct sl_switch_output {
   alignas(SL_HOST_LINE_BYTES) sl_switch *owner;
   sl_block *arbiter;
-  sl_payload **waiting; // a circular list for each input; `next.ready_cycle` is the arrival
-  uint64_t free_cycle;  // for the next response
+  sl_payload_list *waiting; // for each input; `next.ready_cycle` is the arrival
+  uint64_t free_cycle;      // for the next response
   sl_outbox **to_inputs;
   sl_arbiter_counters counters;
   uint64_t sectors; // that it has passed on

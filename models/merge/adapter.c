@@ -50,7 +50,11 @@ SL_NOINLINE static sl_payload *find_allocating_store(sl_merge_stage *stage, uint
       sl_list_append(&stage->allocating_stores, store);
   }
   stage->allocating_store_count -= found != NULL;
-  return found ? found : sl_pool_alloc(&stage->sim->pool, &(sl_payload){.sm = stage->sm});
+  return found ? found
+               : sl_pool_alloc(
+                     &stage->sim->pool,
+                     &(sl_payload){.virtual_address = address & -(uint64_t)stage->line_bytes,
+                                   .sm = stage->sm});
 }
 
 // Our buffer's writes leave in order, so the first store is theirs. Another design's may not, or
@@ -59,7 +63,9 @@ static sl_payload *take_allocating_store(sl_merge_stage *stage, uint64_t address
   if (!stage->allocating_store_count || stage->allocating_stores.first->address != address)
     return find_allocating_store(stage, address);
   stage->allocating_store_count--;
-  return sl_list_take(&stage->allocating_stores);
+  sl_payload *store = sl_list_take(&stage->allocating_stores);
+  __builtin_prefetch(stage->allocating_stores.first, 1);
+  return store;
 }
 
 // Sends the write that is on the pins, at its place in a line.
@@ -67,11 +73,11 @@ static void send_entry(sl_merge_stage *stage, uint64_t now) {
   const sl_merge_pins *pins = &stage->pins;
   sl_payload *write = take_allocating_store(stage, pins->out_address_o);
   size_t offset = pins->out_address_o & (stage->line_bytes - 1), first = offset / SL_SECTOR_BYTES;
-  write->address = write->virtual_address = pins->out_address_o - offset;
+  write->address = pins->out_address_o - offset;
   write->bytes = pins->out_mask_o;
   for (size_t s = 0; first && s < SL_MAX_SECTORS; s++)
     write->bytes.sector[s] = s < first ? 0 : pins->out_mask_o.sector[s - first];
-  if (write->data)
+  if (stage->carries_data && write->data)
     memcpy(write->data->bytes + first * SL_SECTOR_BYTES, pins->out_data_o,
            SL_MAX_LINE_BYTES - first * SL_SECTOR_BYTES);
   write->sectors = sl_sectors_touched(write->bytes);

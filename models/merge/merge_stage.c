@@ -77,12 +77,11 @@ static uint64_t run(void *context, uint64_t now) {
   return sl_min(due, stage->due);
 }
 
-static SL_GROUP_RUNNER(run_group, run)
+SL_GROUP_RUNNER(static, run_group, run);
 
-    // Blocking transport has no process: the buffer catches up with the requests' own times, and
-    // then runs until the request has got past it.
-    static sl_merge_outcome
-    push_through(sl_merge_stage *stage, sl_payload *request, uint64_t arrival) {
+// Blocking transport has no process: the buffer catches up with the requests' own times, and
+// then runs until the request has got past it.
+static sl_merge_outcome push_through(sl_merge_stage *stage, sl_payload *request, uint64_t arrival) {
   sl_error *error = &stage->sim->error;
   while (stage->due < arrival && error->status == SL_OK)
     sl_merge_step(stage, NULL, stage->due);

@@ -53,6 +53,13 @@ static void answer(sl_sm *sm, uint32_t tag, unsigned op, sl_warp *warp, uint64_t
     sl_warp_issue(sm, warp, now);
 }
 
+void sl_lsu_prefetch(void *context, sl_payload *response) {
+  const sl_sm *sm = context;
+  unsigned warp = response->route[0], tag = response->route[1];
+  __builtin_prefetch(&sm->warps[warp], 1);
+  __builtin_prefetch(sl_register(&sm->scoreboards[warp], (uint8_t)tag), 1);
+}
+
 void sl_lsu_receive(sl_sm *sm, uint64_t now) {
   for (sl_payload *response; (response = sl_queue_peek(sm->below.responses, now));) {
     sl_queue_pop(sm->below.responses, now);
@@ -231,7 +238,7 @@ static sl_payload *next_request(sl_sm *sm) {
   request->sectors = sectors;
   sl_route_push(request, model->warp);
   sl_route_push(request, lsu->tag);
-  if (SL_UNLIKELY(request->data))
+  if (SL_UNLIKELY(sm->sim->pool.data_bytes))
     sl_synthetic_bytes(request->id, request->data->bytes);
   return request;
 }

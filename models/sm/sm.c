@@ -122,15 +122,15 @@ static uint64_t run_timed(void *sm, uint64_t now) {
   return run(sm, false, now);
 }
 
-static SL_GROUP_RUNNER(run_timed_group, run_timed)
+SL_GROUP_RUNNER(static, run_timed_group, run_timed);
 
-    static uint64_t run_blocking(void *sm, uint64_t now) {
+static uint64_t run_blocking(void *sm, uint64_t now) {
   return run(sm, true, now);
 }
 
-static SL_GROUP_RUNNER(run_blocking_group, run_blocking)
+SL_GROUP_RUNNER(static, run_blocking_group, run_blocking);
 
-    void sl_sm_start_block(sl_sm *sm, unsigned block, const sl_thread_block *code, uint64_t now) {
+void sl_sm_start_block(sl_sm *sm, unsigned block, const sl_thread_block *code, uint64_t now) {
   const sl_config *config = &sm->chip->config;
   sl_resident_block *resident = &sm->blocks[block];
   sm->state = SL_SM_RUNNING;
@@ -218,6 +218,7 @@ void sl_sm_init(sl_sm *sm, sl_chip *chip, sl_clock *clock, sl_outbox *dispatcher
   sl_process_init_in_group(&sm->process, clock, SL_EVALUATE, sl_chip_path(chip, "sm", number, ""),
                            chip->fast ? run_blocking_group : run_timed_group, sm);
   sm->below = sl_socket_of(&sm->process, NULL);
+  sm->below.prefetch = sl_lsu_prefetch;
   sl_chip_list_counters(chip, sm->process.name, &sm->counters, offsetof(sl_counters, sm),
                         sizeof sm->counters);
 }

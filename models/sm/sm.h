@@ -140,6 +140,7 @@ void sl_sm_plan(sl_sm *sm, sl_warp *warp, sl_warp_state state, uint64_t cycle);
 SL_NOINLINE void sl_warp_issue(sl_sm *sm, sl_warp *warp, uint64_t now);
 // Returns when it can next take an instruction, or SL_NEVER if it has none or waits for room.
 uint64_t sl_lsu_send(sl_sm *sm, bool blocking, uint64_t now);
+sl_prefetch_fn sl_lsu_prefetch;
 void sl_lsu_receive(sl_sm *sm, uint64_t now);
 // Sends the fence that ends the kernel on this SM, unless there is no room yet.
 SL_COLD void sl_lsu_close(sl_sm *sm, uint64_t now);

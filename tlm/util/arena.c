@@ -1,3 +1,4 @@
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for madvise
 #include "tlm/util/arena.h"
 
 #include "tlm/util/bits.h"
@@ -5,9 +6,15 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 // Pieces share blocks, since calloc clears a small block itself and so touches all its pages.
-enum { ALIGNMENT = 64, FIRST_BLOCK_BYTES = 4 << 10, LAST_BLOCK_BYTES = 4 << 20 };
+enum {
+  ALIGNMENT = 64,
+  FIRST_BLOCK_BYTES = 4 << 10,
+  LAST_BLOCK_BYTES = 32 << 20,
+  HUGE_PAGE_BYTES = 2 << 20
+};
 
 // Under AddressSanitizer each has its own, so that overruns are seen.
 #if defined(__SANITIZE_ADDRESS__)
@@ -22,7 +29,7 @@ struct sl_arena_block {
   struct sl_arena_block *next;
 };
 
-static char *add_block(sl_arena *arena, size_t bytes) {
+static char *add_block(sl_arena *arena, size_t bytes, bool is_shared) {
   struct sl_arena_block *block = calloc(1, sizeof *block + ALIGNMENT + bytes);
   if (!block) {
     arena->failed = true;
@@ -31,6 +38,10 @@ static char *add_block(sl_arena *arena, size_t bytes) {
   block->next = arena->blocks;
   arena->blocks = block;
   char *start = (char *)(block + 1);
+  // A model's state is used at random, and with small pages would mostly miss the host's TLB.
+  size_t skipped = -(uintptr_t)start % HUGE_PAGE_BYTES;
+  if (is_shared && bytes >= skipped + HUGE_PAGE_BYTES)
+    madvise(start + skipped, (bytes - skipped) / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES, MADV_HUGEPAGE);
   return start + (ALIGNMENT - (uintptr_t)start % ALIGNMENT);
 }
 
@@ -40,14 +51,15 @@ void *sl_arena_alloc(sl_arena *arena, size_t count, size_t size) {
     return NULL;
   }
   size_t bytes = count * size;
-  if (!SHARES_BLOCKS || bytes > LAST_BLOCK_BYTES / 4)
-    return add_block(arena, bytes);
+  if (!SHARES_BLOCKS || bytes > HUGE_PAGE_BYTES)
+    return add_block(arena, bytes, false);
 
-  bytes = sl_max(1, sl_divide_up(bytes, ALIGNMENT)) * ALIGNMENT;
+  // An odd number of cache lines, so that like arrays do not all start in one of the host's sets.
+  bytes = (sl_divide_up(bytes, ALIGNMENT) | 1) * ALIGNMENT;
   if (bytes > arena->spare_bytes) {
     arena->block_bytes =
-        sl_min(sl_max(2 * sl_max(bytes, arena->block_bytes), FIRST_BLOCK_BYTES), LAST_BLOCK_BYTES);
-    arena->spare = add_block(arena, arena->block_bytes);
+        sl_min(sl_max(4 * sl_max(bytes, arena->block_bytes), FIRST_BLOCK_BYTES), LAST_BLOCK_BYTES);
+    arena->spare = add_block(arena, arena->block_bytes, true);
     arena->spare_bytes = arena->spare ? arena->block_bytes : 0;
     if (!arena->spare)
       return NULL;
