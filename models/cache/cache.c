@@ -69,8 +69,10 @@ uint32_t sl_cache_install(sl_cache *cache, uint64_t address, unsigned sectors) {
   return line;
 }
 
-void sl_cache_resize(sl_cache *cache, uint32_t ways) {
+void sl_cache_resize(sl_cache *cache, uint32_t lines) {
+  uint32_t sets = cache->tags.set_count, ways = (uint32_t)sl_divide_up(lines, sets);
   assert(sl_tags_next(&cache->tags, SL_NO_LINE, false) == SL_NO_LINE && ways >= 1 &&
          ways <= cache->config->ways);
   cache->tags.ways = (uint16_t)ways;
+  cache->tags.short_sets = ways * sets - lines;
 }

@@ -77,5 +77,5 @@ void sl_cache_evict(sl_cache *cache, uint32_t line, const sl_payload *cause);
 // Makes a line valid and clean, and returns it. The caller provides its data.
 uint32_t sl_cache_install(sl_cache *cache, uint64_t address, unsigned sectors);
 
-// Sets how many ways are in use. The cache is empty.
-void sl_cache_resize(sl_cache *cache, uint32_t ways);
+// Sets how many lines are in use, which the sets share as evenly as they can. The cache is empty.
+void sl_cache_resize(sl_cache *cache, uint32_t lines);

@@ -69,7 +69,7 @@ void sl_tags_remove(sl_tags *tags, uint32_t line) {
 
 uint32_t sl_tags_empty_way(const sl_tags *tags, uint32_t set) {
   const sl_set *state = sl_tags_set(tags, set);
-  if (state->lines == tags->ways)
+  if (state->lines == sl_tags_ways_in(tags, set))
     return SL_NO_WAY;
   if (!state->partial_tags[state->lines]) // ways fill in order until one is removed
     return state->lines;

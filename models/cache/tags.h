@@ -42,6 +42,7 @@ typedef struct sl_tags {
   bool was_used;      // since it was last cleared
   char *store_stamps; // an sl_stamps for each set, of its dirty lines
   uint32_t set_count, lines_dirty;
+  uint32_t short_sets;                // the first so many sets leave their last way empty
   uint8_t (*data)[SL_MAX_LINE_BYTES]; // or NULL
   uint64_t random;                    // for the replacement policy
 } sl_tags;
@@ -72,6 +73,10 @@ void sl_tags_make_clean(sl_tags *tags, uint32_t line);
 // Of the set's ways that have a stamp and wait for no fill, the oldest; or SL_NO_WAY. Some way has
 // a stamp.
 uint32_t sl_tags_oldest_settled(const sl_tags *tags, uint32_t set, const sl_stamps *stamps);
+
+static inline uint32_t sl_tags_ways_in(const sl_tags *tags, uint32_t set) {
+  return tags->ways - (uint32_t)(set < tags->short_sets);
+}
 
 static inline uint32_t sl_tags_line(const sl_tags *tags, uint32_t set, uint32_t way) {
   return way << tags->set_bits | set;

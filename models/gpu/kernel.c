@@ -15,7 +15,7 @@ static bool launch(sl_gpu *gpu, sl_workload *workload, sl_error *error) {
       (!gpu->options.warm_caches && !sl_gpu_flush(gpu, error)))
     return false;
   for (uint32_t sm = 0; sm < gpu->chip.config.sm.count; sm++)
-    sl_cache_resize(&gpu->l1s[sm].cache, gpu->occupancy.l1_ways);
+    sl_cache_resize(&gpu->l1s[sm].cache, gpu->occupancy.l1_lines);
   sl_counters_reset(gpu->chip.counters);
   if (!report_progress(gpu, 0, error))
     return false;

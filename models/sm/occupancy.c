@@ -33,13 +33,13 @@ bool sl_occupancy_of(const sl_config *config, const sl_launch *launch, sl_occupa
   const uint64_t *kib = sm->shared_kib.values;
   while (*kib * KIB < blocks * shared)
     kib++;
-  uint64_t way_bytes = (uint64_t)config->l1.sets * config->memory.line_bytes;
+  uint64_t lines = (uint64_t)config->l1.sets * config->l1.ways;
   uint64_t taken_bytes = (sm->carve_out ? *kib * KIB : 0) + config->l1.reserved_bytes;
-  uint64_t taken = (taken_bytes + (way_bytes - 1) / 2) / way_bytes;
+  uint64_t taken = taken_bytes / config->memory.line_bytes;
   *occupancy =
       (sl_occupancy){.warps_per_block = (uint32_t)warps,
                      .blocks_per_sm = (uint32_t)blocks,
                      .shared_kib = (uint32_t)*kib,
-                     .l1_ways = config->l1.ways - (uint32_t)sl_min(taken, config->l1.ways - 1)};
+                     .l1_lines = (uint32_t)(lines - sl_min(taken, lines - config->l1.sets))};
   return true;
 }

@@ -192,7 +192,8 @@ static bool add_kernel(walk *self, sl_workload *workload, const sl_launch *launc
   sl_occupancy occupancy;
   sl_error too_large; // such a launch cannot run here, but its lines can still be mapped
   bool is_carved = by_block && sl_occupancy_of(config, launch, &occupancy, &too_large);
-  self->ways = is_carved ? occupancy.l1_ways : analysis->map->ways;
+  self->ways =
+      is_carved ? (uint32_t)sl_divide_up(occupancy.l1_lines, config->l1.sets) : analysis->map->ways;
   self->stack.slot = 0;
   for (bool found = true; found;) {
     if (!workload->ops->next_block(workload, &self->block, &found, error) ||

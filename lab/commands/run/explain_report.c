@@ -111,7 +111,7 @@ void lab_print_explanation(const lab_report *report, const sl_kernel_result *ker
   printf("  %u block%s on an SM at a time; %u KiB of shared memory leaves %u KiB of L1\n",
          kernel->occupancy.blocks_per_sm, kernel->occupancy.blocks_per_sm == 1 ? "" : "s",
          kernel->occupancy.shared_kib,
-         kernel->occupancy.l1_ways * config->l1.sets * config->memory.line_bytes / 1024);
+         kernel->occupancy.l1_lines * config->memory.line_bytes / 1024);
   printf("  L2 moved %.0f of %.0f GB/s; DRAM opened %s\n",
          lab_gbs(lab_l2_sectors(&view), view.seconds), sl_config_peak_l2_gbs(config),
          lab_count(kernel->counters.dram.activates, "row").text);

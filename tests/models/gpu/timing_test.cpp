@@ -183,9 +183,9 @@ TEST(Issue, LanesOfAnAtomicOnOneWordTakeTurns) {
 
 TEST(Occupancy, IsSetByTheScarcestResourceAndCarvesL1) {
   const struct {
-    uint32_t threads, registers, shared, blocks, l1_ways;
+    uint32_t threads, registers, shared, blocks, l1_kib;
   } cases[] = {
-      {1024, 16, 0, 1, 15}, {32, 16, 0, 16, 14}, {256, 64, 0, 4, 15}, {128, 16, 30000, 3, 4}};
+      {1024, 16, 0, 1, 120}, {32, 16, 0, 16, 112}, {256, 64, 0, 4, 120}, {128, 16, 30000, 3, 28}};
   auto config = config_of("a4000");
   sl_occupancy found{};
   sl_error error{};
@@ -194,7 +194,7 @@ TEST(Occupancy, IsSetByTheScarcestResourceAndCarvesL1) {
         "k", 1, {1, 1, 1}, {expected.threads, 1, 1}, expected.shared, expected.registers};
     ASSERT_TRUE(sl_occupancy_of(config.get(), &launch, &found, &error));
     EXPECT_EQ(found.blocks_per_sm, expected.blocks);
-    EXPECT_EQ(found.l1_ways, expected.l1_ways);
+    EXPECT_EQ(found.l1_lines, expected.l1_kib * 8);
   }
   sl_launch huge{"k", 1, {1, 1, 1}, {32, 1, 1}, 200000, 16};
   EXPECT_FALSE(sl_occupancy_of(config.get(), &huge, &found, &error));

@@ -294,3 +294,21 @@ TEST(SlowPresets, HaveTheLatenciesOfGpuBenches) {
     EXPECT_NEAR(cycles["dram_tlb_miss"].number(), board.dram, 0.03 * board.dram);
   }
 }
+
+// Ada's ways are of 32 KiB, so a smaller carve-out takes a way from only some of the sets.
+TEST(Presets, ACarveOutSmallerThanAWayTakesExactlyItsSize) {
+  Scratch scratch;
+  string kernel = scratch.write("k.kernel", "buffer a f32[32768]\nlaunch k\n  grid 1\n  block 1\n"
+                                            "  shared s u8[15360]\n  for i in 0..2048\n"
+                                            "    load a[i % 1024 * 32]\n  end\nend\n");
+  Words run = {"run", kernel, "--gpu", "rtx4090", "--set", "sm.blocks=1"};
+  EXPECT_THAT(sectorlab(run + Words{"--explain"}).out,
+              HasSubstr("16 KiB of shared memory leaves 112 KiB of L1"));
+  // Two laps of four lines a set hit in the 128 sets that keep four ways, and in no other.
+  EXPECT_EQ(sectorlab_json(
+                run + Words{"--mode",
+                            "fast"})["kernels"][0]["ncu"]
+                                    ["l1tex__t_sectors_pipe_lsu_mem_global_op_ld_lookup_hit.sum"]
+                                        .number(),
+            128 * 4);
+}
