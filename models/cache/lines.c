@@ -47,7 +47,7 @@ static void clean_early(sl_cache *cache, uint32_t set, uint32_t way, const sl_pa
 // to be evicted last counts as read again when the policy chooses it.
 SL_COLD static uint32_t victim_by_priority(sl_cache *cache, uint32_t set) {
   sl_tags *tags = &cache->tags;
-  for (uint32_t way = 0; way < tags->ways; way++)
+  for (uint32_t way = 0; way < sl_tags_ways_in(tags, set); way++)
     if (cache->priorities[sl_tags_line(tags, set, way)] == SL_HINT_EVICT_FIRST &&
         !sl_tags_way(tags, set, way)->pending)
       return way;
@@ -252,7 +252,7 @@ uint32_t sl_cache_line_to_fill(const sl_cache *cache, const sl_payload *response
 
 void sl_cache_respond(sl_cache *cache, sl_payload *response) {
   uint32_t line = sl_cache_line_to_fill(cache, response);
-  response->route_length -= line != SL_NO_LINE && cache->has_wide_lines ? 2 : 1;
+  response->route_length -= (uint8_t)(1 + (line != SL_NO_LINE && cache->has_wide_lines));
   bool is_own = !response->route_length;
   if (!is_own)
     sl_list_append(&cache->answers, response);
