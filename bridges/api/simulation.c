@@ -112,7 +112,7 @@ bool sl_simulation_open(sl_simulation *simulation, const sl_simulation_options *
   sl_waves *waves = simulation->recorder.waves;
   return simulation->gpu && sl_block_waves_check(&simulation->recorder, error) &&
          check_roles(simulation, &cosim, error) &&
-         (!waves || sl_waves_start(waves, sl_gpu_sim(simulation->gpu), error));
+         (!waves || sl_waves_start(waves, sl_gpu_sim_to_observe(simulation->gpu), error));
 }
 
 void sl_simulation_set_workload(sl_simulation *simulation, sl_workload *workload) {

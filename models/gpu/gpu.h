@@ -70,8 +70,10 @@ uint64_t sl_gpu_next_ps(const sl_gpu *gpu);
 // Runs what is due up to and including `until_ps`, and makes that the present.
 bool sl_gpu_run_until(sl_gpu *gpu, uint64_t until_ps, sl_error *error);
 
-// It has the present time and takes a failure. Without workers it also has all queues.
+// It has the present time and takes a failure.
 sl_sim *sl_gpu_sim(sl_gpu *gpu);
+// The same, for whoever observes its queues. It has them all, as the GPU has no workers.
+sl_sim *sl_gpu_sim_to_observe(sl_gpu *gpu);
 const sl_clock *sl_gpu_sm_clock(const sl_gpu *gpu);
 
 // How many loads and atomics have had their data checked.

@@ -237,6 +237,11 @@ sl_sim *sl_gpu_sim(sl_gpu *gpu) {
   return &gpu->chip.sim;
 }
 
+sl_sim *sl_gpu_sim_to_observe(sl_gpu *gpu) {
+  assert(!gpu->options.workers);
+  return &gpu->chip.sim;
+}
+
 const sl_clock *sl_gpu_sm_clock(const sl_gpu *gpu) {
   return gpu->sm_clock;
 }

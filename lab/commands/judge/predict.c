@@ -118,7 +118,7 @@ static void simulate(const plan *work, size_t job, tally *tallies, sl_error *err
                                .is_monitored = needs_of(work, group).latency};
   lab_explanation *explanation = NULL;
   if (lab_simulation_open(&simulation, workload, error) &&
-      (!needs_of(work, group).latency ||
+      (!simulation.is_monitored ||
        (explanation = lab_explanation_create(simulation.core.gpu, error))))
     run_launches(work, group, &simulation, explanation, tallies, error);
   lab_simulation_close(&simulation, error);

@@ -66,7 +66,7 @@ static void notify(void *context, const sl_queue *queue, sl_queue_event event,
 }
 
 lab_explanation *lab_explanation_create(sl_gpu *gpu, sl_error *error) {
-  sl_sim *sim = sl_gpu_sim(gpu);
+  sl_sim *sim = sl_gpu_sim_to_observe(gpu);
   size_t queues = 1;
   for (const sl_queue *queue = sim->queues; queue; queue = queue->next)
     queues++;
