@@ -5,7 +5,15 @@
 
 #include <string.h>
 
-enum { WORDS = sizeof(sl_counters) / sizeof(uint64_t) };
+enum {
+  WORDS = sizeof(sl_counters) / sizeof(uint64_t),
+  METRICS = SL_NCU_ALL_VALUES + SL_NCU_THROUGHPUTS,
+};
+
+static void metrics_of(const sectorlab_gpu *gpu, const sl_ncu_view *view, sl_ncu_value *values) {
+  sl_ncu_all_values(view, values);
+  sl_ncu_throughputs(view, &gpu->config, values + SL_NCU_ALL_VALUES);
+}
 
 static void list_counter(void *context, const char *name, uint64_t position) {
   sectorlab_gpu *gpu = context;
@@ -15,7 +23,7 @@ static void list_counter(void *context, const char *name, uint64_t position) {
 
 bool sl_api_list_counters(sectorlab_gpu *gpu) {
   uint64_t *positions = sl_arena_alloc(&gpu->arena, WORDS, sizeof *positions);
-  gpu->counter_names = sl_arena_alloc(&gpu->arena, WORDS + SL_NCU_VALUES, sizeof(const char *));
+  gpu->counter_names = sl_arena_alloc(&gpu->arena, WORDS + METRICS, sizeof(const char *));
   gpu->counter_offsets = sl_arena_alloc(&gpu->arena, WORDS, sizeof *gpu->counter_offsets);
   gpu->own_counter_count = 0;
   if (gpu->arena.failed)
@@ -23,17 +31,16 @@ bool sl_api_list_counters(sectorlab_gpu *gpu) {
   for (size_t word = 0; word < WORDS; word++)
     positions[word] = word + 1; // a counter that is 0 is not visited
   sl_counters_visit(sl_counter_table, positions, list_counter, gpu);
-  sl_ncu_value values[SL_NCU_VALUES];
-  sl_ncu_values(&(sl_ncu_view){0}, values);
-  for (size_t i = 0; i < SL_NCU_VALUES; i++)
+  sl_ncu_value values[METRICS];
+  metrics_of(gpu, &(sl_ncu_view){0}, values);
+  for (size_t i = 0; i < METRICS; i++)
     gpu->counter_names[gpu->own_counter_count + i] = values[i].name;
   return !gpu->arena.failed;
 }
 
 const char *sectorlab_counter_name(const sectorlab_gpu *gpu, size_t index) {
-  return gpu && gpu->model && index < gpu->own_counter_count + SL_NCU_VALUES
-             ? gpu->counter_names[index]
-             : NULL;
+  return gpu && gpu->model && index < gpu->own_counter_count + METRICS ? gpu->counter_names[index]
+                                                                       : NULL;
 }
 
 static double value_at(const sectorlab_gpu *gpu, size_t index) {
@@ -49,8 +56,8 @@ static double value_at(const sectorlab_gpu *gpu, size_t index) {
                                              .cycles = gpu->simulation.kernel.cycles,
                                              .seconds = gpu->simulation.kernel.seconds,
                                              .counters = *counters});
-  sl_ncu_value values[SL_NCU_VALUES];
-  sl_ncu_values(&view, values);
+  sl_ncu_value values[METRICS];
+  metrics_of(gpu, &view, values);
   return values[index - gpu->own_counter_count].value;
 }
 

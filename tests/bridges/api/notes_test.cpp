@@ -26,8 +26,8 @@ TEST(ApiNotes, HoldEachWarningOnceAndPartialTracesNeedAKey) {
         EXPECT_THAT(sectorlab_notes(gpu),
                     testing::MatchesRegex("warning: k.trace is partial[^\n]*\n"
                                           "warning: [^\n]* for sm_70[^\n]*\n"
-                                          "warning: the traffic of " +
-                                          total + " texture[^\n]*\n"));
+                                          "warning: " +
+                                          total + " instructions only took time[^\n]*\n"));
       }
     }
     sectorlab_destroy(gpu);
