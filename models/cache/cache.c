@@ -70,6 +70,8 @@ uint32_t sl_cache_install(sl_cache *cache, uint64_t address, unsigned sectors) {
 }
 
 void sl_cache_resize(sl_cache *cache, uint32_t lines) {
+  if (cache->config->kind == SL_CACHE_NONE)
+    return;
   uint32_t sets = cache->tags.set_count, ways = (uint32_t)sl_divide_up(lines, sets);
   assert(sl_tags_next(&cache->tags, SL_NO_LINE, false) == SL_NO_LINE && ways >= 1 &&
          ways <= cache->config->ways);

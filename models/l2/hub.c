@@ -97,9 +97,9 @@ static uint64_t run_hub(void *context, uint64_t now) {
   return partner_first ? due : sl_min(due, take_home_request(hub, hub->from_partner.requests, now));
 }
 
-static SL_GROUP_RUNNER(run_hubs, run_hub)
+SL_GROUP_RUNNER(static, run_hubs, run_hub);
 
-    static void send_write_backs(const sl_hub *hub, uint64_t time_ps) {
+static void send_write_backs(const sl_hub *hub, uint64_t time_ps) {
   for (sl_payload *write; (write = sl_list_take(&hub->slice->cache.outbox));)
     sl_transport(&hub->slice->below, write, &(uint64_t){time_ps});
 }

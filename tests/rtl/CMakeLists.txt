@@ -1,2 +1,2 @@
-sl_tests(rtl_tests sl_models)
+sl_tests(rtl_tests sl_testbench)
 add_dependencies(rtl_tests sectorlab)
