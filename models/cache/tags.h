@@ -19,7 +19,7 @@ typedef struct sl_line {
   bool is_stale : 1;    // invalidated while a fill was under way; it leaves when that arrives
   bool is_locked : 1;   // an atomic waits for it
   bool is_fetched_by_waiter : 1; // its first waiter has gone below as the fetch
-  bool notifies_home : 1; // a copy whose eviction the other half of L2 is told of
+  bool notifies_home : 1;        // a copy whose eviction the other half of L2 is told of
 } sl_line;
 
 // What a lookup reads, apart from the lines. The replacement policy's state follows the partial
