@@ -24,6 +24,7 @@ typedef struct parameter {
 typedef struct outcome {
   sl_counters counters;
   uint64_t median_cycles, cycles, added_cycles;
+  uint64_t midhinge_cycles; // halfway between the quartiles
   lab_peak peaks[LAB_MAX_PEAKS];
   size_t peak_count;
   double loaded_per_second, dram_per_second; // sectors
@@ -77,6 +78,8 @@ static void run_launches(lab_simulation *simulation, lab_explanation *explanatio
     result->cycles = kernel->cycles;
     seconds_before = kernel->seconds;
     result->median_cycles = lab_latency_percentile(explanation, 0.5);
+    result->midhinge_cycles =
+        (lab_latency_percentile(explanation, 0.25) + lab_latency_percentile(explanation, 0.75)) / 2;
     find_peaks(explanation->latencies, explanation->latency_count, result);
     lab_explanation_reset(explanation);
   }
@@ -147,8 +150,9 @@ static bool measure_misses(const lab_model *model, lab_measurements *found, sl_e
           (parameter[]){{"nodes", 512}, {"loads", 512}, {"stride", page + 1152}, {"seed", 1}, {0}},
           &far, error))
     return false;
-  found->dram_cycles = near.median_cycles;
-  found->dram_tlb_miss_cycles = far.median_cycles;
+  // With two halves of L2, half of the loads cross the fabric, so the median could be either kind.
+  found->dram_cycles = config->has_halves ? near.midhinge_cycles : near.median_cycles;
+  found->dram_tlb_miss_cycles = config->has_halves ? far.midhinge_cycles : far.median_cycles;
   found->refresh_share =
       rate(near.counters.dram.refresh_stalls, 0, (double)near.counters.dram.read_requests);
   return true;
@@ -174,7 +178,8 @@ static bool measure_slices(const lab_model *model, lab_measurements *found, sl_e
   uint32_t all = model->config.slices, last = 0;
   const uint32_t counts[LAB_MAX_SLICE_POINTS] = {1, 2, 4, all / 4, all / 2, all};
   for (size_t i = 0; i < SL_COUNT(counts); i++) {
-    if (counts[i] <= last || counts[i] > all)
+    bool splits_partners = model->config.has_halves && counts[i] % 2;
+    if (counts[i] <= last || counts[i] > all || splits_partners)
       continue;
     last = counts[i];
     outcome loads;
