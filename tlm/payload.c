@@ -52,9 +52,10 @@ void sl_copy_masked(uint8_t *to, const uint8_t *from, sl_byte_mask mask) {
 
 sl_transfer_times sl_transfer_times_at(uint32_t bytes_per_cycle) {
   sl_transfer_times times;
-  for (unsigned sectors = 0; sectors < SL_COUNT(times.cycles); sectors++) {
+  for (unsigned sectors = 0; sectors < SL_COUNT(times.ticks); sectors++) {
     unsigned bytes = sl_sector_count(sectors) * SL_SECTOR_BYTES;
-    times.cycles[sectors] = (uint8_t)sl_max(1, sl_divide_up(bytes, bytes_per_cycle));
+    times.ticks[sectors] = (uint32_t)sl_max(
+        SL_CYCLE_TICKS, sl_divide_up((uint64_t)bytes * SL_CYCLE_TICKS, bytes_per_cycle));
   }
   return times;
 }

@@ -201,9 +201,18 @@ static inline sl_byte_mask sl_bytes_without(sl_byte_mask a, sl_byte_mask b) {
   return a;
 }
 
-// For each mask of sectors, the cycles that they take at a data rate; at least 1.
+// A port counts its time in ticks, so that a data rate need not divide a transfer: the next one
+// starts in the cycle in which the last ends, and the rest of that cycle is not lost.
+enum { SL_CYCLE_TICKS = 1 << 12 };
+
+// When a port that is free from `free_tick` ends a transfer that it takes in cycle `now`.
+static inline uint64_t sl_tick_after(uint64_t free_tick, uint64_t now, uint64_t ticks) {
+  return sl_max(free_tick, now * SL_CYCLE_TICKS) + ticks;
+}
+
+// For each mask of sectors, the ticks that they take at a data rate; at least a cycle's.
 typedef struct sl_transfer_times {
-  uint8_t cycles[1 << SL_MAX_SECTORS];
+  uint32_t ticks[1 << SL_MAX_SECTORS];
 } sl_transfer_times;
 
 sl_transfer_times sl_transfer_times_at(uint32_t bytes_per_cycle);

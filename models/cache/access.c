@@ -130,6 +130,11 @@ static unsigned fetched_for(const sl_cache *cache, const lookup *at) {
   return cache->fill_units[at->missing] & ~(sl_sectors_covered(at->request->bytes) | had);
 }
 
+// Check bits are made from a whole sector, so these missing ones have to be read first.
+static unsigned filled_for_ecc(const sl_cache *cache, const lookup *at) {
+  return cache->fills_for_ecc ? at->missing & ~sl_sectors_covered(at->request->bytes) : 0;
+}
+
 SL_NOINLINE static void drop_sectors(sl_cache *cache, uint32_t line, unsigned sectors) {
   sl_line *state = &cache->tags.lines[line];
   sectors = cache->config->kind == SL_CACHE_LINES ? cache->fill_units[sectors] : sectors;
@@ -145,7 +150,7 @@ static inline sl_stall store_at(sl_cache *cache, sl_payload *request, lookup at)
   // The fill that is under way would bring an evicted sector back without this store.
   if (is_busy(cache, &at) || (evicts && cache->tags.lines[at.line].pending))
     return SL_LINE_BUSY;
-  unsigned fetched = fetched_for(cache, &at);
+  unsigned for_ecc = filled_for_ecc(cache, &at), fetched = fetched_for(cache, &at) | for_ecc;
   if (at.found || on_miss != SL_MISS_NO_ALLOCATE) {
     sl_stall stall = admit(cache, &at, fetched, false);
     if (stall != SL_ACCEPTED)
@@ -154,7 +159,7 @@ static inline sl_stall store_at(sl_cache *cache, sl_payload *request, lookup at)
   count(cache, &at);
   if (on_miss != SL_MISS_NO_ALLOCATE)
     cache->counters.write_allocated[sl_access_type_of(request)] +=
-        sl_sector_count(at.missing | at.pending);
+        sl_sector_count((at.missing | at.pending) & ~for_ecc);
   request->missed = (uint8_t)at.missing;
 
   unsigned kept = at.hit | at.pending | (on_miss >= SL_MISS_FETCH ? at.missing : 0);

@@ -22,7 +22,9 @@ void sl_cache_init(sl_cache *cache, sl_chip *chip, const sl_clock *clock, const 
                       .policy = policies[config->replacement],
                       .pool = &clock->sim->pool,
                       .free_mshrs = (uint16_t)config->mshrs,
-                      .line_bytes = chip->config.memory.line_bytes};
+                      .line_bytes = chip->config.memory.line_bytes,
+                      .fills_for_ecc = config->ecc_fill && chip->config.dram.ecc != SL_ECC_NONE &&
+                                       config->write_miss >= SL_MISS_FETCH};
   sl_chip_list_counters(chip, sl_chip_path(chip, role->unit, number, role->name), &cache->counters,
                         role->counters_offset, sizeof cache->counters);
   cache->pool->reserve += MAX_CAUSED;

@@ -38,6 +38,7 @@ typedef struct sl_cache {
   uint16_t free_mshrs, first_free_waiters;
   bool has_wide_lines; // their numbers take two words of a route
   bool gets_sets;      // each request comes with its `set`
+  bool fills_for_ecc;
   uint32_t line_bytes;
   sl_mapper set_map;
   sl_tags tags;

@@ -1,7 +1,5 @@
 #include "models/cache/cache_stage.h"
 
-enum { CYCLE_TICKS = 1 << 12 }; // the unit of time in which loads share a cycle
-
 static inline void drain(sl_payload_list *list, sl_queue *queue, uint64_t now,
                          uint32_t extra_cycles) {
   while (list->first && sl_queue_has_room(queue, 1, now))
@@ -35,12 +33,15 @@ static void note_stall(sl_cache_stage *stage, sl_payload *request, sl_stall stal
   stage->cache.counters.stalls[sl_access_type_of(request)][stall] += request->op != SL_OP_FENCE;
 }
 
-// A load takes its share of a cycle's lookups, or of its data rate if that is more.
-static uint64_t tick_after_load(const sl_cache_stage *stage, const sl_payload *load, uint64_t now) {
+// Where loads share a cycle, each takes its share of the lookups, or of the data rate if that is
+// more.
+static uint64_t busy_ticks(const sl_cache_stage *stage, const sl_payload *request) {
+  if (!stage->lookup_ticks || request->op != SL_OP_LOAD)
+    return stage->transfer[request->op != SL_OP_LOAD].ticks[request->sectors];
   uint64_t halves[2];
-  memcpy(halves, &load->bytes, sizeof halves);
+  memcpy(halves, &request->bytes, sizeof halves);
   uint64_t ticks = (uint64_t)(sl_popcount(halves[0]) + sl_popcount(halves[1])) * stage->byte_ticks;
-  return sl_max(stage->busy_until_tick, now * CYCLE_TICKS) + sl_max(ticks, stage->lookup_ticks);
+  return sl_max(ticks, stage->lookup_ticks);
 }
 
 static void prefetch_set(const sl_cache *cache, const sl_payload *request) {
@@ -69,9 +70,7 @@ SL_NOINLINE SL_FLATTEN static void try_request(sl_cache_stage *stage, sl_payload
   unsigned op = request->op;
   sl_access_type type = stage->stalled ? sl_access_type_of(request) : SL_GLOBAL_LOAD;
   uint64_t allocations = cache->counters.allocations;
-  uint64_t busy_until = now + stage->transfer.cycles[request->sectors];
-  uint64_t tick =
-      stage->lookup_ticks && op == SL_OP_LOAD ? tick_after_load(stage, request, now) : 0;
+  uint64_t free_tick = sl_tick_after(stage->free_tick, now, busy_ticks(stage, request));
   uint32_t atomic_cycles = 0;
   if (SL_UNLIKELY(request->repeats))
     atomic_cycles = (uint32_t)(request->repeats * cache->config->atomic_cycles);
@@ -85,8 +84,7 @@ SL_NOINLINE SL_FLATTEN static void try_request(sl_cache_stage *stage, sl_payload
   if (stage->stalled && op != SL_OP_FENCE)
     cache->counters.stalled_cycles[type][stage->stall] += now - stage->stalled_since;
   stage->stalled = NULL;
-  stage->busy_until_tick = tick;
-  stage->busy_until = tick ? tick / CYCLE_TICKS : busy_until + atomic_cycles;
+  stage->free_tick = free_tick + (uint64_t)atomic_cycles * SL_CYCLE_TICKS;
   drain_lists(stage, now, atomic_cycles + allocation_cycles(cache, op, allocations));
 }
 
@@ -102,7 +100,9 @@ static uint64_t response_due(const sl_cache_stage *stage) {
 }
 
 static uint64_t request_due(const sl_cache_stage *stage) {
-  return stage->stalled ? SL_NEVER : sl_max(sl_queue_due(stage->above.requests), stage->busy_until);
+  return stage->stalled
+             ? SL_NEVER
+             : sl_max(sl_queue_due(stage->above.requests), stage->free_tick / SL_CYCLE_TICKS);
 }
 
 static uint64_t run_cache(void *context, uint64_t now) {
@@ -165,7 +165,9 @@ SL_FLATTEN static void transport(void *context, sl_payload *request, uint64_t *t
 
 static uint64_t idle_from_ps(const void *context) {
   const sl_cache_stage *stage = context;
-  return stage->stalled ? SL_NEVER : stage->busy_until * stage->process.clock->period_ps;
+  return stage->stalled
+             ? SL_NEVER
+             : sl_divide_up(stage->free_tick, SL_CYCLE_TICKS) * stage->process.clock->period_ps;
 }
 
 void sl_cache_stage_init(sl_cache_stage *stage, sl_chip *chip, sl_clock *clock,
@@ -181,9 +183,12 @@ void sl_cache_stage_init(sl_cache_stage *stage, sl_chip *chip, sl_clock *clock,
   stage->cache.gets_sets = !chip->fast && stage->cache.set_map.map && !stage->cache.set_map.block;
   stage->above.prefetch = stage->cache.gets_sets ? prefetch_for_request : NULL;
   stage->below.prefetch = prefetch_for_response;
-  stage->transfer = sl_transfer_times_at(stage->cache.config->bytes_per_cycle);
+  uint32_t rate = stage->cache.config->bytes_per_cycle;
+  uint32_t store_rate = stage->cache.config->store_bytes_per_cycle; // 0 in L1
+  stage->transfer[0] = sl_transfer_times_at(rate);
+  stage->transfer[1] = sl_transfer_times_at(store_rate && store_rate < rate ? store_rate : rate);
   uint32_t lookups = stage->cache.config->lookups_per_cycle;
-  stage->lookup_ticks = lookups > 1 ? (uint32_t)sl_divide_up(CYCLE_TICKS, lookups) : 0;
-  stage->byte_ticks = (uint32_t)sl_divide_up(CYCLE_TICKS, stage->cache.config->bytes_per_cycle);
+  stage->lookup_ticks = lookups > 1 ? (uint32_t)sl_divide_up(SL_CYCLE_TICKS, lookups) : 0;
+  stage->byte_ticks = (uint32_t)sl_divide_up(SL_CYCLE_TICKS, rate);
   stage->latency_ps = stage->cache.config->latency_cycles * clock->period_ps;
 }

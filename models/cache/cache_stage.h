@@ -6,15 +6,14 @@
 #include "models/cache/cache.h"
 
 typedef struct sl_cache_stage {
-  alignas(SL_HOST_LINE_BYTES) uint64_t busy_until;
-  sl_payload *stalled; // has left its queue, and waits here
+  alignas(SL_HOST_LINE_BYTES) uint64_t free_tick; // for the next request
+  sl_payload *stalled;                            // has left its queue, and waits here
   sl_socket above;
   sl_socket below;
-  sl_transfer_times transfer;
   uint32_t byte_ticks, lookup_ticks; // of a load, if several can go in a cycle; else 0
-  uint64_t busy_until_tick;
   sl_cache cache;
-  sl_stall stall; // the first reason for `stalled`
+  sl_transfer_times transfer[2]; // of loads, and of all else
+  sl_stall stall;                // the first reason for `stalled`
   uint64_t stalled_since;
   uint64_t latency_ps;      // of the whole link above, for blocking transport
   uint64_t flushed_sectors; // written back for the host

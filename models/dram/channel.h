@@ -9,7 +9,7 @@
 #include "models/gpu/counters.h"
 #include "tlm/util/arena.h"
 
-enum { SL_DRAM_MAX_TURNS = 4, SL_DRAM_ROW_HASH_BITS = 10 };
+enum { SL_DRAM_MAX_TURNS = 8, SL_DRAM_ROW_HASH_BITS = 10 };
 
 typedef struct sl_dram_request {
   struct sl_dram_request *next; // in its bank, by age

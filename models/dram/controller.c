@@ -1,5 +1,9 @@
 #include "models/dram/controller.h"
 
+// In-band ECC: the data that one sector of check bits covers, and how many such sectors a
+// controller keeps. The first is fitted to the T4's traffic, and the second is a guess.
+enum { CHECKED_BYTES = 256, CHECK_SECTORS = 1021 };
+
 // The sectors to read for this request. Without masked writes, or with ECC, a write reads those
 // that it has in part.
 static unsigned sectors_to_read(const sl_config *config, const sl_payload *request) {
@@ -7,6 +11,17 @@ static unsigned sectors_to_read(const sl_config *config, const sl_payload *reque
     return request->sectors;
   bool masks = config->dram.masked_writes && config->dram.ecc == SL_ECC_NONE;
   return masks ? 0 : request->sectors & ~sl_sectors_covered(request->bytes);
+}
+
+// Whether the request has to move a sector of check bits too, which then stays for its neighbours.
+// A written one is counted when it is taken into the cache, not when it leaves.
+static bool misses_check_bits(sl_dram_controller *controller, uint64_t map_input, bool writes) {
+  uint64_t block = map_input / CHECKED_BYTES;
+  uint64_t *tag = &controller->check_tags[(2 * block + writes) % CHECK_SECTORS];
+  bool misses = *tag != block + 1;
+  *tag = block + 1;
+  controller->counters.check_sectors += misses;
+  return misses;
 }
 
 static void locate(sl_dram_controller *controller, sl_dram_source *source,
@@ -19,6 +34,9 @@ static void locate(sl_dram_controller *controller, sl_dram_source *source,
   source->row = sl_dram_row(config, input);
   source->columns[0] = (uint16_t)sl_sector_count(sectors_to_read(config, request));
   source->columns[1] = sl_op_reads(request->op) ? 0 : (uint16_t)sl_sector_count(request->sectors);
+  for (unsigned writes = 0; controller->check_tags && writes < 2; writes++)
+    if (source->columns[writes] && misses_check_bits(controller, input, writes))
+      source->columns[writes]++;
 }
 
 static void debug(void *context, sl_payload *payload) {
@@ -125,6 +143,12 @@ SL_FLATTEN static void transport(void *context, sl_payload *request, uint64_t *t
   *time_ps += controller->read_ps;
 }
 
+static void flush(void *context, const sl_flush *what) {
+  sl_dram_controller *controller = context;
+  if (controller->check_tags && what->parts & SL_FLUSH_LINES)
+    memset(controller->check_tags, 0, CHECK_SECTORS * sizeof *controller->check_tags);
+}
+
 static uint64_t idle_from_ps(const void *context) {
   const sl_dram_controller *controller = context;
   uint64_t last_clock = 0;
@@ -139,7 +163,7 @@ static uint64_t idle_from_ps(const void *context) {
 
 void sl_dram_controller_init(sl_dram_controller *controller, sl_dram *dram, sl_clock *clock,
                              uint32_t number, uint32_t first_slice, uint32_t end_slice) {
-  static const sl_target_ops ops = {transport, debug, NULL, idle_from_ps};
+  static const sl_target_ops ops = {transport, debug, flush, idle_from_ps};
   sl_chip *chip = dram->chip;
   const sl_dram_config *config = &chip->config.dram;
   uint64_t read_clocks =
@@ -151,6 +175,8 @@ void sl_dram_controller_init(sl_dram_controller *controller, sl_dram *dram, sl_c
       .read_ps = (uint64_t)(config->latency_ns * 1e3) + read_clocks * clock->period_ps,
       .channels = sl_chip_alloc(chip, config->channels_per_controller, sizeof(sl_dram_channel)),
       .sources = sl_chip_alloc(chip, end_slice - first_slice, sizeof(sl_dram_source))};
+  if (config->ecc == SL_ECC_IN_BAND)
+    controller->check_tags = sl_chip_alloc(chip, CHECK_SECTORS, sizeof *controller->check_tags);
   if (sl_chip_failed(chip))
     return;
   const char *name = sl_chip_path(chip, "controller", number, "");

@@ -1,7 +1,8 @@
 // A DRAM controller: it takes requests from its slices and spreads them over its channels.
 //
 // Data is read or written when a request is taken, so the scheduler's order changes only time.
-// Writes are posted.
+// Writes are posted. With in-band ECC, check bits lie in the same row as their data, and pass
+// through a small cache.
 #pragma once
 
 #include "models/blocks/hash/maps/mapper.h"
@@ -34,7 +35,8 @@ typedef struct sl_dram_controller {
   uint32_t source_count, favoured; // the source that is asked first
   sl_dram *dram;
   sl_mapper map;
-  uint64_t read_ps; // of blocking transport
+  uint64_t *check_tags; // of the cache of check bits, each plus 1; NULL without in-band ECC
+  uint64_t read_ps;     // of blocking transport
   sl_dram_counters counters;
   sl_process process;
 } sl_dram_controller;

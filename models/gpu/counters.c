@@ -19,7 +19,7 @@ static const char *const spaces[SL_SPACES + 1] = {"global", "local"};
   ARRAY(#level ".passed", level.passed, "sectors", types, NULL, "passed on without a lookup"), \
   ARRAY(#level ".refusals", level.stalls, "requests", types, reasons, "had to wait, by the first reason"), \
   ARRAY(#level ".refused_cycles", level.stalled_cycles, "cycles", types, reasons, "how long those waited"), \
-  ARRAY(#level ".write_allocated", level.write_allocated, "sectors", types, NULL, "of stores that did not hit, and took a place"), \
+  ARRAY(#level ".write_allocated", level.write_allocated, "sectors", types, NULL, "of stores that did not hit, and took a place with no fill for ECC"), \
   ONE(#level ".allocations", level.allocations, "lines", "taken for a new address"), \
   ONE(#level ".evictions", level.evictions, "lines", "of those, taken from another address"), \
   ONE(#level ".cleanings", level.cleanings, "lines", "written back and kept"), \
@@ -60,6 +60,7 @@ const sl_counter sl_counter_table[] = {
   MERGE(combine),
   ONE("dram.reads", dram.reads, "sectors", "read"),
   ONE("dram.writes", dram.writes, "sectors", "written"),
+  ONE("dram.check_sectors", dram.check_sectors, "sectors", "of those two, the check bits of in-band ECC"),
   ONE("dram.activates", dram.activates, "commands", "rows opened"),
   ONE("dram.read_requests", dram.read_requests, "requests", "reads, of up to a line each"),
   ONE("dram.refresh_stalls", dram.refresh_stalls, "requests", "of those, held up by a refresh"),

@@ -77,7 +77,7 @@ typedef struct sl_arbiter_counters {
 
 typedef struct sl_dram_counters {
   uint64_t reads, writes, activates;
-  uint64_t read_requests, refresh_stalls;
+  uint64_t read_requests, refresh_stalls, check_sectors;
 } sl_dram_counters;
 
 // The sums over all instances of each kind of stage.

@@ -59,6 +59,8 @@ bool sl_gpu_obey(sl_gpu *gpu, const sl_command *command, sl_error *error) {
     return sl_pages_manage(
         &gpu->space.pages,
         (sl_managed_range){command->address, command->bytes, command->read_mostly}, error);
+  if (command->kind == SL_COMMAND_FLUSH)
+    gpu->flush_cycles += config->flush_cycles;
   if (config->l2.kind == SL_CACHE_NONE || !gpu->options.warm_caches)
     return true; // the next kernel finds L2 empty whatever happens here
   if (command->kind == SL_COMMAND_FLUSH)

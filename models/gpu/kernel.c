@@ -22,7 +22,10 @@ static bool launch(sl_gpu *gpu, sl_workload *workload, sl_error *error) {
   uint64_t now_ps = gpu->chip.sim.now_ps;
   gpu->start_cycle = sl_max(gpu->next_start_cycle, sl_divide_up(now_ps, gpu->sm_clock->period_ps));
   gpu->watch = (sl_progress_watch){.moved_ps = now_ps};
-  sl_dispatcher_launch(&gpu->dispatcher, workload, &gpu->occupancy, gpu->start_cycle);
+  uint64_t flush_cycles = gpu->flush_cycles * gpu->l2_period_ps / gpu->sm_clock->period_ps;
+  gpu->flush_cycles = 0;
+  sl_dispatcher_launch(&gpu->dispatcher, workload, &gpu->occupancy,
+                       gpu->start_cycle + flush_cycles);
   return true;
 }
 

@@ -41,6 +41,7 @@ struct sl_gpu {
   sl_launch launch;
   sl_occupancy occupancy;
   uint64_t start_cycle, next_start_cycle;
+  uint64_t flush_cycles; // of L2, which the next launch has to wait for
   sl_progress_watch watch;
 };
 

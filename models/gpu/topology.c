@@ -131,6 +131,20 @@ static void bind_sm(sl_gpu *gpu, uint32_t sm) {
                  config->crossbar.response_depth + round_trip_cycles, 1});
 }
 
+// The link into a slice. The upper half of the slices may be slower, and smaller.
+static sl_link fit_slice(sl_gpu *gpu, uint32_t slice, sl_link link) {
+  const sl_config *config = &gpu->chip.config;
+  sl_cache_stage *stage = &gpu->slices[slice];
+  if (2 * slice < config->slices)
+    return link;
+  link.response_depth += config->upper_slices.extra_cycles;
+  link.response_cycles += config->upper_slices.extra_cycles;
+  stage->latency_ps += config->upper_slices.extra_cycles * stage->process.clock->period_ps;
+  if (config->upper_slices.missing_ways && config->l2.kind != SL_CACHE_NONE)
+    sl_cache_resize(&stage->cache, config->l2.ways - config->upper_slices.missing_ways);
+  return link;
+}
+
 static void bind_hub(sl_gpu *gpu, uint32_t slice) {
   const sl_config *config = &gpu->chip.config;
   uint32_t depth = config->l2.queue_depth;
@@ -139,7 +153,7 @@ static void bind_hub(sl_gpu *gpu, uint32_t slice) {
   sl_bind(&hub->partner->to_partner, &hub->from_partner, sl_fabric_link(config));
   // A component may change any line of the slice unseen, so this pair can keep no copies.
   if (join(gpu, SL_LINK_L2, slice, &hub->below, &gpu->slices[slice].above,
-           (sl_link){depth, 1, depth, cycles_on_l2_link(gpu)}))
+           fit_slice(gpu, slice, (sl_link){depth, 1, depth, cycles_on_l2_link(gpu)})))
     hub->copies.keeps = hub->partner->copies.keeps = false;
 }
 
@@ -151,7 +165,7 @@ static void bind_slice(sl_gpu *gpu, uint32_t slice, sl_socket *dram) {
     bind_hub(gpu, slice);
   else
     join(gpu, SL_LINK_L2, slice, &gpu->crossbar.outputs[slice].socket, &gpu->slices[slice].above,
-         sl_l2_link(config, cycles_on_l2_link(gpu)));
+         fit_slice(gpu, slice, sl_l2_link(config, cycles_on_l2_link(gpu))));
   if (gpu->combiners) {
     sl_bind(below, &gpu->combiners[slice].above, (sl_link){depth, 1, depth, 1});
     below = &gpu->combiners[slice].below;

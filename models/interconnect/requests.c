@@ -3,8 +3,9 @@
 
 // A credit that comes back wakes the input.
 static uint64_t send_due(const sl_switch_input *input) {
-  return input->credits ? sl_max(sl_queue_due(input->socket.requests), input->free_cycle)
-                        : SL_NEVER;
+  return input->credits
+             ? sl_max(sl_queue_due(input->socket.requests), input->free_tick / SL_CYCLE_TICKS)
+             : SL_NEVER;
 }
 
 void sl_switch_take_request(void *context, sl_message message, uint64_t now) {
@@ -29,12 +30,14 @@ static uint64_t send(void *context, uint64_t now) {
   if (!input->is_routed) {
     input->routing = self->config.router->route(input->router, request);
     input->is_routed = true;
-    if (input->routing.wait_cycles)
-      return input->free_cycle = now + input->routing.wait_cycles;
+    if (input->routing.wait_cycles) {
+      input->free_tick = (now + input->routing.wait_cycles) * SL_CYCLE_TICKS;
+      return send_due(input);
+    }
   }
   input->is_routed = false;
   unsigned carried = sl_op_writes(request->op) ? request->sectors : 0;
-  input->free_cycle = now + self->request_times.cycles[carried];
+  input->free_tick = sl_tick_after(input->free_tick, now, self->request_times.ticks[carried]);
   input->credits--;
   input->unanswered++;
   sl_queue_pop(input->socket.requests, now);

@@ -2,7 +2,7 @@
 #include "models/interconnect/switch.h"
 
 static uint64_t respond_due(const sl_switch_output *output) {
-  return sl_max(sl_queue_due(output->socket.responses), output->free_cycle);
+  return sl_max(sl_queue_due(output->socket.responses), output->free_tick / SL_CYCLE_TICKS);
 }
 
 static unsigned carried_sectors(const sl_payload *response) {
@@ -43,7 +43,8 @@ static uint64_t respond(void *context, uint64_t now) {
   if (respond_due(output) > now)
     return respond_due(output);
   sl_payload *response = sl_queue_peek(output->socket.responses, now);
-  output->free_cycle = now + output->owner->response_times.cycles[carried_sectors(response)];
+  output->free_tick = sl_tick_after(output->free_tick, now,
+                                    output->owner->response_times.ticks[carried_sectors(response)]);
   sl_queue_pop(output->socket.responses, now);
   unsigned input = sl_route_pop(response);
   sl_send(output->to_inputs[input], now, response, 0, input);

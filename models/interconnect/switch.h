@@ -45,7 +45,7 @@ typedef struct sl_switch sl_switch;
 
 typedef struct sl_switch_input {
   alignas(SL_HOST_LINE_BYTES) sl_switch *owner;
-  uint64_t free_cycle;     // for the next request
+  uint64_t free_tick;      // for the next request
   uint64_t received_bytes; // the cycle until which responses keep it busy, times its data rate
   uint16_t number;
   uint16_t credits;
@@ -62,7 +62,7 @@ typedef struct sl_switch_output {
   alignas(SL_HOST_LINE_BYTES) sl_switch *owner;
   sl_block *arbiter;
   sl_payload_list *waiting; // for each input; `next.ready_cycle` is the arrival
-  uint64_t free_cycle;      // for the next response
+  uint64_t free_tick;       // for the next response
   sl_outbox **to_inputs;
   sl_arbiter_counters counters;
   uint64_t sectors; // that it has passed on

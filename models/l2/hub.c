@@ -3,10 +3,10 @@
 enum { MAX_CAUSED = 6 }; // payloads in a cycle: a fetch, and the write-backs for two copies
 
 // Sends a payload over the fabric, behind the data of those before it.
-static void cross(const sl_hub *hub, sl_queue *queue, uint64_t *free_cycle, sl_payload *payload,
+static void cross(const sl_hub *hub, sl_queue *queue, uint64_t *free_tick, sl_payload *payload,
                   bool has_data, uint64_t now) {
-  uint64_t start = sl_max(now, *free_cycle);
-  *free_cycle = start + hub->transfer.cycles[has_data ? payload->sectors : 0];
+  uint64_t start = sl_max(now, *free_tick / SL_CYCLE_TICKS);
+  *free_tick = sl_tick_after(*free_tick, now, hub->transfer.ticks[has_data ? payload->sectors : 0]);
   sl_queue_push(queue, payload, now, start - now);
 }
 
@@ -46,7 +46,7 @@ static uint64_t take_slice_response(sl_hub *hub, uint64_t now) {
     return SL_NEVER;
   sl_queue_pop(queue, now);
   if (is_far)
-    cross(hub, hub->from_partner.responses, &hub->response_free_cycle, response,
+    cross(hub, hub->from_partner.responses, &hub->response_free_tick, response,
           sl_op_reads(response->op), now);
   else
     sl_queue_push(hub->above.responses, response, now, 0);
@@ -80,7 +80,7 @@ static uint64_t take_sm_request(sl_hub *hub, uint64_t now) {
   sl_queue_pop(queue, now);
   sl_payload *sent = sl_copies_access(&hub->copies, request);
   if (sent)
-    cross(hub, hub->to_partner.requests, &hub->request_free_cycle, sent, sl_op_writes(sent->op),
+    cross(hub, hub->to_partner.requests, &hub->request_free_tick, sent, sl_op_writes(sent->op),
           now);
   answer(hub, now, hub->hit_cycles);
   return sl_queue_due(queue);

@@ -15,10 +15,10 @@ typedef struct sl_hub {
   sl_socket below, to_partner, from_partner;
   struct sl_hub *partner;
   sl_cache_stage *slice;
-  uint64_t request_free_cycle, response_free_cycle; // of the fabric, away from this hub
-  uint32_t hit_cycles;                              // as long as the way to the slice and back
-  uint64_t round_trip_ps;                           // of the fabric, for blocking transport
-  bool favours_partner;                             // for the next place in the slice's queue
+  uint64_t request_free_tick, response_free_tick; // of the fabric, away from this hub
+  uint32_t hit_cycles;                            // as long as the way to the slice and back
+  uint64_t round_trip_ps;                         // of the fabric, for blocking transport
+  bool favours_partner;                           // for the next place in the slice's queue
   sl_transfer_times transfer;
   sl_process process;
   sl_copies copies;

@@ -11,8 +11,7 @@ static const lab_option like_options[] = {
 };
 
 static uint64_t l2_kib(const sl_config *config) {
-  return (uint64_t)config->slices * config->l2.sets * config->l2.ways * config->memory.line_bytes >>
-         10;
+  return sl_config_l2_bytes(config) >> 10;
 }
 
 static bool list_presets(lab_format format, sl_error *error) {

@@ -5,6 +5,7 @@
 #include "models/workload/language/kernel.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -61,6 +62,10 @@ static double rate(uint64_t more, uint64_t less, double seconds) {
   return seconds > 0 ? ((double)more - (double)less) / seconds : 0;
 }
 
+static uint64_t data_sectors(const sl_dram_counters *dram) {
+  return dram->reads + dram->writes - dram->check_sectors;
+}
+
 static void run_launches(lab_simulation *simulation, lab_explanation *explanation, outcome *result,
                          sl_error *error) {
   double seconds_before = 0;
@@ -71,8 +76,7 @@ static void run_launches(lab_simulation *simulation, lab_explanation *explanatio
     double seconds = kernel->seconds - seconds_before;
     result->loaded_per_second =
         rate(now->sm.requested[SL_GLOBAL_LOAD], before->sm.requested[SL_GLOBAL_LOAD], seconds);
-    result->dram_per_second =
-        rate(now->dram.reads + now->dram.writes, before->dram.reads + before->dram.writes, seconds);
+    result->dram_per_second = rate(data_sectors(&now->dram), data_sectors(&before->dram), seconds);
     result->counters = *now;
     result->added_cycles = kernel->cycles - result->cycles;
     result->cycles = kernel->cycles;
@@ -105,14 +109,10 @@ static bool chase(const lab_model *model, const parameter *parameters, outcome *
   return run(model, open_kernel("latency", parameters, error), result, error);
 }
 
-static uint64_t l2_bytes(const sl_config *config) {
-  return (uint64_t)config->slices * config->l2.sets * config->l2.ways * config->memory.line_bytes;
-}
-
 static bool measure_hits(const lab_model *model, lab_measurements *found, sl_error *error) {
   const sl_config *config = &model->config;
   uint64_t line = config->memory.line_bytes;
-  uint64_t nodes = sl_max(1, sl_min(1024, l2_bytes(config) / line / 2));
+  uint64_t nodes = sl_max(1, sl_min(1024, sl_config_l2_bytes(config) / line / 2));
   outcome l1, l2, crowd;
   if (!chase(model, (parameter[]){{"nodes", 1}, {0}}, &l1, error) ||
       !chase(model,
@@ -160,8 +160,9 @@ static bool measure_misses(const lab_model *model, lab_measurements *found, sl_e
 
 static bool measure_streams(const lab_model *model, lab_measurements *found, sl_error *error) {
   const sl_config *config = &model->config;
-  uint64_t held = sl_max(sl_min(l2_bytes(config) / 2, (uint64_t)8 * MIB) / 512 * 512, 512);
-  uint64_t warm = sl_divide_up(l2_bytes(config) / 2, MIB) * MIB;
+  uint64_t held =
+      sl_max(sl_min(sl_config_l2_bytes(config) / 2, (uint64_t)8 * MIB) / 512 * 512, 512);
+  uint64_t warm = sl_divide_up(sl_config_l2_bytes(config) / 2, MIB) * MIB;
   uint64_t stretch = (uint64_t)config->sm.count * 96 * KIB; // a full wave of blocks
   const parameter from_l2[] = {{"sms", config->sm.count}, {"bytes", held}, {0}};
   const parameter from_dram[] = {{"warm_bytes", warm}, {"bytes", stretch}, {0}};
@@ -169,8 +170,10 @@ static bool measure_streams(const lab_model *model, lab_measurements *found, sl_
   if (!run(model, open_kernel("l2_stream", from_l2, error), &l2, error) ||
       !run(model, open_kernel("dram_stream", from_dram, error), &dram, error))
     return false;
-  found->l2_gbs = l2.loaded_per_second * SL_SECTOR_BYTES / 1e9;
-  found->dram_gbs = dram.dram_per_second * SL_SECTOR_BYTES / 1e9;
+  // Two launches do not start and end quite alike, so their difference could pass the peak.
+  found->l2_gbs = fmin(l2.loaded_per_second * SL_SECTOR_BYTES / 1e9, sl_config_peak_l2_gbs(config));
+  found->dram_gbs =
+      fmin(dram.dram_per_second * SL_SECTOR_BYTES / 1e9, sl_config_peak_dram_gbs(config));
   return true;
 }
 

@@ -4,7 +4,7 @@
 #include "lab/cli/model_options.h"
 #include "models/workload/workload.h"
 
-enum { LAB_MAX_PEAKS = 4, LAB_MAX_SLICE_POINTS = 6, LAB_CONTENTION_POINTS = 6 };
+enum { LAB_MAX_PEAKS = 6, LAB_MAX_SLICE_POINTS = 6, LAB_CONTENTION_POINTS = 6 };
 
 typedef struct lab_peak {
   uint64_t cycles;

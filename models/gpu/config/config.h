@@ -49,7 +49,7 @@ typedef struct sl_cache_config {
   uint32_t write, write_miss, replacement, clean_at_lines;
   uint32_t mshrs, mshr_requests;
   uint32_t latency_cycles, bytes_per_cycle, queue_depth;
-  uint32_t write_allocate_cycles;                                                 // L2 only
+  uint32_t write_allocate_cycles, store_bytes_per_cycle, ecc_fill;                // L2 only
   double atomic_cycles;                                                           // L2 only
   uint32_t prefetch_bytes, skips_small_stores, lookups_per_cycle, reserved_bytes; // L1 only
   sl_map_config set_map;
@@ -143,10 +143,13 @@ typedef struct sl_config {
     uint32_t queue_depth, response_depth;
   } crossbar;
   sl_arbiter_config arbiter;
-  uint32_t slices, has_halves;
+  uint32_t slices, has_halves, flush_cycles;
   struct {
     uint32_t latency_cycles, bytes_per_cycle, entries, eviction_notices;
   } fabric;
+  struct {
+    uint32_t missing_ways, extra_cycles;
+  } upper_slices;
   sl_map_config slice_map;
   sl_dram_config dram;
   sl_gpgpusim_map gpgpusim;
@@ -191,6 +194,12 @@ const sl_param *sl_config_key_at(const sl_config *config, const void *field);
 
 static inline double sl_config_l2_mhz(const sl_config *config) {
   return config->clock.l2_mhz > 0 ? config->clock.l2_mhz : config->clock.sm_mhz;
+}
+
+static inline uint64_t sl_config_l2_bytes(const sl_config *config) {
+  uint64_t ways =
+      config->slices * config->l2.ways - config->slices / 2 * config->upper_slices.missing_ways;
+  return ways * config->l2.sets * config->memory.line_bytes;
 }
 
 static inline uint32_t sl_config_channels(const sl_config *config) {

@@ -107,6 +107,8 @@ bool sl_config_validate(const sl_config *config, sl_error *error) {
   check_cache(&check, &config->l2, config->slices);
   need(&check, !config->has_halves || config->slices % 2 == 0, &config->slices,
        "with l2.halves = yes it takes an even count");
+  need(&check, config->upper_slices.missing_ways < config->l2.ways,
+       &config->upper_slices.missing_ways, "it takes less than l2.ways, %u", config->l2.ways);
   check_map(&check, &config->slice_map, config->slices);
   check_fixed_maps(&check, config);
   check_dram(&check, &config->dram);

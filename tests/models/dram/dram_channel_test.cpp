@@ -111,8 +111,8 @@ TEST(DramScheduler, WritesDrainFromTheHighWatermarkToTheLow) {
 
 TEST(DramChannel, WithoutMaskedWritesEachPartlyWrittenSectorIsAlsoRead) {
   for (int lanes : {1, 8, 20, 32}) // eight lanes cover a sector
-    for (string setting : {"dram.masked_writes=yes", "dram.masked_writes=no", "dram.ecc=in-band",
-                           "dram.ecc=side-band"}) {
+    for (string setting :
+         {"dram.masked_writes=yes", "dram.masked_writes=no", "dram.ecc=side-band"}) {
       bool masked = setting.ends_with("yes");
       Result result =
           run(NO_CACHES + setting, "block " + to_string(lanes) + "\n" + LINE_STORES, 10);

@@ -39,9 +39,12 @@ void expect_conservation(const sl_counters &c) {
             c.sm.requested[SL_ATOMIC] + c.sm.requested[SL_REDUCTION]);
   EXPECT_EQ(arrived(c.l2, stores), c.merge.sectors_out);
   EXPECT_EQ(c.merge.acknowledged, c.merge.stores);
-  EXPECT_EQ(c.dram.writes,
-            c.combine.stores ? c.combine.sectors_out : c.l2.written_through + c.l2.written_back);
-  EXPECT_GE(c.dram.reads, c.l2.fetched + passed(c.l2, loads));
+  uint64_t written =
+      c.combine.stores ? c.combine.sectors_out : c.l2.written_through + c.l2.written_back;
+  EXPECT_GE(c.dram.writes, written);
+  EXPECT_LE(c.dram.writes, written + c.dram.check_sectors);
+  EXPECT_GE(c.dram.reads + c.dram.writes,
+            written + c.l2.fetched + passed(c.l2, loads) + c.dram.check_sectors);
   EXPECT_EQ(std::accumulate(c.channel_sectors, c.channel_sectors + SL_MAX_CHANNELS, uint64_t(0)),
             c.dram.reads + c.dram.writes);
 }
@@ -235,7 +238,8 @@ TEST(FastMode, EqualsTimedModeOnSerialWorkloads) {
     }
     return text;
   };
-  for (const char *gpu : {"rtx3060m", "t4", "rtx4090", "a100-claims",
+  // No store waits for a fill that ECC asks for, so with those the workloads would not be serial.
+  for (const char *gpu : {"rtx3060m", "t4 l2.ecc_fill=no", "rtx4090", "a100-claims",
                           "plain l1.write=back l1.sets=1 l2.slices=1 l2.sets=2 l2.ways=4"})
     for (uint64_t seed = 0; seed < 4; seed++) {
       std::string settings = gpu + std::string(" sm.count=1");

@@ -318,9 +318,9 @@ TEST(Claims, EachMechanismOfTheA100ArticleActs) {
   EXPECT_EQ(cycles_each(quiet, "ring r[1] stride 64 read_mostly", hops), 24);
 
   auto store_and_wait = [&](const char *index) {
-    return cycles_each(quiet + " sm.gpu_fence_cycles=1", "buffer a f32[1 << 16]",
-                       std::string("block 1\nunroll i in 0..n\nstore a[") + index +
-                           "]\nfence\nend");
+    return cycles_each(
+        quiet + " sm.gpu_fence_cycles=1 l2.upper_extra_cycles=0", "buffer a f32[1 << 16]",
+        std::string("block 1\nunroll i in 0..n\nstore a[") + index + "]\nfence\nend");
   };
   EXPECT_EQ(store_and_wait("16 * i") - store_and_wait("0"), 32);
 

@@ -2,7 +2,7 @@
 // Finn in "What happens when a GPU reads memory" (Doubleword, 2026). With 48 slices it is the L40S.
 //
 // The set function was measured for one slice and is used here for all. The channel and bank were
-// not measured: rows are spread over them by a scramble.
+// not measured: a controller's successive rows take them in turn, from a scrambled start.
 #include "models/blocks/hash/maps/map.h"
 
 static unsigned parity(uint64_t address, uint64_t mask) {
@@ -55,6 +55,8 @@ uint64_t sl_rtx4090_row(uint64_t address) {
   return address & ~UINT64_C(0x2FF);
 }
 
+// Of each 32 KiB a controller has two or four rows, which differ only in address bits 12 and 14.
 uint32_t sl_rtx4090_bank(const void *map, uint64_t address) {
-  return (uint32_t)sl_mix(sl_rtx4090_row(address)) % ((const sl_map *)map)->count;
+  uint64_t row = sl_rtx4090_row(address), turn = row >> 14 ^ (row >> 12 & 1) << 4;
+  return (uint32_t)(turn + sl_mix(row >> 19)) % ((const sl_map *)map)->count;
 }

@@ -160,10 +160,11 @@ TEST(SlowMeasure, GivesTheRtx4090sLatenciesRefreshAndSliceRates) {
     expect_close(found["l2_by_slices"][i]["loads_per_second"], 1e6 * million_loads[i], 0.05);
 }
 
+// The upper half of the banks has each peak 3 cycles later.
 TEST(SlowMeasure, ShowsTheThreePeaksOfTheA100Claims) {
   std::vector<int64_t> cycles;
   for (const Json &peak :
        sectorlab_json({"measure", "--gpu", "a100-claims"})["l2_latency_peaks"].items())
     cycles.push_back(peak["cycles"].integer());
-  EXPECT_EQ(cycles, (std::vector<int64_t>{24, 41, 48}));
+  EXPECT_EQ(cycles, (std::vector<int64_t>{24, 27, 41, 44, 48, 51}));
 }
