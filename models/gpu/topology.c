@@ -140,8 +140,9 @@ static sl_link fit_slice(sl_gpu *gpu, uint32_t slice, sl_link link) {
   link.response_depth += config->upper_slices.extra_cycles;
   link.response_cycles += config->upper_slices.extra_cycles;
   stage->latency_ps += config->upper_slices.extra_cycles * stage->process.clock->period_ps;
-  if (config->upper_slices.missing_ways && config->l2.kind != SL_CACHE_NONE)
-    sl_cache_resize(&stage->cache, config->l2.ways - config->upper_slices.missing_ways);
+  if (config->upper_slices.missing_ways)
+    sl_cache_resize(&stage->cache,
+                    config->l2.sets * (config->l2.ways - config->upper_slices.missing_ways));
   return link;
 }
 

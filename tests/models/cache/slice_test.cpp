@@ -32,8 +32,8 @@ TEST(UpperSlices, AreSlower) {
 TEST(UpperSlices, HoldFewerWays) {
   for (int slice : {0, 1})
     for (int lines : {5, 6, 8, 9}) {
-      Result result = run("l2.slices=2 l2.sets=1 l2.ways=8 l2.upper_missing_ways=3",
-                          "block 1\nunroll i in 0..2 * n\nload a[i % n * 256 + " +
+      Result result = run("l2.slices=2 l2.sets=2 l2.ways=8 l2.upper_missing_ways=3",
+                          "block 1\nunroll i in 0..2 * n\nload a[i % n * 512 + " +
                               to_string(128 * slice) + "] bypass\nfence block\nend",
                           lines);
       EXPECT_EQ(int(result.counters.dram.reads), lines <= (slice ? 5 : 8) ? lines : 2 * lines);

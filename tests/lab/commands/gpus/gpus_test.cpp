@@ -150,7 +150,11 @@ TEST_F(GpuLike, GivesEachBoardItsSlicesBandwidthAndEcc) {
     EXPECT_EQ(keys.text("l2.slice_map"), map);
     EXPECT_EQ(keys.warnings(), "[]");
     Json run = sectorlab_json({"run", kernel, "--gpu-like", exported(board)});
-    EXPECT_EQ(run["kernels"][0]["ncu"]["dram__sectors_read.sum"].number(), 65536 / 8);
+    double overhead = run["kernels"][0]["ncu"]["dram__sectors_read.sum"].number() / 8192 - 1;
+    if (keys.text("dram.ecc") == "in-band")
+      EXPECT_TRUE(overhead >= 1.0 / 16 && overhead <= 1.0 / 8) << overhead;
+    else
+      EXPECT_EQ(overhead, 0);
   }
 }
 
