@@ -13,7 +13,7 @@ extern const sl_embedded lab_measure_kernels[];
 
 enum { KIB = 1 << 10, MIB = 1 << 20, MAX_PARAMETERS = 8 };
 
-static const double MIN_PEAK_SHARE = 0.005;
+static const double MIN_PEAK_SHARE = 0.0025;
 
 typedef struct parameter {
   const char *name; // NULL ends a list
