@@ -1,19 +1,19 @@
-"""Timed mode against Accel-Sim: a real one if $ACCELSIM names it, or else its recorded times."""
+"""Timed mode side by side with the Accel-Sim that $ACCELSIM names."""
 import dataclasses
 import os
 import pathlib
 import shutil
 import statistics
-from collections.abc import Iterator
 
 import measure
+import table
 from inputs import Inputs, Trace, progress
-from table import Table, Target, versus
+from table import versus
 
 CAVEAT = "Accel-Sim also simulates the SM's pipeline, and sectorlab does not."
 DEFAULT_GPU = "SM86_RTX3070"
-
-Times = tuple[Trace, list[float], list[float]]  # Accel-Sim's seconds in each round, and ours
+SET_UP = ("Build Accel-Sim, source its gpu-simulator/setup_environment.sh in this shell, and set "
+          "ACCELSIM to its accel-sim.out.")
 
 
 @dataclasses.dataclass(frozen=True)
@@ -21,17 +21,23 @@ class Installation:
     program: pathlib.Path
     configs: list[pathlib.Path]  # the first is the gpgpusim.config
 
-    def seconds(self, trace: Trace, scratch: pathlib.Path) -> float:
-        """One run. It looks for files that its config names, and leaves others, where it runs."""
-        folder = scratch / "accelsim"
+    def prepare(self, folder: pathlib.Path) -> pathlib.Path:
+        """Joins the configs into one for both tools, beside the files that it names."""
         folder.mkdir(exist_ok=True)
         for pattern in ("*.icnt", "*.xml"):
             for file in self.configs[0].parent.glob(pattern):
                 shutil.copyfile(file, folder / file.name)
-        command: list[str | pathlib.Path] = [self.program, "-trace", trace.folder / "kernelslist.g"]
-        for config in self.configs:
-            command += ["-config", config]
-        done = measure.run(command, folder)
+        joined = folder / "gpgpusim.config"
+        joined.write_bytes(b"\n".join(config.read_bytes() for config in self.configs))
+        return joined
+
+    def seconds(self, trace: Trace, config: pathlib.Path) -> float:
+        """One run, in the config's folder."""
+        try:
+            done = measure.run([self.program, "-trace", trace.folder / "kernelslist.g",
+                                "-config", config], config.parent)
+        except measure.Failure as failure:
+            raise measure.Failure(f"{failure}\n{SET_UP}") from failure
         if "gpu_tot_sim_cycle" not in done.output:
             raise measure.Failure(f"{self.program} printed no gpu_tot_sim_cycle for {trace.name}")
         return done.seconds
@@ -57,40 +63,23 @@ def find_installation() -> Installation | None:
     return Installation(program, configs)
 
 
-def real_times(real: Installation, inputs: Inputs, rounds: int) -> Iterator[Times]:
-    for trace in inputs.traces:
-        [ours] = measure.side_by_side(rounds, inputs.run(trace.folder, "--config", real.configs[0]))
-        progress(f"running Accel-Sim on {trace.name}")
-        yield trace, [real.seconds(trace, inputs.scratch)] * rounds, ours
-
-
-def recorded_times(inputs: Inputs, rounds: int) -> Iterator[Times]:
-    for trace in inputs.traces:
-        assert trace.accelsim_per_md5sum
-        md5sum, ours = measure.side_by_side(rounds, ["md5sum", *trace.files],
-                                            inputs.run(trace.folder, "--gpu", "rtx3060m"))
-        yield trace, [seconds * trace.accelsim_per_md5sum for seconds in md5sum], ours
-
-
-def accelsim(table: Table, inputs: Inputs, rounds: int) -> None:
-    """timed mode against Accel-Sim"""
+def accelsim(inputs: Inputs, rounds: int) -> None:
+    """timed mode against Accel-Sim, if ACCELSIM names it"""
     title = "accelsim: Accel-Sim's time / timed mode's"
-    if real := find_installation():
-        table.section(title, f"{CAVEAT} It runs once on each trace. Both get {real.configs[0]}.")
-        times = real_times(real, inputs, rounds)
-    elif inputs.has_recorded_times:
-        table.section(title, f"{CAVEAT} It is not run: its recorded times are scaled to this "
-                      "machine by md5sum's time on the same files.")
-        times = recorded_times(inputs, rounds)
-    else:
+    real = find_installation()
+    if not real:
         table.section(title)
-        table.skip("Accel-Sim's recorded times hold only for the traces of the reference material, "
-                   f"which is not in {inputs.shared}. Set ACCELSIM to run a real accel-sim.out.")
+        table.skip(f"there is no Accel-Sim. {SET_UP}")
         return
-
+    table.section(title, f"{CAVEAT} It runs once on each trace. Both keep L2 warm, and get "
+                  f"{' and '.join(map(str, real.configs))}.")
+    config = real.prepare(inputs.scratch / "accelsim")
     rows = []
-    for trace, theirs, ours in times:
+    for trace in inputs.traces:
+        [ours] = measure.side_by_side(
+            rounds, inputs.run(trace.folder, "--config", config, "--cache-control", "none"))
+        progress(f"running Accel-Sim on {trace.name}")
+        theirs = [real.seconds(trace, config)] * rounds
         rows.append(measure.ratios(theirs, ours))
-        table.row(trace.name, versus(theirs, ours), rows[-1], Target(">=", 300))
-    table.row("geometric mean", "", [statistics.geometric_mean(each) for each in zip(*rows)],
-              Target(">=", 1000))
+        table.row(trace.name, versus(theirs, ours), rows[-1])
+    table.row("geometric mean", "", [statistics.geometric_mean(each) for each in zip(*rows)])

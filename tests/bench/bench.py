@@ -1,7 +1,7 @@
-"""Measures sectorlab against its speed targets. `./dev bench` builds what this needs and runs it.
+"""Measures sectorlab's speed and memory. `./dev bench` builds what this needs and runs it.
 
-The exit status is 0 whether targets are met or missed, 1 if a program fails or the two sides of a
-ratio did different work, and 2 for bad usage.
+The exit status is 1 if a program fails or the two sides of a ratio did different work, and 2 for
+bad usage.
 """
 import argparse
 import os
@@ -11,17 +11,19 @@ import sys
 import tempfile
 
 import groups
+import simulation
+import table
 from accelsim import accelsim
 from inputs import Inputs
 from measure import Failure
-from table import Table, machine
 
 ROOT = pathlib.Path(__file__).resolve().parents[2]
-USUAL = [accelsim, groups.fast, groups.parse, groups.xz, groups.lockstep, groups.kernel,
-         groups.bridge, groups.waves, groups.startup, groups.scaling]
+USUAL = [simulation.sectors, simulation.threads, simulation.busy, groups.scaling, groups.startup,
+         groups.fast, groups.parse, groups.xz, groups.lockstep, groups.waves, groups.kernel,
+         groups.bridge, accelsim]
 GROUPS = {group.__name__: group for group in [*USUAL, groups.huge]}
 ENVIRONMENT = """environment:
-  ACCELSIM          an accel-sim.out to run, in place of its recorded times
+  ACCELSIM          an accel-sim.out to run; first source its gpu-simulator/setup_environment.sh
   ACCELSIM_CONFIGS  its gpgpusim.config and trace.config, joined by a colon
                     (default: SM86_RTX3070's, in the checkout that the program is in)"""
 
@@ -29,7 +31,7 @@ ENVIRONMENT = """environment:
 def read_arguments() -> argparse.Namespace:
     listing = "\n".join(f"  {name:<10}{group.__doc__}" for name, group in GROUPS.items())
     parser = argparse.ArgumentParser(
-        prog="./dev bench", description="Measure sectorlab against its speed targets.",
+        prog="./dev bench", description="Measure sectorlab's speed and memory.",
         epilog=f"groups:\n{listing}\n\n{ENVIRONMENT}",
         formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("groups", nargs="*", metavar="GROUP", help="default: all but huge")
@@ -55,21 +57,20 @@ def main() -> int:
     os.environ["SYSTEMC_DISABLE_COPYRIGHT_MESSAGE"] = "1"
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # the scratch folder may be large
     build = arguments.build.resolve()
-    table = Table()
-    table.text(f"Machine: {machine()}")
+    table.text(f"Machine: {table.machine()}")
     table.text(f"Wall times. The two sides of a ratio take turns; rounds: {arguments.rounds}.")
-    table.heading()
+    print()
+    table.line("", "measured", "median", "least to most")
     try:
         with tempfile.TemporaryDirectory(prefix="bench-scratch-", dir=build) as scratch:
             inputs = Inputs(build, arguments.shared.resolve(), pathlib.Path(scratch))
             for group in [GROUPS[name] for name in arguments.groups] or USUAL:
-                group(table, inputs, arguments.rounds)
+                group(inputs, arguments.rounds)
     except Failure as failure:
         print(f"bench: {failure}", file=sys.stderr)
         return 1
     except (KeyboardInterrupt, BrokenPipeError):
         return 130
-    table.summary()
     return 0
 
 

@@ -13,15 +13,17 @@ import accelsim
 import measure
 import same
 from inputs import Inputs
-from table import WIDTH, Table, Target
+from table import WIDTH, row
 
 HERE = pathlib.Path(__file__).resolve().parent
 BUILD = pathlib.Path(sys.argv.pop() if __name__ == "__main__" else "build").resolve()
 
-# Stands in for accel-sim.out: notes its arguments and what it finds where it runs.
+# Stands in for accel-sim.out: notes its arguments, what it finds where it runs, and the last
+# line of its config.
 MOCK = """#!/bin/sh
-echo "$@" *.xml >> "$0.log"
+echo "$@" *.xml $(tail -n 1 "$4") >> "$0.log"
 echo "$MOCK_SAYS"
+test "$MOCK_SAYS" != "no libcudart"
 """
 
 
@@ -39,14 +41,11 @@ class Same(unittest.TestCase):
                           [("slices",), ("slices", 1)]])
 
 
-class Verdicts(unittest.TestCase):
-    def test_the_median_decides(self) -> None:
-        cases = [([1.0, 3, 3], ">=", "met"), ([2.9, 2.9, 90], ">=", "MISSED"),
-                 ([3.0, 3, 90], "<=", "met"), ([1.0, 3, 3], "<", "MISSED")]
-        for samples, relation, verdict in cases:
-            with contextlib.redirect_stdout(io.StringIO()) as out:
-                Table().row("row", "", samples, Target(relation, 3))
-            self.assertEqual(out.getvalue().split()[-1], verdict)
+class Rows(unittest.TestCase):
+    def test_a_row_has_the_median_and_the_spread(self) -> None:
+        with contextlib.redirect_stdout(io.StringIO()) as out:
+            row("row", "", [90, 1, 3])
+        self.assertEqual(out.getvalue().split(), ["row", "3.00", "1.00", "to", "90.0"])
 
     def test_two_sides_must_do_the_same_work(self) -> None:
         self.assertEqual(measure.self_timed(2, ["echo", "7 1"], ["echo", "7 3"]), [[1, 1], [3, 3]])
@@ -81,28 +80,29 @@ class AccelSim(unittest.TestCase):
         self.write(f"gpgpu-sim/{gpu}/power.xml")
         text = (HERE.parent / "fuzz/seeds/gpgpusim/small.config").read_text()
         return self.write(f"gpgpu-sim/{gpu}/gpgpusim.config", text), self.write(
-            f"{gpu}/trace.config")
+            f"{gpu}/trace.config", "-trace_opcode_latency_initiation_int 2,2\n")
 
     def table(self, program: object, says: str = "gpu_tot_sim_cycle = 1", configs: str = "") -> str:
         environment = {"ACCELSIM": str(program), "ACCELSIM_CONFIGS": configs, "MOCK_SAYS": says}
         with mock.patch.dict(os.environ, environment):
             with contextlib.redirect_stdout(io.StringIO()) as out:
-                accelsim.accelsim(Table(), self.inputs, 2)
+                accelsim.accelsim(self.inputs, 2)
         self.assertLessEqual(max(map(len, out.getvalue().splitlines())), WIDTH)
         return " ".join(out.getvalue().split())
 
-    def test_is_skipped_with_neither_times_nor_a_program(self) -> None:
-        self.assertIn("skipped: Accel-Sim's recorded times hold only", self.table(""))
+    def test_is_skipped_without_a_program(self) -> None:
+        self.assertRegex(self.table(""), "skipped: .*/setup_environment.sh")
 
     def test_runs_once_with_the_configs_of_its_checkout_or_those_named(self) -> None:
         gpgpusim, trace = self.write_configs()
+        last_lines = [config.read_text().splitlines()[-1] for config in (trace, gpgpusim)]
         text = self.table(self.program)
         self.assertIn("also simulates the SM's pipeline", text)
         self.assertIn("geometric mean", text)
         self.table(self.program, configs=str(gpgpusim))
-        start = f"-trace {self.folder}/trace/kernelslist.g -config {gpgpusim}"
-        self.assertEqual(self.program.with_suffix(".out.log").read_text(),
-                         f"{start} -config {trace} power.xml\n{start} power.xml\n")
+        start = f"-trace {self.folder}/trace/kernelslist.g -config {self.folder}/accelsim"
+        self.assertEqual(self.program.with_suffix(".out.log").read_text().splitlines(),
+                         [f"{start}/gpgpusim.config power.xml {line}" for line in last_lines])
 
     def test_says_what_is_wrong(self) -> None:
         with self.assertRaisesRegex(measure.Failure, "not a program"):
@@ -112,6 +112,8 @@ class AccelSim(unittest.TestCase):
         self.write_configs()
         with self.assertRaisesRegex(measure.Failure, "printed no gpu_tot_sim_cycle"):
             self.table(self.program, says="usage")
+        with self.assertRaisesRegex(measure.Failure, "source its .*setup_environment.sh"):
+            self.table(self.program, says="no libcudart")
 
 
 if __name__ == "__main__":

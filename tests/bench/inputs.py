@@ -19,7 +19,6 @@ OWN_TRACES: list[tuple[str, int, list[str]]] = [
 class Trace:
     name: str
     folder: pathlib.Path
-    accelsim_per_md5sum: float | None = None  # their recorded times on these very files
 
     @property
     def files(self) -> list[pathlib.Path]:
@@ -81,23 +80,19 @@ class Inputs:
             new.folder.rename(result.folder)
         return result
 
-    @property
-    def has_recorded_times(self) -> bool:
-        return (self.shared / "peer" / "speed.csv").exists()
-
     @functools.cached_property
     def traces(self) -> list[Trace]:
         """Those on which Accel-Sim was timed if they are at hand, or else ours."""
-        if not self.has_recorded_times:
+        listing = self.shared / "peer" / "speed.csv"
+        if not listing.exists():
             return [self.own_trace(kernel, size, *rest) for kernel, size, rest in OWN_TRACES]
         progress("making the reference traces")
         folder_of = runpy.run_path(str(self.shared / "tools" / "inputs.py"))["trace"]
         traces = []
-        for row in csv.DictReader((self.shared / "peer" / "speed.csv").read_text().splitlines()):
+        for row in csv.DictReader(listing.read_text().splitlines()):
             path, *arguments = row["input"].split()
             traces.append(Trace(" ".join(arguments[:2]) or pathlib.Path(path).name,
-                                folder_of(row["input"]),
-                                float(row["accelsim_s"]) / float(row["md5sum_s"])))
+                                folder_of(row["input"])))
         return traces
 
     @property

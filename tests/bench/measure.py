@@ -1,10 +1,12 @@
 """Runs programs side by side, and takes their time and memory."""
 import dataclasses
+import json
 import os
 import pathlib
 import subprocess
 import time
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 Command = Sequence[str | pathlib.Path]
 
@@ -35,6 +37,11 @@ def run(command: Command, folder: pathlib.Path | None = None, keep_output: bool 
         raise Failure("\n".join([f"exit status {done.returncode} from {' '.join(words)}",
                                  *last_words]))
     return Run(seconds, done.stdout or "")
+
+
+def kernels_of(command: Command) -> list[dict[str, Any]]:
+    kernels: list[dict[str, Any]] = json.loads(run(command).output)["kernels"]
+    return kernels
 
 
 def side_by_side(rounds: int, *commands: Command) -> list[list[float]]:
