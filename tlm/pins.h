@@ -1,4 +1,4 @@
-// A block defined by its pins. One table of functions serves a C twin, a Verilated module, and
+// A block defined by its pins. One table of functions serves a C reference model, a Verilated module, and
 // whatever wraps either to compare, check or record it.
 //
 // The pins are a plain struct that the caller owns. For each cycle it sets the inputs, calls

@@ -33,8 +33,10 @@ SL_COLD sl_payload *sl_pool_grow(sl_pool *pool);
 static inline sl_payload *sl_pool_alloc(sl_pool *pool, const sl_payload *model) {
   sl_payload *payload = SL_UNLIKELY(!pool->free) ? sl_pool_grow(pool) : pool->free;
   pool->free = payload->next.payload;
-  __builtin_prefetch(pool->free, 1);
-  __builtin_prefetch((void *)((uintptr_t)pool->free + SL_HOST_LINE_BYTES), 1);
+  if (pool->free) {
+    __builtin_prefetch(pool->free, 1);
+    __builtin_prefetch((char *)pool->free + SL_HOST_LINE_BYTES, 1);
+  }
   enum { HEAD = offsetof(sl_payload, address), HEAD_END = offsetof(sl_payload, route) };
   enum { TAIL = offsetof(sl_payload, virtual_address), TAIL_END = offsetof(sl_payload, data) };
   memcpy((char *)payload + HEAD, (const char *)model + HEAD, HEAD_END - HEAD);
