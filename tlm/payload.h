@@ -14,7 +14,7 @@
 enum {
   SL_SECTOR_BYTES = 32,
   SL_MAX_LINE_BYTES = 128,
-  SL_MAX_ROUTE = 19,
+  SL_MAX_ROUTE = 18,
   SL_MAX_SECTORS = SL_MAX_LINE_BYTES / SL_SECTOR_BYTES,
 };
 
@@ -107,6 +107,8 @@ typedef struct sl_payload {
   uint8_t warp;       // the slot in the SM
   sl_line_data *data; // NULL unless the model carries data
 } sl_payload;
+
+static_assert(sizeof(sl_payload) <= 2 * (size_t)SL_HOST_LINE_BYTES, "a third line would be slow");
 
 // A payload carries its own way back, as a stack. A stage that sends a request on pushes what it
 // will need for the response: a cache the line to fill, a switch its input. It pops that from the

@@ -1,5 +1,5 @@
-// A block defined by its pins. One table of functions serves a C reference model, a Verilated module, and
-// whatever wraps either to compare, check or record it.
+// A block defined by its pins. One table of functions serves a C reference model, a Verilated
+// module, and whatever wraps either to compare, check or record it.
 //
 // The pins are a plain struct that the caller owns. For each cycle it sets the inputs, calls
 // sl_block_evaluate (again whenever it changes an input), reads the outputs, and calls

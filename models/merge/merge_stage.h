@@ -7,8 +7,7 @@
 // With no entries, stores pass as they are.
 //
 //   merge_stage.c   the sockets: timed and blocking transport, and fences
-//   adapter.c       one cycle of the block: from a request to its pins, and from its pins to a
-//   write
+//   adapter.c       one cycle of the block: from a request to its pins, and back to a write
 #pragma once
 
 #include "models/blocks/merge/ports.h"
