@@ -31,7 +31,7 @@ static uint64_t deliver(void *context, uint64_t now) {
     sl_message message = *item(fifo, fifo->head);
     if (message.cycle != (uint32_t)now)
       return now + (message.cycle - (uint32_t)now);
-    __builtin_prefetch(item(fifo, fifo->head++ + PREFETCH_MESSAGES)->content, 1);
+    sl_prefetch(item(fifo, fifo->head++ + PREFETCH_MESSAGES)->content);
     mailbox->kind->deliver(mailbox->kind->context, message, now);
   }
   return SL_NEVER;

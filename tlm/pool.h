@@ -34,8 +34,8 @@ static inline sl_payload *sl_pool_alloc(sl_pool *pool, const sl_payload *model) 
   sl_payload *payload = SL_UNLIKELY(!pool->free) ? sl_pool_grow(pool) : pool->free;
   pool->free = payload->next.payload;
   if (pool->free) {
-    __builtin_prefetch(pool->free, 1);
-    __builtin_prefetch((char *)pool->free + SL_HOST_LINE_BYTES, 1);
+    sl_prefetch(pool->free);
+    sl_prefetch((char *)pool->free + SL_HOST_LINE_BYTES);
   }
   enum { HEAD = offsetof(sl_payload, address), HEAD_END = offsetof(sl_payload, route) };
   enum { TAIL = offsetof(sl_payload, virtual_address), TAIL_END = offsetof(sl_payload, data) };

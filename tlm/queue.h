@@ -92,7 +92,7 @@ static inline void sl_queue_link(sl_queue *queue, sl_payload *payload, uint64_t 
 
 static inline void sl_queue_unlink(sl_queue *queue, uint64_t producer_cycle) {
   queue->first = queue->first.payload->next;
-  __builtin_prefetch(queue->first.payload);
+  sl_prefetch(queue->first.payload);
   sl_next *last = queue->last;
   queue->last = --queue->count ? last : &queue->first;
   unsigned earlier = queue->freed_cycle == producer_cycle ? queue->just_freed : 0;

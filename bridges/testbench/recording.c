@@ -43,7 +43,7 @@ static size_t cell_before(const sl_recording *self, size_t index) {
 static cell *add_cell(sl_recording *self) {
   cell *added = &self->ring[self->next_cell];
   self->next_cell = self->next_cell + 1 == self->cells ? 0 : self->next_cell + 1;
-  __builtin_prefetch(added + PREFETCHED_CELLS, 1);
+  sl_prefetch(added + PREFETCHED_CELLS);
   return added;
 }
 

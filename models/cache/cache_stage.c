@@ -45,9 +45,9 @@ static uint64_t busy_ticks(const sl_cache_stage *stage, const sl_payload *reques
 }
 
 static void prefetch_set(const sl_cache *cache, const sl_payload *request) {
-  __builtin_prefetch(sl_tags_set(&cache->tags, request->set), 1);
+  sl_prefetch(sl_tags_set(&cache->tags, request->set));
   if (request->op == SL_OP_STORE && cache->config->write != SL_WRITE_THROUGH)
-    __builtin_prefetch(sl_tags_store_stamps(&cache->tags, request->set), 1);
+    sl_prefetch(sl_tags_store_stamps(&cache->tags, request->set));
 }
 
 // Has the host fetch the line of the next request and the set of the one after, and that one's
@@ -60,7 +60,7 @@ static void prefetch_next(const sl_cache_stage *stage) {
   if (!(next = next->next.payload))
     return;
   prefetch_set(&stage->cache, next);
-  __builtin_prefetch(next->next.payload);
+  sl_prefetch(next->next.payload);
 }
 
 // Both lists are empty.
@@ -136,7 +136,7 @@ SL_FLATTEN static void prefetch_for_response(void *context, sl_payload *response
   const sl_cache *cache = &((sl_cache_stage *)context)->cache;
   uint32_t line = sl_cache_line_to_fill(cache, response);
   if (line != SL_NO_LINE)
-    __builtin_prefetch(&cache->tags.lines[line], 1);
+    sl_prefetch(&cache->tags.lines[line]);
 }
 
 // Every fetch returns at once, so no request ever stalls.

@@ -115,7 +115,7 @@ static inline sl_stamps *sl_tags_store_stamps(const sl_tags *tags, uint32_t set)
 static inline void sl_tags_prefetch_line(const sl_tags *tags, uint32_t set, uint64_t address) {
   const sl_set *state = sl_tags_set(tags, set);
   unsigned same = sl_bytes_equal_to(state->partial_tags, sl_partial_tag(address));
-  __builtin_prefetch(sl_tags_way(tags, set, same ? sl_lowest_bit(same) : state->next_way), 1);
+  sl_prefetch(sl_tags_way(tags, set, same ? sl_lowest_bit(same) : state->next_way));
 }
 
 // The line that holds `address`, or SL_NO_LINE.

@@ -105,7 +105,7 @@ static void retire(sl_dram_channel *channel, uint32_t bank, bool writes, uint64_
   channel->first_rank[writes][bank] = (backlog->first ? backlog->first : request)->rank;
   channel->waiting[writes]--;
   --*count_of_row(channel, bank, writes, request->row);
-  __builtin_prefetch(backlog->first);
+  sl_prefetch(backlog->first);
   channel->waiting_banks[writes] &= ~((uint64_t)!backlog->first << bank);
   channel->hit_banks[writes] &= ~bit(bank);
   channel->data_end =

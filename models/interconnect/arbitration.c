@@ -7,7 +7,7 @@ static void grant(sl_switch_output *output, uint32_t winner, uint32_t penalty_cy
                   uint64_t now) {
   sl_payload *request = sl_list_take(&output->waiting[winner]);
   // Under load the next input most likely wins next.
-  __builtin_prefetch(output->waiting[winner + 1].first, 1);
+  sl_prefetch(output->waiting[winner + 1].first);
   bool was_last = !output->waiting[winner].first;
   output->pins.request_i[winner / 64] ^= (uint64_t)was_last << winner % 64;
   sl_send(output->to_inputs[winner], now, NULL, 0, winner);

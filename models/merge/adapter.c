@@ -64,7 +64,7 @@ static sl_payload *take_allocating_store(sl_merge_stage *stage, uint64_t address
     return find_allocating_store(stage, address);
   stage->allocating_store_count--;
   sl_payload *store = sl_list_take(&stage->allocating_stores);
-  __builtin_prefetch(stage->allocating_stores.first, 1);
+  sl_prefetch(stage->allocating_stores.first);
   return store;
 }
 

@@ -135,7 +135,7 @@ SL_FLATTEN void sl_warp_issue(sl_sm *sm, sl_warp *warp, uint64_t now) {
   sl_warp_state stop = SL_WARP_ISSUED;
   for (; next != end; next++) {
     const sl_inst *inst = (const sl_inst *)(const void *)next;
-    __builtin_prefetch(next + AHEAD_WORDS);
+    sl_prefetch(next + AHEAD_WORDS);
     unsigned kind = inst->kind;
     uint64_t ready = sl_max(cycle, operands_cycle(at, inst));
     if (kind < SL_INST_COMPARE && ready <= horizon) {

@@ -36,8 +36,8 @@ static void answer(sl_sm *sm, uint32_t tag, unsigned op, sl_warp *warp, uint64_t
     return;
   }
   sl_scoreboard *scoreboard = &sm->scoreboards[warp->number];
-  __builtin_prefetch(warp->next);
-  __builtin_prefetch(warp->next + SL_HOST_LINE_BYTES / sizeof *warp->next);
+  sl_prefetch(warp->next);
+  sl_prefetch(warp->next + SL_HOST_LINE_BYTES / sizeof *warp->next);
   warp->answered_cycle = sl_max(warp->answered_cycle, cycle);
   bool completes = !--warp->unanswered;
   if (SL_UNLIKELY(tag & TAG_ASYNC))
@@ -56,8 +56,8 @@ static void answer(sl_sm *sm, uint32_t tag, unsigned op, sl_warp *warp, uint64_t
 void sl_lsu_prefetch(void *context, sl_payload *response) {
   const sl_sm *sm = context;
   unsigned warp = response->route[0], tag = response->route[1];
-  __builtin_prefetch(&sm->warps[warp], 1);
-  __builtin_prefetch(sl_register(&sm->scoreboards[warp], (uint8_t)tag), 1);
+  sl_prefetch(&sm->warps[warp]);
+  sl_prefetch(sl_register(&sm->scoreboards[warp], (uint8_t)tag));
 }
 
 void sl_lsu_receive(sl_sm *sm, uint64_t now) {

@@ -16,6 +16,13 @@
 
 enum { SL_HOST_LINE_BYTES = 64 }; // of the caches of the machine that runs the model
 
+// Has the host fetch a line into its cache. Any address will do. The empty asm is a side effect,
+// without which GCC deletes every call of a function that only prefetches.
+static inline void sl_prefetch(const void *address) {
+  __builtin_prefetch(address);
+  __asm__ volatile("");
+}
+
 static inline uint64_t sl_min(uint64_t a, uint64_t b) {
   return a < b ? a : b;
 }
