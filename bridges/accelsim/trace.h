@@ -1,4 +1,5 @@
-// Accel-Sim traces as a workload. docs/traces.md says what is read, and within which limits.
+// Accel-Sim traces as a workload. docs/reference/traces.md says what is read, and within which
+// limits.
 //
 // Kernel files are streamed, one thread block at a time. Damage is reported by the call that
 // meets it, so whatever came before it can still be used. A kernel that lacks blocks, warps or

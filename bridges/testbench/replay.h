@@ -1,4 +1,5 @@
-// A stimulus as a text file that people can read and edit. docs/your-verilog.md has the format.
+// A stimulus as a text file that people can read and edit. docs/guide/your-verilog.md has the
+// format.
 #pragma once
 
 #include "models/blocks/stimulus.h"

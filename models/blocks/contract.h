@@ -1,5 +1,5 @@
-// A contract is what any correct design of a block must do, whatever its policy. docs/blocks.md
-// lists the rules, and bridges/testbench/checker.h applies them.
+// A contract is what any correct design of a block must do, whatever its policy.
+// docs/reference/blocks.md lists the rules, and bridges/testbench/checker.h applies them.
 #pragma once
 
 #include "models/blocks/descriptor.h"

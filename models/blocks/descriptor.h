@@ -1,4 +1,5 @@
-// All that the rest of the program knows about one kind of block. docs/extending.md is the guide.
+// All that the rest of the program knows about one kind of block. docs/internals/extending.md is
+// the guide.
 #pragma once
 
 #include "models/blocks/ports.h"

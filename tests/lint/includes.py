@@ -10,7 +10,7 @@ import re
 import sys
 from collections.abc import Iterator
 
-# What each folder may include besides itself. docs/architecture.md has the same table.
+# What each folder may include besides itself. docs/internals/architecture.md has the same table.
 MAY_USE: dict[str, list[str]] = {
     "tlm/util": [],
     "tlm": ["tlm/util"],

@@ -99,7 +99,7 @@ void add_results(Names &names) {
   Desk desk;
   desk.write("x.sv", read_file(planted_bug("set_hash")));
   add_fields(names, "json verify ", Json(desk.run("verify hash --rtl @.sv --format json").out));
-  for (const string &line : lines_of(read_file(source_path("docs/counters.md"))))
+  for (const string &line : lines_of(read_file(source_path("docs/reference/counters.md"))))
     if (line.starts_with("| `") && line.find('.') < line.find('`', 3) &&
         !line.starts_with("| `cosim") && line.find("__") == string::npos)
       names.insert("counter " + line.substr(3, line.find('`', 3) - 3));
@@ -117,7 +117,7 @@ void add_options(Names &names) {
 
 // From the manual's table, which another test holds to the program.
 void add_keys(Names &names) {
-  string page = read_file(source_path("docs/configuration.md"));
+  string page = read_file(source_path("docs/reference/configuration.md"));
   for (const string &key : sectorlab_json({"gpus", "t4"})["keys"].keys()) {
     names.insert("key " + key);
     string setting = "key " + key + " = ";

@@ -73,7 +73,7 @@ std::string claim_name(const testing::TestParamInfo<Claim> &info) {
          (guarantee ? std::string("_") + guarantee : "");
 }
 
-// docs/proofs.md lists these.
+// docs/validation/proofs.md lists these.
 const Claim quick_claims[] = {
     {{arbiter(1), SL_ROUND_ROBIN}},
     {{arbiter(5), SL_ROUND_ROBIN}},

@@ -1,5 +1,5 @@
 // A study: hypotheses about a GPU, and the evidence that they must agree with.
-// docs/studies.md describes its file. All paths here are usable from the current folder.
+// docs/guide/studies.md describes its file. All paths here are usable from the current folder.
 #pragma once
 
 #include "lab/cli/input.h"

@@ -1,4 +1,4 @@
-// A sweep's CSV, format 1, as docs/sweeps.md describes it. A row is always one line.
+// A sweep's CSV, format 1, as docs/guide/sweeps.md describes it. A row is always one line.
 #pragma once
 
 #include "lab/commands/sweep/plan.h"

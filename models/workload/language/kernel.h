@@ -1,4 +1,5 @@
-// Kernel files: workloads written in a small text language, described in docs/kernel-files.md.
+// Kernel files: workloads written in a small text language, described in
+// docs/reference/kernel-files.md.
 //
 // A file is compiled when it is opened, and its warps are run as their blocks are asked for.
 // Mistakes that depend on a thread, such as an index out of bounds, come from `next_block`.

@@ -304,7 +304,7 @@ TEST(KernelLanguage, ReadsFilesAsPeopleSaveThem) {
 }
 
 TEST(KernelLanguage, TheManualsExamplesRun) {
-  std::string page = read_file(source_path("docs/kernel-files.md"));
+  std::string page = read_file(source_path("docs/reference/kernel-files.md"));
   int examples = 0;
   for (size_t at = 0; (at = page.find("```", at)) != std::string::npos; examples++) {
     size_t end = page.find("```", at + 3);

@@ -342,8 +342,8 @@ TEST(Ncu, PrintsAnExportInUnscaledUnits) {
 }
 
 TEST(Manual, ListsTheKeysAndCountersAsTheyAre) {
-  for (auto [page, table] :
-       {std::pair{"docs/configuration.md", key_table()}, {"docs/counters.md", counter_table()}}) {
+  for (auto [page, table] : {std::pair{"docs/reference/configuration.md", key_table()},
+                             {"docs/reference/counters.md", counter_table()}}) {
     std::string text = read_file(source_path(page));
     std::string updated = text.substr(0, text.find(table.substr(0, table.find('\n')))) + table;
     if (std::getenv("SECTORLAB_UPDATE_DOCS"))
