@@ -18,13 +18,20 @@ static uint32_t controllers_together(const sl_config *config) {
   return config->has_halves && config->slices / config->dram.controllers % 2 ? 2 : 1;
 }
 
+// Two for each thread, so that one that is done early can take over another's. Even a lone thread
+// gains from four, as each then stays in the host's cache for its quantum.
+static uint64_t partitions_on_a_side(const sl_workers *workers) {
+  return sl_min(sl_max(4, 2 * (uint64_t)sl_workers_threads(workers)), (SL_MAX_PARTITIONS - 1) / 2);
+}
+
 void sl_gpu_partition(sl_gpu *gpu) {
   const sl_config *config = &gpu->chip.config;
   sl_partitions *partitions = &gpu->partitions;
   partitions->workers = gpu->options.workers;
   if (can_partition(gpu)) {
-    uint64_t groups = sl_min(4, config->sm.count);
-    uint64_t memories = sl_min(4, config->dram.controllers / controllers_together(config));
+    uint64_t on_a_side = partitions_on_a_side(partitions->workers);
+    uint64_t groups = sl_min(on_a_side, config->sm.count);
+    uint64_t memories = sl_min(on_a_side, config->dram.controllers / controllers_together(config));
     if (config->tlb.entries && config->tlb.shared_entries)
       groups = 1; // the SMs meet in the shared TLB, cycle by cycle
     while (partitions->count < groups + memories) {
