@@ -13,6 +13,7 @@ static unsigned carried_sectors(const sl_payload *response) {
 // the clock that takes it.
 static uint64_t book_input(sl_switch_input *input, unsigned sectors, uint64_t now) {
   uint64_t rate = input->owner->config.response_bytes_per_cycle;
+  assert(rate);
   uint64_t waiting_bytes = sl_max(input->received_bytes, now * rate) - now * rate;
   input->received_bytes =
       now * rate + waiting_bytes + (uint64_t)sl_sector_count(sectors) * SL_SECTOR_BYTES;

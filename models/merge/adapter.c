@@ -106,9 +106,9 @@ SL_NOINLINE static void present_data(sl_merge_pins *pins, const sl_payload *stor
 static unsigned present(sl_merge_stage *stage, const sl_payload *request, unsigned left) {
   sl_merge_pins *pins = &stage->pins;
   pins->fence_i = request && request->op == SL_OP_FENCE;
-  pins->in_valid_i = left && sl_op_is_store(request->op);
+  pins->in_valid_i = request && left && sl_op_is_store(request->op);
   pins->load_valid_i = left && !pins->in_valid_i;
-  if (!left)
+  if (!request || !left)
     return 0;
   size_t count = sl_sector_count(stage->part_sectors), first = sl_lowest_bit(left) & -count;
   *(pins->in_valid_i ? &pins->in_address_i : &pins->load_address_i) =
