@@ -2,6 +2,32 @@ find_package(GTest REQUIRED)
 find_package(PkgConfig REQUIRED)
 include(GoogleTest)
 
+option(SECTORLAB_JOIN_TESTS "Compile each test program as one file; OFF rebuilds one test sooner" ON)
+
+# Compiling or linting a test file is mostly reading GoogleTest's headers. So this replaces the list
+# `variable` by one file that includes all their headers once, and then each in its own namespace.
+function(sl_join_sources variable)
+  set(headers "")
+  set(bodies "")
+  foreach(source ${${variable}})
+    file(STRINGS ${source} lines REGEX "^#include ")
+    list(APPEND headers ${lines})
+    file(RELATIVE_PATH name ${CMAKE_CURRENT_SOURCE_DIR} ${source})
+    string(MAKE_C_IDENTIFIER ${name} name)
+    string(APPEND bodies "namespace ${name} {\n"
+                         "#include \"${source}\" // NOLINT(bugprone-suspicious-include)\n}\n")
+  endforeach()
+  list(REMOVE_DUPLICATES headers)
+  list(TRANSFORM headers REPLACE "(.*\\.h\")" "extern \"C\" {\n\\1\n}")
+  list(JOIN headers "\n" headers)
+  set(joined ${CMAKE_CURRENT_BINARY_DIR}/joined.cpp)
+  # GCC takes the included files for headers, in which an anonymous namespace would be a mistake.
+  set(pragma "#ifndef __clang__\n#pragma GCC diagnostic ignored \"-Wsubobject-linkage\"\n#endif")
+  file(CONFIGURE OUTPUT ${joined} CONTENT "${pragma}\n${headers}\n${bodies}" @ONLY)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${${variable}})
+  set(${variable} ${joined} PARENT_SCOPE)
+endfunction()
+
 # Test code is slow to compile, not to run, and the sanitizers are there for the product. Its options
 # are the same with and without them, so that ccache compiles it once for both builds.
 function(sl_test_code target)
@@ -32,6 +58,9 @@ function(sl_tests target)
     file(GLOB_RECURSE theirs ${folder}/*.cpp)
     list(REMOVE_ITEM sources ${theirs})
   endforeach()
+  if(SECTORLAB_JOIN_TESTS)
+    sl_join_sources(sources)
+  endif()
   add_executable(${target} ${sources})
   sl_test_code(${target})
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)

@@ -3,7 +3,8 @@
 
 #include <gmock/gmock.h>
 
-namespace sweep_test {
+using namespace sweep_test;
+
 namespace {
 
 using std::filesystem::exists;
@@ -348,4 +349,3 @@ TEST_F(SlowSweep, IsTheSameOnSlurm) {
 }
 
 } // namespace
-} // namespace sweep_test
