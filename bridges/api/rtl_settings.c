@@ -1,5 +1,6 @@
 #include "bridges/api/rtl_settings.h"
 
+#include "bridges/verilator/inputs.h"
 #include "tlm/util/text.h"
 
 #include <string.h>
@@ -67,14 +68,46 @@ static bool add_word(sl_rtl_settings *settings, size_t offset, const char *pair,
   return roles;
 }
 
-static bool take_file(void *target, const char *value, sl_error *error) {
+bool sl_role_add_file(sl_role_settings *role, const char *path, bool is_list, sl_error *error) {
+  size_t used = 0;
+  while (role->files[used])
+    used++;
+  if (used == SL_MAX_RTL_FILES)
+    return sl_fail(error, SL_BAD_INPUT, "the limit is %d for one block; a file list has none",
+                   SL_MAX_RTL_FILES);
+  role->files[used] = path;
+  role->is_list[used] = is_list;
+  return true;
+}
+
+static bool add_file(sl_rtl_settings *settings, const char *pair, bool is_list, sl_error *error) {
   const char *file = NULL;
-  unsigned roles = split_block(value, &file, error);
+  unsigned roles = split_block(pair, &file, error);
   if (!roles || !*file)
-    return roles && sl_fail(error, SL_BAD_INPUT, "'%s' names no file", value);
-  for (unsigned left = roles; left; left &= left - 1)
-    ((sl_rtl_settings *)target)->roles[sl_lowest_bit(left)].is_any_hash = sl_popcount(roles) > 1;
-  return add_word(target, offsetof(sl_role_settings, files), value, error);
+    return roles && sl_fail(error, SL_BAD_INPUT, "'%s' names no file", pair);
+  for (unsigned left = roles; left; left &= left - 1) {
+    sl_role_settings *role = &settings->roles[sl_lowest_bit(left)];
+    role->is_any_hash = sl_popcount(roles) > 1;
+    if (!sl_role_add_file(role, file, is_list, error))
+      return false;
+  }
+  return true;
+}
+
+static bool take_file(void *target, const char *value, sl_error *error) {
+  return add_file(target, value, false, error);
+}
+
+static bool take_list(void *target, const char *value, sl_error *error) {
+  return add_file(target, value, true, error);
+}
+
+static bool take_define(void *target, const char *value, sl_error *error) {
+  return add_word(target, offsetof(sl_role_settings, defines), value, error);
+}
+
+static bool take_argument(void *target, const char *value, sl_error *error) {
+  return add_word(target, offsetof(sl_role_settings, verilator_arguments), value, error);
 }
 
 static bool take_include(void *target, const char *value, sl_error *error) {
@@ -112,22 +145,35 @@ const sl_option sl_cosim_options[] = {
     {"--cosim", "[BLOCK=]MODE", "run all blocks, or one, as c (default), rtl or lockstep",
      take_cosim, 0},
     {"--rtl", "BLOCK=FILE", "use your own Verilog; repeat it for more files", take_file, 0},
+    {"--rtl-filelist", "BLOCK=FILE", "take its files from a list, as a simulator's -f does",
+     take_list, 0},
     {"--rtl-top", "BLOCK=NAME", "its top module", take_top, 0},
     {"--rtl-include", "BLOCK=FOLDER", "a folder for its `include files", take_include, 0},
     {"--rtl-param", "BLOCK=NAME=VALUE", "one of its parameters", take_parameter, 0},
+    {"--rtl-define", "BLOCK=NAME[=VALUE]", "one of its macros", take_define, 0},
+    {"--verilator-arg", "BLOCK=ARG", "a further argument for Verilator", take_argument, 0},
     FAILURE_OPTIONS,
     {0},
 };
 
 bool sl_rtl_source_of(const sl_role_settings *role, const char *block,
                       const sl_rtl_options *modules, sl_rtl_source *source, sl_error *error) {
-  *source = (sl_rtl_source){role->files, role->include_folders, role->parameters, role->top};
+  *source = (sl_rtl_source){.files = role->files,
+                            .include_folders = role->include_folders,
+                            .parameters = role->parameters,
+                            .top = role->top,
+                            .defines = role->defines,
+                            .verilator_arguments = role->verilator_arguments,
+                            .is_list = role->is_list};
   for (const char *const *file = role->files; modules->note_file && *file; file++)
     modules->note_file(modules->note_file_context, *file);
-  return role->files[0] || !(role->top || role->include_folders[0] || role->parameters[0]) ||
+  bool has_details = role->top || role->include_folders[0] || role->parameters[0] ||
+                     role->defines[0] || role->verilator_arguments[0];
+  return role->files[0] || !has_details ||
          sl_fail(error, SL_BAD_INPUT,
-                 "--rtl-top, --rtl-include and --rtl-param need --rtl %s%sFILE", block,
-                 *block ? "=" : "");
+                 "--rtl-top, --rtl-include, --rtl-param, --rtl-define and --verilator-arg need "
+                 "--rtl %s%sFILE or --rtl-filelist",
+                 block, *block ? "=" : "");
 }
 
 void sl_rtl_note_overrides(const sl_rtl_settings *settings, sl_warnings *warnings) {
@@ -135,10 +181,12 @@ void sl_rtl_note_overrides(const sl_rtl_settings *settings, sl_warnings *warning
     const sl_role_settings *role = &settings->roles[number];
     bool asks_for_c = role->has_mode ? role->mode == SL_COSIM_C
                                      : settings->has_mode && settings->mode == SL_COSIM_C;
-    if (asks_for_c && role->files[0])
+    sl_rtl_source source;
+    if (asks_for_c && role->files[0] &&
+        sl_rtl_source_of(role, "", &(sl_rtl_options){0}, &source, &(sl_error){0}))
       sl_warn(warnings, SL_NOTE,
               "%s runs as %s in spite of --cosim c; to run it in C, leave out its --rtl",
-              sl_block_role_name((sl_block_role)number), role->files[0]);
+              sl_block_role_name((sl_block_role)number), sl_rtl_name_of(&source).text);
   }
 }
 

@@ -5,16 +5,19 @@
 #include "bridges/verilator/cosim.h"
 #include "tlm/util/options.h"
 
-enum { SL_MAX_RTL_WORDS = 32 };
+enum { SL_MAX_RTL_FILES = 1024, SL_MAX_RTL_WORDS = 128 }; // in options; a file list has no limit
 
 // What the options say about one role. The lists end with NULL.
 typedef struct sl_role_settings {
   bool has_mode;
   bool is_any_hash; // its files were given as `hash`, not for this one map
   sl_cosim_mode mode;
-  const char *files[SL_MAX_RTL_WORDS + 1];
+  const char *files[SL_MAX_RTL_FILES + 1]; // and file lists, in the order of the options
+  bool is_list[SL_MAX_RTL_FILES];
   const char *include_folders[SL_MAX_RTL_WORDS + 1];
   const char *parameters[SL_MAX_RTL_WORDS + 1];
+  const char *defines[SL_MAX_RTL_WORDS + 1];
+  const char *verilator_arguments[SL_MAX_RTL_WORDS + 1];
   const char *top;
 } sl_role_settings;
 
@@ -43,6 +46,9 @@ bool sl_take_rtl_timeout(void *target, const char *value, sl_error *error);
 
 // Adds a word to a list that ends with NULL and has room for `max` words.
 bool sl_add_word(const char **list, size_t max, const char *word, sl_error *error);
+
+// Adds a source, or a file list. One with a suffix such as .f counts as a list anyway.
+bool sl_role_add_file(sl_role_settings *role, const char *path, bool is_list, sl_error *error);
 
 // The roles that a BLOCK names, as a mask; 0 on failure.
 unsigned sl_roles_named(const char *block, sl_error *error);

@@ -1,5 +1,6 @@
 #include "bridges/api/simulation.h"
 
+#include "bridges/verilator/inputs.h"
 #include "models/workload/read_ahead.h"
 
 #include <inttypes.h>
@@ -69,7 +70,7 @@ static bool check_roles(const sl_simulation *simulation, const sl_cosim_config *
               name, sl_block_kind_name(sl_block_kind_of(role)), name);
     else if (cosim->roles[role].source)
       return sl_fail(error, SL_BAD_INPUT, "%s is never used: there is no %s to replace, as %s",
-                     cosim->roles[role].source->files[0], name,
+                     sl_rtl_name_of(cosim->roles[role].source).text, name,
                      sl_role_descriptor_of(role)->absence);
     else
       sl_warn(simulation->options.warnings, SL_NOTE, "no %s runs in RTL, as %s", name,

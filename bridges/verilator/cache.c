@@ -1,6 +1,7 @@
 #include "bridges/verilator/cache.h"
 
 #include "bridges/verilator/compile.h"
+#include "bridges/verilator/inputs.h"
 #include "bridges/verilator/library.h"
 #include "bridges/verilator/prune.h"
 #include "bridges/verilator/sources.h"
@@ -30,7 +31,7 @@ typedef struct cache {
 
 typedef struct request {
   const sl_block_shape *shape;
-  const sl_rtl_source *source;
+  const sl_rtl_source *source; // without lists
   uint64_t key;
 } request;
 
@@ -141,9 +142,7 @@ static bool check_paths(const char *const *paths, sl_error *error) {
 static bool find_key(const cache *self, request *wanted, sl_error *error) {
   const sl_rtl_source *source = wanted->source;
   const char *block = sl_block_kind_name(wanted->shape->kind);
-  if (!source->files || !source->files[0])
-    return sl_fail(error, SL_BAD_INPUT, "no Verilog file is given for the %s", block);
-  if (!sl_check_parameters(source->parameters, error) || !check_paths(source->files, error) ||
+  if (!check_paths(source->files, error) || !check_paths(source->library_files, error) ||
       !check_paths(source->include_folders, error))
     return false;
 
@@ -154,6 +153,8 @@ static bool find_key(const cache *self, request *wanted, sl_error *error) {
       hash_words(hash_text(hash_text(self->tools.shows_signals, block), searched ? here : ""),
                  sl_verilator_arguments(self->arena, wanted->shape, source));
   wanted->key = hash_text(wanted->key, sl_unit_ports(self->arena, wanted->shape));
+  for (const char *const *file = source->library_files; file && *file; file++)
+    wanted->key = hash_text(wanted->key, *file);
   for (const char *const *file = source->files; *file; file++) {
     size_t size;
     const char *bytes = sl_file_read(self->arena, *file, &size);
@@ -203,9 +204,8 @@ static const sl_module *look_up(const cache *self, const request *wanted) {
 
 static bool record_inputs(const cache *self, const request *wanted, const sl_verilated *verilated,
                           sl_error *error) {
-  const char *list = "", *draft = sl_arena_format(self->arena, "%s/inputs", verilated->folder);
-  for (size_t i = 0; i < verilated->inputs.count; i++)
-    list = sl_arena_format(self->arena, "%s%s\n", list, verilated->inputs.items[i]);
+  const char *draft = sl_arena_format(self->arena, "%s/inputs", verilated->folder);
+  const char *list = sl_words_joined(verilated->inputs, "\n");
   return sl_file_write(draft, list, strlen(list), error) &&
          sl_file_move(draft, path_of(self, wanted->key, ".inputs"), error);
 }
@@ -214,7 +214,7 @@ static const sl_module *build(const cache *self, const request *wanted, const ch
                               sl_error *error) {
   sl_size_text size = sl_shape_size(wanted->shape);
   say(self, "building ",
-      sl_arena_format(self->arena, "%s%s%s%s", wanted->source->files[0],
+      sl_arena_format(self->arena, "%s%s%s%s", sl_rtl_name_of(wanted->source).text,
                       *size.text ? " at size " : "", size.text,
                       self->tools.shows_signals ? ", with its internals" : ""));
   sl_verilated verilated = {.folder = work};
@@ -255,14 +255,24 @@ static const sl_module *load_ours(const cache *self, const sl_block_shape *shape
   return prepare_runtime(self, error) ? load(self, &wanted, error) : NULL;
 }
 
+// The file lists are read anew each time. They are no part of the key, but all that they say is.
+static const sl_module *load_users(const cache *self, const sl_block_shape *shape,
+                                   const sl_rtl_source *given, sl_error *error) {
+  const sl_rtl_options *options = self->options;
+  sl_rtl_inputs inputs;
+  bool is_read = sl_rtl_inputs_read(&inputs, self->arena, given, options->warnings, error);
+  for (size_t i = 0; options->note_file && i < inputs.lists.count; i++)
+    options->note_file(options->note_file_context, inputs.lists.items[i]);
+  return is_read ? load(self, &(request){.shape = shape, .source = &inputs.source}, error) : NULL;
+}
+
 const sl_module *sl_cache_load(const sl_block_shape *shape, const sl_rtl_source *source,
                                const sl_rtl_options *options, sl_error *error) {
   sl_arena arena = {0};
   cache self = {.arena = &arena, .options = options};
   const sl_module *module = NULL;
   if (open_cache(&self, error))
-    module = source ? load(&self, &(request){.shape = shape, .source = source}, error)
-                    : load_ours(&self, shape, error);
+    module = source ? load_users(&self, shape, source, error) : load_ours(&self, shape, error);
   if (arena.failed) {
     module = NULL;
     sl_error_set(error, SL_SYSTEM, "out of memory");

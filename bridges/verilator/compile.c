@@ -1,5 +1,7 @@
 #include "bridges/verilator/compile.h"
 
+#include "bridges/verilator/inputs.h"
+#include "bridges/verilator/outline.h"
 #include "bridges/verilator/sources.h"
 #include "tlm/util/file.h"
 #include "tlm/util/tool.h"
@@ -86,6 +88,9 @@ sl_words sl_verilator_arguments(sl_arena *arena, const sl_block_shape *shape,
     sl_words_add(&words, sl_arena_format(arena, "-I%s", **folder ? *folder : "."));
   if (source->top)
     sl_words_add_all(&words, "--top-module", source->top);
+  for (const char *const *define = source->defines; define && *define; define++)
+    sl_words_add(&words, sl_arena_format(arena, "-D%s", *define));
+  sl_words_add_list(&words, source->verilator_arguments);
   return words;
 }
 
@@ -114,6 +119,10 @@ static bool suspects_endless_loop(const char *output) {
   return strstr(output, "%Warning-INFINITELOOP") || strstr(output, "%Warning-CMPCONST");
 }
 
+static const char *anchored(sl_arena *arena, const char *base, const char *path) {
+  return *path == '/' ? path : sl_arena_format(arena, "%s/%s", base, path);
+}
+
 // Runs Verilator with the options so far and these files.
 static bool run_verilator(sl_words options, const sl_rtl_source *source, const char *const *files,
                           sl_tool_result *outcome, sl_error *error) {
@@ -124,9 +133,10 @@ static bool run_verilator(sl_words options, const sl_rtl_source *source, const c
   bool searched = source->include_folders && *source->include_folders;
   const char *base = searched && getcwd(here, sizeof here) ? here : ".";
   for (; files && *files; files++)
-    if (!sl_is_dpi_source(*files))
-      sl_words_add(&command,
-                   **files == '/' ? *files : sl_arena_format(options.arena, "%s/%s", base, *files));
+    if (sl_kind_of_file(*files) != SL_DPI_SOURCE)
+      sl_words_add(&command, anchored(options.arena, base, *files));
+  for (files = source->library_files; files && *files; files++)
+    sl_words_add_all(&command, "-v", anchored(options.arena, base, *files));
   return sl_tool_run(&command, outcome, error);
 }
 
@@ -178,7 +188,7 @@ static bool finish(const sl_toolchain *tools, const sl_block_shape *shape,
   char *list = header
                    ? sl_product_read(arena, result->folder, SL_MODEL_CLASS "__verFiles.dat", error)
                    : NULL;
-  if (!list || !sl_ports_check(header, shape, source->files[0], error))
+  if (!list || !sl_ports_check(header, shape, sl_rtl_name_of(source).text, error))
     return false;
   result->inputs = result->folders = result->objects = (sl_words){.arena = arena};
   list_inputs(tools, list, &result->inputs);
@@ -189,11 +199,13 @@ static bool finish(const sl_toolchain *tools, const sl_block_shape *shape,
   for (size_t i = 0; i < paths.count; i++) {
     const char *path = paths.items[i], *slash = strrchr(path, '/');
     if (slash)
-      sl_words_add(&result->folders, sl_arena_format(arena, "%.*s", (int)(slash - path), path));
+      sl_words_add_once(&result->folders,
+                        sl_arena_format(arena, "%.*s", (int)(slash - path), path));
   }
   sl_words_add_list(&result->folders, source->include_folders);
   for (const char *const *file = source->files; *file; file++)
-    if (sl_is_dpi_source(*file) && !compile_dpi_source(tools, source, *file, result, error))
+    if (sl_kind_of_file(*file) == SL_DPI_SOURCE &&
+        !compile_dpi_source(tools, source, *file, result, error))
       return false;
   return true;
 }
@@ -212,14 +224,15 @@ static void add_library(const sl_toolchain *tools, const sl_rtl_source *source, 
   sl_words_add_all(command, "-I.", sl_arena_format(arena, "-I%s/include", tools->runtime));
 }
 
-static bool fail_to_verilate(const sl_block_shape *shape, const char *file, const char *output,
+static bool fail_to_verilate(const sl_block_shape *shape, const char *name, const char *output,
                              sl_error *error) {
   const sl_block_descriptor *block = sl_descriptor_of(shape);
   // Warnings give way if they would push the first error out of the message.
   const char *first = strstr(output, "%Error");
   bool crowded = first && (size_t)(first - output) > sizeof error->message / 2;
-  sl_error_set_at(error, file, 0, "Verilator cannot make a %s of this:\n%s", block->module,
-                  crowded ? first : output);
+  const char *remedy = strstr(output, "%Error-MULTITOP") ? ", unless --rtl-top names the top" : "";
+  sl_error_set_at(error, name, 0, "Verilator cannot make a %s of this%s:\n%s", block->module,
+                  remedy, crowded ? first : output);
   const sl_parameter *own = block->parameters;
   if (!own->name || !strstr(output, "were not found in the design"))
     return false;
@@ -248,7 +261,7 @@ bool sl_verilate(const sl_toolchain *tools, const sl_block_shape *shape,
   if (!run_verilator(command, source, files, &outcome, error))
     return false;
   if (!outcome.succeeded && files[1]) { // the user's order comes first, since macros depend on it
-    files = sl_packages_first(arena, files).items;
+    files = sl_packages_first(arena, source, "VERILATOR").items;
     if (!run_verilator(command, source, files, &outcome, error))
       return false;
   }
@@ -257,8 +270,13 @@ bool sl_verilate(const sl_toolchain *tools, const sl_block_shape *shape,
     if (!run_verilator(command, source, files, &outcome, error))
       return false;
   }
+  if (!outcome.succeeded && !strstr(outcome.output, "%Error")) { // the warnings filled the buffer
+    sl_words_add_all(&command, "-Wno-lint", "-Wno-style", "-Wno-UNDRIVEN");
+    if (!run_verilator(command, source, files, &outcome, error))
+      return false;
+  }
   if (!outcome.succeeded)
-    return fail_to_verilate(shape, source->files[0], outcome.output, error);
+    return fail_to_verilate(shape, sl_rtl_name_of(source).text, outcome.output, error);
   result->warnings = strstr(outcome.output, "%Warning") ? outcome.output : "";
   return finish(tools, shape, source, result, error);
 }

@@ -1,4 +1,5 @@
-// The steps from Verilog to a shared object: Verilator, the port check and the C++ compiler.
+// The steps from Verilog to a shared object: Verilator, the port check and the C++ compiler. Each
+// source is without lists, as inputs.h gives it.
 #pragma once
 
 #include "bridges/verilator/module.h"

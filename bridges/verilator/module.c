@@ -1,6 +1,7 @@
 #include "bridges/verilator/module.h"
 
 #include "bridges/verilator/cache.h"
+#include "bridges/verilator/inputs.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -210,20 +211,33 @@ static bool note_data_files(const sl_module *module, const sl_block_shape *shape
   return true;
 }
 
+// A large design may have hundreds, which would bury the result.
+static void add_warnings(sl_warnings *warnings, const char *output) {
+  enum { MAX_WARNINGS = 20 };
+  size_t count = 0;
+  for (const char *at = output; (at = strstr(at, "%Warning")); at++)
+    if (count++ < MAX_WARNINGS)
+      sl_warn(warnings, SL_WARNING, "%.*s", (int)strcspn(at, "\n"), at);
+  if (count > MAX_WARNINGS)
+    sl_warn(warnings, SL_WARNING,
+            "Verilator has more than %d warnings; --verilator-arg -Wno-NAME turns one kind off",
+            MAX_WARNINGS);
+}
+
 const sl_module *sl_module_load(const sl_block_shape *shape, const sl_rtl_source *source,
                                 const sl_rtl_options *options, sl_error *error) {
   const sl_module *module = load(shape, source, options, error);
   if (!module || !source)
     return module;
   const sl_shim_origin *origin = &module->origin;
-  for (const char *at = origin->warnings; options->warnings && (at = strstr(at, "%Warning")); at++)
-    sl_warn(options->warnings, SL_WARNING, "%.*s", (int)strcspn(at, "\n"), at);
+  if (options->warnings)
+    add_warnings(options->warnings, origin->warnings);
   if (options->warnings && origin->has_impure_imports)
     sl_warn(
         options->warnings, SL_WARNING,
         "%s is not checked for unreset state, an X or undriven signals: that runs copies of it, "
         "and it imports a DPI function that is not declared `pure`",
-        source->files[0]);
+        sl_rtl_name_of(source).text);
   if (!options->note_file)
     return module;
   for (const char *const *file = origin->files; *file; file++)
@@ -233,10 +247,7 @@ const sl_module *sl_module_load(const sl_block_shape *shape, const sl_rtl_source
 
 static void add_file(void *context, const char *path) {
   sl_words *files = context;
-  for (size_t i = 0; i < files->count; i++)
-    if (!strcmp(files->items[i], path))
-      return;
-  sl_words_add(files, sl_arena_format(files->arena, "%s", path));
+  sl_words_add_once(files, sl_arena_format(files->arena, "%s", path));
 }
 
 bool sl_module_files(const sl_block_shape *shape, const sl_rtl_source *source,

@@ -12,11 +12,15 @@
 
 // A user's module. It needs the parameters that the block's own module has.
 typedef struct sl_rtl_source {
-  // Verilog, and C or C++ for DPI. Each list ends with NULL; only this one is required.
+  // Verilog, C or C++ for DPI, and file lists. Each list ends with NULL; only this one is required.
   const char *const *files;
   const char *const *include_folders;
   const char *const *parameters; // each NAME=VALUE
   const char *top;               // NULL if only one module can be the top
+  const char *const *defines;    // each NAME or NAME=VALUE
+  const char *const *verilator_arguments;
+  const char *const *library_files; // whose modules count only if they are instantiated
+  const bool *is_list; // for each of `files`: it is a file list, whatever its suffix; or NULL
 } sl_rtl_source;
 
 typedef struct sl_rtl_options {
@@ -46,9 +50,9 @@ typedef struct sl_shim sl_module;
 const sl_module *sl_module_load(const sl_block_shape *shape, const sl_rtl_source *source,
                                 const sl_rtl_options *options, sl_error *error);
 
-// Adds each file that a user's module depends on, once: its sources, what they include, the modules
-// that Verilator found by name, DPI sources and their headers, and the data files that it reads
-// when it starts. This loads the module, so it needs a shape at which the module builds.
+// Adds each file that a user's module depends on, once: its lists and sources, what they include,
+// the modules that Verilator found by name, DPI sources and their headers, and the data files that
+// it reads when it starts. This loads the module, so it needs a shape at which the module builds.
 bool sl_module_files(const sl_block_shape *shape, const sl_rtl_source *source,
                      const sl_rtl_options *options, sl_words *files, sl_error *error);
 

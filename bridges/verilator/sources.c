@@ -1,5 +1,6 @@
 #include "bridges/verilator/sources.h"
 
+#include "tlm/util/bits.h"
 #include "tlm/util/file.h"
 
 #include <ctype.h>
@@ -8,10 +9,31 @@
 
 #define SPACES " \t\r\n"
 
-bool sl_is_dpi_source(const char *path) {
+sl_source_kind sl_kind_of_file(const char *path) {
+  static const char *const suffixes[][6] = {
+      [SL_VERILOG_FILE] = {".v", ".sv", ".vh", ".svh"},
+      [SL_DPI_SOURCE] = {".c", ".cc", ".cpp", ".cxx"},
+      [SL_VERILATOR_CONFIG] = {".vlt"},
+      [SL_FILE_LIST] = {".f", ".F", ".flist", ".Flist", ".vc"},
+      [SL_VHDL_FILE] = {".vhd", ".vhdl"}};
   const char *end = strrchr(path, '.');
-  return end && (!strcmp(end, ".c") || !strcmp(end, ".cc") || !strcmp(end, ".cpp") ||
-                 !strcmp(end, ".cxx"));
+  for (sl_source_kind kind = 0; end && kind < SL_COUNT(suffixes); kind++)
+    for (const char *const *suffix = suffixes[kind]; *suffix; suffix++)
+      if (!strcmp(end, *suffix))
+        return kind;
+  return SL_OTHER_FILE;
+}
+
+const char *sl_folder_of(sl_arena *arena, const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? sl_arena_format(arena, "%.*s", slash == path ? 1 : (int)(slash - path), path)
+               : ".";
+}
+
+const char *sl_path_in(sl_arena *arena, const char *folder, const char *name) {
+  bool stands_alone = *name == '/' || !*folder || !strcmp(folder, ".");
+  return sl_arena_format(arena, "%s%s%s", stands_alone ? "" : folder, stands_alone ? "" : "/",
+                         name);
 }
 
 static bool is_in_name(char letter) {
@@ -23,6 +45,13 @@ size_t sl_name_length(const char *text) {
   while (is_in_name(text[length]))
     length++;
   return length;
+}
+
+size_t sl_string_length(const char *text) {
+  size_t length = 1;
+  while (text[length] && text[length] != '"' && text[length] != '\n')
+    length += text[length] == '\\' && text[length + 1] ? 2 : 1;
+  return length + (text[length] == '"');
 }
 
 bool sl_check_parameters(const char *const *parameters, sl_error *error) {
@@ -43,14 +72,12 @@ char *sl_product_read(sl_arena *arena, const char *folder, const char *name, sl_
   return text;
 }
 
-// The file with spaces for its comments; empty if it cannot be read, which Verilator then reports.
-static const char *code_of(sl_arena *arena, const char *path) {
+const char *sl_code_of(sl_arena *arena, const char *path) {
   size_t size;
   char *code = sl_file_read(arena, path, &size);
   for (char *at = code; at && *(at += strcspn(at, "/\""));) {
     if (*at == '"') {
-      at += 1 + strcspn(at + 1, "\"\n");
-      at += *at != '\0';
+      at += sl_string_length(at);
       continue;
     }
     const char *end = at[1] == '*' ? strstr(at + 2, "*/") : NULL;
@@ -70,46 +97,9 @@ static const char *after_word(const char *code, const char *word) {
   return NULL;
 }
 
-static bool uses_package_of(sl_arena *arena, const char *user, const char *code) {
-  while ((code = after_word(code, "package"))) {
-    if (!strncmp(code, "automatic ", strlen("automatic ")))
-      code = after_word(code, "automatic");
-    const char *name = sl_arena_format(arena, "%.*s", (int)strcspn(code, ";" SPACES), code);
-    for (const char *at = user; *name && (at = after_word(at, name));)
-      if (!strncmp(at, "::", 2))
-        return true;
-  }
-  return false;
-}
-
-// Places a file after those that it needs. `codes` has NULL for each file that is placed or being
-// placed. NOLINTNEXTLINE(misc-no-recursion): each call sets one of `codes` to NULL
-static void place(sl_words files, const char **codes, size_t file, sl_words *sorted) {
-  const char *code = codes[file];
-  codes[file] = NULL;
-  for (size_t other = 0; other < files.count; other++)
-    if (codes[other] && uses_package_of(files.arena, code, codes[other]))
-      place(files, codes, other, sorted);
-  sl_words_add(sorted, files.items[file]);
-}
-
-sl_words sl_packages_first(sl_arena *arena, const char *const *files) {
-  sl_words verilog = {.arena = arena}, codes = {.arena = arena}, sorted = {.arena = arena};
-  for (; *files; files++) {
-    if (sl_is_dpi_source(*files))
-      continue;
-    sl_words_add(&verilog, *files);
-    sl_words_add(&codes, code_of(arena, *files));
-  }
-  for (size_t file = 0; !arena->failed && file < verilog.count; file++)
-    if (codes.items[file])
-      place(verilog, codes.items, file, &sorted);
-  return sorted;
-}
-
 bool sl_has_impure_imports(sl_words files) {
   for (size_t i = 0; i < files.count; i++) {
-    const char *at = code_of(files.arena, files.items[i]);
+    const char *at = sl_code_of(files.arena, files.items[i]);
     while ((at = after_word(at, "import"))) {
       const char *property = at + strcspn(at, SPACES);
       if (!strncmp(at, "\"DPI", strlen("\"DPI")) &&

@@ -1,7 +1,9 @@
 #include "bridges/yosys/cost.h"
 
+#include "bridges/verilator/inputs.h"
+#include "bridges/verilator/outline.h"
 #include "bridges/verilator/sources.h"
-#include "bridges/yosys/workspace.h"
+#include "bridges/yosys/slang.h"
 #include "tlm/util/text.h"
 #include "tlm/util/tool.h"
 
@@ -27,10 +29,16 @@ static const char gate_level_commands[] =
     "abc -script +strash;dretime;map -g AND,NAND,OR,NOR,XOR,XNOR,ANDNOT,ORNOT,MUX; "
     "opt_clean; memory_unpack";
 
+// What either front end defines.
+#define TOOL_MACRO "SYNTHESIS"
+
 typedef struct job {
   sl_workspace workspace;
-  const char *name; // of the first file
+  const char *name; // of the module, for messages
   const char *block;
+  const char *read_slang;       // the command; NULL if this Yosys has none
+  const char *ours;             // the alias of our module, or NULL
+  const char *macros, *harness; // the aliases of what is read before and after the design
   sl_warnings *warnings;
 } job;
 
@@ -63,29 +71,64 @@ static const char *run(const job *self, const char *commands, sl_error *error) {
   return NULL;
 }
 
-// The one module that no other instantiates, or NULL.
-static const char *find_top(const job *self, sl_error *error) {
-  const sl_workspace *workspace = &self->workspace;
-  const char *commands =
-      sl_arena_format(workspace->arena, "read_verilog -sv %s %s; tee -q -o %s/tops ls * * %%M %%d",
-                      workspace->includes, workspace->sources, workspace->folder);
-  char *list = run(self, commands, error)
-                   ? sl_product_read(workspace->arena, workspace->folder, "tops", error)
-                   : NULL;
-  if (!list)
+// Reads the design with one front end, and leaves the reports in the workspace. Returns as `run`.
+static const char *synthesise(job *self, bool by_slang, sl_words files, sl_error *error) {
+  sl_workspace *workspace = &self->workspace;
+  sl_words sources = {.arena = workspace->arena};
+  sl_words_add_all(&sources, self->macros, self->ours);
+  for (size_t i = 0; i < files.count; i++) {
+    const char *alias = (by_slang ? sl_workspace_link_file
+                                  : sl_workspace_add_file)(workspace, files.items[i], error);
+    if (!alias)
+      return NULL;
+    sl_words_add(&sources, alias);
+  }
+  const sl_embedded *division = sl_embedded_find(sl_yosys_files, "division");
+  const char *rule = sl_workspace_write(workspace, division->file_name, division->bytes, error);
+  if (!rule)
     return NULL;
-  sl_words tops = {.arena = workspace->arena};
-  char *rest = NULL;
-  for (char *line = strtok_r(list, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
-    if (*line == ' ')
-      sl_words_add(&tops, sl_trim(line));
-  if (tops.count == 1)
-    return tops.items[0];
-  if (tops.count)
-    sl_error_set_at(error, self->name, 0, "both %s and %s could be the top module; name it",
-                    tops.items[0], tops.items[1]);
-  else
-    sl_error_set_at(error, self->name, 0, "no module is found that could be the top");
+  const char *commands = sl_arena_format(
+      workspace->arena,
+      "%s %s %s %s; %s; techmap -map %s; %s; "
+      "tee -q -o %s/counts stat -json -top " SL_HARNESS_MODULE "; tee -q -o %s/path ltp -noff",
+      by_slang ? self->read_slang : "read_verilog -sv -defer",
+      sl_words_joined(workspace->includes, " "), sl_words_joined(sources, " "), self->harness,
+      word_level_commands, rule, gate_level_commands, workspace->folder, workspace->folder);
+  const char *output = run(self, commands, error);
+  const char *errors = by_slang ? sl_slang_errors(workspace, self->harness) : "";
+  if (!*errors || (!output && error->status != SL_BAD_INPUT))
+    return output;
+  sl_error_set_at(error, self->name, 0, "Yosys cannot make a %s of this:\n%s", self->block, errors);
+  return NULL;
+}
+
+// read_slang reads all of SystemVerilog, but it is strict. read_verilog knows only a part, so if it
+// stops, it gets another try without the files that the top does not need.
+static const char *synthesise_somehow(job *self, sl_design_files files, sl_cost *cost,
+                                      sl_error *error) {
+  sl_error by_slang = {0}, by_yosys = {0};
+  const char *output = self->read_slang ? synthesise(self, true, files.all, &by_slang) : NULL;
+  if (output) {
+    size_t length = strlen(cost->tool);
+    snprintf(cost->tool + length, sizeof cost->tool - length, " with read_slang");
+    return output;
+  }
+  if (by_slang.status == SL_OK || by_slang.status == SL_BAD_INPUT)
+    output = synthesise(self, false, files.all, &by_yosys);
+  if (by_yosys.status == SL_BAD_INPUT && files.needed.count < files.all.count)
+    output = synthesise(self, false, files.needed, &by_yosys);
+  if (output && self->read_slang)
+    sl_warn(self->warnings, SL_NOTE, "%s is read with read_verilog, since read_slang refuses it",
+            self->name);
+  if (output)
+    return output;
+  *error = self->read_slang && by_yosys.status <= SL_BAD_INPUT ? by_slang : by_yosys;
+  if (!self->read_slang && error->status == SL_BAD_INPUT)
+    sl_error_append(
+        error,
+        "\n%s reads only a part of SystemVerilog. If Verilator takes this module, a "
+        "Yosys with read_slang, such as 0.69, would help: it is used where it is found.",
+        cost->tool);
   return NULL;
 }
 
@@ -140,33 +183,66 @@ static bool read_cost(const job *self, sl_cost *cost, sl_error *error) {
   return true;
 }
 
-static bool measure(job *self, const sl_harness *harness, const sl_rtl_source *source,
-                    sl_cost *cost, sl_error *error) {
-  sl_workspace *workspace = &self->workspace;
-  const char *ours = sl_embedded_find(sl_verilator_files, self->block)->bytes;
-  if (source ? !sl_workspace_add_source(workspace, source, error)
-             : !sl_workspace_add_text(workspace, self->name, ours, error))
-    return false;
-  if (!sl_workspace_add_library(workspace, error)) // last, so that the user's own copy wins
-    return false;
-  const char *top = !source ? self->block : source->top ? source->top : find_top(self, error);
-  const char *text = top ? sl_harness_text(workspace->arena, harness, top,
-                                           source ? source->parameters : NULL, error)
-                         : NULL;
-  if (!text || !sl_workspace_add_text(workspace, SL_HARNESS_MODULE, text, error))
-    return false;
+// As a file, so that no command of Yosys has to quote their values.
+static const char *macro_text(sl_arena *arena, const char *const *defines) {
+  sl_words lines = {.arena = arena};
+  for (; defines && *defines; defines++) {
+    size_t length = sl_name_length(*defines);
+    const char *end = *defines + length;
+    sl_words_add(&lines, sl_arena_format(arena, "`define %.*s %s", (int)length, *defines,
+                                         end + (*end == '=')));
+  }
+  return sl_words_joined(lines, "\n");
+}
 
-  const sl_embedded *division = sl_embedded_find(sl_yosys_files, "division");
-  const char *rule = sl_workspace_write(workspace, division->file_name, division->bytes, error);
-  if (!rule)
+// Brings the user's design into the workspace. Returns the name of its top, or NULL on failure.
+static const char *add_design(job *self, const sl_rtl_inputs *inputs, sl_design_files *files,
+                              sl_error *error) {
+  sl_workspace *workspace = &self->workspace;
+  const sl_rtl_source *source = &inputs->source;
+  sl_top top = sl_find_top(workspace->arena, source, TOOL_MACRO);
+  const char *name = source->top ? source->top : top.name;
+  *files = sl_design_files_of(workspace->arena, source, inputs->suffixes.items, name ? name : "",
+                              TOOL_MACRO);
+  for (const char *const *folder = source->include_folders; folder && *folder; folder++)
+    if (!sl_workspace_add_folder(workspace, *folder, error))
+      return NULL;
+  for (size_t i = 0; i < files->all.count; i++)
+    if (!sl_workspace_add_file(workspace, files->all.items[i], error))
+      return NULL;
+  if (top.rival)
+    sl_error_set_at(error, self->name, 0,
+                    "both %s and %s could be the top module; name it with --rtl-top", name,
+                    top.rival);
+  else if (!name)
+    sl_error_set_at(error, self->name, 0, "no module is found that could be the top");
+  return top.rival ? NULL : name;
+}
+
+static const char *add_ours(job *self, sl_error *error) {
+  const char *text = sl_embedded_find(sl_verilator_files, self->block)->bytes;
+  self->ours = sl_workspace_add_text(&self->workspace, self->name, text, error);
+  return self->ours ? self->block : NULL;
+}
+
+static bool measure(job *self, const sl_harness *harness, const sl_rtl_source *given, sl_cost *cost,
+                    sl_error *error) {
+  sl_workspace *workspace = &self->workspace;
+  sl_arena *arena = workspace->arena;
+  sl_rtl_inputs inputs = {0};
+  if (given && !sl_rtl_inputs_read(&inputs, arena, given, self->warnings, error))
     return false;
-  const char *commands = sl_arena_format(
-      workspace->arena,
-      "read_verilog -sv -defer %s %s; %s; techmap -map %s; %s; "
-      "tee -q -o %s/counts stat -json -top " SL_HARNESS_MODULE "; tee -q -o %s/path ltp -noff",
-      workspace->includes, workspace->sources, word_level_commands, rule, gate_level_commands,
-      workspace->folder, workspace->folder);
-  const char *output = run(self, commands, error);
+  sl_design_files files = {0};
+  const char *top = given ? add_design(self, &inputs, &files, error) : add_ours(self, error);
+  const char *text =
+      top ? sl_harness_text(arena, harness, top, inputs.source.parameters, error) : NULL;
+  if (!text ||
+      !(self->harness = sl_workspace_add_text(workspace, SL_HARNESS_MODULE, text, error)) ||
+      !(self->macros = sl_workspace_add_text(workspace, "--rtl-define",
+                                             macro_text(arena, inputs.source.defines), error)) ||
+      !sl_workspace_add_library(workspace, error)) // last, so that the user's own copy wins
+    return false;
+  const char *output = synthesise_somehow(self, files, cost, error);
   if (output)
     add_warnings(self, output);
   return output && read_cost(self, cost, error);
@@ -176,9 +252,11 @@ bool sl_cost_measure(const sl_harness *harness, const sl_rtl_source *source, sl_
                      sl_warnings *warnings, sl_error *error) {
   sl_arena arena = {0};
   job self = {.block = sl_block_kind_name(harness->shape.kind), .warnings = warnings};
-  self.name = source ? source->files[0] : sl_arena_format(&arena, "rtl/%s.sv", self.block);
+  self.name = source ? sl_arena_format(&arena, "%s", sl_rtl_name_of(source).text)
+                     : sl_arena_format(&arena, "rtl/%s.sv", self.block);
   *cost = (sl_cost){0};
   bool done = find_tool(&arena, cost, error) && sl_workspace_open(&self.workspace, &arena, error) &&
+              sl_slang_find(&self.workspace, &self.read_slang, error) &&
               measure(&self, harness, source, cost, error);
   sl_workspace_close(&self.workspace);
   if (arena.failed)

@@ -11,7 +11,7 @@ typedef struct sl_cost {
   uint64_t flip_flops;  // and latches; their enables and synchronous resets are among the cells
   uint64_t memory_bits; // of arrays that are left as RAM, whose decoders are not counted
   uint64_t depth_cells; // on the longest path between ports, flip-flops and RAM
-  char tool[64];        // Yosys's name and version
+  char tool[64];        // Yosys's name and version, and "with read_slang" if that read the module
 } sl_cost;
 
 // Synthesises the user's module, or ours if `source` is NULL. Yosys's warnings are added to

@@ -8,8 +8,10 @@
 // For a command that is about one block. The target is a zeroed sl_role_settings.
 extern const lab_option lab_module_options[];
 
-// The module that those options describe; its list of files is empty for ours.
-bool lab_rtl_source_of(const sl_role_settings *role, sl_rtl_source *source, sl_error *error);
+// The module that those options describe; its list of files is empty for ours. People spell
+// the options BLOCK=VALUE as in `run`, so this takes that off if BLOCK is one of the `roles`.
+bool lab_rtl_source_of(sl_role_settings *role, unsigned roles, sl_rtl_source *source,
+                       sl_error *error);
 
 // Sends what a module prints to standard error and its warnings to lab_warnings, and notes its
 // files as inputs.

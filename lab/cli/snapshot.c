@@ -1,6 +1,7 @@
 #include "lab/cli/snapshot.h"
 
 #include "bridges/api/inputs.h"
+#include "bridges/verilator/inputs.h"
 #include "lab/cli/outcome.h"
 
 #include <errno.h>
@@ -71,6 +72,19 @@ bool lab_snapshot_add_workload(lab_snapshot *snapshot, const char *input, sl_err
   return sl_input_visit_files(input, visit_file, snapshot, error);
 }
 
+// A macro may come from an option or, by way of a file list, from the environment.
+static void hash_module_options(lab_snapshot *snapshot, const sl_rtl_settings *rtl) {
+  for (const sl_role_settings *role = rtl->roles; role < rtl->roles + SL_ROLES; role++) {
+    sl_rtl_source source;
+    sl_rtl_inputs inputs;
+    sl_error reported_later;
+    if (role->files[0] &&
+        sl_rtl_source_of(role, "", &(sl_rtl_options){0}, &source, &reported_later) &&
+        sl_rtl_inputs_read(&inputs, &snapshot->arena, &source, NULL, &reported_later))
+      snapshot->hash = sl_rtl_inputs_hash(&inputs, snapshot->hash + (uint64_t)(role - rtl->roles));
+  }
+}
+
 bool lab_snapshot_add_modules(lab_snapshot *snapshot, const sl_rtl_settings *rtl,
                               const sl_config *config, sl_error *error) {
   const uint64_t build[] = {(uintptr_t)rtl, config->merge.entries, config->merge.entry_bytes,
@@ -89,6 +103,7 @@ bool lab_snapshot_add_modules(lab_snapshot *snapshot, const sl_rtl_settings *rtl
   for (size_t i = 0; i < files.count; i++)
     if (!lab_snapshot_add_file(snapshot, files.items[i], error))
       return false;
+  hash_module_options(snapshot, rtl);
   return true;
 }
 

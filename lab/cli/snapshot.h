@@ -23,7 +23,8 @@ bool lab_snapshot_add_file(lab_snapshot *snapshot, const char *path, sl_error *e
 bool lab_snapshot_add_workload(lab_snapshot *snapshot, const char *input, sl_error *error);
 
 // All that the user's modules depend on at the sizes of a settled config, which takes building
-// them. A module that does not build is left for its runs to report.
+// them. Their macros and arguments go into the hash too. A module that does not build is left for
+// its runs to report.
 bool lab_snapshot_add_modules(lab_snapshot *snapshot, const sl_rtl_settings *rtl,
                               const sl_config *config, sl_error *error);
 

@@ -2,9 +2,11 @@
 
 #include "bridges/testbench/replay.h"
 #include "bridges/testbench/shrink.h"
+#include "bridges/verilator/inputs.h"
 #include "lab/cli/outcome.h"
 #include "lab/cli/output.h"
 #include "lab/cli/signals.h"
+#include "lab/report/text.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -108,15 +110,28 @@ static void append_options(sl_error *error, const char *option, const char *cons
   }
 }
 
+// The command that plays a replay, after any variables that the module's file lists need.
 static void append_replay_command(sl_error *error, const lab_subject *subject, const char *path) {
-  sl_error_append(error, "\n  again:     sectorlab verify %s",
-                  sl_block_word(subject->site.shape.kind));
   const sl_rtl_source *source = subject->choice.source;
+  sl_arena arena = {0};
+  sl_rtl_inputs inputs;
+  if (source && sl_rtl_inputs_read(&inputs, &arena, source, NULL, &(sl_error){0}) &&
+      inputs.variables.count) {
+    append_word(error, "env");
+    for (size_t i = 0; i < inputs.variables.count; i++)
+      append_word(error, inputs.variables.items[i]);
+  }
+  sl_arena_free(&arena);
+  sl_error_append(error, " sectorlab verify %s", sl_block_word(subject->site.shape.kind));
   if (source) {
-    append_options(error, "--rtl", source->files);
+    for (size_t i = 0; source->files[i]; i++)
+      append_options(error, source->is_list && source->is_list[i] ? "--rtl-filelist" : "--rtl",
+                     (const char *[]){source->files[i], NULL});
     append_options(error, "--rtl-top", (const char *[]){source->top, NULL});
     append_options(error, "--rtl-include", source->include_folders);
     append_options(error, "--rtl-param", source->parameters);
+    append_options(error, "--rtl-define", source->defines);
+    append_options(error, "--verilator-arg", source->verilator_arguments);
   }
   append_options(error, "--replay", (const char *[]){path, NULL});
 }
@@ -173,7 +188,7 @@ static void draw_recorded(const lab_subject *subject, const sl_stimulus *stimulu
 }
 
 static bool write_replay(const lab_subject *subject, const sl_stimulus *stimulus,
-                         const char *comment, const char *path, sl_error *error) {
+                         const char *comment, sl_error again, const char *path, sl_error *error) {
   sl_replay replay;
   if (!sl_replay_of(&replay, stimulus, &subject->site, subject->choice.mode == SL_COSIM_RTL))
     return sl_fail_memory(error);
@@ -181,6 +196,7 @@ static bool write_replay(const lab_subject *subject, const sl_stimulus *stimulus
   if (!sl_output_open(&file, &(sl_output){path, &replay_kind, true}, &lab_output_rules, error))
     return false;
   sl_replay_write(&replay, comment, file.stream);
+  fprintf(file.stream, "# again:%s\n", lab_replace_controls(again.message, '?'));
   return sl_output_commit(&file, error);
 }
 
@@ -194,8 +210,13 @@ static void save_shrunk(const lab_subject *subject, const sl_stimulus *stimulus,
                   lab_grouped(files->cycles).text, files->cycles == 1 ? "" : "s",
                   *message ? ":\n  " : "", (int)strcspn(message, "\n"), message);
   tell_of_waves(&problem, files, error);
-  if (write_replay(subject, stimulus, message, files->replay_path, &problem)) {
-    append_replay_command(error, subject, files->replay_path);
+  sl_error again = {0};
+  append_replay_command(&again, subject, files->replay_path);
+  if (strlen(again.message) > sizeof again.message / 2) // hundreds of --rtl
+    sl_error_set(&again, SL_OK, " give `sectorlab verify` the module's options and --replay %s",
+                 files->replay_path);
+  if (write_replay(subject, stimulus, message, again, files->replay_path, &problem)) {
+    sl_error_append(error, "\n  again:    %s", again.message);
     return;
   }
   sl_error_append(error, "\n  no replay: %s", problem.message);

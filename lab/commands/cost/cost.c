@@ -183,7 +183,7 @@ static bool cost(lab_arguments *arguments, sl_error *error) {
   sl_rtl_source source;
   lab_model model;
   unsigned roles = sl_roles_named(arguments->words[0], error);
-  if (!roles || !lab_rtl_source_of(&module, &source, error) ||
+  if (!roles || !lab_rtl_source_of(&module, roles, &source, error) ||
       !lab_model_load(&model, &model_options, error))
     return false;
 

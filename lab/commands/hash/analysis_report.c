@@ -1,4 +1,5 @@
 // An analysis as a table with a heat map, as JSON, and as a page.
+#include "bridges/verilator/inputs.h"
 #include "lab/commands/hash/analysis.h"
 
 #include "lab/cli/outcome.h"
@@ -13,10 +14,10 @@ static const lab_map_names *names_of(const lab_analysis *analysis) {
   return lab_map_names_of(analysis->map->role);
 }
 
-// The name of the user's Verilog file, or else the map's kind in the config.
+// The name of the user's module, or else the map's kind in the config.
 static lab_text kind_of(const lab_map *map) {
   if (map->rtl.files[0])
-    return lab_shortened(map->rtl.files[0], 40);
+    return lab_shortened(sl_rtl_name_of(&map->source).text, 60);
   char word[SL_PARAM_PRINT_BYTES];
   sl_error unused;
   const char *key = lab_map_names_of(map->role)->kind_key;

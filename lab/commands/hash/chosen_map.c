@@ -50,23 +50,8 @@ const lab_option lab_map_cosim_options[] = {
     {0},
 };
 
-// --rtl also takes BLOCK=FILE, as it does in a run.
-static bool drop_block_names(lab_map *map, sl_error *error) {
-  for (const char **file = map->rtl.files; *file; file++) {
-    char block[32];
-    sl_error ignored;
-    const char *path = sl_split_pair(*file, block, sizeof block, &ignored);
-    unsigned roles = path ? sl_roles_named(block, &ignored) : 0;
-    if (roles && !(roles >> map->role & 1))
-      return sl_fail(error, SL_BAD_INPUT, "--map %s does not use the block %s; give --rtl FILE",
-                     names[map->role].option, block);
-    *file = roles ? path : *file;
-  }
-  return true;
-}
-
 static bool open_cosim(lab_map *map, sl_error *error) {
-  if (!drop_block_names(map, error) || !lab_rtl_source_of(&map->rtl, &map->source, error))
+  if (!lab_rtl_source_of(&map->rtl, 1U << map->role, &map->source, error))
     return false;
   bool is_users = map->rtl.files[0];
   sl_rtl_settings options = {0};

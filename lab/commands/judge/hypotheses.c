@@ -25,7 +25,7 @@ static bool read_rtl(lab_study *study, const lab_entry *entry, sl_rtl_settings *
   const lab_option *option = sl_cosim_options;
   while (strcmp(option->name, name) != 0)
     option++;
-  if (!strcmp(name, "--rtl") || !strcmp(name, "--rtl-include")) {
+  if (!strcmp(name, "--rtl") || !strcmp(name, "--rtl-filelist") || !strcmp(name, "--rtl-include")) {
     value = lab_study_path(study, value);
     if (access(value, R_OK) != 0)
       return sl_fail_at(error, value, 0, "cannot open it: %s", strerror(errno));
@@ -40,7 +40,7 @@ static bool read_verilog(lab_study *study, const lab_section *section, lab_hypot
   sl_rtl_settings *rtl = NULL;
   size_t count = 0;
   for (const lab_entry *entry = section->entries; entry; entry = entry->next) {
-    if (strncmp(entry->key, "rtl", 3) != 0)
+    if (strncmp(entry->key, "rtl", 3) != 0 && strncmp(entry->key, "verilator", 9) != 0)
       continue;
     if (!rtl) {
       hypothesis->rtl = rtl = sl_arena_alloc(&study->arena, 1, sizeof *rtl);
@@ -57,7 +57,8 @@ static bool read_verilog(lab_study *study, const lab_section *section, lab_hypot
   return !rtl ||
          sl_rtl_resolve(rtl, sources, &(sl_cosim_config){.rtl = lab_rtl_reporting}, error) ||
          sl_fail_at(error, study->text.name, section->line,
-                    "rtl_top, rtl_include and rtl_param need rtl.BLOCK = FILE for their block");
+                    "rtl_top, rtl_include, rtl_param, rtl_define and verilator_arg need rtl.BLOCK "
+                    "= FILE for their block");
 }
 
 static bool read_setting(lab_study *study, const lab_entry *entry, lab_settings *settings,

@@ -26,9 +26,12 @@ static const struct {
     {"decimal", HEAD | EVIDENCE},
     {"alias", EVIDENCE},
     {"rtl.", HYPOTHESIS},
+    {"rtl_filelist.", HYPOTHESIS},
     {"rtl_top.", HYPOTHESIS},
     {"rtl_include.", HYPOTHESIS},
     {"rtl_param.", HYPOTHESIS},
+    {"rtl_define.", HYPOTHESIS},
+    {"verilator_arg.", HYPOTHESIS},
 };
 
 // The kinds of section that may have the key; 0 if it is not one of the study's own.

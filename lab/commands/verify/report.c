@@ -1,4 +1,5 @@
 // What `sectorlab verify` has covered, as a table or as JSON.
+#include "bridges/verilator/inputs.h"
 #include "lab/cli/outcome.h"
 #include "lab/commands/verify/campaign.h"
 
@@ -61,8 +62,9 @@ static void print_cover_points(const lab_campaign *campaign) {
 void lab_campaign_print_table(const lab_campaign *campaign, const sl_error *outcome) {
   const lab_subject *subject = &campaign->subject;
   printf("%s: %s against %s\n", campaign->block,
-         subject->choice.source ? lab_shortened(subject->choice.source->files[0], 100).text
-                                : "our RTL",
+         subject->choice.source
+             ? lab_shortened(sl_rtl_name_of(subject->choice.source).text, 120).text
+             : "our RTL",
          subject->choice.mode == SL_COSIM_RTL ? "the contract"
          : subject->site.native_map           ? "the map's C function"
                                               : "the C reference model");

@@ -132,14 +132,6 @@ static bool run_campaign(lab_campaign *campaign, const verify_options *options, 
          (is_one_role ? run_in_role(campaign, options, error) : lab_campaign_run(campaign, error));
 }
 
-// `run` spells its options BLOCK=VALUE, and people will do so here too.
-static void drop_block_names(const char **values, const char *block) {
-  size_t length = strlen(block);
-  for (; *values; values++)
-    if (!strncmp(*values, block, length) && (*values)[length] == '=')
-      *values += length + 1;
-}
-
 static bool verify(lab_arguments *arguments, sl_error *error) {
   verify_options options = {.seed = DEFAULT_SEED, .random_cycles = DEFAULT_RANDOM_CYCLES};
   const lab_option_group groups[] = {{"Verilog", lab_module_options, &options.module},
@@ -153,9 +145,8 @@ static bool verify(lab_arguments *arguments, sl_error *error) {
     return false;
   const char *block = arguments->words[0];
   unsigned roles = sl_roles_named(block, error);
-  drop_block_names(options.module.files, block);
   sl_rtl_source source;
-  if (!roles || !lab_rtl_source_of(&options.module, &source, error))
+  if (!roles || !lab_rtl_source_of(&options.module, roles, &source, error))
     return false;
   sl_block_role role = (sl_block_role)sl_lowest_bit(roles);
   sl_block_kind kind = sl_block_kind_of(role);

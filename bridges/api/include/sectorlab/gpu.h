@@ -92,7 +92,8 @@ SECTORLAB_NODISCARD sectorlab_status sectorlab_load_config(sectorlab_gpu *gpu, c
 // The options of `sectorlab run` for Verilog and waveforms are keys too, with the same values. One
 // that the command lets you repeat adds a value each time, and sectorlab_get gives the last.
 //
-//   cosim, rtl, rtl_top, rtl_include, rtl_param, rtl_timeout
+//   cosim, rtl, rtl_filelist, rtl_top, rtl_include, rtl_param, rtl_define, verilator_arg,
+//   rtl_timeout
 //   waves, waves_window, waves_scope, waves_internals, waves_trigger, waves_before, waves_after,
 //   waves_follow
 SECTORLAB_NODISCARD sectorlab_status sectorlab_set(sectorlab_gpu *gpu, const char *key,

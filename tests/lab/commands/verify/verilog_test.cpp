@@ -71,6 +71,36 @@ private:
   fs::path before_ = fs::current_path();
 };
 
+TEST_F(Verilog, AMacroFromAListReachesTheCacheTheReplayAndASweep) {
+  scratch.write("h.sv", "module h(input [2047:0] masks_i, input [31:0] divisor_i, count_i,\n"
+                        "input [63:0] address_i, output [31:0] index_o);\n"
+                        "assign index_o = `INDEX; endmodule\n");
+  scratch.write("list", "h.sv +define+INDEX=${INDEX}");
+  auto with = [](const std::string &index, const std::string &command) {
+    return typed(".", "INDEX=" + index + " sectorlab " + command);
+  };
+  const std::string eval = "hash eval --map l1-set --rtl-filelist list 0";
+  EXPECT_EQ(with("1", eval).out, "1\n");
+  EXPECT_EQ(with("2", eval).out, "2\n");
+  Outcome overridden = with("2", eval + " --rtl-define INDEX=1");
+  EXPECT_EQ(overridden.out + overridden.err, "1\n") << "and comes from the cache";
+
+  Outcome failed = with("1", "verify hash --rtl-filelist list");
+  EXPECT_THAT(failed.out, HasSubstr("hash: h in h.sv against"));
+  std::string again = after(failed.err, "again:     ");
+  EXPECT_EQ(again,
+            "env INDEX=1 sectorlab verify hash --rtl-filelist list --replay hash-failure.replay");
+  EXPECT_THAT(read_file("hash-failure.replay"), HasSubstr(again));
+  EXPECT_THAT(typed(".", again).err, HasSubstr("mismatch on index_o"));
+
+  const std::string sweep =
+      "sweep copy --vary l2.ways=8,16 --rtl-filelist hash.l1-set=list -o s.csv";
+  ASSERT_EQ(with("1", sweep).status, 0);
+  EXPECT_EQ(with("1", sweep).status, 0);
+  EXPECT_EQ(with("2", sweep).status, 2) << "it is another sweep";
+  EXPECT_THAT(with("1", sweep + " --force -o list").err, HasSubstr("input"));
+}
+
 TEST_F(Verilog, OurModulesPassAndMeetEverySituation) {
   for (const char *block : {"merge", "arbiter", "hash"}) {
     for (const Words &check : {Words{}, Words{"--contract"}}) {
