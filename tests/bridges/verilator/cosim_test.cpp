@@ -422,15 +422,17 @@ std::string failure_without_a_folder_option() {
 
 TEST(ModuleCache, TheEnvironmentNamesTheFolder) {
   Scratch scratch;
-  std::string file = scratch.write("file", ""); // nothing can be made below it
   Setting own("SECTORLAB_CACHE", nullptr), xdg("XDG_CACHE_HOME", nullptr), home("HOME", nullptr);
   EXPECT_THAT(failure_without_a_folder_option(), HasSubstr("set SECTORLAB_CACHE or HOME"));
-  for (auto [name, below] : {std::pair{"HOME", "/.cache/sectorlab/"},
-                             {"XDG_CACHE_HOME", "/sectorlab/"},
-                             {"SECTORLAB_CACHE", "/"}}) {
-    setenv(name, (file + "/" + name).c_str(), 1);
-    EXPECT_THAT(failure_without_a_folder_option(),
-                HasSubstr("cannot write " + file + "/" + name + below));
+  for (auto [name, below] : {std::pair{"HOME", "/.cache/sectorlab"},
+                             {"XDG_CACHE_HOME", "/sectorlab"},
+                             {"SECTORLAB_CACHE", ""}}) {
+    // A file stands where the folder belongs, so that the failure shows its path.
+    std::filesystem::path folder = scratch.path(name) + below;
+    std::filesystem::create_directories(folder.parent_path());
+    scratch.write(std::string(name) + below, "");
+    setenv(name, scratch.path(name).c_str(), 1);
+    EXPECT_THAT(failure_without_a_folder_option(), HasSubstr(folder.string() + "/"));
   }
 }
 

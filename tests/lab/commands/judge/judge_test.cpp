@@ -90,8 +90,9 @@ TEST(BuiltInStudy, OnlyTheControlFitsTheA100) {
   Json verdicts = sectorlab_json({"judge", "a100-claims"});
   EXPECT_THAT(survivors(verdicts), ElementsAre("fitted"));
   EXPECT_THAT(named(verdicts["hypotheses"], "fitted")["about"].text(), HasSubstr("typed"));
-  EXPECT_NEAR(prediction(verdicts, "article", "l2-hit")["value"].number(), 25, 1);
-  EXPECT_NEAR(prediction(verdicts, "behind-l1", "l2-hit")["value"].number(), 33 + 48, 1);
+  // The median hit is in an upper bank, which takes 3 cycles more.
+  EXPECT_EQ(prediction(verdicts, "article", "l2-hit")["value"].number(), 24 + 3);
+  EXPECT_EQ(prediction(verdicts, "behind-l1", "l2-hit")["value"].number(), 33 + 48 + 3);
 }
 
 TEST(BuiltInStudy, AllAreListed) {
