@@ -118,7 +118,7 @@ TEST_F(LongJobs, ACutTraceNeedsPartialAndMarksTheVerdicts) {
   }
   EXPECT_EQ(count_of(file("out.csv"), "cut.traceg"), 2U);
   const string marked = "rests on left-out traffic", judge = "sectorlab judge s.study --partial ";
-  EXPECT_THAT(run(judge + "--report s.html").out, HasSubstr("4* (" + marked));
+  EXPECT_THAT(run(judge + "--report s.html").out, HasSubstr("refuted (" + marked));
   EXPECT_THAT(file("s.html"), AllOf(HasSubstr("refuted (" + marked), HasSubstr("Warning: ")));
   Json verdicts(run(judge + "--format json").out);
   EXPECT_EQ(verdicts["warnings"].items().size(), 1U);
