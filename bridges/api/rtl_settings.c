@@ -142,8 +142,8 @@ bool sl_take_rtl_timeout(void *target, const char *value, sl_error *error) {
 const sl_option sl_rtl_failure_options[] = {FAILURE_OPTIONS, {0}};
 
 const sl_option sl_cosim_options[] = {
-    {"--cosim", "[BLOCK=]MODE", "run all blocks, or one, as c (default), rtl or lockstep",
-     take_cosim, 0},
+    {"--cosim", "[BLOCK=]MODE",
+     "c (default), rtl or lockstep; for merge, arbiter and hash, or BLOCK", take_cosim, 0},
     {"--rtl", "BLOCK=FILE", "use your own Verilog; repeat it for more files", take_file, 0},
     {"--rtl-filelist", "BLOCK=FILE", "take its files from a list, as a simulator's -f does",
      take_list, 0},

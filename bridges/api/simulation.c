@@ -35,6 +35,11 @@ static bool make_block(void *context, const sl_block_site *site, sl_block **bloc
   return reference || sl_fail_memory(error);
 }
 
+static bool fit_site(void *context, sl_block_site *site, sl_error *error) {
+  sl_block_factory cosim = sl_cosim_factory(((sl_simulation *)context)->cosim);
+  return cosim.fit(cosim.context, site, error);
+}
+
 static bool open_waves(sl_simulation *simulation, sl_cosim_config *cosim, sl_error *error) {
   const sl_simulation_options *options = &simulation->options;
   sl_waves_options waves;
@@ -97,7 +102,7 @@ static sl_gpu_options gpu_options_of(sl_simulation *simulation, const sl_cosim_c
 
 bool sl_simulation_open(sl_simulation *simulation, const sl_simulation_options *options,
                         sl_error *error) {
-  *simulation = (sl_simulation){.options = *options, .factory = {make_block, simulation}};
+  *simulation = (sl_simulation){.options = *options, .factory = {make_block, simulation, fit_site}};
   sl_cosim_config cosim = {.rtl = options->modules, .recording_bytes = options->recording_bytes};
   cosim.rtl.warnings = options->warnings;
   sl_watchdog_guard(&simulation->watchdog, options->rtl ? options->rtl->failure.timeout_seconds : 0,

@@ -10,28 +10,28 @@ void sl_clock_move(sl_clock *clock, uint64_t cycle) {
     clock->sim->now_ps = cycle * clock->period_ps;
 }
 
-// `last` has the pins of the cycle before, and gets those of this one.
+// `last` has the pins of the cycle before, and gets those of this one. Both sets of pins start as
+// zeros, so an optional port that the block has and the stimulus lacks stays 0.
 static bool play_once(const sl_block_shape *shape, const sl_step *step, sl_block *block,
-                      sl_any_pins *last, sl_error *error) {
+                      sl_any_pins *pins, sl_any_pins *last, sl_error *error) {
   const sl_stimulus_rules *rules = sl_descriptor_of(shape)->stimulus;
-  sl_any_pins pins;
-  memcpy(&pins, step->pins, sl_pins_size(shape));
+  memcpy(pins, step->pins, sl_pins_size(shape));
   if (rules->hold_requests && !sl_pins_in_reset(shape, last))
-    rules->hold_requests(&pins, last);
-  if (!sl_block_evaluate(block, &pins, error))
+    rules->hold_requests(shape, pins, last);
+  if (!sl_block_evaluate(block, pins, error))
     return false;
-  if (step->ticks || sl_pins_idle(shape, &pins)) // a GPU leaves out the edge of an idle cycle
-    memcpy(last, &pins, sl_pins_size(shape));
-  return !step->ticks || !sl_is_clocked(shape) || sl_block_tick(block, &pins, error);
+  if (step->ticks || sl_pins_idle(shape, pins)) // a GPU leaves out the edge of an idle cycle
+    memcpy(last, pins, sl_pins_size(shape));
+  return !step->ticks || !sl_is_clocked(shape) || sl_block_tick(block, pins, error);
 }
 
 bool sl_stimulus_play(const sl_stimulus *stimulus, sl_block *block, sl_clock *clock,
                       sl_error *error) {
-  sl_any_pins last = {0};
+  sl_any_pins pins = {0}, last = {0};
   for (size_t i = 0; i < stimulus->count; i++) {
     const sl_step *step = sl_stimulus_at(stimulus, i);
     for (uint32_t left = step->repeats; left; left--) {
-      if (!play_once(&stimulus->shape, step, block, &last, error))
+      if (!play_once(&stimulus->shape, step, block, &pins, &last, error))
         return false;
       sl_clock_move(clock, clock->cycle + step->ticks);
     }

@@ -1,6 +1,7 @@
 // Few pins change from one step to the next. So only the newest step's pins are kept whole, and a
 // ring keeps the old values of the 16-byte pieces that each step changed. Undoing the steps from
-// the newest to the oldest gives the stimulus.
+// the newest to the oldest gives the stimulus. Pins of more pieces than a step's note has bits are
+// kept in groups of neighbouring pieces.
 #include "bridges/testbench/recording.h"
 
 #include "bridges/testbench/monitor.h"
@@ -8,12 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MIN_STEPS = 16, PIECE_BYTES = SL_PINS_ALIGNMENT, PREFETCHED_CELLS = 8 };
+enum { MIN_STEPS = 16, PIECE_BYTES = SL_PINS_ALIGNMENT, PREFETCHED_CELLS = 8, MAX_GROUPS = 31 };
 
 typedef struct step_note {
   uint64_t cycle;
   uint32_t repeats;
-  uint32_t changed : 31; // a bit for each piece of the pins
+  uint32_t changed : MAX_GROUPS; // a bit for each group of pieces
   bool ticks : 1;
 } step_note;
 
@@ -23,14 +24,13 @@ typedef union cell {
   step_note note;
 } cell;
 
-_Static_assert(sizeof(sl_any_pins) / PIECE_BYTES < 31, "`changed` has a bit for each piece");
-
 struct sl_recording {
   sl_monitor monitor;
   cell *ring; // has room for `max_steps` that change everything
   size_t cells, next_cell;
   size_t steps, max_steps;
   size_t pieces, settings_pieces; // of the pins; and of those at their start that are all settings
+  unsigned group_shift;           // a group has 2 to the power of this many pieces
   bool has_failed;
   sl_recordings *shared;
   sl_any_pins pins;
@@ -72,7 +72,7 @@ static uint32_t changed_pieces(const sl_recording *self, const char *pins) {
   for (; piece < self->pieces; piece++)
     changed |=
         (uint32_t)(memcmp(kept + piece * PIECE_BYTES, pins + piece * PIECE_BYTES, PIECE_BYTES) != 0)
-        << piece;
+        << (piece >> self->group_shift);
   return changed;
 }
 
@@ -80,9 +80,12 @@ static void add_step(sl_recording *self, const char *pins) {
   char *kept = (char *)&self->pins;
   uint32_t changed = changed_pieces(self, pins);
   for (uint32_t left = changed; left; left &= left - 1) {
-    size_t offset = (size_t)PIECE_BYTES * sl_lowest_bit(left);
-    memcpy(add_cell(self)->piece, kept + offset, PIECE_BYTES);
-    memcpy(kept + offset, pins + offset, PIECE_BYTES);
+    size_t piece = (size_t)sl_lowest_bit(left) << self->group_shift;
+    size_t end = sl_min(piece + ((size_t)1 << self->group_shift), self->pieces);
+    do {
+      memcpy(add_cell(self)->piece, kept + piece * PIECE_BYTES, PIECE_BYTES);
+      memcpy(kept + piece * PIECE_BYTES, pins + piece * PIECE_BYTES, PIECE_BYTES);
+    } while (++piece < end);
   }
   add_cell(self)->note = (step_note){sl_site_cycle(&self->monitor.site), 1, changed & INT32_MAX,
                                      !sl_is_clocked(&self->monitor.site.shape)};
@@ -138,6 +141,7 @@ sl_block *sl_recording_create(const sl_block_site *site, sl_block *inner, sl_rec
     return NULL;
   sl_byte_range settings = sl_settings_of(&site->shape);
   self->pieces = sl_pins_size(&site->shape) / PIECE_BYTES;
+  self->group_shift = sl_index_bits(sl_divide_up(self->pieces, MAX_GROUPS));
   self->settings_pieces = (settings.offset + settings.size) / PIECE_BYTES;
   self->shared = shared;
   shared->blocks++;
@@ -162,7 +166,7 @@ sl_stimulus sl_recording_stimulus(const sl_recording *recording) {
     *step = (sl_step){note.cycle, note.repeats, note.ticks};
     memcpy(step->pins, &pins, recording->pieces * PIECE_BYTES);
     for (size_t piece = recording->pieces; piece--;) {
-      if (!(note.changed >> piece & 1))
+      if (!(note.changed >> (piece >> recording->group_shift) & 1))
         continue;
       at = cell_before(recording, at);
       memcpy(pins.bytes + PIECE_BYTES * piece, recording->ring[at].piece, PIECE_BYTES);

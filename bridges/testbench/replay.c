@@ -40,6 +40,23 @@ static bool belongs(const sl_replay *replay, const sl_block_port *port, bool set
   return settings == !!(port->traits & SL_PORT_SETTING);
 }
 
+// A port may be wider than a message can hold.
+static void write_value(const sl_block_port *port, const void *pins, FILE *to) {
+  const uint8_t *bytes = (const uint8_t *)pins + port->offset;
+  size_t size = sl_port_bytes(port);
+  if (size <= sizeof(uint64_t)) {
+    sl_error value = {0};
+    sl_append_port_value(&value, port, pins);
+    fputs(value.message, to);
+    return;
+  }
+  while (size > 1 && !bytes[size - 1])
+    size--;
+  fprintf(to, "0x%x", bytes[--size]);
+  while (size)
+    fprintf(to, "%02x", bytes[--size]);
+}
+
 static void write_ports(const sl_replay *replay, const sl_step *step, bool settings, FILE *to) {
   const sl_block_shape *shape = &replay->stimulus.shape;
   sl_port_list ports = sl_ports_of(shape);
@@ -47,11 +64,12 @@ static void write_ports(const sl_replay *replay, const sl_step *step, bool setti
   SL_EACH_PORT(port, ports) {
     bool is_default = !memcmp((const char *)step->pins + port->offset,
                               defaults.bytes + port->offset, sl_port_bytes(port));
-    if (!belongs(replay, port, settings) || (is_default && !settings && sl_is_clocked(shape)))
+    bool goes_without_saying =
+        is_default && !settings && (sl_is_clocked(shape) || port->traits & SL_PORT_FED_BACK);
+    if (!belongs(replay, port, settings) || goes_without_saying)
       continue;
-    sl_error value = {0};
-    sl_append_port_value(&value, port, step->pins);
-    fprintf(to, " %s=%s", port->name, value.message);
+    fprintf(to, " %s=", port->name);
+    write_value(port, step->pins, to);
   }
   fputc('\n', to);
 }
@@ -88,7 +106,7 @@ typedef struct reader {
   sl_error *error;
   sl_any_pins settings;   // with all other inputs at their defaults
   uint64_t settings_line; // of new ones that no reset has followed yet, or 0
-  uint64_t cycles;
+  uint64_t cycles, steps;
 } reader;
 
 #define refuse(self, ...)                                                                          \
@@ -187,13 +205,21 @@ static bool parse_value(const char *text, uint8_t *bytes, uint32_t bits) {
   return true;
 }
 
+// The stimulus takes up room for an optional port only from when a line names it.
+static void take_up(sl_stimulus *stimulus, const sl_block_port *port) {
+  sl_port_list optional = sl_optional_ports_of(&stimulus->shape);
+  for (unsigned p = 0; p < optional.count; p++)
+    if (!strcmp(optional.at[p].name, port->name) && !(stimulus->shape.optional_ports >> p & 1))
+      sl_stimulus_add_port(stimulus, p);
+}
+
 static bool read_port(reader *self, char *word, bool settings, sl_any_pins *pins) {
   char *value = strchr(word, '=');
   if (!value)
     return refuse(self, "expected PORT=VALUE, not '%.60s'", word);
   *value++ = '\0';
   const sl_block_shape *shape = &self->replay->stimulus.shape;
-  sl_port_list ports = sl_ports_of(shape);
+  sl_port_list ports = sl_descriptor_of(shape)->list_ports(shape);
   sl_suggestion suggestion = {.word = word};
   for (size_t p = ports.count; p--;) {
     const sl_block_port *port = &ports.at[p];
@@ -205,6 +231,8 @@ static bool read_port(reader *self, char *word, bool settings, sl_any_pins *pins
                     port->traits & SL_PORT_OUT ? "an output"
                     : settings                 ? "no setting"
                                                : "a setting, so it belongs on a 'settings' line");
+    if (port->traits & SL_PORT_OPTIONAL)
+      take_up(&self->replay->stimulus, port);
     return parse_value(value, pins->bytes + port->offset, port->bits) ||
            refuse(self, "%s: '%.60s' is not a number of %u bit%s", word, value, port->bits,
                   port->bits == 1 ? "" : "s");
@@ -234,7 +262,8 @@ static bool read_step(reader *self, bool ticks) {
   if (!read_ports(self, false, &pins))
     return false;
   sl_stimulus_add(stimulus, &pins, (uint32_t)repeats, ticks);
-  if (stimulus->failed && stimulus->count * stimulus->step_bytes < SL_STIMULUS_MAX_BYTES / 2)
+  self->steps++;
+  if (stimulus->failed && self->steps * stimulus->step_bytes < SL_STIMULUS_MAX_BYTES / 2)
     return sl_fail_memory(self->error);
   if (stimulus->failed || (self->replay->check == SL_CHECK_INDEX && self->cycles > MAX_INDEX_STEPS))
     return refuse(self, "the replay is too long");

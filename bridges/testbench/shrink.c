@@ -103,6 +103,26 @@ static span bits_of(const sl_block_port *port) {
   return (span){8 * (size_t)port->offset, 8 * (size_t)port->offset + port->bits};
 }
 
+// For a block that is given its own earlier outputs: the steps since those inputs were last all 0,
+// without them. The driver then feeds them back, so the result shows how the state came about.
+static bool reproduce_from_history(shrinker *self, const sl_stimulus *recorded) {
+  sl_port_list ports = sl_ports_of(&recorded->shape);
+  sl_stimulus history = sl_stimulus_start(&recorded->shape);
+  sl_stimulus_append(&history, recorded, 0, recorded->count);
+  size_t first = history.count;
+  for (bool has_state = true; has_state && first;) {
+    first--;
+    has_state = false;
+    SL_EACH_PORT(port, ports) {
+      if (port->traits & SL_PORT_FED_BACK)
+        has_state |= clear_bits(pins_at(&history, first), bits_of(port));
+    }
+  }
+  sl_stimulus_append(&self->trial, &history, first, history.count);
+  sl_stimulus_free(&history);
+  return self->trial.count > 1 && try_trial(self);
+}
+
 // Clears bits of the pins in some steps: all of them, or else halves of them down to `finest`.
 // NOLINTNEXTLINE(misc-no-recursion): it goes 11 deep at the most
 static void clear(shrinker *self, span steps, span bits, size_t finest) {
@@ -127,7 +147,8 @@ static void clear_inputs(shrinker *self, span steps, bool by_bit) {
     bool in_all = steps.end - steps.first == self->best.count;
     bool keeps_settings =
         self->oracle->fixed_settings || (!in_all && sl_is_clocked(&self->best.shape));
-    if (!(port->traits & (SL_PORT_OUT | SL_PORT_RESET | (keeps_settings ? SL_PORT_SETTING : 0))))
+    unsigned kept = SL_PORT_OUT | SL_PORT_RESET | SL_PORT_FED_BACK;
+    if (!(port->traits & (kept | (keeps_settings ? SL_PORT_SETTING : 0))))
       clear(self, steps, bits_of(port), by_bit ? 1 : port->bits);
   }
 }
@@ -236,7 +257,7 @@ static void improve(shrinker *self) {
 bool sl_shrink(sl_stimulus *stimulus, const sl_shrink_oracle *oracle) {
   shrinker self = {oracle, sl_stimulus_start(&stimulus->shape), sl_stimulus_start(&stimulus->shape),
                    false, false};
-  bool fails = reproduce(&self, stimulus);
+  bool fails = reproduce_from_history(&self, stimulus) || reproduce(&self, stimulus);
   while (self.improved && !self.stopped) {
     self.improved = false;
     improve(&self);

@@ -108,6 +108,7 @@ static void list_inputs(const sl_toolchain *tools, char *list, sl_words *inputs)
     *end = '\0';
     const char *start = strrchr(line, '"');
     if (start && !strstr(start, VERILATOR) && !strstr(start, "/runtime/options.f") &&
+        !strstr(start, "/runtime/latency.vlt") &&
         fnmatch("*/runtime/include/*sectorlab_*.sv", start, 0) != 0 &&
         !is_in(start + 1, tools->verilator_root))
       sl_words_add(inputs, start + 1);
@@ -254,6 +255,8 @@ bool sl_verilate(const sl_toolchain *tools, const sl_block_shape *shape,
                    "-Wwarn-UNDRIVEN");
   if (tools->shows_signals)
     sl_words_add(&command, "--public-flat-rw");
+  if (sl_descriptor_of(shape)->may_be_pipelined)
+    sl_words_add(&command, sl_arena_format(arena, "%s/latency.vlt", tools->runtime));
   sl_words_add_list(&command, sl_verilator_arguments(arena, shape, source).items);
   add_library(tools, source, &command);
   const char *const *files = source->files;

@@ -52,6 +52,10 @@ bool sl_compile_module(const sl_toolchain *tools, const sl_block_shape *shape,
 bool sl_ports_check(const char *header, const sl_block_shape *shape, const char *file,
                     sl_error *error);
 
+// Puts into a shape the optional ports and the latency of the module that Verilator has left in
+// `folder`.
+bool sl_ports_fit(sl_arena *arena, const char *folder, sl_block_shape *shape, sl_error *error);
+
 // The block's ports as shim/module.hpp takes them.
 const char *sl_unit_ports(sl_arena *arena, const sl_block_shape *shape);
 

@@ -62,6 +62,25 @@ static const sl_module *module_for(sl_cosim *cosim, const sl_block_site *site, s
   return loaded->module;
 }
 
+static bool stays_in_c(const sl_cosim_choice *choice, const sl_block_site *site) {
+  return site->native_map && (!choice->source || choice->needs_masks);
+}
+
+static bool fit(void *context, sl_block_site *site, sl_error *error) {
+  sl_cosim *cosim = context;
+  const sl_cosim_choice *choice = &cosim->config.roles[site->role];
+  site->shape.optional_ports = site->shape.latency_cycles = 0;
+  if (choice->mode == SL_COSIM_C || !choice->source || stays_in_c(choice, site))
+    return true;
+  const sl_module *module = module_for(cosim, site, error);
+  if (!module)
+    return false;
+  site->shape.optional_ports = module->origin.optional_ports;
+  site->shape.latency_cycles = module->origin.latency_cycles;
+  return true;
+}
+
+// The site has been fitted.
 static bool make(void *context, const sl_block_site *site, sl_block **block, sl_error *error) {
   sl_cosim *cosim = context;
   const sl_cosim_config *config = &cosim->config;
@@ -70,7 +89,7 @@ static bool make(void *context, const sl_block_site *site, sl_block **block, sl_
   *block = NULL;
   if (choice->mode == SL_COSIM_C)
     return true;
-  if (site->native_map && (!choice->source || choice->needs_masks)) {
+  if (stays_in_c(choice, site)) {
     role->stayed_in_c = true;
     return true;
   }
@@ -78,6 +97,7 @@ static bool make(void *context, const sl_block_site *site, sl_block **block, sl_
   const sl_module *module = module_for(cosim, site, error);
   if (!module)
     return false;
+  assert(site->shape.optional_ports == module->origin.optional_ports);
   if (site->native_map && config->rtl.warnings)
     sl_warn(
         config->rtl.warnings, SL_NOTE,
@@ -101,7 +121,7 @@ static bool make(void *context, const sl_block_site *site, sl_block **block, sl_
 }
 
 sl_block_factory sl_cosim_factory(sl_cosim *cosim) {
-  return (sl_block_factory){make, cosim};
+  return (sl_block_factory){make, cosim, fit};
 }
 
 sl_cosim_report sl_cosim_report_of(const sl_cosim *cosim, sl_block_role role) {

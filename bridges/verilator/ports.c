@@ -1,5 +1,6 @@
 // Reads the ports from the header that Verilator writes for a module.
 #include "bridges/verilator/compile.h"
+#include "bridges/verilator/sources.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -65,9 +66,59 @@ static bool has_port(const char *header, const sl_block_port *wanted, sl_error *
   return false;
 }
 
+// The optional ports that the header names, as in sl_block_shape.
+static uint8_t optional_ports_in(const char *header, const sl_block_shape *shape) {
+  sl_port_list optional = sl_optional_ports_of(shape);
+  unsigned found = 0;
+  declaration port;
+  while ((header = next_declaration(header, &port)))
+    for (size_t p = 0; p < optional.count; p++)
+      found |= (unsigned)(port.direction != OUTPUT && !strcmp(port.name, optional.at[p].name)) << p;
+  // A pipeline's reset needs its clock, which is the first.
+  return (uint8_t)(found | (found && sl_descriptor_of(shape)->may_be_pipelined));
+}
+
+// The value of the top module's parameter LATENCY, which shim/latency.vlt keeps in the model as
+// `static constexpr IData/*31:0*/ top__DOT__LATENCY = 2U;`. NULL if there is none.
+static const char *latency_in(const char *members) {
+  static const char name[] = "__DOT__LATENCY = ";
+  for (const char *at = members; (at = strstr(at, name)); at++) {
+    const char *start = at;
+    while (start[-1] != ' ')
+      start--;
+    if (strstr(start, "__DOT__") == at)
+      return at + strlen(name);
+  }
+  return NULL;
+}
+
+bool sl_ports_fit(sl_arena *arena, const char *folder, sl_block_shape *shape, sl_error *error) {
+  const char *header = sl_product_read(arena, folder, SL_MODEL_CLASS ".h", error);
+  if (!header)
+    return false;
+  shape->optional_ports = optional_ports_in(header, shape);
+  shape->latency_cycles = 0;
+  if (!shape->optional_ports || !sl_descriptor_of(shape)->may_be_pipelined)
+    return true;
+  const char *members = sl_product_read(arena, folder, SL_MODEL_CLASS "___024root.h", error);
+  if (!members)
+    return false;
+  const char *text = latency_in(members);
+  char *end = NULL;
+  unsigned long long cycles = text ? strtoull(text, &end, 0) : 1;
+  if (text && (*end != 'U' || cycles > SL_MAX_LATENCY_CYCLES))
+    return sl_fail(error, SL_BAD_INPUT,
+                   "the parameter LATENCY of a %s must be a whole number of cycles, 0 to %d",
+                   sl_block_kind_name(shape->kind), SL_MAX_LATENCY_CYCLES);
+  shape->latency_cycles = (uint8_t)cycles;
+  return true;
+}
+
 bool sl_ports_check(const char *header, const sl_block_shape *shape, const char *file,
                     sl_error *error) {
-  sl_port_list ports = sl_module_ports_of(shape);
+  sl_block_shape fitted = *shape;
+  fitted.optional_ports = optional_ports_in(header, shape);
+  sl_port_list ports = sl_module_ports_of(&fitted);
   sl_error found;
   sl_error_set_at(&found, file, 0,
                   "the ports are not those of a %s:", sl_block_kind_name(shape->kind));

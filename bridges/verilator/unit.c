@@ -156,18 +156,42 @@ static bool write_parts(unit *self, sl_error *error) {
   return true;
 }
 
-const char *sl_unit_ports(sl_arena *arena, const sl_block_shape *shape) {
-  sl_port_list ports = sl_ports_of(shape);
+// The ports that have none of the traits `left_out`.
+static const char *ports_text(sl_arena *arena, sl_port_list ports, unsigned left_out) {
   const char *text = "";
   SL_EACH_PORT(port, ports) {
-    text = sl_arena_format(arena, "%s SL_PORT(%s, %u, %u, %u)", text, port->name,
-                           port->traits & SL_PORT_OUT, port->traits & SL_PORT_RESET, port->offset);
+    if (!(port->traits & left_out))
+      text =
+          sl_arena_format(arena, "%s SL_PORT(%s, %u, %u, %u)", text, port->name,
+                          port->traits & SL_PORT_OUT, port->traits & SL_PORT_RESET, port->offset);
   }
   return text;
 }
 
-bool sl_unit_write(sl_arena *arena, const sl_block_shape *shape, const sl_verilated *verilated,
+const char *sl_unit_ports(sl_arena *arena, const sl_block_shape *shape) {
+  return ports_text(arena, sl_descriptor_of(shape)->list_ports(shape), 0);
+}
+
+static void write_pipeline(const unit *self, const sl_block_shape *shape) {
+  sl_port_list ports = sl_module_ports_of(shape);
+  sl_byte_range settings = sl_settings_of(shape);
+  fprintf(self->to,
+          "#define SL_LATENCY %u\n#define SL_OPERANDS%s\n#define SL_SETTINGS_OFFSET %zu\n"
+          "#define SL_SETTINGS_BYTES %zu\n#define SL_PINS_BYTES %zu\n",
+          shape->latency_cycles,
+          ports_text(self->arena, sl_ports_of(shape), SL_PORT_OUT | SL_PORT_SETTING),
+          settings.offset, settings.size, sl_pins_size(shape));
+  SL_EACH_PORT(port, ports) {
+    if (port->traits & SL_PORT_RESET)
+      fputs("#define SL_PIPELINE_HAS_RESET\n", self->to);
+  }
+}
+
+bool sl_unit_write(sl_arena *arena, const sl_block_shape *wanted, const sl_verilated *verilated,
                    const char *path, sl_error *error) {
+  sl_block_shape shape = *wanted;
+  if (!sl_ports_fit(arena, verilated->folder, &shape, error))
+    return false;
   char *text = NULL;
   size_t size = 0;
   unit self = {.arena = arena,
@@ -179,12 +203,15 @@ bool sl_unit_write(sl_arena *arena, const sl_block_shape *shape, const sl_verila
   fprintf(self.to,
           "#define SL_MODEL " SL_MODEL_CLASS "\n#define SL_SHIM " SL_LOADED_SHIM
           "\n#define SL_PORTS%s\n#include \"user.hpp\"\n",
-          sl_unit_ports(arena, shape));
+          ports_text(arena, sl_ports_of(&shape), 0));
+  if (shape.optional_ports && sl_descriptor_of(&shape)->may_be_pipelined)
+    write_pipeline(&self, &shape);
   bool ok = write_parts(&self, error);
   write_list(self.to, "sl_files", verilated->inputs);
   write_list(self.to, "sl_folders", verilated->folders);
-  fprintf(self.to, "#define SL_ORIGIN {sl_files, sl_folders, %u, %d, %d, ", self.sites + 1,
-          self.reads_files, verilated->has_impure_imports);
+  fprintf(self.to, "#define SL_ORIGIN {sl_files, sl_folders, %u, %d, %d, %u, %u, ", self.sites + 1,
+          self.reads_files, verilated->has_impure_imports, shape.optional_ports,
+          shape.latency_cycles);
   write_string(self.to, verilated->warnings);
   fputs("}\n#undef while\n#include \"module.hpp\"\n", self.to);
   bool is_whole = !ferror(self.to);

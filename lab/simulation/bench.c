@@ -35,7 +35,8 @@ bool lab_bench_open(lab_bench *bench, const lab_subject *subject, lab_bench_opti
     sl_block_waves_watch(&bench->recorder, &config);
   }
   bench->cosim = sl_cosim_create(&config, error);
-  return bench->cosim;
+  sl_block_factory factory = sl_cosim_factory(bench->cosim);
+  return bench->cosim && factory.fit(factory.context, &bench->site, error);
 }
 
 bool lab_bench_renew(lab_bench *bench, sl_error *error) {

@@ -62,7 +62,7 @@ unsigned sl_main_roles(sl_block_kind kind) {
   unsigned roles = 0;
   for (sl_block_role role = first_roles[kind]; role < first_roles[kind + 1]; role++)
     roles |= (unsigned)!sl_role_descriptor_of(role)->is_opt_in << role;
-  return roles;
+  return roles ? roles : (1U << first_roles[kind + 1]) - (1U << first_roles[kind]);
 }
 
 bool sl_block_place(sl_block_placement *placement, sl_block_role role,

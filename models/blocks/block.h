@@ -20,6 +20,9 @@ typedef struct sl_block_shape {
   sl_block_kind kind;
   uint32_t parameters[SL_MAX_PARAMETERS]; // in the descriptor's order
   bool carries_data; // if false, the reference model leaves the SL_PORT_DATA pins alone
+  // These two come from a user's module, and are 0 for ours and for the reference model.
+  uint8_t optional_ports; // bit n: the module has port n of sl_optional_ports_of
+  uint8_t latency_cycles; // of a pipelined module
 } sl_block_shape;
 
 // A C function that a site computes in place of the reference model, such as an address map that
@@ -41,6 +44,9 @@ typedef struct sl_block_factory {
   // Sets `*block`, which the GPU destroys; or leaves it NULL for the reference model.
   bool (*make)(void *context, const sl_block_site *site, sl_block **block, sl_error *error);
   void *context;
+  // Puts into the site's shape the optional ports and the latency of what `make` would make there.
+  // NULL if there never are any.
+  bool (*fit)(void *context, sl_block_site *site, sl_error *error);
 } sl_block_factory;
 
 // The reference model of that shape, or NULL if there is no memory.
@@ -58,7 +64,8 @@ const char *sl_block_word(sl_block_kind kind);      // as users choose it: "hash
 const char *sl_block_role_name(sl_block_role role); // "hash.l1-set"
 sl_block_kind sl_block_kind_of(sl_block_role role);
 
-// The roles that the block's word alone stands for, as a mask.
+// The roles that the block's word alone stands for, as a mask: all but the opt-in ones, or all if
+// there are no others.
 unsigned sl_main_roles(sl_block_kind kind);
 
 typedef struct sl_size_text {

@@ -16,7 +16,7 @@ typedef struct sl_parameter {
 typedef struct sl_role_descriptor {
   const char *name;    // the block's word; or WORD.PLACE if the block has several roles
   const char *absence; // what it means if a GPU has no such block
-  bool is_opt_in;      // neither the block's word alone nor a plain `--cosim MODE` covers it
+  bool is_opt_in;      // a plain `--cosim MODE` does not cover it; see also sl_main_roles
 } sl_role_descriptor;
 
 // A block as a GPU has it in one role.
@@ -27,7 +27,7 @@ typedef struct sl_block_placement {
   const char *missing;
 } sl_block_placement;
 
-enum { SL_MAX_BLOCK_ROLES = 4, SL_MAX_LISTED_SIZES = 8 };
+enum { SL_MAX_BLOCK_ROLES = 4, SL_MAX_LISTED_SIZES = 8, SL_MAX_LATENCY_CYCLES = 64 };
 
 // A list of sizes ends with NULL. The only size of a block without parameters is "".
 typedef struct sl_block_descriptor {
@@ -40,7 +40,12 @@ typedef struct sl_block_descriptor {
   const char *our_sizes[SL_MAX_LISTED_SIZES], *users_sizes[SL_MAX_LISTED_SIZES];
 
   sl_port_list (*list_ports)(const sl_block_shape *shape);
-  size_t pins_size;
+  size_t pins_size; // without the optional ports
+  // Only for a block with SL_PORT_OPTIONAL ports: the size of the pins of a shape that has some.
+  size_t (*wide_pins_size)(const sl_block_shape *shape);
+  // A module for this combinational block may have `clk_i`, `rst_ni` and a parameter LATENCY. The
+  // bridge runs its clock within each evaluation, and the GPU adds the latency to the path.
+  bool may_be_pipelined;
   bool is_clocked;
   size_t reset_offset, idle_offset; // of `rst_ni` and `idle_o`, if it is clocked
 
@@ -89,7 +94,9 @@ static inline bool sl_is_clocked(const sl_block_shape *shape) {
 }
 
 static inline size_t sl_pins_size(const sl_block_shape *shape) {
-  return sl_descriptor_of(shape)->pins_size;
+  const sl_block_descriptor *block = sl_descriptor_of(shape);
+  return shape->optional_ports && block->wide_pins_size ? block->wide_pins_size(shape)
+                                                        : block->pins_size;
 }
 
 static inline bool sl_pins_in_reset(const sl_block_shape *shape, const void *pins) {

@@ -2,15 +2,49 @@
 
 #include <string.h>
 
+static const sl_block_port clock_port = {.name = "clk_i", .bits = 1};
+
+static void add(sl_port_list *list, sl_block_port port) {
+  assert(list->count < SL_MAX_PORTS);
+  list->at[list->count++] = port;
+}
+
+sl_port_list sl_optional_ports_of(const sl_block_shape *shape) {
+  sl_port_list all = sl_descriptor_of(shape)->list_ports(shape), optional = {0};
+  if (sl_descriptor_of(shape)->may_be_pipelined) {
+    add(&optional, clock_port);
+    add(&optional, (sl_block_port){.name = "rst_ni", .bits = 1, .traits = SL_PORT_RESET});
+  }
+  SL_EACH_PORT(port, all) {
+    if (port->traits & SL_PORT_OPTIONAL)
+      add(&optional, *port);
+  }
+  return optional;
+}
+
+// Adds the optional ports that the shape has: those with pins, or those without.
+static void add_optional(sl_port_list *ports, const sl_block_shape *shape, bool with_pins) {
+  if (!shape->optional_ports)
+    return;
+  sl_port_list optional = sl_optional_ports_of(shape);
+  for (size_t p = 0; p < optional.count; p++)
+    if (shape->optional_ports >> p & 1 && with_pins == !!(optional.at[p].traits & SL_PORT_OPTIONAL))
+      add(ports, optional.at[p]);
+}
+
 sl_port_list sl_ports_of(const sl_block_shape *shape) {
-  return sl_descriptor_of(shape)->list_ports(shape);
+  sl_port_list ports = sl_descriptor_of(shape)->list_ports(shape);
+  while (ports.at[ports.count - 1].traits & SL_PORT_OPTIONAL)
+    ports.count--;
+  add_optional(&ports, shape, true);
+  return ports;
 }
 
 sl_port_list sl_module_ports_of(const sl_block_shape *shape) {
   sl_port_list ports = sl_ports_of(shape);
-  assert(ports.count < SL_MAX_PORTS);
   if (sl_is_clocked(shape))
-    ports.at[ports.count++] = (sl_block_port){.name = "clk_i", .bits = 1};
+    add(&ports, clock_port);
+  add_optional(&ports, shape, false);
   return ports;
 }
 

@@ -1,7 +1,8 @@
 // A block's port list, from which its struct of pins and its table of ports are made.
 //
 // The list is a macro that calls X(C type, name, bits, traits) for each port but the clock. `bits`
-// may depend on `shape`, and `.value_names = ...` may follow. The settings must be neighbours.
+// may depend on `shape`, and `.value_names = ...` may follow. The settings must be neighbours, and
+// the optional ports come last.
 #pragma once
 
 #include "models/blocks/block.h"
@@ -9,13 +10,15 @@
 // A port's traits. They are macros, since the Verilator shim tests them with #if.
 #define SL_PORT_IN 0
 #define SL_PORT_OUT 1
-#define SL_PORT_RESET 2   // `rst_ni`, synchronous and active low; only a clocked block has one
-#define SL_PORT_SETTING 4 // an input that holds still between resets
-#define SL_PORT_READY 8   // back-pressure, which may change within a cycle
-#define SL_PORT_HEX 16    // a set, which is printed in hexadecimal
-#define SL_PORT_DATA 32   // an output that counts only if the shape carries data
+#define SL_PORT_RESET 2      // `rst_ni`, synchronous and active low; only a clocked block has one
+#define SL_PORT_SETTING 4    // an input that holds still between resets
+#define SL_PORT_READY 8      // back-pressure, which may change within a cycle
+#define SL_PORT_HEX 16       // a set, which is printed in hexadecimal
+#define SL_PORT_DATA 32      // an output that counts only if the shape carries data
+#define SL_PORT_OPTIONAL 64  // an input that a module may leave out; it is then not driven
+#define SL_PORT_FED_BACK 128 // an input that follows from the block's earlier steps
 
-enum { SL_MAX_PORTS = 32, SL_PINS_ALIGNMENT = 16, SL_MAX_PINS_BYTES = 30 * SL_PINS_ALIGNMENT };
+enum { SL_MAX_PORTS = 32, SL_PINS_ALIGNMENT = 16, SL_MAX_PINS_BYTES = 136 * SL_PINS_ALIGNMENT };
 
 // NOLINTBEGIN(bugprone-macro-parentheses): a declaration takes none
 #define SL_PIN(type, name, ...) type name;
@@ -62,11 +65,16 @@ typedef struct sl_port_list {
   for (const sl_block_port *port = (list).at; port < (list).at + (list).count; port++)
 // NOLINTEND(bugprone-macro-parentheses)
 
-// The ports that have pins; and the Verilog module's, which include any `clk_i`.
-sl_port_list sl_ports_of(const sl_block_shape *shape);
+// The Verilog module's ports, with any `clk_i`, and with the optional ones that the shape has.
 sl_port_list sl_module_ports_of(const sl_block_shape *shape);
 
-// The former in the form that a waveform takes. Returns how many there are.
+// All the ports that a module of this kind and size may leave out.
+sl_port_list sl_optional_ports_of(const sl_block_shape *shape);
+
+// Those of the module's ports that have pins: all but the clock, and a pipeline's reset.
+sl_port_list sl_ports_of(const sl_block_shape *shape);
+
+// The same in the form that a waveform takes. Returns how many there are.
 size_t sl_block_ports(const sl_block_shape *shape, sl_port ports[SL_MAX_PORTS]);
 
 static inline size_t sl_port_bytes(const sl_block_port *port) {

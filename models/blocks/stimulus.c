@@ -36,6 +36,18 @@ void sl_stimulus_add(sl_stimulus *stimulus, const void *pins, uint32_t repeats, 
   memcpy(step->pins, pins, sl_pins_size(&stimulus->shape));
 }
 
+void sl_stimulus_add_port(sl_stimulus *stimulus, unsigned optional_port) {
+  sl_block_shape shape = stimulus->shape;
+  shape.optional_ports |= (uint8_t)(1U << optional_port);
+  sl_stimulus wider = sl_stimulus_start(&shape);
+  if (make_room(&wider, stimulus->count))
+    for (; wider.count < stimulus->count; wider.count++)
+      memcpy(memset(sl_stimulus_at(&wider, wider.count), 0, wider.step_bytes),
+             sl_stimulus_at(stimulus, wider.count), stimulus->step_bytes);
+  sl_stimulus_free(stimulus);
+  *stimulus = wider;
+}
+
 void sl_stimulus_append(sl_stimulus *stimulus, const sl_stimulus *from, size_t first, size_t end) {
   if (first >= end || !make_room(stimulus, end - first))
     return;

@@ -30,6 +30,9 @@ sl_stimulus sl_stimulus_start(const sl_block_shape *shape);
 void sl_stimulus_free(sl_stimulus *stimulus);
 void sl_stimulus_add(sl_stimulus *stimulus, const void *pins, uint32_t repeats, bool ticks);
 
+// Gives the stimulus one more of its block's optional ports, which is 0 in the steps so far.
+void sl_stimulus_add_port(sl_stimulus *stimulus, unsigned optional_port);
+
 // Adds the steps of another stimulus, from `first` up to `end`.
 void sl_stimulus_append(sl_stimulus *stimulus, const sl_stimulus *from, size_t first, size_t end);
 
@@ -101,8 +104,9 @@ typedef struct sl_stimulus_rules {
 
   // The rest may be left out.
   // Keeps the handshakes: what had to wait in the `last` cycle takes the place of what `pins`
-  // offer.
-  void (*hold_requests)(void *pins, const void *last);
+  // offer. It also fills in the SL_PORT_FED_BACK inputs, if they are all 0. Before the first step
+  // of a combinational block, `last` is all 0.
+  void (*hold_requests)(const sl_block_shape *shape, void *pins, const void *last);
   // Fails with a bare cause unless the inputs are ones that a block may assume.
   bool (*check_inputs)(const sl_block_shape *shape, const void *pins, sl_error *error);
   // For shrinking: makes a step do the most in each cycle if it is repeated. False if it cannot.

@@ -1,5 +1,6 @@
 // Building a cache, and what is done to it between kernels.
 #include "models/cache/lines.h"
+#include "models/cache/policy_block.h"
 
 #define POLICY(name, word) &sl_##name##_policy,
 
@@ -35,6 +36,7 @@ void sl_cache_init(sl_cache *cache, sl_chip *chip, const sl_clock *clock, const 
   widen_to_units(cache->write_back_units, whole ? cache->line_bytes : config->write_back_bytes);
   sl_mapper_init(&cache->set_map, chip, role->set_map,
                  sl_chip_path(chip, role->unit, number, role->set_map_name), clock);
+  sl_policy_block_init(cache, chip, clock, number);
   sl_tags_init(&cache->tags, &chip->sim.arena, config->sets, config->ways, cache->policy->set_bytes,
                cache->policy->way_bytes, chip->carries_data);
   cache->tags.random =

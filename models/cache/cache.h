@@ -13,7 +13,7 @@
 typedef struct sl_cache_role {
   const char *unit, *name, *set_map_name; // parts of its paths, as in "sm3.l1" and "sm3.l1_set"
   size_t config_offset, counters_offset;  // in sl_config and sl_counters
-  sl_block_role set_map;
+  sl_block_role set_map, replacement;
   // All SMs' accesses are ordered here, so it performs atomics and its bytes are never out of date.
   // Any other cache passes atomics, fences and bypassing loads on.
   bool is_coherence_point;
@@ -51,6 +51,7 @@ typedef struct sl_cache {
   bool has_priorities;
   uint8_t *priorities; // of each line: 0, SL_HINT_EVICT_FIRST or SL_HINT_EVICT_LAST
   sl_cache_counters counters;
+  struct sl_policy_block *policy_block; // if a block stands in for the replacement policy
 } sl_cache;
 
 // `number` is that of the SM or the slice.

@@ -40,10 +40,12 @@ static sl_block *own(sl_chip *chip, sl_block *block) {
   return block;
 }
 
-sl_block *sl_chip_custom_block(sl_chip *chip, const sl_block_site *site) {
+sl_block *sl_chip_custom_block(sl_chip *chip, sl_block_site *site) {
+  const sl_block_factory *factory = chip->factory;
   sl_block *block = NULL;
-  if (!chip->factory || sl_chip_failed(chip) ||
-      !chip->factory->make(chip->factory->context, site, &block, &chip->sim.error))
+  if (!factory || sl_chip_failed(chip) ||
+      (factory->fit && !factory->fit(factory->context, site, &chip->sim.error)) ||
+      !factory->make(factory->context, site, &block, &chip->sim.error))
     return NULL;
   return own(chip, block);
 }

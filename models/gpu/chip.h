@@ -38,8 +38,9 @@ static inline bool sl_chip_failed(const sl_chip *chip) {
 void sl_chip_list_counters(sl_chip *chip, const char *name, void *values, size_t offset,
                            size_t bytes);
 
-// The factory's block for that site, or NULL if it has none. The chip owns it.
-sl_block *sl_chip_custom_block(sl_chip *chip, const sl_block_site *site);
+// The factory's block for that site, or NULL if it has none. The chip owns it. The site's shape
+// gets the block's optional ports and latency.
+sl_block *sl_chip_custom_block(sl_chip *chip, sl_block_site *site);
 
 // A reference model that the chip owns.
 sl_block *sl_chip_reference_block(sl_chip *chip, sl_block_shape shape);

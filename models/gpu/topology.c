@@ -118,17 +118,24 @@ static bool join(sl_gpu *gpu, sl_link_kind kind, uint32_t number, sl_socket *ini
   return false;
 }
 
+// A link into a stage whose address map may be a pipeline.
+static sl_link through(const sl_mapper *map, sl_link link) {
+  link.request_cycles += map->latency_cycles;
+  return link;
+}
+
 static void bind_sm(sl_gpu *gpu, uint32_t sm) {
   const sl_config *config = &gpu->chip.config;
   uint32_t depth = config->l1.queue_depth;
   uint32_t round_trip_cycles = 2 * config->crossbar.latency_cycles + config->l2.latency_cycles;
   join(gpu, SL_LINK_L1, sm, &gpu->dispatcher.sms[sm].below, &gpu->l1s[sm].above,
-       sl_l1_link(config));
+       through(&gpu->l1s[sm].cache.set_map, sl_l1_link(config)));
   join(gpu, SL_LINK_MERGE, sm, &gpu->l1s[sm].below, &gpu->merges[sm].above,
        (sl_link){depth, 1, depth, 1});
   join(gpu, SL_LINK_CROSSBAR, sm, &gpu->merges[sm].below, &gpu->crossbar.inputs[sm].socket,
-       (sl_link){config->crossbar.queue_depth, 1,
-                 config->crossbar.response_depth + round_trip_cycles, 1});
+       through(&gpu->mmus[sm].slice_map,
+               (sl_link){config->crossbar.queue_depth, 1,
+                         config->crossbar.response_depth + round_trip_cycles, 1}));
 }
 
 // The link into a slice. The upper half of the slices may be slower, and smaller.
@@ -150,8 +157,9 @@ static void bind_hub(sl_gpu *gpu, uint32_t slice) {
   const sl_config *config = &gpu->chip.config;
   uint32_t depth = config->l2.queue_depth;
   sl_hub *hub = &gpu->hubs[slice];
-  sl_bind(&gpu->crossbar.outputs[slice].socket, &hub->above, sl_l2_link(config, 1));
-  sl_bind(&hub->partner->to_partner, &hub->from_partner, sl_fabric_link(config));
+  const sl_mapper *map = &gpu->slices[slice].cache.set_map;
+  sl_bind(&gpu->crossbar.outputs[slice].socket, &hub->above, through(map, sl_l2_link(config, 1)));
+  sl_bind(&hub->partner->to_partner, &hub->from_partner, through(map, sl_fabric_link(config)));
   // A component may change any line of the slice unseen, so this pair can keep no copies.
   if (join(gpu, SL_LINK_L2, slice, &hub->below, &gpu->slices[slice].above,
            fit_slice(gpu, slice, (sl_link){depth, 1, depth, cycles_on_l2_link(gpu)})))
@@ -166,12 +174,14 @@ static void bind_slice(sl_gpu *gpu, uint32_t slice, sl_socket *dram) {
     bind_hub(gpu, slice);
   else
     join(gpu, SL_LINK_L2, slice, &gpu->crossbar.outputs[slice].socket, &gpu->slices[slice].above,
-         fit_slice(gpu, slice, sl_l2_link(config, cycles_on_l2_link(gpu))));
+         through(&gpu->slices[slice].cache.set_map,
+                 fit_slice(gpu, slice, sl_l2_link(config, cycles_on_l2_link(gpu)))));
   if (gpu->combiners) {
     sl_bind(below, &gpu->combiners[slice].above, (sl_link){depth, 1, depth, 1});
     below = &gpu->combiners[slice].below;
   }
-  join(gpu, SL_LINK_DRAM, slice, below, dram, sl_dram_link(config));
+  join(gpu, SL_LINK_DRAM, slice, below, dram,
+       through(&gpu->controllers->map, sl_dram_link(config)));
 }
 
 static void bind_all(sl_gpu *gpu) {

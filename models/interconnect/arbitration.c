@@ -41,3 +41,55 @@ static uint64_t arbitrate(void *context, uint64_t now) {
 }
 
 SL_GROUP_RUNNER(extern, sl_switch_run_granters, arbitrate);
+
+// Stands in front of an arbiter that asks for each request's kind or address, and adds those to the
+// output's pins. So the loop above is the same for all arbiters, and the others pay nothing.
+typedef struct describer {
+  sl_block block;
+  sl_block *arbiter;
+  const sl_payload_list *waiting;
+  sl_block_shape shape;
+  sl_requester_set described; // requests that are on the optional ports
+  sl_arbiter_wide_pins pins;
+} describer;
+
+static bool describe_and_evaluate(sl_block *block, void *plain_pins, sl_error *error) {
+  describer *self = (describer *)block;
+  memcpy(&self->pins, plain_pins, offsetof(sl_arbiter_wide_pins, request_write_i));
+  for (unsigned w = 0; w < SL_ARBITER_WORDS; w++) {
+    for (uint64_t fresh = self->pins.request_i[w] & ~self->described[w]; fresh;
+         fresh &= fresh - 1) {
+      unsigned input = 64 * w + sl_lowest_bit(fresh);
+      const sl_payload *request = self->waiting[input].first;
+      sl_arbiter_describe(&self->shape, &self->pins, input, sl_op_writes(request->op),
+                          request->address);
+    }
+    self->described[w] = self->pins.request_i[w];
+  }
+  bool passed = sl_block_evaluate(self->arbiter, &self->pins, error);
+  memcpy(plain_pins, &self->pins, offsetof(sl_arbiter_wide_pins, request_write_i));
+  return passed;
+}
+
+static bool tick_and_forget_winner(sl_block *block, void *plain_pins, sl_error *error) {
+  (void)plain_pins;
+  describer *self = (describer *)block;
+  bool passed = sl_block_tick(self->arbiter, &self->pins, error);
+  unsigned winner = self->pins.grant_index_o;
+  if (self->pins.grant_valid_o) {
+    self->described[winner / 64] &= ~(UINT64_C(1) << winner % 64);
+    sl_arbiter_describe(&self->shape, &self->pins, winner, false, 0);
+  }
+  return passed;
+}
+
+void sl_switch_describe_requests(sl_switch_output *output, sl_chip *chip,
+                                 const sl_block_shape *shape) {
+  static const sl_block_ops ops = {.evaluate = describe_and_evaluate,
+                                   .tick = tick_and_forget_winner};
+  describer *self = sl_chip_alloc(chip, 1, sizeof *self);
+  if (!self)
+    return;
+  *self = (describer){{&ops}, output->arbiter, output->waiting, .shape = *shape};
+  output->arbiter = &self->block;
+}

@@ -87,6 +87,8 @@ void sl_switch_output_init(sl_switch *self, uint32_t number, sl_clock *clock, sl
   output->arbiter = sl_chip_custom_block(chip, &site);
   if (!output->arbiter)
     output->arbiter = sl_chip_reference_block(chip, site.shape);
+  else if (site.shape.optional_ports)
+    sl_switch_describe_requests(output, chip, &site.shape);
 }
 
 void sl_switch_connect(sl_switch *self, sl_chip *chip) {

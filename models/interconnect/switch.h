@@ -92,6 +92,10 @@ void sl_switch_output_init(sl_switch *self, uint32_t number, sl_clock *clock, sl
 // Call once all inputs and outputs are made.
 void sl_switch_connect(sl_switch *self, sl_chip *chip);
 
+// Has an output drive the optional ports of its arbiter, which has that shape.
+void sl_switch_describe_requests(sl_switch_output *output, sl_chip *chip,
+                                 const sl_block_shape *shape);
+
 // The processes and what receives the mail, in requests.c, arbitration.c and responses.c.
 sl_group_fn sl_switch_run_senders, sl_switch_run_granters, sl_switch_run_responders;
 sl_deliver_fn sl_switch_take_request, sl_switch_take_return;

@@ -5,7 +5,8 @@ const sl_cache_role sl_l1_role = {.unit = "sm",
                                   .set_map_name = "l1_set",
                                   .config_offset = offsetof(sl_config, l1),
                                   .counters_offset = offsetof(sl_counters, l1),
-                                  .set_map = SL_ROLE_L1_SET};
+                                  .set_map = SL_ROLE_L1_SET,
+                                  .replacement = SL_ROLE_L1_REPLACEMENT};
 
 sl_link sl_l1_link(const sl_config *config) {
   uint32_t depth = config->l1.queue_depth, latency = config->l1.latency_cycles - 1;

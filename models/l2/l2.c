@@ -6,6 +6,7 @@ const sl_cache_role sl_l2_role = {.unit = "slice",
                                   .config_offset = offsetof(sl_config, l2),
                                   .counters_offset = offsetof(sl_counters, l2),
                                   .set_map = SL_ROLE_L2_SET,
+                                  .replacement = SL_ROLE_L2_REPLACEMENT,
                                   .is_coherence_point = true,
                                   .acknowledges_stores = true};
 

@@ -5,6 +5,11 @@
 //
 // The contract: grant only a requester, only while the bank is ready and not busy; grant someone
 // before long; and starve nobody. Who wins, and the penalty, are up to you.
+//
+// To see what each request is, add either of these inputs:
+//
+//   input logic [   REQUESTERS-1:0] request_write_i,    // a store or an atomic
+//   input logic [64*REQUESTERS-1:0] request_address_i,  // of its line; requester 0 in the lowest bits
 module bank_arbiter #(
     parameter int REQUESTERS = 32  // the number of SMs, 1 to 256; sectorlab sets it
 ) (

@@ -4,7 +4,10 @@
 //   sectorlab run transpose_naive --rtl hash.l2-slice=THIS_FILE --explain
 //
 // It may also stand at hash.l1-set, hash.l2-set or hash.dram. The contract: the index is below the
-// count, and the same inputs give the same index. There is no clock.
+// count, and the same inputs give the same index.
+//
+// To pipeline it, add `input logic clk_i` and `parameter int LATENCY`: the edges from an address to
+// its index. The GPU adds those cycles to every request's path.
 module set_hash (
     input  logic [2047:0] masks_i,    // 32 masks of 64 bits: the GPU's own hash, if you want it
     input  logic [  31:0] divisor_i,  // at hash.l2-set the number of slices, and elsewhere 1

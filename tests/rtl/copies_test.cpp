@@ -45,7 +45,8 @@ TEST(Parameters, OutOfRangeFailAnAssertion) {
   RtlFolder folder;
   for (const auto &[shape, assertion] : {std::pair{arbiter(257), "requesters_is_from"},
                                          {merge(65, 32), "entries_is_from"},
-                                         {merge(2, 48), "entry_bytes_is"}}) {
+                                         {merge(2, 48), "entry_bytes_is"},
+                                         {replacement(65), "ways_is_from"}}) {
     Words command = {"iverilog", "-g2012", "-o", "top", module_name(shape) + ".sv"};
     for (const auto &[name, value] : parameters(shape))
       command.push_back("-P" + module_name(shape) + "." + name + "=" + value);

@@ -1,4 +1,4 @@
-// The three modules as text, and the tools that tests run on them.
+// The modules as text, and the tools that tests run on them.
 #pragma once
 
 extern "C" {

@@ -156,7 +156,8 @@ TEST_P(SlowMutation, VerifyKillsAllThatAreNotEquivalent) {
 INSTANTIATE_TEST_SUITE_P(, SlowMutation,
                          testing::Values(Campaign{"merge", merge(3, 32), 16},
                                          Campaign{"arbiter", arbiter(5), 14},
-                                         Campaign{"hash", hash, 14}),
+                                         Campaign{"hash", hash, 14},
+                                         Campaign{"replacement", replacement(5), 14}),
                          [](const auto &info) { return std::string(info.param.block); });
 
 } // namespace

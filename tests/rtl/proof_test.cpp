@@ -56,7 +56,7 @@ TEST_P(Proof, HoldsByInduction) {
     commands = only(guarantee);
   else if (design.shape.kind == SL_MERGE_BUFFER) // no logic leads from ready to valid
     commands = "select -assert-none w:out_valid_o %cie* w:out_ready_i %i; ";
-  else if (design.policy == SL_FIXED_PRIORITY)
+  else if (design.shape.kind == SL_BANK_ARBITER && design.policy == SL_FIXED_PRIORITY)
     commands = "chformal -remove c:nobody_overtakes_twice; ";
   Outcome outcome = yosys(design, module_text(design.shape),
                           commands + "select -assert-any t:$assert; "
@@ -68,13 +68,19 @@ TEST_P(Proof, HoldsByInduction) {
 std::string claim_name(const testing::TestParamInfo<Claim> &info) {
   const auto &[design, guarantee] = info.param;
   const char *policies[] = {"_round_robin", "_fixed_priority", "_oldest_first"};
+  const char *replacements[] = {"_lru", "_fifo", "_random", "_three_age"};
   return label(design.shape) +
+         (design.shape.kind == SL_REPLACEMENT_POLICY ? replacements[design.policy] : "") +
          (design.shape.kind == SL_BANK_ARBITER ? policies[design.policy] : "") +
          (guarantee ? std::string("_") + guarantee : "");
 }
 
 // docs/validation/proofs.md lists these.
 const Claim quick_claims[] = {
+    {{replacement(4), SL_REPLACE_LRU}},
+    {{replacement(4), SL_REPLACE_FIFO}},
+    {{replacement(16), SL_REPLACE_RANDOM}},
+    {{replacement(16), SL_REPLACE_THREE_AGE}},
     {{arbiter(1), SL_ROUND_ROBIN}},
     {{arbiter(5), SL_ROUND_ROBIN}},
     {{arbiter(30), SL_ROUND_ROBIN}},
@@ -89,6 +95,10 @@ const Claim quick_claims[] = {
 };
 
 const Claim slow_claims[] = {
+    {{replacement(16), SL_REPLACE_LRU}},
+    {{replacement(16), SL_REPLACE_FIFO}},
+    {{replacement(64), SL_REPLACE_RANDOM}},
+    {{replacement(64), SL_REPLACE_THREE_AGE}},
     {{arbiter(64), SL_ROUND_ROBIN}},
     {{arbiter(256), SL_ROUND_ROBIN}},
     {{arbiter(256), SL_FIXED_PRIORITY}},
@@ -104,6 +114,9 @@ TEST(Refutation, EveryGuaranteeCatchesAPlantedBug) {
   const Design round_robin = {arbiter(3)}, oldest = {arbiter(3), SL_OLDEST_FIRST};
   const Design fixed = {arbiter(3), SL_FIXED_PRIORITY}, single = {merge(1, 32)},
                ring = {merge(2, 32)};
+  const Design lru = {replacement(2), SL_REPLACE_LRU}, fifo = {replacement(2), SL_REPLACE_FIFO},
+               random = {replacement(2), SL_REPLACE_RANDOM},
+               three_age = {replacement(2), SL_REPLACE_THREE_AGE};
   const struct {
     Design design;
     const char *guarantee;
@@ -114,6 +127,12 @@ TEST(Refutation, EveryGuaranteeCatchesAPlantedBug) {
       {round_robin, "nobody_overtakes_twice", "winner + 1'd1", "winner"},
       {oldest, "nobody_overtakes_twice", " && first_in_line == granted", ""},
       {fixed, "lowest_wins", "policy_i == sectorlab_pkg::RoundRobin", "!by_age"},
+      {lru, "victim_is_evictable", "evicts ? evictable_i", "evicts ? valid_i"},
+      {lru, "newer_line_stays", " ^ borrow | own", " | own"},
+      {fifo, "newer_line_stays", " && policy_i != sectorlab_pkg::Fifo", ""},
+      {random, "takes_the_random_way", "(All << random_way_i)", "All"},
+      {three_age, "cleans_only_a_dirty_line", "queued & dirty_i;", "queued;"},
+      {three_age, "read_line_stays", "lowest(clean, hot)", "clean"},
       {single, "loses_no_byte", "w < ENTRY_BYTES / 4", "w < (ENTRY_BYTES - 1) / 4"},
       {single, "loses_no_byte", "(in_merged_o ? mask_q[slot] : '0) | in_mask_i", "in_mask_i"},
       {ring, "writes_in_order", "if (leave) head_q <= slot_of(head_q, CountBits'(1));", ""},
@@ -145,6 +164,8 @@ TEST(Refutation, FixedPriorityIsNotFair) {
 TEST(Vacuity, TheAssumptionsLeaveTheHardCasesReachable) {
   const Words of_arbiter = {"a_grant_after_overtaking", "a_busy_time_with_all_asking"};
   const std::pair<Design, Words> cases[] = {
+      {{replacement(3), SL_REPLACE_LRU}, {"a_victim_past_a_newer_line"}},
+      {{replacement(3), SL_REPLACE_THREE_AGE}, {"a_cleaning", "a_read_and_a_new_line"}},
       {{arbiter(3), SL_ROUND_ROBIN}, of_arbiter},
       {{arbiter(3), SL_FIXED_PRIORITY}, of_arbiter},
       {{arbiter(3), SL_OLDEST_FIRST}, of_arbiter},

@@ -31,7 +31,7 @@ std::string vectors(const sl_block_shape &shape, unsigned cycles) {
     for (const sl_port &port : ports)
       for (size_t digit = 2 * sl_divide_up(port.bits, 8); digit--;)
         text += "0123456789abcdef"[pins[port.offset + digit / 2] >> 4 * (digit % 2) & 15];
-    EXPECT_TRUE(shape.kind == SL_SET_HASH || sl_block_tick(model.get(), &stimulus.pins, &error));
+    EXPECT_TRUE(!sl_is_clocked(&shape) || sl_block_tick(model.get(), &stimulus.pins, &error));
   }
   return text;
 }
@@ -57,7 +57,7 @@ std::string bench(const Scratch &folder, const sl_block_shape &shape, unsigned c
     text << "  wire [" << port.bits - 1 << ":0] " << port.name
          << (port.direction == SL_INPUT ? " = " + field : "") << ";\n";
     if (port.direction == SL_OUTPUT)
-      checks << "    if (cycle >= " << (shape.kind != SL_SET_HASH) << " && " << port.name
+      checks << "    if (cycle >= " << sl_is_clocked(&shape) << " && " << port.name
              << " !== " << field << ") $fatal(1, \"cycle %0d: mismatch on " << port.name
              << "\", cycle);\n";
   }
@@ -87,14 +87,17 @@ std::string under_icarus(const sl_block_shape &shape, const std::string &text, u
 
 TEST(Icarus, AgreesWithTheReferenceModels) {
   for (const sl_block_shape &shape :
-       {merge(1, 64), merge(5, 32), merge(32, 128), arbiter(1), arbiter(30), arbiter(256), hash})
+       {merge(1, 64), merge(5, 32), merge(32, 128), arbiter(1), arbiter(30), arbiter(256), hash,
+        replacement(1), replacement(22)})
     EXPECT_EQ(under_icarus(shape, module_text(shape), 6000), module_name(shape) + " agrees\n")
         << label(shape);
 }
 
 TEST(Icarus, CatchesThePlantedBugs) {
-  const std::pair<sl_block_shape, std::string> bugs[] = {
-      {merge(5, 32), "out_data_o"}, {arbiter(30), "grant_index_o"}, {hash, "index_o"}};
+  const std::pair<sl_block_shape, std::string> bugs[] = {{merge(5, 32), "out_data_o"},
+                                                         {arbiter(30), "grant_index_o"},
+                                                         {hash, "index_o"},
+                                                         {replacement(16), "victim_o"}};
   for (const auto &[shape, port] : bugs)
     EXPECT_THAT(under_icarus(shape, read_file(planted_bug(module_name(shape))), 6000),
                 HasSubstr("mismatch on " + port));
@@ -145,7 +148,7 @@ std::string coverage_of(const std::vector<sl_block_shape> &shapes, unsigned cycl
 }
 
 TEST(SlowCoverage, EveryLineIsCovered) {
-  const std::vector<sl_block_shape> shapes = {merge(5, 32), arbiter(30), hash};
+  const std::vector<sl_block_shape> shapes = {merge(5, 32), arbiter(30), hash, replacement(16)};
   struct Tally {
     unsigned covered = 0, points = 0;
     std::string missed;

@@ -6,11 +6,16 @@
 //   SL_SIGNALS  defined if it was built to show its signals
 //   SL_BUILT_IN defined if it is linked into the program
 //   SL_ORIGIN   its sl_shim_origin, if it is not
+//   SL_LATENCY  defined, with the rest that pipeline.hpp needs, if it is pipelined
 #include "hooks.hpp"
 #include "shim.h"
 
 #ifdef SL_SIGNALS
 #include "signals.hpp"
+#endif
+
+#ifdef SL_LATENCY
+#include "pipeline.hpp"
 #endif
 
 #include <verilated.h>
@@ -100,7 +105,11 @@ public:
     ports.clk_i = 0;
 #endif
     started_ = true;
+#ifdef SL_LATENCY
+    pipeline_.run(*model_, pins, call_);
+#else
     model_->eval();
+#endif
 #define SL_PORT(port, is_output, is_reset, offset)                                                 \
   if (is_output)                                                                                   \
     std::memcpy(pins + (offset), &ports.port, sizeof ports.port);
@@ -185,6 +194,9 @@ private:
   sl_hooks::Call call_;
   VerilatedContext context_;
   std::optional<SL_MODEL> model_;
+#ifdef SL_LATENCY
+  sl_pipeline::Driver pipeline_;
+#endif
 #ifdef SL_SIGNALS
   sl_signals::List list_;
 #endif

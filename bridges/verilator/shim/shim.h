@@ -58,7 +58,8 @@ typedef struct sl_shim_origin {
   const char *const *folders; // where its data files may be, besides the working directory
   uint32_t sites;             // that ask for unknown values
   bool reads_files, has_impure_imports;
-  const char *warnings; // Verilator's
+  uint8_t optional_ports, latency_cycles; // as in sl_block_shape
+  const char *warnings;                   // Verilator's
 } sl_shim_origin;
 
 typedef struct sl_shim {

@@ -1,5 +1,6 @@
 #include "lab/commands/measure/experiments.h"
 
+#include "lab/cli/outcome.h"
 #include "lab/cli/simulation.h"
 #include "lab/commands/run/explanation.h"
 #include "models/workload/language/kernel.h"
@@ -90,11 +91,11 @@ static void run_launches(lab_simulation *simulation, lab_explanation *explanatio
 }
 
 // Destroys the workload, which is NULL if it could not be made.
-static bool run(const lab_model *model, sl_workload *workload, outcome *result, sl_error *error) {
+static bool run(const lab_measured *gpu, sl_workload *workload, outcome *result, sl_error *error) {
   *result = (outcome){0};
   if (!workload)
     return false;
-  lab_simulation simulation = {.model = model, .is_monitored = true};
+  lab_simulation simulation = {.model = &gpu->model, .rtl = &gpu->rtl, .is_monitored = true};
   lab_explanation *explanation = NULL;
   if (lab_simulation_open(&simulation, workload, error) &&
       (explanation = lab_explanation_create(simulation.core.gpu, error)))
@@ -104,21 +105,21 @@ static bool run(const lab_model *model, sl_workload *workload, outcome *result, 
   return ok;
 }
 
-static bool chase(const lab_model *model, const parameter *parameters, outcome *result,
+static bool chase(const lab_measured *gpu, const parameter *parameters, outcome *result,
                   sl_error *error) {
-  return run(model, open_kernel("latency", parameters, error), result, error);
+  return run(gpu, open_kernel("latency", parameters, error), result, error);
 }
 
-static bool measure_hits(const lab_model *model, lab_measurements *found, sl_error *error) {
-  const sl_config *config = &model->config;
+static bool measure_hits(const lab_measured *gpu, lab_measurements *found, sl_error *error) {
+  const sl_config *config = &gpu->model.config;
   uint64_t line = config->memory.line_bytes;
   uint64_t nodes = sl_max(1, sl_min(1024, sl_config_l2_bytes(config) / line / 2));
   outcome l1, l2, crowd;
-  if (!chase(model, (parameter[]){{"nodes", 1}, {0}}, &l1, error) ||
-      !chase(model,
+  if (!chase(gpu, (parameter[]){{"nodes", 1}, {0}}, &l1, error) ||
+      !chase(gpu,
              (parameter[]){{"nodes", nodes}, {"stride", line}, {"bypass_l1", 1}, {"warm", 1}, {0}},
              &l2, error) ||
-      !chase(model,
+      !chase(gpu,
              (parameter[]){{"nodes", nodes},
                            {"stride", line},
                            {"bypass_l1", 1},
@@ -138,15 +139,15 @@ static bool measure_hits(const lab_model *model, lab_measurements *found, sl_err
 
 // Each chase visits a cold ring once. The first ring lies in a few pages, so it hits in the TLB;
 // the second has a page for each node.
-static bool measure_misses(const lab_model *model, lab_measurements *found, sl_error *error) {
-  const sl_config *config = &model->config;
+static bool measure_misses(const lab_measured *gpu, lab_measurements *found, sl_error *error) {
+  const sl_config *config = &gpu->model.config;
   uint64_t page = sl_max(config->memory.page_bytes, config->tlb.shared_page_bytes);
   outcome near, far;
-  if (!chase(model,
+  if (!chase(gpu,
              (parameter[]){{"nodes", 8192}, {"loads", 8192}, {"stride", 1152}, {"seed", 1}, {0}},
              &near, error) ||
       !chase(
-          model,
+          gpu,
           (parameter[]){{"nodes", 512}, {"loads", 512}, {"stride", page + 1152}, {"seed", 1}, {0}},
           &far, error))
     return false;
@@ -158,8 +159,8 @@ static bool measure_misses(const lab_model *model, lab_measurements *found, sl_e
   return true;
 }
 
-static bool measure_streams(const lab_model *model, lab_measurements *found, sl_error *error) {
-  const sl_config *config = &model->config;
+static bool measure_streams(const lab_measured *gpu, lab_measurements *found, sl_error *error) {
+  const sl_config *config = &gpu->model.config;
   uint64_t held =
       sl_max(sl_min(sl_config_l2_bytes(config) / 2, (uint64_t)8 * MIB) / 512 * 512, 512);
   uint64_t warm = sl_divide_up(sl_config_l2_bytes(config) / 2, MIB) * MIB;
@@ -167,8 +168,8 @@ static bool measure_streams(const lab_model *model, lab_measurements *found, sl_
   const parameter from_l2[] = {{"sms", config->sm.count}, {"bytes", held}, {0}};
   const parameter from_dram[] = {{"warm_bytes", warm}, {"bytes", stretch}, {0}};
   outcome l2, dram;
-  if (!run(model, open_kernel("l2_stream", from_l2, error), &l2, error) ||
-      !run(model, open_kernel("dram_stream", from_dram, error), &dram, error))
+  if (!run(gpu, open_kernel("l2_stream", from_l2, error), &l2, error) ||
+      !run(gpu, open_kernel("dram_stream", from_dram, error), &dram, error))
     return false;
   // Two launches do not start and end quite alike, so their difference could pass the peak.
   found->l2_gbs = fmin(l2.loaded_per_second * SL_SECTOR_BYTES / 1e9, sl_config_peak_l2_gbs(config));
@@ -177,16 +178,22 @@ static bool measure_streams(const lab_model *model, lab_measurements *found, sl_
   return true;
 }
 
-static bool measure_slices(const lab_model *model, lab_measurements *found, sl_error *error) {
-  uint32_t all = model->config.slices, last = 0;
+static bool measure_slices(const lab_measured *gpu, lab_measurements *found, sl_error *error) {
+  if (gpu->rtl.roles[SL_ROLE_L2_SLICE].files[0]) {
+    sl_warn(
+        &lab_warnings, SL_NOTE,
+        "the rate by slices in use is left out: its lines are chosen by the GPU's own slice map");
+    return true;
+  }
+  uint32_t all = gpu->model.config.slices, last = 0;
   const uint32_t counts[LAB_MAX_SLICE_POINTS] = {1, 2, 4, all / 4, all / 2, all};
   for (size_t i = 0; i < SL_COUNT(counts); i++) {
-    bool splits_partners = model->config.has_halves && counts[i] % 2;
+    bool splits_partners = gpu->model.config.has_halves && counts[i] % 2;
     if (counts[i] <= last || counts[i] > all || splits_partners)
       continue;
     last = counts[i];
     outcome loads;
-    if (!run(model, lab_slice_workload(&model->config, last, error), &loads, error))
+    if (!run(gpu, lab_slice_workload(&gpu->model.config, last, error), &loads, error))
       return false;
     found->by_slices[found->slice_point_count++] = (lab_slice_point){last, loads.loaded_per_second};
   }
@@ -195,34 +202,35 @@ static bool measure_slices(const lab_model *model, lab_measurements *found, sl_e
 
 enum { SHARED_LOAD, CONSTANT_LOAD, SHARED_ATOMIC, GLOBAL_ATOMIC }; // as in sm_latency.kernel
 
-static bool time_chain(const lab_model *model, uint64_t what, parameter size, uint64_t *cycles,
+static bool time_chain(const lab_measured *gpu, uint64_t what, parameter size, uint64_t *cycles,
                        sl_error *error) {
   enum { ADDED_ACCESSES = 512 };
   outcome chain;
-  bool ok = run(model, open_kernel("sm_latency", (parameter[]){{"what", what}, size, {0}}, error),
+  bool ok = run(gpu, open_kernel("sm_latency", (parameter[]){{"what", what}, size, {0}}, error),
                 &chain, error);
   *cycles = (chain.added_cycles + ADDED_ACCESSES / 2) / ADDED_ACCESSES;
   return ok;
 }
 
-static bool measure_sm(const lab_model *model, lab_measurements *found, sl_error *error) {
-  const uint64_t all = (uint64_t)64 * KIB, far = sl_min(model->config.sm.constant.far_bytes, all);
+static bool measure_sm(const lab_measured *gpu, lab_measurements *found, sl_error *error) {
+  const uint64_t all = (uint64_t)64 * KIB,
+                 far = sl_min(gpu->model.config.sm.constant.far_bytes, all);
   const uint64_t bytes[] = {64, far / 256 * 256, all};
-  bool ok = time_chain(model, SHARED_LOAD, (parameter){0}, &found->shared_cycles, error);
+  bool ok = time_chain(gpu, SHARED_LOAD, (parameter){0}, &found->shared_cycles, error);
   for (size_t i = 0; ok && i < SL_COUNT(bytes); i++)
-    ok = time_chain(model, CONSTANT_LOAD, (parameter){"bytes", bytes[i]},
-                    &found->constant_cycles[i], error);
+    ok = time_chain(gpu, CONSTANT_LOAD, (parameter){"bytes", bytes[i]}, &found->constant_cycles[i],
+                    error);
   for (size_t i = 0; ok && i < LAB_CONTENTION_POINTS; i++) {
     parameter lanes = {"lanes", UINT64_C(1) << i};
-    ok = time_chain(model, SHARED_ATOMIC, lanes, &found->shared_atomic_cycles[i], error) &&
-         time_chain(model, GLOBAL_ATOMIC, lanes, &found->global_atomic_cycles[i], error);
+    ok = time_chain(gpu, SHARED_ATOMIC, lanes, &found->shared_atomic_cycles[i], error) &&
+         time_chain(gpu, GLOBAL_ATOMIC, lanes, &found->global_atomic_cycles[i], error);
   }
   return ok;
 }
 
-bool lab_measure(const lab_model *model, lab_measurements *found, sl_error *error) {
+bool lab_measure(const lab_measured *gpu, lab_measurements *found, sl_error *error) {
   *found = (lab_measurements){0};
-  return measure_hits(model, found, error) && measure_misses(model, found, error) &&
-         measure_streams(model, found, error) && measure_slices(model, found, error) &&
-         measure_sm(model, found, error);
+  return measure_hits(gpu, found, error) && measure_misses(gpu, found, error) &&
+         measure_streams(gpu, found, error) && measure_slices(gpu, found, error) &&
+         measure_sm(gpu, found, error);
 }

@@ -1,6 +1,7 @@
 // Microbenchmarks for the model. The config only sizes them: every figure comes from a run.
 #pragma once
 
+#include "bridges/api/rtl_settings.h"
 #include "lab/cli/model_options.h"
 #include "models/workload/workload.h"
 
@@ -29,8 +30,12 @@ typedef struct lab_measurements {
   size_t slice_point_count;
 } lab_measurements;
 
-// The model is timed, and keeps its caches warm.
-bool lab_measure(const lab_model *model, lab_measurements *found, sl_error *error);
+typedef struct lab_measured {
+  lab_model model; // is timed, and keeps its caches warm
+  sl_rtl_settings rtl;
+} lab_measured;
+
+bool lab_measure(const lab_measured *gpu, lab_measurements *found, sl_error *error);
 
 // Three launches of one-sector loads to lines in the first `slices` slices: one that warms them,
 // then a short and a long one.

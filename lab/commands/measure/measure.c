@@ -92,14 +92,16 @@ static void print_json(const sl_config *config, const lab_measurements *found) {
 static bool measure(lab_arguments *arguments, sl_error *error) {
   lab_format format = LAB_TABLE;
   lab_model_options options = {.cache_control = LAB_CACHES_WARM};
-  const lab_option_group groups[] = {
-      {"GPU", lab_gpu_options, &options}, {"Output", lab_format_options, &format}, {0}};
-  lab_model model;
+  lab_measured gpu = {0};
+  const lab_option_group groups[] = {{"GPU", lab_gpu_options, &options},
+                                     {"Verilog", sl_cosim_options, &gpu.rtl},
+                                     {"Output", lab_format_options, &format},
+                                     {0}};
   lab_measurements found;
-  if (!lab_parse_arguments(arguments, groups, error) || !lab_model_load(&model, &options, error) ||
-      !lab_measure(&model, &found, error))
+  if (!lab_parse_arguments(arguments, groups, error) ||
+      !lab_model_load(&gpu.model, &options, error) || !lab_measure(&gpu, &found, error))
     return false;
-  (format == LAB_JSON ? print_json : print_table)(&model.config, &found);
+  (format == LAB_JSON ? print_json : print_table)(&gpu.model.config, &found);
   return true;
 }
 

@@ -84,6 +84,8 @@ static void end(const lab_report *report, const sl_error *outcome) {
   for (sl_block_role role = 0; role < SL_ROLES; role++) {
     if (role == SL_ROLE_L1_SET)
       json_object_set_new(cosim, "hash", cosim_of(simulation, SL_ROLE_L1_SET, SL_ROLE_L2_SET));
+    if (role == SL_ROLE_L1_REPLACEMENT)
+      json_object_set_new(cosim, "replacement", cosim_of(simulation, role, SL_ROLE_L2_REPLACEMENT));
     json_object_set_new(cosim, sl_block_role_name(role), cosim_of(simulation, role, role));
   }
   lab_json_print("],\n ", LAB_OBJECT({"cosim", LAB_NESTED(cosim)}), JSON_EMBED, ",\n ");

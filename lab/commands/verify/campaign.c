@@ -117,7 +117,9 @@ bool lab_campaign_run(lab_campaign *campaign, sl_error *error) {
     lab_size_result *size = &campaign->sizes[campaign->sizes_begun++];
     subject->site.shape = size->shape;
     lab_bench bench;
-    if (lab_bench_open(&bench, subject, (lab_bench_options){.keeps_steps = true}, error) &&
+    bool is_open = lab_bench_open(&bench, subject, (lab_bench_options){.keeps_steps = true}, error);
+    size->shape = bench.site.shape; // with the module's optional ports
+    if (is_open &&
         !(run_directed(campaign, &bench, size, error) && run_random(campaign, &bench, size, error)))
       campaign->files = lab_failure_save(bench.cosim, subject->options, error);
     lab_bench_close(&bench, NULL, error);

@@ -86,8 +86,14 @@ static bool run_in_role(lab_campaign *campaign, const verify_options *options, s
   if (passed && placement.site.native_map && !campaign->subject.choice.source)
     passed = sl_fail(error, SL_BAD_INPUT, "%s cannot express the %s of %s; give --rtl FILE",
                      sl_block_kind_name(site->shape.kind), campaign->block, model.config.name);
+  if (passed && placement.missing)
+    passed = sl_fail(error, SL_BAD_INPUT, "%s has %s", model.config.name, placement.missing);
   if (passed) {
     *site = placement.site;
+    if (!options->sizes[0]) { // the GPU's
+      campaign->sizes[0].shape = site->shape;
+      campaign->size_count = 1;
+    }
     campaign->fixed_settings = &placement.settings;
     passed = lab_campaign_run(campaign, error);
     site->native_context = campaign->fixed_settings = NULL;

@@ -4,7 +4,14 @@
 
 static const char *const policy_names[] = {"round-robin", "fixed-priority", "oldest-first", NULL};
 
-SL_DEFINE_LIST_PORTS(sl_arbiter_pins, SL_ARBITER_PORTS)
+SL_DEFINE_LIST_PORTS(sl_arbiter_wide_pins, SL_ARBITER_WIDE_PORTS)
+
+static size_t wide_pins_size(const sl_block_shape *shape) {
+  size_t bytes = offsetof(sl_arbiter_wide_pins, request_address_i);
+  if (shape->optional_ports & SL_ARBITER_HAS_ADDRESSES)
+    bytes += shape->parameters[SL_ARBITER_REQUESTERS] * sizeof(uint64_t);
+  return sl_divide_up(bytes, SL_PINS_ALIGNMENT) * SL_PINS_ALIGNMENT;
+}
 
 static void place(sl_block_placement *placement, const sl_config *config, sl_arena *arena) {
   (void)arena;
@@ -28,6 +35,7 @@ const sl_block_descriptor sl_arbiter_descriptor = {
     .our_sizes = {"30", "1", "2", "64", "65", "256"},
     .users_sizes = {"30", "1", "144"},
     SL_CLOCKED(sl_arbiter_pins),
+    .wide_pins_size = wide_pins_size,
     .create_reference = sl_bank_arbiter_create,
     .place = place,
     .contract = &sl_arbiter_contract,

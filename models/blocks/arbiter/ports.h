@@ -16,6 +16,7 @@ typedef enum sl_arbiter_policy {
 } sl_arbiter_policy;
 
 typedef uint64_t sl_requester_set[SL_ARBITER_WORDS];
+typedef uint64_t sl_requester_addresses[SL_ARBITER_MAX_REQUESTERS];
 
 // clang-format off
 #define SL_ARBITER_PORTS(X) \
@@ -35,8 +36,30 @@ typedef uint64_t sl_requester_set[SL_ARBITER_WORDS];
   X(uint8_t, grant_index_o, 8, SL_PORT_OUT) \
   X(uint8_t, penalty_cycles_o, 8, SL_PORT_OUT) /* to add to the winner's latency */ \
   X(uint8_t, idle_o, 1, SL_PORT_OUT)
+
+// A module may also ask what each request is. Both hold still with `request_i`, and are 0 without.
+#define SL_ARBITER_WIDE_PORTS(X) \
+  SL_ARBITER_PORTS(X) \
+  X(sl_requester_set, request_write_i, shape->parameters[SL_ARBITER_REQUESTERS], SL_PORT_OPTIONAL | SL_PORT_HEX) \
+  X(sl_requester_addresses, request_address_i, 64 * shape->parameters[SL_ARBITER_REQUESTERS], SL_PORT_OPTIONAL)
 // clang-format on
 
+enum { SL_ARBITER_HAS_WRITES = 1, SL_ARBITER_HAS_ADDRESSES = 2 }; // in a shape's `optional_ports`
+
+// The wide pins start with the plain ones. Only sl_pins_size bytes of them need exist.
 SL_DEFINE_PINS(sl_arbiter_pins, SL_ARBITER_PORTS);
+SL_DEFINE_PINS(sl_arbiter_wide_pins, SL_ARBITER_WIDE_PORTS);
+
+// Sets one requester's pins on the optional ports that the shape has.
+static inline void sl_arbiter_describe(const sl_block_shape *shape, void *wide_pins,
+                                       unsigned requester, bool writes, uint64_t address) {
+  sl_arbiter_wide_pins *pins = (sl_arbiter_wide_pins *)wide_pins;
+  if (shape->optional_ports & SL_ARBITER_HAS_WRITES) {
+    uint64_t *word = &pins->request_write_i[requester / 64];
+    *word = (*word & ~(UINT64_C(1) << requester % 64)) | (uint64_t)writes << requester % 64;
+  }
+  if (shape->optional_ports & SL_ARBITER_HAS_ADDRESSES)
+    pins->request_address_i[requester] = address;
+}
 
 sl_block *sl_bank_arbiter_create(const sl_block_shape *shape);

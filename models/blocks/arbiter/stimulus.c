@@ -9,19 +9,32 @@ typedef struct script {
   sl_stimulus *stimulus;
   sl_arbiter_pins idle; // the settings and `ready_i`
   uint32_t requesters;
+  // For the optional ports. The last requester's kind and address, and everyone else's.
+  struct {
+    bool writes;
+    uint64_t address;
+  } last, others;
 } script;
 
 static script begin(sl_stimulus *stimulus, sl_arbiter_pins settings) {
-  sl_stimulus_add(stimulus, &settings, 1, true);
+  sl_any_pins pins = {0};
+  sl_stimulus_add(stimulus, memcpy(&pins, &settings, sizeof settings), 1, true);
   settings.rst_ni = settings.ready_i = 1;
-  return (script){stimulus, settings, stimulus->shape.parameters[SL_ARBITER_REQUESTERS]};
+  return (script){stimulus, settings,
+                  .requesters = stimulus->shape.parameters[SL_ARBITER_REQUESTERS]};
 }
 
 // Requests from `first` up to `end`, for so many cycles.
 static void ask(script *self, uint32_t first, uint32_t end, uint32_t cycles) {
-  sl_arbiter_pins pins = self->idle;
-  for (uint32_t requester = first; requester < end; requester++)
+  sl_arbiter_wide_pins pins = {0};
+  memcpy(&pins, &self->idle, sizeof self->idle);
+  for (uint32_t requester = first; requester < end; requester++) {
+    bool is_last = requester + 1 == self->requesters;
     pins.request_i[requester / 64] |= UINT64_C(1) << requester % 64;
+    sl_arbiter_describe(&self->stimulus->shape, &pins, requester,
+                        is_last ? self->last.writes : self->others.writes,
+                        is_last ? self->last.address : self->others.address);
+  }
   sl_stimulus_add(self->stimulus, &pins, cycles, true);
 }
 
@@ -74,12 +87,26 @@ static void timers(sl_stimulus *stimulus) {
 }
 
 // Long enough for the contract to notice a requester that starves, or a bank that is never given.
+static void saturate(script *self) {
+  ask(self, 0, self->requesters, 3 * (64 * self->requesters + SL_CONTRACT_TIMEOUT_CYCLES));
+  drain(self, 2 * SL_CONTRACT_TIMEOUT_CYCLES);
+}
+
+// With the optional ports, also a lone write among reads, a lone read among writes, and a lone
+// address that differs from the others' in every bit.
 static void saturation(sl_stimulus *stimulus) {
   for (unsigned policy = 0; policy <= SL_OLDEST_FIRST; policy++) {
     script self = begin(stimulus, (sl_arbiter_pins){.policy_i = (uint8_t)policy});
-    uint32_t cycles = 3 * (64 * self.requesters + SL_CONTRACT_TIMEOUT_CYCLES);
-    ask(&self, 0, self.requesters, cycles);
-    drain(&self, 2 * SL_CONTRACT_TIMEOUT_CYCLES);
+    saturate(&self);
+  }
+  for (unsigned odd = 0; stimulus->shape.optional_ports && odd < 4; odd++) {
+    script self = begin(stimulus, (sl_arbiter_pins){0});
+    self.last.writes = odd == 0;
+    self.others.writes = odd == 1;
+    self.last.address = odd == 2 ? -(uint64_t)SL_MAX_LINE_BYTES : 0;
+    self.others.address = odd == 3 ? -(uint64_t)SL_MAX_LINE_BYTES : 0;
+    ask(&self, 0, 1, 1); // so that a design that stays with an address has one
+    saturate(&self);
   }
 }
 
@@ -91,6 +118,24 @@ static const sl_scenario scenarios[] = {
     {0},
 };
 
+static bool has(const uint64_t set[SL_ARBITER_WORDS], unsigned requester) {
+  return set[requester / 64] >> requester % 64 & 1;
+}
+
+// Gives each new request a kind and an address. The share of writes changes with the phase.
+static void describe_new_requests(sl_traffic *self, const sl_arbiter_pins *held) {
+  const sl_arbiter_pins *pins = (void *)&self->pins;
+  uint32_t write_chance =
+      self->seldom_chances[0] ? 256 - self->seldom_chances[0] : 2 * self->seldom_chances[1] + 16;
+  for (unsigned r = 0; r < self->shape.parameters[SL_ARBITER_REQUESTERS]; r++) {
+    if (has(held->request_i, r))
+      continue;
+    bool asks = has(pins->request_i, r), writes = asks && sl_chance(self, write_chance);
+    sl_arbiter_describe(&self->shape, &self->pins, r, writes,
+                        asks ? sl_draw_address(self, SL_MAX_LINE_BYTES) : 0);
+  }
+}
+
 static void randomise(sl_traffic *self, bool reset) {
   sl_arbiter_pins *pins = (void *)&self->pins;
   uint32_t requesters = self->shape.parameters[SL_ARBITER_REQUESTERS];
@@ -99,6 +144,7 @@ static void randomise(sl_traffic *self, bool reset) {
     pins->request_i[pins->grant_index_o / 64] &= ~(UINT64_C(1) << pins->grant_index_o % 64);
   if (!live)
     memset(pins->request_i, 0, sizeof pins->request_i);
+  sl_arbiter_pins held = *pins;
 
   pins->rst_ni = !reset;
   if (reset) {
@@ -118,6 +164,8 @@ static void randomise(sl_traffic *self, bool reset) {
       pins->request_i[first / 64] |=
           sl_draw_sparse(self, sl_draw_below(self, 6)) & sl_low_bits(requesters - first);
   pins->ready_i = sl_chance(self, self->ready_chance);
+  if (self->shape.optional_ports)
+    describe_new_requests(self, &held);
 }
 
 // clang-format off
@@ -145,9 +193,24 @@ static void cover(const sl_block_shape *shape, const void *untyped_pins, uint64_
   COVER_POINTS(SL_COVER_COUNT)
 }
 
-static void hold_requests(void *untyped_pins, const void *untyped_last) {
+// A request that waits keeps its kind and its address, and a requester that does not ask has none.
+static void hold_descriptions(const sl_block_shape *shape, sl_arbiter_wide_pins *pins,
+                              const sl_arbiter_wide_pins *last) {
+  for (unsigned r = 0; r < shape->parameters[SL_ARBITER_REQUESTERS]; r++) {
+    if (has(last->request_i, r) && !(last->grant_valid_o && last->grant_index_o == r))
+      sl_arbiter_describe(shape, pins, r, has(last->request_write_i, r),
+                          last->request_address_i[r]);
+    else if (!has(pins->request_i, r))
+      sl_arbiter_describe(shape, pins, r, false, 0);
+  }
+}
+
+static void hold_requests(const sl_block_shape *shape, void *untyped_pins,
+                          const void *untyped_last) {
   sl_arbiter_pins *pins = untyped_pins;
   const sl_arbiter_pins *last = untyped_last;
+  if (shape->optional_ports)
+    hold_descriptions(shape, untyped_pins, untyped_last);
   for (unsigned w = 0; w < SL_ARBITER_WORDS; w++) {
     bool granted = last->grant_valid_o && last->grant_index_o / 64 == w;
     pins->request_i[w] |= last->request_i[w] & ~((uint64_t)granted << last->grant_index_o % 64);

@@ -27,9 +27,14 @@ static bool check(void *untyped_state, const sl_block_site *site, const void *un
   if (memcmp(&state->settings, pins, offsetof(sl_hash_pins, address_i)) != 0)
     *state = (hash_state){.settings = *pins};
   struct answer *last = &state->answers[sl_mix(pins->address_i) % REMEMBERED];
-  if (last->valid && last->address == pins->address_i && last->index != pins->index_o)
-    return sl_broken(site, error, "index_o is %u for address 0x%" PRIx64 ", but was %u before",
-                     pins->index_o, pins->address_i, last->index);
+  if (last->valid && last->address == pins->address_i && last->index != pins->index_o) {
+    (void)sl_broken(site, error, "index_o is %u for address 0x%" PRIx64 ", but was %u before",
+                    pins->index_o, pins->address_i, last->index);
+    if (site->shape.optional_ports)
+      sl_error_append(error, "; is LATENCY = %u right? Other addresses follow it down the pipeline",
+                      site->shape.latency_cycles);
+    return false;
+  }
   *last = (struct answer){pins->address_i, pins->index_o, true};
   return true;
 }

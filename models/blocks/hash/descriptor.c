@@ -39,6 +39,7 @@ const sl_block_descriptor sl_hash_descriptor = {
     .our_sizes = {""},
     .users_sizes = {""},
     SL_COMBINATIONAL(sl_hash_pins),
+    .may_be_pipelined = true,
     .create_reference = sl_set_hash_create,
     .create_native = sl_native_hash_create,
     .replayed_map = replayed_map,

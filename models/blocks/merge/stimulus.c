@@ -245,7 +245,9 @@ static void cover(const sl_block_shape *shape, const void *untyped_pins, uint64_
   COVER_POINTS(SL_COVER_COUNT)
 }
 
-static void hold_requests(void *untyped_pins, const void *untyped_last) {
+static void hold_requests(const sl_block_shape *shape, void *untyped_pins,
+                          const void *untyped_last) {
+  (void)shape;
   sl_merge_pins *pins = untyped_pins;
   const sl_merge_pins *last = untyped_last;
   if (last->in_valid_i && !last->in_ready_o) {

@@ -494,7 +494,7 @@ void flip(AnyPins &pins) {
 }
 
 TEST_F(Checker, LockstepComparesEveryOutput) {
-  for (const sl_block_shape &shape : {merge4, arbiter3, hash}) {
+  for (const sl_block_shape &shape : {merge4, arbiter3, hash, replacement(4)}) {
     site.shape = flipped_shape = shape;
     sl_port ports[SL_MAX_PORTS];
     for (flipped_port = sl_block_ports(&shape, ports); flipped_port--;) {

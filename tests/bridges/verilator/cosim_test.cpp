@@ -50,7 +50,10 @@ public:
   std::string make() {
     cosim_ = sl_cosim_create(&config, &error);
     sl_block_factory factory = sl_cosim_factory(cosim_);
-    return factory.make(factory.context, &site, &block, &error) ? "" : error.message;
+    return factory.fit(factory.context, &site, &error) &&
+                   factory.make(factory.context, &site, &block, &error)
+               ? ""
+               : error.message;
   }
 
   std::string run(uint64_t cycles, uint64_t seed = 1) {
@@ -154,7 +157,7 @@ TEST_P(Sizes, TheModelEqualsItsRtlForAMillionCycles) {
   EXPECT_EQ(rig.report().mismatches, 0U);
 
   EXPECT_GT(rig.stimulus.resets, 100U);
-  if (shape.kind != SL_SET_HASH) {
+  if (sl_is_clocked(&shape)) {
     EXPECT_GT(met.served, 50000U);
     EXPECT_GT(std::min({met.stalled, met.idle_cycles, met.merged_or_penalised}), 10000U);
   }
@@ -178,7 +181,9 @@ INSTANTIATE_TEST_SUITE_P(
                     Size{"merge_without_data", merge(32, 128, false)},
                     Size{"arbiter_1", arbiter(1), true}, Size{"arbiter_46", arbiter(46)},
                     Size{"arbiter_64", arbiter(64)}, Size{"arbiter_65", arbiter(65)},
-                    Size{"arbiter_256", arbiter(256)}, Size{"hash", hash}),
+                    Size{"arbiter_256", arbiter(256)}, Size{"hash", hash},
+                    Size{"replacement_16", replacement(16)},
+                    Size{"replacement_64", replacement(64)}),
     [](const auto &info) { return info.param.name; });
 
 size_t differing_lines(const std::string &a, const std::string &b) {
@@ -197,6 +202,7 @@ TEST(PlantedBugs, AreCaught) {
       {merge(32, 128), "mismatch on out_data_o", "broken contract: the write to"},
       {arbiter(30), "mismatch on grant_index_o", "broken contract: a grant to"},
       {hash, "mismatch on index_o", ""},
+      {replacement(16), "mismatch on victim_o", "is not in evictable_i"},
   };
   for (const auto &[shape, in_lockstep, under_contract] : bugs) {
     Source source = {{planted_bug(sl_block_kind_name(shape.kind))}};

@@ -1,4 +1,4 @@
-// The three blocks' shapes and pins, for tests.
+// The blocks' shapes and pins, for tests.
 #pragma once
 
 extern "C" {
@@ -6,6 +6,7 @@ extern "C" {
 #include "models/blocks/descriptor.h"
 #include "models/blocks/hash/ports.h"
 #include "models/blocks/merge/ports.h"
+#include "models/blocks/replacement/ports.h"
 }
 
 #include <string>
@@ -18,11 +19,15 @@ constexpr sl_block_shape arbiter(uint32_t requesters) {
   return {SL_BANK_ARBITER, {requesters}};
 }
 constexpr sl_block_shape hash = {SL_SET_HASH};
+constexpr sl_block_shape replacement(uint32_t ways) {
+  return {SL_REPLACEMENT_POLICY, {ways}};
+}
 
 union AnyPins {
   sl_merge_pins merge;
   sl_hash_pins hash;
   sl_arbiter_pins arbiter;
+  sl_replacement_pins replacement;
 };
 
 // The Verilog parameters' names and values.

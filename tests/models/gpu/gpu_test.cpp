@@ -186,6 +186,27 @@ TEST(SlowRandomGpus, LoseNothingNeverHangAndIgnoreTheOrderOfProcesses) {
   check_random_gpus(150, 2000);
 }
 
+// The policies of models/cache/replacement keep stamps and search, and the block keeps ranks.
+TEST(RandomGpus, TheReplacementBlockEqualsThePoliciesInC) {
+  static unsigned made;
+  sl_block_factory factory{[](void *, const sl_block_site *site, sl_block **block, sl_error *) {
+    if (site->shape.kind == SL_REPLACEMENT_POLICY && ++made)
+      *block = sl_reference_create(&site->shape);
+    return true;
+  }};
+  for (uint64_t seed = 0; seed < 100; seed++) {
+    std::string settings = random_settings(seed);
+    sl_gpu_options options{.fast = seed % 5 == 0, .warm_caches = seed % 2 == 0};
+    Model plain(settings, options);
+    options.factory = &factory;
+    Model by_pins(settings, options);
+    ASSERT_EQ(listing(by_pins.attempt(RandomWorkload::make(seed, 6))),
+              listing(plain.attempt(RandomWorkload::make(seed, 6))))
+        << settings;
+  }
+  EXPECT_GT(made, 200U);
+}
+
 TEST(RandomGpus, AKernelOutlastsItsDramTraffic) {
   for (uint64_t seed = 0; seed < 60; seed++) {
     std::string settings = random_settings(seed);

@@ -20,6 +20,7 @@ void sl_mapper_init(sl_mapper *mapper, sl_chip *chip, sl_block_role role, const 
   sl_block *block = sl_chip_custom_block(chip, &site);
   *mapper = (sl_mapper){.map = map,
                         .high_half = UINT64_MAX,
+                        .latency_cycles = site.shape.latency_cycles,
                         .block = block ? sl_chip_alloc(chip, 1, sizeof *mapper->block) : NULL};
   if (!mapper->block)
     return;

@@ -10,6 +10,7 @@ typedef struct sl_mapper {
   // bits and their share of the hash. No address matches unless the map is used by table.
   uint64_t high_half;
   uint32_t high_hash;
+  uint32_t latency_cycles; // of a pipelined block, which the topology adds to the link in front
   struct sl_mapper_block *block; // or NULL
 } sl_mapper;
 

@@ -7,6 +7,7 @@
 #include <gmock/gmock.h>
 
 #include <csignal>
+#include <set>
 #include <sstream>
 
 namespace {
@@ -102,7 +103,7 @@ TEST_F(Verilog, AMacroFromAListReachesTheCacheTheReplayAndASweep) {
 }
 
 TEST_F(Verilog, OurModulesPassAndMeetEverySituation) {
-  for (const char *block : {"merge", "arbiter", "hash"}) {
+  for (const char *block : {"merge", "arbiter", "hash", "replacement"}) {
     for (const Words &check : {Words{}, Words{"--contract"}}) {
       Json report = sectorlab_json(Words{"verify", block, "--cycles", "20000"} + check);
       EXPECT_TRUE(report["passed"].boolean());
@@ -184,7 +185,9 @@ INSTANTIATE_TEST_SUITE_P(
     Modules, Example,
     testing::Values("rtl/templates/merge_buffer.sv", "rtl/templates/bank_arbiter.sv",
                     "rtl/templates/set_hash.sv", "docs/examples/rtx4090_slice.sv",
-                    "docs/examples/priority_arbiter.sv", "docs/examples/sector_writes.sv"),
+                    "docs/examples/priority_arbiter.sv", "docs/examples/sector_writes.sv",
+                    "rtl/templates/replacement_policy.sv", "docs/examples/tree_plru.sv",
+                    "docs/examples/read_first_arbiter.sv", "docs/examples/multiply_hash.sv"),
     [](const auto &info) { return fs::path(info.param).stem().string(); });
 
 TEST_F(Verilog, TheStartersRunUnderATraceAndSpareExistingFiles) {
@@ -192,7 +195,8 @@ TEST_F(Verilog, TheStartersRunUnderATraceAndSpareExistingFiles) {
   Words run = {"run", "trace", "--check-data"};
   for (auto [block, module] : {std::pair<std::string, std::string>{"merge", "merge_buffer"},
                                {"arbiter", "bank_arbiter"},
-                               {"hash", "set_hash"}}) {
+                               {"hash", "set_hash"},
+                               {"replacement", "replacement_policy"}}) {
     std::string path = source_path("rtl/templates/" + module + ".sv");
     EXPECT_EQ(sectorlab({"starter", block}).out, read_file(path));
     EXPECT_EQ(sectorlab({"starter", block, "-o", module}).status, 0);
@@ -226,6 +230,135 @@ TEST_F(Verilog, ThePriorityArbiterLengthensTheLatencyTail) {
       run + Words{"--rtl", "arbiter=" + source_path("docs/examples/priority_arbiter.sv")});
   EXPECT_GT(latency_quantile(other, 0.99), 1.25 * latency_quantile(ours, 0.99));
   EXPECT_LT(latency_quantile(other, 0.5), latency_quantile(ours, 0.5));
+}
+
+std::string replaced(std::string text, const std::string &from, const std::string &to) {
+  return text.replace(text.find(from), from.size(), to);
+}
+
+TEST_F(Verilog, AnArbiterSeesEachRequestsKindAndAddress) {
+  std::string probe = source_path("tests/lab/commands/verify/probing_arbiter.sv");
+  scratch.write("two.kernel", "buffer from f32[8192]\nbuffer to f32[4096]\nlaunch k\n  grid 128\n"
+                              "  block 64\n  load from[tid]\n  store to[tid / 2]\nend\n");
+  Outcome run = sectorlab({"run", "two.kernel", "--rtl", "arbiter=" + probe, "--set",
+                           "sm.count=256", "--set", "arbiter.policy=fixed"});
+  ASSERT_EQ(run.status, 0) << run.err;
+  std::set<uint64_t> lines[2];
+  for (const std::string &line : lines_of(run.err))
+    if (line.starts_with("granted "))
+      lines[line[8] == '1'].insert(std::stoull(line.substr(10)));
+  for (bool writes : {false, true}) {
+    ASSERT_EQ(lines[writes].size(), writes ? 128U : 256U);
+    EXPECT_EQ(*lines[writes].rbegin() - *lines[writes].begin(), 128 * (lines[writes].size() - 1));
+  }
+
+  // A request keeps its address while it waits, here from the second line to the last.
+  std::string head = "sectorlab-replay 1\nblock arbiter 256\ncheck contract\nsettings policy_i=1\n";
+  std::string last = "0x8" + std::string(63, '0');
+  scratch.write("wide.replay", head + "cycles 2 request_i=1\ncycles 1 request_i=" + last +
+                                   " request_write_i=" + last + " request_address_i=0xbad00" +
+                                   std::string(16UL * 255, '0') + "\ncycles 2 ready_i=1\n");
+  Outcome found = sectorlab({"verify", "arbiter", "--rtl", probe, "--replay", "wide.replay"});
+  EXPECT_THAT(found.err, ContainsRegex("cycle 4, arbiter: .*\n?.*the planted address"));
+  EXPECT_EQ(sectorlab({"verify", "arbiter", "--replay", "wide.replay"}).status, 0) << "ours";
+  scratch.write("plain.replay", head + "cycles 2 request_i=5 ready_i=1\n");
+  EXPECT_THAT(sectorlab({"verify", "arbiter", "--rtl", probe, "--replay", "plain.replay"}).err,
+              HasSubstr("granted 0 0\ngranted 0 0\n"));
+}
+
+TEST_F(Verilog, ReadsFirstShortensLoadsAndMayNotStarveWrites) {
+  std::string path = source_path("docs/examples/read_first_arbiter.sv");
+  // Two SMs read while the others write, and a slice serves a request in every fourth cycle.
+  scratch.write("mixed.kernel",
+                "buffer a f32[1 << 20]\nlaunch k\n  grid 30\n  block 256\n"
+                "  for i in 0..32\n    if blockIdx.x < 2\n"
+                "      load a[32 * lane + 1024 * i] bypass\n    else\n"
+                "      store a[32 * threadIdx.x + 8192 * i]\n    end\n  end\nend\n");
+  Words run = {"run", "mixed.kernel", "--explain", "--set", "arbiter.busy_cycles=3"};
+  EXPECT_LT(latency_quantile(sectorlab_json(run + Words{"--rtl", "arbiter=" + path}), 0.5),
+            0.8 * latency_quantile(sectorlab_json(run), 0.5));
+
+  std::string greedy =
+      scratch.write("greedy.sv", replaced(read_file(path), " || reads_q == 6'(MAX_READS)", ""));
+  expect_replay(sectorlab({"verify", "arbiter", "--rtl", greedy, "--contract", "--size", "30"}),
+                "arbiter", "starves", 6000);
+  EXPECT_THAT(read_file("arbiter-failure.replay"), HasSubstr("request_write_i=0x20000000"));
+}
+
+TEST_F(Verilog, APipelinedHashAddsItsLatencyAtEachMap) {
+  auto latency = [](const char *kernel, const std::string &map, const std::string &cycles) {
+    return latency_quantile(
+        sectorlab_json({"run", kernel, "-D", "size=32", "--explain", "--set",
+                        "dram.timing.refi=1000000", "--cache-control",
+                        map == "hash.dram" ? "all" : "none", "-D",
+                        map == "hash.dram" ? "reps=1" : "reps=4", "--rtl",
+                        map + "=" + source_path("docs/examples/multiply_hash.sv"), "--rtl-param",
+                        map + "=LATENCY=" + cycles}),
+        0.5);
+  };
+  EXPECT_EQ(latency("chase", "hash.l1-set", "22") - latency("chase", "hash.l1-set", "2"), 20);
+  EXPECT_EQ(latency("chase", "hash.l2-set", "22"), latency("chase", "hash.l2-set", "2"));
+  for (const char *map : {"hash.l2-slice", "hash.l2-set"})
+    EXPECT_EQ(latency("chase_cg", map, "22") - latency("chase_cg", map, "2"), 20) << map;
+  // 20 cycles of the DRAM clock, at 1,500 MHz, are 13 of the SMs' at 975.
+  EXPECT_NEAR(latency("chase_cg", "hash.dram", "22") - latency("chase_cg", "hash.dram", "2"), 13,
+              1);
+
+  Words measure = {"measure", "--set", "sm.count=2", "--set", "l2.sets=4"};
+  Words piped = {"--rtl", "hash.l2-slice=" + source_path("docs/examples/multiply_hash.sv")};
+  EXPECT_EQ(sectorlab_json(measure + piped)["latency_cycles"]["l2"].integer(),
+            sectorlab_json(measure)["latency_cycles"]["l2"].integer() + 2);
+}
+
+TEST_F(Verilog, APipelineMustBeAsDeepAsItSays) {
+  // Ours behind two registers with a reset, and a third for a setting.
+  std::string text = read_file(source_path("rtl/set_hash.sv"));
+  text += R"(
+    module piped #(parameter int LATENCY = 2) (
+        input logic clk_i, rst_ni, input logic [2047:0] masks_i,
+        input logic [31:0] divisor_i, count_i, input logic [63:0] address_i,
+        output logic [31:0] index_o);
+      logic [31:0] count_q, index, index_q;
+      set_hash inner (.masks_i, .divisor_i, .count_i(count_q), .address_i, .index_o(index));
+      always_ff @(posedge clk_i) {count_q, index_q, index_o} <= rst_ni ? {count_i, index, index_q} : '0;
+    endmodule)";
+  Words verify = {"verify", "hash", "--cycles", "5000", "--rtl", scratch.write("piped.sv", text)};
+  Outcome right = sectorlab(verify);
+  EXPECT_EQ(right.status, 0) << right.err;
+  expect_replay(sectorlab(verify + Words{"--contract", "--rtl-param", "LATENCY=1"}), "hash",
+                "is LATENCY = 1 right", 4);
+  Outcome refused = sectorlab(verify + Words{"--rtl-param", "LATENCY=65"});
+  EXPECT_EQ(refused.status, 2);
+  EXPECT_THAT(refused.err, HasSubstr("LATENCY of a set_hash must be a whole number"));
+}
+
+TEST_F(Verilog, APolicysFailureIsShrunkToTheHistoryOfOneSet) {
+  std::string path = planted_bug("replacement_policy");
+  expect_replay(sectorlab({"verify", "replacement", "--rtl", path, "--size", "16", "--contract"}),
+                "replacement", "is not in evictable_i", 3);
+  EXPECT_THAT(read_file("replacement-failure.replay"), Not(HasSubstr("state_i")));
+  EXPECT_EQ(sectorlab({"verify", "replacement", "--replay", "replacement-failure.replay"}).status,
+            0);
+
+  expect_replay(
+      sectorlab({"run", "gather", "--set", "l2.sets=1", "--rtl", "replacement.l2=" + path}),
+      "replacement", "is not in evictable_i", 3);
+}
+
+TEST_F(Verilog, OurPolicyInVerilogGivesTheResultsOfC) {
+  for (const char *policy : {"lru", "fifo", "random", "three-age"}) {
+    Words run = {"run",       "gather", "--set",           "l2.sets=2", "--set",
+                 "l1.sets=2", "--set",  "l1.carve_out=no", "--set",     "l1.reserved_bytes=0"};
+    for (std::string cache : {"l1", "l2"})
+      run = run + Words{"--set", cache + ".replacement=" + policy};
+    Json both = sectorlab_json(run + Words{"--cosim", "replacement=lockstep"});
+    EXPECT_EQ(both["kernels"].dump(), sectorlab_json(run)["kernels"].dump()) << policy;
+    for (const char *role : {"replacement.l1", "replacement.l2"})
+      EXPECT_GT(both["cosim"][role]["compared"].integer(), 1000) << role;
+  }
+  Outcome wide = sectorlab({"run", "add", "--set", "l2.ways=65", "--cosim", "replacement=rtl"});
+  EXPECT_EQ(wide.status, 0);
+  EXPECT_THAT(wide.err, ContainsRegex("no replacement.l2 runs in RTL.*l2.ways is above 64"));
 }
 
 TEST_F(Verilog, AReplayOfANativeMapNeedsNoGpu) {
