@@ -1,8 +1,8 @@
 // Reads a gpgpusim.config, alone or with Accel-Sim's trace.config appended, as a config of ours.
 //
 // The options keep GPGPU-Sim's meanings and defaults. What it does not have is turned off: store
-// merging, cleaning, refresh and TLBs. docs/guide/accel-sim.md lists the options and the
-// differences.
+// merging, cleaning, refresh and TLBs. docs/guide/accel-sim.md lists the differences, and
+// `sectorlab gpus --config` shows which option gave each key.
 #pragma once
 
 #include "models/gpu/config/config.h"
