@@ -94,6 +94,12 @@ static uint64_t run_dispatcher(void *context, uint64_t now) {
   return SL_NEVER;
 }
 
+// How much later than the others an SM starts the kernel that is launched in `cycle`.
+static uint64_t jitter_of(const sl_config *config, uint32_t sm, uint64_t cycle) {
+  uint32_t max = config->launch.jitter_cycles;
+  return max ? sl_mix(sl_mix(sl_mix(config->memory.seed) + cycle) + sm) % (max + 1) : 0;
+}
+
 void sl_dispatcher_launch(sl_dispatcher *dispatcher, sl_workload *workload,
                           const sl_occupancy *occupancy, uint64_t cycle) {
   const sl_config *config = &dispatcher->chip->config;
@@ -105,7 +111,8 @@ void sl_dispatcher_launch(sl_dispatcher *dispatcher, sl_workload *workload,
   sl_wake_after(&dispatcher->process, 1);
   for (uint32_t i = 0; i < config->sm.count; i++) {
     dispatcher->sms[i].warps_per_block = occupancy->warps_per_block;
-    dispatcher->sms[i].launch_cycle = cycle + config->launch.kernel_cycles;
+    dispatcher->sms[i].launch_cycle =
+        cycle + config->launch.kernel_cycles + jitter_of(config, i, cycle);
   }
   read_block(dispatcher);
 }

@@ -127,7 +127,7 @@ typedef struct sl_config {
     double sm_mhz, l2_mhz, dram_mhz;
   } clock;
   struct {
-    uint32_t kernel_cycles, block_cycles, warp_cycles, drain;
+    uint32_t kernel_cycles, block_cycles, warp_cycles, jitter_cycles, drain;
   } launch;
   struct {
     uint32_t line_bytes, page_bytes, placement, seed, copy, snoop_cycles;

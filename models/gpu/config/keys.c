@@ -48,12 +48,13 @@ const sl_param sl_config_keys[] = {
   WHOLE("launch.kernel_cycles", launch.kernel_cycles, 0, 1000000, "2000", "from a launch to its first warps; counted in its cycles"),
   WHOLE("launch.block_cycles", launch.block_cycles, 1, 100000, "100", "from a free place on an SM to its next block's first warp"),
   WHOLE("launch.warp_cycles", launch.warp_cycles, 0, 1000, "1", "between the starts of two warps on one SM"),
+  WHOLE("launch.jitter_cycles", launch.jitter_cycles, 0, 100000, "0", "each SM starts a kernel up to this much later, at random; a sweep measures its noise with this"),
   CHOICE("launch.drain", launch.drain, no_yes, "no", "a block keeps its place until the SM's stores so far are acknowledged, which empties the merge buffer"),
 
   WHOLE("memory.line_bytes", memory.line_bytes, 32, 128, "128", "line size of both caches: 32, 64 or 128; a sector is always 32"),
   WHOLE("memory.page_bytes", memory.page_bytes, 4096, 1 << 30, "2097152", "page size"),
   CHOICE("memory.placement", memory.placement, placements, "linear", "pages lie at their virtual address, or are shuffled"),
-  WHOLE("memory.seed", memory.seed, 0, UINT32_MAX, "1", "seed of random placement and random replacement"),
+  WHOLE("memory.seed", memory.seed, 0, UINT32_MAX, "1", "seed of random placement, random replacement and launch jitter"),
   CHOICE("memory.copy", memory.copy, copies, "fill", "what a copy from the host does to those lines in L2"),
   WHOLE("memory.snoop_cycles", memory.snoop_cycles, 0, 10000, "0", "added to an L2 access to a managed range; for a read-mostly one, only to writes"),
 

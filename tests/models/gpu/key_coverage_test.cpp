@@ -12,6 +12,7 @@ const struct {
 } TIMED_KEYS[] = {
     {"LaunchTiming.AKernelAndEachOfItsBlocksAndWarpsStartAfterTheirDelay",
      "launch.kernel_cycles launch.block_cycles launch.warp_cycles"},
+    {"LaunchTiming.JitterDelaysAnSmEvenlyUpToItsLimit", "launch.jitter_cycles"},
     {"LaunchTiming.ADrainingBlockKeepsItsPlaceUntilItsStoresAreAcknowledged", "launch.drain"},
     {"LaunchTiming.TheScarcestResourceSetsTheWavesOfBlocks",
      "sm.count sm.warps sm.blocks sm.registers sm.shared_kib sm.shared_reserved_bytes"},

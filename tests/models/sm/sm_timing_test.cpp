@@ -1,6 +1,8 @@
 // The time that an SM takes: launches, occupancy, instruction latencies, issue rates and fences.
 #include "tests/models/oracle.hpp"
 
+#include <set>
+
 using namespace oracle;
 
 namespace {
@@ -26,6 +28,13 @@ TEST(LaunchTiming, AKernelAndEachOfItsBlocksAndWarpsStartAfterTheirDelay) {
     EXPECT_EQ(added_cycles("", "launch.warp_cycles", 100, 100 + more, string("block 256\n") + REST),
               7 * more);
   }
+}
+
+TEST(LaunchTiming, JitterDelaysAnSmEvenlyUpToItsLimit) {
+  std::set<int> delays;
+  for (int seed = 1; seed <= 24; seed++)
+    delays.insert(added_cycles(set("memory.seed", seed), "launch.jitter_cycles", 0, 3, REST));
+  EXPECT_EQ(delays, (std::set<int>{0, 1, 2, 3}));
 }
 
 TEST(LaunchTiming, ADrainingBlockKeepsItsPlaceUntilItsStoresAreAcknowledged) {
