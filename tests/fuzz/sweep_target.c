@@ -3,7 +3,7 @@
 #include "tests/fuzz/harness.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-  static lab_sweep_plan plan = {.points = 1, .fingerprint = "s0"};
+  static lab_sweep_plan plan = {.input_count = 1, .designs = 1, .points = 1, .fingerprint = "s0"};
   sl_error error = {0};
   if (!plan.axis_count)
     fuzz_require(lab_plan_add_axis(&plan, "l2.ways=0,4,8", &error), "%s", error.message);

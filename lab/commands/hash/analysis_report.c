@@ -152,7 +152,7 @@ static double *make_grid(lab_plot_grid *grid, size_t rows, uint32_t places) {
   double *values = sl_arena_alloc(&lab_scratch, rows * columns, sizeof *values);
   for (size_t i = 0; names && i < columns; i++)
     names[i] = lab_printed("%zu", i * lab_heat_run(places));
-  *grid = (lab_plot_grid){rows, columns, NULL, names, values};
+  *grid = (lab_plot_grid){rows, columns, NULL, names, .values = values};
   return names ? values : NULL;
 }
 

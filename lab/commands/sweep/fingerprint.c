@@ -1,6 +1,6 @@
 // A sweep's fingerprint: a hash of the contents of its files, of its settings and of sectorlab's
 // sources. No path is part of it, so a sweep is the same in another folder or on another machine.
-#include "lab/commands/sweep/plan.h"
+#include "lab/commands/sweep/modules.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -23,8 +23,13 @@ static bool add_workload(uint64_t *hash, lab_sweep_plan *plan, sl_error *error) 
     add_text(hash, plan->defines.list[i].value);
   }
   add_number(hash, plan->defines.partial);
-  add_text(hash, sl_embedded_find(sl_builtin_kernels, plan->input) ? plan->input : "");
-  return lab_snapshot_add_workload(&plan->snapshot, plan->input, error);
+  for (size_t i = 0; i < plan->input_count; i++) {
+    const char *name = plan->inputs[i].name;
+    add_text(hash, sl_embedded_find(sl_builtin_kernels, name) ? name : "");
+    if (!lab_snapshot_add_workload(&plan->snapshot, name, error))
+      return false;
+  }
+  return true;
 }
 
 // Settling depends on whether a key comes from a preset, a file or --set, so that counts too.
@@ -41,14 +46,14 @@ static void add_model(uint64_t *hash, const lab_model *model) {
   add_number(hash, model->warm_caches);
 }
 
-static bool add_rtl(uint64_t *hash, lab_sweep_plan *plan, sl_error *error) {
+static bool add_variant(uint64_t *hash, lab_sweep_plan *plan, const sl_rtl_settings *rtl,
+                        bool *has_modules, sl_error *error) {
   sl_rtl_source sources[SL_ROLES];
   sl_cosim_config cosim = {0};
-  if (!sl_rtl_resolve(&plan->rtl, sources, &cosim, error))
+  if (!sl_rtl_resolve(rtl, sources, &cosim, error))
     return false;
-  bool has_modules = false;
   for (unsigned number = 0; number < SL_ROLES; number++) {
-    const sl_role_settings *role = &plan->rtl.roles[number];
+    const sl_role_settings *role = &rtl->roles[number];
     add_number(hash, cosim.roles[number].mode);
     add_text(hash, role->top ? role->top : "");
     for (const char *const *parameter = role->parameters; *parameter; parameter++)
@@ -56,14 +61,23 @@ static bool add_rtl(uint64_t *hash, lab_sweep_plan *plan, sl_error *error) {
     for (const char *const *file = role->files; *file; file++)
       if (!lab_snapshot_add_file(&plan->snapshot, *file, error))
         return false;
-    has_modules |= role->files[0] != NULL;
+    *has_modules |= role->files[0] != NULL;
   }
-  for (size_t point = 0; has_modules && point < plan->points; point++) {
+  return true;
+}
+
+static bool add_rtl(uint64_t *hash, lab_sweep_plan *plan, sl_error *error) {
+  bool has_modules = false;
+  for (size_t i = 0; i < plan->variant_count; i++)
+    if (!add_variant(hash, plan, &plan->rtl_variants[i], &has_modules, error))
+      return false;
+  for (size_t design = 0; has_modules && design < plan->designs; design++) {
     lab_model model;
     sl_error invalid; // which the point itself will report
-    if (lab_plan_model(plan, point, &model, &invalid) &&
+    if (lab_plan_model(plan, design, &model, &invalid) &&
         sl_config_settle(&model.config, &invalid) &&
-        !lab_snapshot_add_modules(&plan->snapshot, &plan->rtl, &model.config, error))
+        !lab_snapshot_add_modules(&plan->snapshot, lab_modules_of(plan, design), &model.config,
+                                  error))
       return false;
   }
   return true;
@@ -75,6 +89,8 @@ bool lab_plan_take_fingerprint(lab_sweep_plan *plan, sl_error *error) {
   add_text(hash, SECTORLAB_VERSION);
   add_text(hash, lab_source_hash);
   add_model(hash, &plan->model);
+  add_number(hash, plan->noise_runs);
+  add_number(hash, plan->costed_roles);
   for (const lab_sweep_axis *axis = plan->axes; axis < plan->axes + plan->axis_count; axis++) {
     add_text(hash, axis->key);
     for (size_t i = 0; i < axis->count; i++)

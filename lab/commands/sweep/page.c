@@ -1,11 +1,14 @@
 #include "lab/commands/sweep/page.h"
 
+#include "lab/commands/sweep/comparison.h"
 #include "lab/report/html/plot.h"
 
 #include <math.h>
 #include <string.h>
 
 enum { MAX_PLOTTED = 4096, MAX_LISTED = 1000 }; // points
+
+static const double FLAT_SHARE = 0.001; // a quantity whose values are this close has no plot
 
 #define L1 "l1tex__t_sectors_pipe_lsu_mem_global_op_"
 #define L2 "lts__t_sectors_srcunit_tex_op_"
@@ -27,19 +30,10 @@ static const quantity quantities[] = {
     {"DRAM writes", "sectors", "dram__sectors_write.sum", NULL, 1},
 };
 
-static double sum_of(const lab_point *point, const char *metric) {
-  sl_ncu_value names[SL_NCU_VALUES];
-  sl_ncu_values(&(sl_ncu_view){0}, names);
-  for (size_t i = 0; i < SL_NCU_VALUES; i++)
-    if (!strcmp(names[i].name, metric))
-      return point->sums[i];
-  return NAN;
-}
-
 static double value_of(const lab_point *point, const quantity *what) {
-  double divisor = what->divisor ? sum_of(point, what->divisor) : 1;
+  double divisor = what->divisor ? lab_point_sum(point, what->divisor) : 1;
   return point->status == LAB_POINT_OK && divisor > 0
-             ? what->scale * sum_of(point, what->metric) / divisor
+             ? what->scale * lab_point_sum(point, what->metric) / divisor
              : NAN;
 }
 
@@ -53,7 +47,8 @@ static bool is_worth_showing(const lab_results *results, const quantity *what) {
   return false;
 }
 
-// The axis with the most values runs along x. Each setting of the others is a row.
+// Of one input's plots. The axis with the most values runs along x, and each setting of the others
+// is a row.
 typedef struct layout {
   size_t axis, stride; // the points of a row are `stride` apart
   lab_plot_grid grid;
@@ -69,11 +64,12 @@ static size_t point_at(const layout *plot, size_t row, size_t column) {
 static const char *name_row(const lab_sweep_plan *plan, const layout *plot, size_t row) {
   size_t point = point_at(plot, row, 0);
   if (plot->grid.rows <= LAB_PLOT_COLOURS)
-    return lab_plan_describe(plan, point, plot->axis, &lab_scratch);
+    return lab_design_name(plan, point, plot->axis);
   const char *name = "";
   for (size_t axis = 0; axis < plan->axis_count; axis++)
     if (axis != plot->axis)
-      name = lab_joined(name, ", ", lab_plan_value(plan, point, axis));
+      name = lab_joined(name, ", ",
+                        lab_short_value(&plan->axes[axis], lab_plan_index(plan, point, axis)));
   return name;
 }
 
@@ -88,26 +84,54 @@ static bool lay_out(const lab_sweep_plan *plan, layout *plot) {
       plot->other_keys = lab_joined(plot->other_keys, ", ", plan->axes[axis].key);
   }
   const lab_sweep_axis *x = &plan->axes[plot->axis];
-  size_t rows = sl_min(plan->points, MAX_PLOTTED) / x->count;
+  size_t rows = sl_min(plan->designs, MAX_PLOTTED) / x->count;
   const char **names = sl_arena_alloc(&lab_scratch, rows, sizeof *names);
   plot->values = sl_arena_alloc(&lab_scratch, rows * x->count, sizeof *plot->values);
-  plot->grid = (lab_plot_grid){rows, x->count, names, x->values, plot->values};
+  const char **values = sl_arena_alloc(&lab_scratch, x->count, sizeof *values);
+  plot->grid = (lab_plot_grid){rows,
+                               x->count,
+                               names,
+                               values,
+                               plot->values,
+                               .is_zoomed = true,
+                               .is_unordered = x->kind == LAB_MODULE_AXIS};
+  for (size_t i = 0; values && i < x->count; i++)
+    values[i] = lab_short_value(x, i);
   for (size_t row = 0; names && row < rows; row++)
     names[row] = name_row(plan, plot, row);
   return !lab_scratch.failed;
 }
 
-static void write_plot(FILE *to, const lab_results *results, const layout *plot,
-                       const quantity *what) {
+// Fills in the plot's values, and says whether they differ.
+static bool fill(const layout *plot, const lab_point *points, const quantity *what) {
   const lab_plot_grid *grid = &plot->grid;
-  for (size_t i = 0; i < grid->rows * grid->columns; i++)
-    plot->values[i] =
-        value_of(&results->points[point_at(plot, i / grid->columns, i % grid->columns)], what);
-  const char *x = results->plan->axes[plot->axis].key;
-  if (grid->rows <= LAB_PLOT_COLOURS)
-    lab_plot_lines(to, &(lab_plot_titles){what->title, NULL, x, what->unit}, grid);
-  else
-    lab_plot_heat_map(to, &(lab_plot_titles){what->title, what->unit, x, plot->other_keys}, grid);
+  double least = INFINITY, most = 0;
+  for (size_t i = 0; i < grid->rows * grid->columns; i++) {
+    plot->values[i] = value_of(&points[point_at(plot, i / grid->columns, i % grid->columns)], what);
+    least = fmin(least, plot->values[i]);
+    most = fmax(most, plot->values[i]);
+  }
+  return most - least > FLAT_SHARE * most;
+}
+
+static void write_plots(FILE *to, const lab_results *results, const layout *plot, size_t input,
+                        const quantity *const *shown) {
+  const lab_sweep_plan *plan = results->plan;
+  const char *x = plan->axes[plot->axis].key, *flat = "";
+  lab_html(to, "<h2>%s</h2>\n<div class=\"plots\">\n",
+           plan->input_count > 1 ? plan->inputs[input].name : "Metrics");
+  for (const quantity *what; (what = *shown); shown++)
+    if (!fill(plot, results->points + input * plan->designs, what))
+      flat = lab_joined(flat, ", ", what->title);
+    else if (plot->grid.rows <= LAB_PLOT_COLOURS)
+      lab_plot_lines(to, &(lab_plot_titles){what->title, NULL, x, what->unit}, &plot->grid);
+    else
+      lab_plot_heat_map(to, &(lab_plot_titles){what->title, what->unit, x, plot->other_keys},
+                        &plot->grid);
+  fputs("</div>\n", to);
+  if (*flat)
+    lab_html(to, "<p class=\"faint\">Flat to within %g%%, and so not plotted: %s.</p>\n",
+             100 * FLAT_SHARE, flat);
 }
 
 static void write_table(FILE *to, const lab_results *results, const quantity *const *shown) {
@@ -115,6 +139,8 @@ static void write_table(FILE *to, const lab_results *results, const quantity *co
   lab_table table = {LAB_HTML, to, .title = "Points"};
   for (size_t i = 0; i < sl_min(plan->points, MAX_LISTED); i++) {
     const lab_point *point = &results->points[i];
+    LAB_CELLS(&table, {NULL, "workload", LAB_TEXT(lab_plan_input(plan, i)->name),
+                       .is_omitted = plan->input_count == 1});
     for (size_t axis = 0; axis < plan->axis_count; axis++)
       LAB_CELLS(&table, {NULL, plan->axes[axis].key, LAB_TEXT(lab_plan_value(plan, i, axis))});
     for (const quantity *const *what = shown; *what; what++) {
@@ -148,20 +174,26 @@ static void write_introduction(FILE *to, const lab_results *results) {
 }
 
 bool lab_sweep_write_page(const lab_results *results, const sl_output *output, sl_error *error) {
+  const lab_sweep_plan *plan = results->plan;
   layout plot;
   sl_output_file page;
-  if (!lay_out(results->plan, &plot))
+  if (!lay_out(plan, &plot))
     return sl_fail_memory(error);
-  if (!lab_page_open(&page, output, lab_printed("A sweep of %s", results->plan->input), error))
+  const char *title = lab_printed(
+      "A sweep of %s",
+      plan->input_count > 1 ? lab_count(plan->input_count, "workload").text : plan->inputs[0].name);
+  if (!lab_page_open(&page, output, title, error))
     return false;
   write_introduction(page.stream, results);
   lab_html_warnings(page.stream);
   const quantity *shown[SL_COUNT(quantities) + 1] = {0}, **last = shown;
-  fputs("<div class=\"plots\">\n", page.stream);
   for (const quantity *what = quantities; what < quantities + SL_COUNT(quantities); what++)
     if (is_worth_showing(results, what))
-      write_plot(page.stream, results, &plot, *last++ = what);
-  fputs("</div>\n", page.stream);
+      *last++ = what;
+  if (lab_is_comparison(results))
+    lab_comparison_write_html(page.stream, results);
+  for (size_t input = 0; input < plan->input_count && input * plan->designs < MAX_PLOTTED; input++)
+    write_plots(page.stream, results, &plot, input, shown);
   write_table(page.stream, results, shown);
   return lab_page_commit(&page, error);
 }

@@ -1,4 +1,5 @@
-// A sweep's results as an HTML page: a plot for each of the main metrics, and a table.
+// A sweep's results as an HTML page: the designs compared, a plot for each of the main metrics that
+// differs, and a table.
 #pragma once
 
 #include "lab/commands/sweep/results.h"

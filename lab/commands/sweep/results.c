@@ -2,6 +2,7 @@
 
 #include "lab/cli/outcome.h"
 #include "lab/cli/run_warnings.h"
+#include "lab/commands/sweep/speedup.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -51,6 +52,11 @@ static bool keep_point(reader *in, sl_error *error) {
   point->rows = sl_arena_format(&results->arena, "%s", in->rows);
   point->cause = sl_arena_format(&results->arena, "%s", in->last.cause);
   point->warnings = sl_arena_format(&results->arena, "%s", in->last.warnings);
+  point->cells = in->last.figures.cells;
+  point->depth_cells = in->last.figures.depth_cells;
+  size_t noise_bytes = results->plan->noise_runs * sizeof(double);
+  double *noise = noise_bytes ? sl_arena_alloc(&results->arena, noise_bytes, 1) : NULL;
+  point->noise_cycles = noise ? memcpy(noise, in->last.noise_cycles, noise_bytes) : NULL;
   if (results->arena.failed)
     return sl_fail_memory(error);
   if (in->mode != READ_NEW)
@@ -245,6 +251,24 @@ size_t lab_results_count(const lab_results *results, lab_shard shard, lab_point_
   return count;
 }
 
+double lab_point_sum(const lab_point *point, const char *metric) {
+  sl_ncu_value names[SL_NCU_VALUES];
+  sl_ncu_values(&(sl_ncu_view){0}, names);
+  for (size_t i = 0; i < SL_NCU_VALUES; i++)
+    if (!strcmp(names[i].name, metric))
+      return point->sums[i];
+  return NAN;
+}
+
+lab_figures lab_results_figures(const lab_results *results, size_t point) {
+  size_t design = point % results->plan->designs;
+  const lab_point *costed = &results->points[design];
+  lab_speedup speedup = lab_speedup_of(results, design, point / results->plan->designs);
+  bool has_cost = costed->status == LAB_POINT_OK;
+  return (lab_figures){has_cost ? costed->cells : NAN, has_cost ? costed->depth_cells : NAN,
+                       speedup.value, speedup.band};
+}
+
 void lab_results_warn(lab_results *results) {
   if (results->layout.is_release_1)
     sl_warn(&lab_warnings, SL_WARNING,
@@ -255,7 +279,7 @@ void lab_results_warn(lab_results *results) {
     const lab_point *point = &results->points[i];
     if (point->status == LAB_POINT_MISSING || !*point->warnings)
       continue;
-    const char *name = lab_plan_describe(results->plan, i, SIZE_MAX, &results->arena);
+    const char *name = lab_plan_describe(results->plan, i, &results->arena);
     char *text = strdup(point->warnings);
     lab_warnings.lost |= !text;
     for (char *each = text, *bar; each; each = bar ? bar + 3 : NULL) {
@@ -275,9 +299,15 @@ bool lab_results_write(const lab_results *results, lab_shard shard, const char *
   if (!sl_output_open(&file, &(sl_output){path, &csv_file, false}, &rules, error))
     return false;
   fprintf(file.stream, "%s\n", results->layout.header);
-  for (size_t i = 0; i < results->plan->points; i++)
-    if (lab_shard_has(shard, i) && results->points[i].status != LAB_POINT_MISSING)
+  for (size_t i = 0; i < results->plan->points; i++) {
+    if (!lab_shard_has(shard, i) || results->points[i].status == LAB_POINT_MISSING)
+      continue;
+    lab_figures figures = lab_results_figures(results, i);
+    if (results->layout.is_release_1)
       fputs(results->points[i].rows, file.stream);
+    else
+      lab_rows_write_again(file.stream, results->points[i].rows, &figures);
+  }
   return sl_output_commit(&file, error);
 }
 

@@ -14,7 +14,12 @@ typedef struct lab_point {
   const char *rows; // as in the file, each with its newline
   const char *cause, *warnings;
   double sums[SL_NCU_VALUES]; // over its kernels
+  const double *noise_cycles; // of the whole workload, in each of the plan's noise runs
+  double cells, depth_cells;  // or NAN; a design is synthesised only under the first input
 } lab_point;
+
+// The sum of one of ncu's metrics.
+double lab_point_sum(const lab_point *point, const char *metric);
 
 typedef struct lab_results {
   const lab_sweep_plan *plan;
@@ -44,6 +49,9 @@ bool lab_results_may_replace(const char *path, sl_error *error);
 void lab_results_forget_failures(lab_results *results, lab_shard shard);
 
 size_t lab_results_count(const lab_results *results, lab_shard shard, lab_point_status status);
+
+// What the rows of a point say about its design, as far as the points that it takes are done.
+lab_figures lab_results_figures(const lab_results *results, size_t point);
 
 // Adds the points' warnings to lab_warnings, each once and with the points that it concerns.
 void lab_results_warn(lab_results *results);

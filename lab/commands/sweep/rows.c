@@ -3,20 +3,21 @@
 #include "lab/cli/outcome.h"
 
 #include <ctype.h>
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 // The columns after the varied keys.
 enum { ID, NAME, CYCLES, METRICS = LAB_KERNEL_METRICS_AT, FLUSHED = METRICS + SL_NCU_VALUES };
-enum { STATUS = FLUSHED + 1, CAUSE, WARNINGS, POINT, ROW, ROWS, SWEEP, FORMAT, COLUMNS };
+enum { STATUS = FLUSHED + 1, CAUSE, WARNINGS, WORKLOAD, NOISE_CYCLES, CELLS, DEPTH, SPEEDUP, BAND };
+enum { POINT = BAND + 1, ROW, ROWS, SWEEP, FORMAT, COLUMNS };
 _Static_assert((int)COLUMNS == (int)LAB_SWEEP_COLUMNS, "rows.h counts the columns");
 
 static const char *const status_names[] = {"ok", "failed", "check-failed", "crashed"};
 
 static const char *column_name(size_t column) {
-  static const char *const last[] = {"status", "error", "warnings", "point",
-                                     "row",    "rows",  "sweep",    "format"};
+  static const char *const last[] = {
+      "status",  "error",      "warnings", "workload", "noise_cycles", "cells", "depth_cells",
+      "speedup", "noise_band", "point",    "row",      "rows",         "sweep", "format"};
   static lab_cell first[LAB_KERNEL_COLUMNS];
   if (!first[0].key)
     lab_kernel_cells(NULL, first);
@@ -31,7 +32,7 @@ static const char *first_line(const char *text, char line[static sizeof(sl_error
 
 // The header comes from the layout, so these cells need no keys. A failure has no kernel.
 static void write_row(FILE *to, const lab_sweep_plan *plan, const lab_kernel_row *kernel,
-                      const lab_row *row) {
+                      const char *noise_cycles, const lab_row *row) {
   lab_table table = {LAB_CSV, to, .omits_headings = true};
   for (size_t axis = 0; axis < plan->axis_count; axis++) {
     const char *value = lab_plan_value(plan, row->point, axis);
@@ -43,9 +44,13 @@ static void write_row(FILE *to, const lab_sweep_plan *plan, const lab_kernel_row
   lab_kernel_cells(kernel, cells);
   cells[NAME].text = first_line(kernel ? kernel->name : "", line);
   lab_table_add(&table, cells, LAB_KERNEL_COLUMNS);
-  LAB_ROW(&table, {"", LAB_TEXT(status_names[row->status])},
-          {"", LAB_TEXT(first_line(row->cause, line))}, {"", LAB_TEXT(row->warnings)},
-          {"", LAB_COUNT(row->point + 1)}, {"", LAB_COUNT(row->number)},
+  LAB_CELLS(&table, {"", LAB_TEXT(status_names[row->status])},
+            {"", LAB_TEXT(first_line(row->cause, line))}, {"", LAB_TEXT(row->warnings)});
+  LAB_CELLS(&table, {"", LAB_TEXT(first_line(lab_plan_input(plan, row->point)->name, line))},
+            {"", LAB_TEXT(noise_cycles)}, {"", LAB_DECIMAL(row->figures.cells, 0)},
+            {"", LAB_DECIMAL(row->figures.depth_cells, 0)}, {"", LAB_TEXT("")},
+            {"", LAB_TEXT("")}); // a speed-up needs another point
+  LAB_ROW(&table, {"", LAB_COUNT(row->point + 1)}, {"", LAB_COUNT(row->number)},
           {"", LAB_COUNT(row->count)}, {"", LAB_TEXT(plan->fingerprint)}, {"", LAB_COUNT(1)});
   lab_table_end(&table);
 }
@@ -58,23 +63,50 @@ static const char *warnings_field(const sl_warnings *warnings) {
 }
 
 void lab_rows_write_kernels(FILE *to, const lab_sweep_plan *plan, size_t point,
-                            const lab_kernel_rows *kernels, const sl_warnings *warnings) {
-  lab_row row = {
-      .point = point, .count = kernels->count, .cause = "", .warnings = warnings_field(warnings)};
+                            const lab_point_outcome *outcome, const sl_warnings *warnings) {
+  const lab_kernel_rows *kernels = &outcome->kernels;
+  lab_row row = {.point = point,
+                 .count = kernels->count,
+                 .cause = "",
+                 .warnings = warnings_field(warnings),
+                 .figures = outcome->figures};
   while (row.number++ < row.count && !lab_scratch.failed)
-    write_row(to, plan, &kernels->items[row.number - 1], &row);
+    write_row(to, plan, &kernels->items[row.number - 1], outcome->noise_cycles, &row);
 }
 
 void lab_rows_write_failure(FILE *to, const lab_sweep_plan *plan, size_t point,
                             lab_point_status status, const char *cause,
                             const sl_warnings *warnings) {
-  write_row(to, plan, NULL,
+  write_row(to, plan, NULL, "",
             &(lab_row){.point = point,
                        .number = 1,
                        .count = 1,
                        .status = status,
                        .cause = cause,
-                       .warnings = warnings_field(warnings)});
+                       .warnings = warnings_field(warnings),
+                       .figures = LAB_NO_FIGURES});
+}
+
+// The start of a column's field in the row that ends at `end`. No field from CELLS on has a comma.
+static const char *field_start(const char *end, size_t column) {
+  for (size_t commas = COLUMNS - column; commas; commas -= *end == ',')
+    end--;
+  return end + 1;
+}
+
+void lab_rows_write_again(FILE *to, const char *rows, const lab_figures *figures) {
+  const double values[] = {figures->cells, figures->depth_cells, figures->speedup,
+                           figures->noise_band};
+  for (const char *end; (end = strchr(rows, '\n')); rows = end + 1) {
+    fwrite(rows, 1, (size_t)(field_start(end, CELLS) - rows), to);
+    for (size_t column = CELLS; column < POINT; column++)
+      if (isnan(values[column - CELLS]))
+        fputc(',', to);
+      else
+        fprintf(to, "%.*f,", column < SPEEDUP ? 0 : 4, values[column - CELLS]);
+    const char *rest = field_start(end, POINT);
+    fwrite(rest, 1, (size_t)(end + 1 - rest), to);
+  }
 }
 
 // The index of a column's field in a header, or SIZE_MAX.
@@ -86,9 +118,11 @@ static size_t find_column(const sl_csv_record *header, size_t first, size_t colu
 }
 
 static bool is_release_1_header(const sl_csv_record *header, const lab_sweep_plan *plan) {
-  bool fits = find_column(header, plan->axis_count, ID) == plan->axis_count;
+  bool fits = plan->input_count == 1 && !plan->noise_runs &&
+              find_column(header, plan->axis_count, ID) == plan->axis_count;
   for (size_t column = STATUS; column < COLUMNS; column++)
-    fits &= (find_column(header, plan->axis_count, column) == SIZE_MAX) == (column == WARNINGS);
+    fits &= (find_column(header, plan->axis_count, column) == SIZE_MAX) ==
+            (column >= WARNINGS && column < POINT);
   for (size_t axis = 0; fits && axis < plan->axis_count; axis++) {
     const char *heading = header->fields[axis];
     fits = !strcmp(heading + (strncmp(heading, "param.", 6) ? 0 : 6), plan->axes[axis].key);
@@ -207,17 +241,40 @@ static bool check_keys(const lab_sweep_plan *plan, const sl_csv_record *fields, 
   return true;
 }
 
+static bool read_number(const lab_layout *layout, const sl_csv_record *fields, size_t column,
+                        double *value, sl_error *error) {
+  const char *text = cell(layout, fields, column);
+  *value = NAN;
+  return !*text || sl_parse_decimal(text, value) || fail_cell(text, column, error);
+}
+
+static bool read_noise(const lab_layout *layout, const sl_csv_record *fields, lab_row *row,
+                       sl_error *error) {
+  const char *text = cell(layout, fields, NOISE_CYCLES), *next = text;
+  for (size_t run = 0; row->status == LAB_POINT_OK && run < layout->plan->noise_runs; run++) {
+    char *end;
+    row->noise_cycles[run] = (double)strtoull(next, &end, 10);
+    if (end == next)
+      return fail_cell(text, NOISE_CYCLES, error);
+    next = end;
+  }
+  return !*next || row->status != LAB_POINT_OK || fail_cell(text, NOISE_CYCLES, error);
+}
+
 static bool read_values(const lab_layout *layout, const sl_csv_record *fields, lab_row *row,
                         sl_error *error) {
   for (size_t column = CYCLES; column < STATUS; column++) {
-    const char *text = cell(layout, fields, column);
-    double value = NAN;
-    if (*text && !sl_parse_decimal(text, &value))
-      return fail_cell(text, column, error);
+    double value;
+    if (!read_number(layout, fields, column, &value, error))
+      return false;
     if (column >= METRICS && column < FLUSHED)
       row->values[column - METRICS] = value;
   }
-  return true;
+  return read_noise(layout, fields, row, error) &&
+         read_number(layout, fields, CELLS, &row->figures.cells, error) &&
+         read_number(layout, fields, DEPTH, &row->figures.depth_cells, error) &&
+         read_number(layout, fields, SPEEDUP, &row->figures.speedup, error) &&
+         read_number(layout, fields, BAND, &row->figures.noise_band, error);
 }
 
 bool lab_rows_read(const lab_layout *layout, char *line, sl_csv_record *fields, lab_row *row,

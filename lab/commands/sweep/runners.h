@@ -9,6 +9,7 @@ bool lab_sweep_run_here(lab_results *results, lab_shard shard, size_t jobs, sl_e
 
 // Submits a job array of `tasks` shards (0: one for each point, up to 100), or as many as the
 // site allows, and waits for it.
-// `options` are the sweep's own words, without its operands and --slurm; they end with NULL.
+// `options` are the sweep's own words without --slurm, with its inputs last, after `--`; they end
+// with NULL.
 bool lab_sweep_run_on_slurm(lab_results *results, const char *const *options, size_t tasks,
                             sl_error *error);

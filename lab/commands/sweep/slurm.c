@@ -21,11 +21,17 @@ extern char **environ;
 enum { DEFAULT_TASKS = 100, MAX_TASKS = 10000, DEFAULT_MAX_ARRAY_SIZE = 1001 };
 enum { MAX_PAUSE_SECONDS = 32 };
 
+// The task's own options go last, to override the sweep's, but before the `--` and the inputs.
 static const char script[] =
     "#!/bin/sh\n"
-    "stem=$1/$SLURM_ARRAY_TASK_ID shard=$SLURM_ARRAY_TASK_ID/$2 input=$3\n"
-    "shift 3\n"
-    "exec \"$@\" --jobs 1 --shard \"$shard\" -o \"$stem.csv\" -- \"$input\" >\"$stem.log\" 2>&1\n";
+    "stem=$1/$SLURM_ARRAY_TASK_ID shard=$SLURM_ARRAY_TASK_ID/$2\n"
+    "shift 2\n"
+    "for word; do\n"
+    "  shift\n"
+    "  [ \"$word\" != -- ] || set -- \"$@\" --jobs 1 --shard \"$shard\" -o \"$stem.csv\"\n"
+    "  set -- \"$@\" \"$word\"\n"
+    "done\n"
+    "exec \"$@\" >\"$stem.log\" 2>&1\n";
 
 // The script shows that the folder is ours.
 static const sl_file_kind script_file = {.mark = "\nstem=$1/$SLURM_ARRAY_TASK_ID shard="};
@@ -184,8 +190,7 @@ static bool submit(const job *self, const char *const *options, size_t tasks,
   sl_words command = {.arena = self->arena};
   sl_words_add_all(&command, "sbatch", "--wait", "--output=/dev/null", "--error=/dev/null",
                    "--job-name", self->name, "--array", list, self->script_path, self->folder,
-                   sl_arena_format(self->arena, "%zu", tasks), self->results->plan->input, program,
-                   "sweep");
+                   sl_arena_format(self->arena, "%zu", tasks), program, "sweep");
   sl_words_add_list(&command, options);
   lab_say(
       "note",

@@ -14,6 +14,14 @@ lab_axis lab_axis_linear(double most) {
   return (lab_axis){.step = step, .steps = (unsigned)ceil(most / step - 1e-9)};
 }
 
+lab_axis lab_axis_between(double least, double most) {
+  if (!(least > most / 3 && least < most)) // then starting at 0 costs little
+    return lab_axis_linear(most);
+  double step = lab_axis_linear(most - least).step, first = floor(least / step + 1e-9) * step;
+  return (lab_axis){
+      .first = first, .step = step, .steps = (unsigned)ceil((most - first) / step - 1e-9)};
+}
+
 lab_axis lab_axis_logarithmic(double min_positive, double most, bool has_zero) {
   double first = floor(log10(min_positive)), decades = fmax(ceil(log10(most)) - first, 1);
   double step = ceil(decades / MAX_STEPS);
@@ -37,7 +45,7 @@ lab_text lab_axis_label(const lab_axis *axis, unsigned tick) {
   if (axis->is_logarithmic)
     value = axis->has_zero && !tick ? 0 : pow(10, value);
   unsigned prefix = 0;
-  for (; value >= 999.5 && prefix < 4; prefix++)
+  for (; value >= 1000 - 1e-9 && prefix < 4; prefix++)
     value /= 1000;
-  return lab_text_of("%.3g%s", value, prefixes[prefix]);
+  return lab_text_of("%.6g%s", value, prefixes[prefix]);
 }

@@ -3,7 +3,7 @@
 
 #include "lab/cli/output.h"
 
-// It starts at 0, or on a logarithmic scale at a power of ten.
+// It starts at 0, at a round number below its values, or on a logarithmic scale at a power of ten.
 typedef struct lab_axis {
   bool is_logarithmic;
   bool has_zero;  // logarithmic only: the lowest tick stands for 0
@@ -13,6 +13,7 @@ typedef struct lab_axis {
 } lab_axis;
 
 lab_axis lab_axis_linear(double most);
+lab_axis lab_axis_between(double least, double most); // neither is negative
 lab_axis lab_axis_logarithmic(double min_positive, double most, bool has_zero);
 
 // From 0 at the lowest tick to 1 at the highest; values beyond them are held there.

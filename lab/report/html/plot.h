@@ -25,6 +25,8 @@ typedef struct lab_plot_grid {
   size_t rows, columns;
   const char *const *row_names, *const *column_names; // NULL numbers them from 0
   const double *values;                               // row after row
+  bool is_zoomed;    // the scale spans the values, and need not start at 0
+  bool is_unordered; // the columns are mere names, so no line joins them
 } lab_plot_grid;
 
 enum { LAB_PLOT_COLOURS = 8 }; // lines beyond these repeat them
@@ -34,3 +36,14 @@ void lab_plot_lines(FILE *to, const lab_plot_titles *titles, const lab_plot_grid
 
 // A cell for each value: the larger, the darker.
 void lab_plot_heat_map(FILE *to, const lab_plot_titles *titles, const lab_plot_grid *grid);
+
+typedef struct lab_ratio {
+  const char *name, *note; // the note may be NULL
+  double value;
+  double band;   // so far to either side of 1 is noise; may be NAN
+  bool is_noise; // drawn hollow
+} lab_ratio;
+
+// A row for each ratio: a stem from 1 to its value, over its band. The scale spans both.
+void lab_plot_ratios(FILE *to, const lab_plot_titles *titles, const lab_ratio *ratios,
+                     size_t count);

@@ -31,10 +31,10 @@ TEST(LaunchTiming, AKernelAndEachOfItsBlocksAndWarpsStartAfterTheirDelay) {
 }
 
 TEST(LaunchTiming, JitterDelaysAnSmEvenlyUpToItsLimit) {
-  std::set<int> delays;
+  std::set<double> delays;
   for (int seed = 1; seed <= 24; seed++)
     delays.insert(added_cycles(set("memory.seed", seed), "launch.jitter_cycles", 0, 3, REST));
-  EXPECT_EQ(delays, (std::set<int>{0, 1, 2, 3}));
+  EXPECT_EQ(delays, (std::set<double>{0, 1, 2, 3}));
 }
 
 TEST(LaunchTiming, ADrainingBlockKeepsItsPlaceUntilItsStoresAreAcknowledged) {

@@ -92,6 +92,30 @@ TEST_F(LongJobs, ASweepSaysWhichPointsAWarningConcerns) {
   }
 }
 
+TEST_F(LongJobs, AComparisonIsTheSameInShardsResumedAndOnSlurm) {
+  scratch.write("-t.traceg", trace_of(2));
+  const string sweep = "sweep() { sectorlab sweep k.kernel --vary n=1,2 --vary "
+                       "rtl.hash.l1-set=c,rtl \"$@\" -- -t.traceg $shards; }\nrm -f out.*\n";
+  const string table = run(sweep + "sweep -o out.csv; cp out.csv whole.csv").out;
+  EXPECT_THAT(table, AllOf(HasSubstr("geometric mean"), HasSubstr("logic depth")));
+  run(sweep + "for i in 1 2 3; do sweep --shard $i/3 -o $i.csv; done");
+  const Words lines = {"shards='3.csv 1.csv 2.csv' sweep --gather -o out.csv",
+                       "cp 2.csv out.csv; sweep -o out.csv",
+                       mock_slurm() + "sweep --slurm -o out.csv"};
+  for (const string &line : lines) {
+    EXPECT_EQ(run(sweep + line).out, table) << line;
+    EXPECT_EQ(file("out.csv"), file("whole.csv")) << line;
+  }
+  EXPECT_THAT(refusal(sweep + "sweep --noise-runs 4 -o whole.csv"), HasSubstr("a different sweep"));
+}
+
+TEST_F(LongJobs, WithoutYosysAComparisonLacksOnlyTheCost) {
+  Outcome outcome =
+      run("PATH=/none " + sectorlab_path() + " sweep k.kernel --vary rtl.merge=c,rtl -o out.csv");
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("rtl +~1.000 [^ ]+ +- +- +within noise"));
+  EXPECT_THAT(outcome.err, HasSubstr("needs Yosys"));
+}
+
 TEST_F(LongJobs, APointIsNotAdaptedToASettingThatItOverrides) {
   const string sweep = "sectorlab sweep k.kernel --gpu rtx4090 --vary l2.slices=36 ";
   EXPECT_EQ(run(sweep + "--set l2.slices=32 -o out.csv").err, "");
@@ -116,7 +140,7 @@ TEST_F(LongJobs, ACutTraceNeedsPartialAndMarksTheVerdicts) {
     EXPECT_THAT(refusal(line), HasSubstr("--partial"));
     EXPECT_EQ(count_of(run(line + " --partial").err, "cut.traceg"), 1U) << line;
   }
-  EXPECT_EQ(count_of(file("out.csv"), "cut.traceg"), 2U);
+  EXPECT_EQ(count_of(file("out.csv"), "cut.traceg"), 4U); // a warning and the workload
   const string marked = "rests on left-out traffic", judge = "sectorlab judge s.study --partial ";
   EXPECT_THAT(run(judge + "--report s.html").out, HasSubstr("refuted (" + marked));
   EXPECT_THAT(file("s.html"), AllOf(HasSubstr("refuted (" + marked), HasSubstr("Warning: ")));

@@ -1,6 +1,8 @@
 // sectorlab sweep: its rows, what it survives, and what it refuses.
 #include "tests/lab/commands/sweep/sweep_fixture.hpp"
+#include "tests/support/json.hpp"
 
+#include <cmath>
 #include <gmock/gmock.h>
 
 using namespace sweep_test;
@@ -265,6 +267,17 @@ TEST_F(Sweep, RefusesBadOptionsBeforeItRuns) {
       {{"--vary", "MERGE.entries=1"}, "merge.entries is given twice"},
       {{"--vary", "laps=" + many, "--vary", "l2.sets=" + many}, "more than 100000 points"},
       {{"--vary", "l2.ways=1", "2"}, "unexpected '2'"},
+      {{input}, "this input is given twice"},
+      {{"vecad"}, "did you mean vecadd?"},
+      {{"vecadd", "-D", "lapz=1"}, "there is no parameter 'lapz'"},
+      {{"--vary", "rtl.arbitre=c,rtl"}, "rtl.arbitre: 'arbitre' is not"},
+      {{"--vary", "rtl.hash.l2-slize=c,rtl"}, "'hash.l2-slize' is not"},
+      {{"--vary", "rtl.arbiter=c,none.sv"}, "none.sv: cannot read it"},
+      {{"--vary", "rtl.arbiter.DEPTH=1,2"}, "needs your module: --rtl arbiter=FILE"},
+      {{"--vary", "rtl.merge.ENTRIES=1,2"}, "ENTRIES follows from the GPU"},
+      {{"--vary", "rtl.hash=c", "--vary", "rtl.hash.l1-set=rtl"}, "vary the same block"},
+      {{"--noise-runs", "2"}, "'2' is not 0, or a number from 3 to 100"},
+      {{"--noise-runs", "3", "--mode", "fast"}, "fast mode gives no times"},
       {{"--shard", "3/2"}, "is not I/N"},
       {{"--shard", "0/0"}, "is not I/N"},
       {{"--shard", "1/2", "--slurm"}, "only one of"},
@@ -280,6 +293,78 @@ TEST_F(Sweep, RefusesBadOptionsBeforeItRuns) {
     EXPECT_THAT(outcome.err, HasSubstr(message));
   }
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.path()), {}), 1);
+}
+
+TEST_F(Sweep, PlotsLeaveOutWhatIsFlatAndScaleToWhatDiffers) {
+  grid = {"--vary", "launch.kernel_cycles=100000,101000"};
+  sweep("out.csv");
+  EXPECT_THAT(read_file(scratch.path("out.html")),
+              AllOf(HasSubstr("<figcaption>Cycles<"), Not(HasSubstr("<figcaption>L2 reads<")),
+                    testing::ContainsRegex("not plotted: [^<]*L2 reads"),
+                    testing::ContainsRegex(">20[0-9]\\.5k</text>"), Not(HasSubstr(">0</text>"))));
+}
+
+TEST_F(Sweep, SpeedUpsAreRatiosOfEachWorkloadsTime) {
+  grid = {"vecadd",        "-Dblocks=3", "-Dsize=64", "--vary", "clock.sm_mhz=1000,2000",
+          "--noise-runs=0"};
+  Outcome outcome = sectorlab(command("out.csv"));
+  ASSERT_EQ(outcome.status, 0) << outcome.err;
+  EXPECT_EQ(column("out.csv", "workload"),
+            input + " " + input + " " + input + " " + input + " vecadd vecadd ");
+  EXPECT_EQ(column("out.csv", "point"), "1 1 2 2 3 4 ");
+  std::vector<Row> rows = read_table(scratch.path("out.csv"));
+  auto cycles = [&](size_t row) { return std::stod(rows.at(row).at("cycles")); };
+  double two = 2 * (cycles(0) + cycles(1)) / (cycles(2) + cycles(3)),
+         add = 2 * cycles(4) / cycles(5);
+  const double expected[] = {1, 1, two, two, 1, add};
+  for (size_t row = 0; row < rows.size(); row++)
+    EXPECT_NEAR(std::stod(rows[row].at("speedup")), expected[row], 0.0001) << row;
+  EXPECT_THAT(outcome.out, HasSubstr(std::to_string(std::sqrt(two * add) + 0.0005).substr(0, 5)));
+  Outcome single =
+      sectorlab({"run", "vecadd", "-Dsize=64", "--set=clock.sm_mhz=2000", "--format=csv"});
+  EXPECT_THAT(rows[5],
+              testing::IsSupersetOf(read_table(scratch.write("run.csv", single.out)).at(0)));
+}
+
+TEST_F(Sweep, ADesignEqualsItselfAndAPlantedSlowdownIsOutsideTheBand) {
+  input = "transpose_naive";
+  grid = {"--vary", "arbiter.busy_cycles=0,20", "--vary", "rtl.arbiter=c,c,rtl", "--no-cost"};
+  Outcome outcome = sectorlab(command("out.csv"));
+  std::vector<Row> rows = read_table(scratch.path("out.csv"));
+  ASSERT_EQ(rows.size(), 6U) << outcome.err;
+  for (size_t row = 1; row < 6; row++) {
+    double band = std::stod(rows[row].at("noise_band"));
+    EXPECT_GT(band, 0.001) << "the noise runs do not differ";
+    if (row < 3)
+      EXPECT_EQ(rows[row].at("speedup"), "1.0000");
+    else
+      EXPECT_LT(std::stod(rows[row].at("speedup")), 1 - band);
+  }
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("\n0 +rtl +~1.000 [^\n]* within noise\n"
+                                                  "20 +c +0[^\n]* slower\n"));
+  EXPECT_THAT(read_file(scratch.path("out.html")),
+              AllOf(HasSubstr("class=\"noise\""), HasSubstr("class=\"hollow\"")));
+}
+
+// With equal spreads Welch's test has 4 degrees of freedom here, for which t is 4.604 at 99%.
+TEST_F(Sweep, TheBandIsAConfidenceIntervalPlusTheDistanceOfThePlainRuns) {
+  input = "vecadd";
+  grid = {"--vary", "memory.seed=1,2", "--noise-runs", "3"};
+  string csv = sweep("out.csv");
+  const string noise = "," + read_table(scratch.path("out.csv")).at(0).at("noise_cycles") + ",";
+  csv.replace(csv.find(noise), noise.size(), ",9900 10000 10101,");
+  size_t second = csv.rfind(",vecadd,") + 8, length = csv.find(',', second) - second;
+  const double interval = 4.604 * std::sqrt(2 * 0.01005 * 0.01005 / 3);
+  for (auto [cycles, distance] :
+       {std::pair{"9900 10000 10101", 0.0}, {"19800 20000 20202", M_LN2}}) {
+    scratch.write("out.csv", string(csv).replace(second, length, cycles));
+    sweep("out.csv");
+    EXPECT_NEAR(std::stod(column("out.csv", "noise_band")),
+                std::expm1(interval + distance) + 0.0005, 0.0007);
+  }
+  scratch.write("out.csv", csv.replace(second, length, "1 2"));
+  EXPECT_THAT(sectorlab(command("out.csv")).err,
+              HasSubstr("out.csv:3: '1 2' is not a valid noise"));
 }
 
 TEST_F(Sweep, SaysWhySlurmRanNothing) {
@@ -307,6 +392,32 @@ TEST_F(SlowSweep, AFailedCheckIsStatus1) {
         1);
   EXPECT_EQ(column("out.csv", "status"), "ok check-failed ");
   EXPECT_TRUE(exists(scratch.path("bug-2.replay")));
+}
+
+TEST_F(SlowSweep, VariesAModuleAndItsParameterAndGivesTheirCost) {
+  string module =
+      scratch.write("my rtl/a.sv", read_file(source_path("docs/examples/priority_arbiter.sv")));
+  input = "transpose_naive";
+  grid = {"vecadd",
+          "--vary",
+          "rtl.arbiter=c," + module,
+          "--vary",
+          "rtl.arbiter.FAIR_EVERY=1,8",
+          "--rtl-param",
+          "arbiter=FAIR_EVERY=2"};
+  Outcome outcome = sectorlab(command("out.csv"));
+  std::vector<Row> rows = read_table(scratch.path("out.csv"));
+  ASSERT_EQ(rows.size(), 8U) << outcome.err;
+  EXPECT_EQ(rows[2].at("speedup"), "1.0000"); // every grant is fair, as in ours
+  Outcome single = sectorlab({"run", input, "--rtl", "arbiter=" + module, "--rtl-param",
+                              "arbiter=FAIR_EVERY=8", "--format=csv"});
+  EXPECT_THAT(rows[3],
+              testing::IsSupersetOf(read_table(scratch.write("run.csv", single.out)).at(0)));
+  Json cost = sectorlab_json({"cost", "arbiter", "--rtl", module, "--rtl-param", "FAIR_EVERY=8"});
+  for (auto [row, side] : {std::pair{0, "ours"}, {3, "yours"}, {7, "yours"}})
+    for (const char *figure : {"cells", "depth_cells"})
+      EXPECT_EQ(std::stol(rows.at(row).at(figure)), cost["blocks"][0][side][figure].integer());
+  EXPECT_THAT(outcome.out, testing::ContainsRegex("\nc +- [^\n]*\na.sv +1 [^\n]*\na.sv +8 "));
 }
 
 TEST_F(SlowSweep, IsTheSameOnSlurm) {
