@@ -6,7 +6,7 @@ add_library(failing_malloc MODULE failing_malloc.c)
 sl_own_code(failing_malloc)
 target_compile_options(failing_malloc PRIVATE -fno-sanitize=all)
 if(SECTORLAB_SANITIZE)
-  set_source_files_properties(faults_test.cpp PROPERTIES COMPILE_DEFINITIONS SL_SANITIZED)
+  target_compile_definitions(robustness_tests PRIVATE SL_SANITIZED)
 else()
   add_dependencies(robustness_tests failing_malloc)
   target_compile_definitions(robustness_tests PRIVATE

@@ -15,6 +15,12 @@ export_of copy 256 3000 >counters.csv
 export_of copy 256 3000 >app.csv
 export_of add 250000 60000 >add.csv
 export_of copy 25600 8000 >stream.csv
+{
+  printf 'ID,Kernel Name'
+  printf ',device__attribute_%s' compute_capability_{major,minor} multiprocessor_count \
+    l2_cache_size global_memory_bus_width clock_rate memory_clock_rate ecc_enabled
+  printf '\n0,copy,8,6,68,5242880,320,1710000,9501000,0\n'
+} >export.csv
 
 cat >gpgpusim.config <<'EOF'
 -gpgpu_n_clusters 2
