@@ -59,6 +59,12 @@ SL_COLD static void notify(const sl_queue *queue, sl_queue_event event, const sl
     observer->notify(observer->context, queue, event, payload);
 }
 
+void sl_queue_report_special(const sl_queue *queue, unsigned verdict) {
+  for (const sl_observer *observer = queue->observers; observer; observer = observer->next)
+    if (observer->note_verdict)
+      observer->note_verdict(observer->context, verdict);
+}
+
 SL_FLATTEN void sl_queue_push_special(sl_queue *queue, sl_payload *payload, uint64_t extra_cycles) {
   const sl_process *consumer = queue->consumer;
   uint64_t delay = queue->latency_cycles + extra_cycles;

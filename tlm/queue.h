@@ -21,6 +21,7 @@ typedef struct sl_observer {
                  const sl_payload *payload);
   void *context;
   struct sl_observer *next;
+  void (*note_verdict)(void *context, unsigned verdict); // see sl_queue_report; may be NULL
 } sl_observer;
 
 // Is shown each payload as it enters a queue, so that the consumer can have the host fetch the
@@ -79,6 +80,7 @@ uint64_t sl_queue_freed_ps(const sl_queue *queue);
 void sl_queue_start(sl_queue *queue);
 SL_NOINLINE void sl_queue_push_special(sl_queue *queue, sl_payload *payload, uint64_t extra_cycles);
 SL_NOINLINE void sl_queue_pop_special(sl_queue *queue, uint64_t now);
+SL_COLD void sl_queue_report_special(const sl_queue *queue, unsigned verdict);
 
 static inline void sl_queue_link(sl_queue *queue, sl_payload *payload, uint64_t ready_cycle) {
   assert(queue->count < queue->capacity);
@@ -154,4 +156,11 @@ static inline void sl_queue_pop(sl_queue *queue, uint64_t now) {
     sl_notify(queue->producer_event, now + 1);
   }
   sl_queue_unlink(queue, now);
+}
+
+// The consumer tells the observers what has become of the payload that it took last, in its own
+// terms. A cache says that it has accepted the request, or why that stalls.
+static inline void sl_queue_report(const sl_queue *queue, unsigned verdict) {
+  if (SL_UNLIKELY(queue->flags & SL_QUEUE_IS_SPECIAL) && queue->observers)
+    sl_queue_report_special(queue, verdict);
 }

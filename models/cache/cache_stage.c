@@ -25,6 +25,7 @@ static uint32_t allocation_cycles(const sl_cache *cache, unsigned op, uint64_t a
 
 // A fill, or room in a queue, wakes the stage for another try.
 static void note_stall(sl_cache_stage *stage, sl_payload *request, sl_stall stall, uint64_t now) {
+  sl_queue_report(stage->above.requests, stall);
   if (stage->stalled)
     return;
   stage->stalled = request;
@@ -85,6 +86,7 @@ SL_NOINLINE SL_FLATTEN static void try_request(sl_cache_stage *stage, sl_payload
     cache->counters.stalled_cycles[type][stage->stall] += now - stage->stalled_since;
   stage->stalled = NULL;
   stage->free_tick = free_tick + (uint64_t)atomic_cycles * SL_CYCLE_TICKS;
+  sl_queue_report(stage->above.requests, SL_ACCEPTED);
   drain_lists(stage, now, atomic_cycles + allocation_cycles(cache, op, allocations));
 }
 

@@ -79,6 +79,7 @@ static uint64_t take_sm_request(sl_hub *hub, uint64_t now) {
     return SL_NEVER;
   sl_queue_pop(queue, now);
   sl_payload *sent = sl_copies_access(&hub->copies, request);
+  sl_queue_report(queue, SL_ACCEPTED);
   if (sent)
     cross(hub, hub->to_partner.requests, &hub->request_free_tick, sent, sl_op_writes(sent->op),
           now);

@@ -54,6 +54,8 @@ static void deliver_end(void *context, sl_message message, uint64_t now) {
   sl_dispatcher *dispatcher = context;
   dispatcher->places[message.from].used &= ~(UINT64_C(1) << message.to);
   dispatcher->free_places++;
+  if (dispatcher->observe)
+    dispatcher->observe(dispatcher->observer, message.from, message.to, NULL);
   sl_notify(dispatcher->process.event, now);
 }
 
@@ -67,6 +69,8 @@ static void start_block(sl_dispatcher *dispatcher, uint32_t sm, uint64_t now) {
   places->used |= UINT64_C(1) << place;
   dispatcher->free_places--;
   sl_send(places->outbox, now, code, place, sm);
+  if (dispatcher->observe)
+    dispatcher->observe(dispatcher->observer, sm, place, code);
   dispatcher->held_words += code->capacity - spare.capacity;
   if (dispatcher->held_words > dispatcher->max_words)
     sl_error_set(&dispatcher->chip->sim.error, SL_SYSTEM,

@@ -29,6 +29,9 @@ typedef struct sl_dispatcher {
   uint64_t first_cycle;           // in which it places a block
   uint64_t held_words, max_words; // in the buffers of the blocks on all SMs
   sl_sm_counters counters;        // of the blocks that it has read
+  // If not NULL, it is told as a block takes a place on an SM, and with NULL as the block ends.
+  void (*observe)(void *context, uint32_t sm, uint32_t place, const sl_thread_block *block);
+  void *observer;
 } sl_dispatcher;
 
 void sl_dispatcher_init(sl_dispatcher *dispatcher, sl_chip *chip, sl_clock *clock);

@@ -46,13 +46,15 @@ typedef struct sl_workload_ops {
 // The start of every implementation's own struct.
 struct sl_workload {
   const sl_workload_ops *ops;
-  bool abandoned; // atomic: use the two functions below
+  bool abandoned;       // atomic: use the two functions below
+  sl_workload *wrapped; // or NULL: one that this workload calls, and that is abandoned with it
 };
 
 // Tells a call that runs on another thread that nobody wants its result. If that call may take
 // long, it looks now and then, and fails with SL_INTERRUPTED.
 static inline void sl_workload_abandon(sl_workload *workload) {
-  __atomic_store_n(&workload->abandoned, true, __ATOMIC_RELAXED);
+  for (; workload; workload = workload->wrapped)
+    __atomic_store_n(&workload->abandoned, true, __ATOMIC_RELAXED);
 }
 
 static inline bool sl_workload_is_abandoned(const sl_workload *workload) {

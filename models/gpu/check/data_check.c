@@ -54,7 +54,8 @@ void sl_data_check_tap(sl_data_check *check, sl_socket *initiator, bool into_l2)
   tap *link = sl_chip_alloc(check->chip, 1, sizeof *link);
   if (!link)
     return;
-  *link = (tap){check, into_l2, *initiator, {notify, link, NULL}, {notify, link, NULL}};
+  sl_observer observer = {.notify = notify, .context = link};
+  *link = (tap){check, into_l2, *initiator, observer, observer};
   sl_queue_observe(initiator->requests, &link->requests);
   sl_queue_observe(initiator->responses, &link->responses);
   initiator->ops = &ops;
