@@ -36,6 +36,7 @@ struct sl_gpu {
   sl_dram_controller *controllers;
   sl_dram dram;
   sl_data_check check;
+  struct sl_monitor *monitor; // NULL until someone asks for it
 
   // The kernel that is under way, or else the last one.
   sl_launch launch;

@@ -52,3 +52,10 @@ uint32_t sl_mapper_compute(sl_mapper *mapper, uint64_t address) {
   }
   return sl_map_index(mapper->map, address);
 }
+
+uint32_t sl_mapper_peek(const sl_mapper *mapper, uint64_t address) {
+  if (!mapper->block)
+    return sl_map_index(mapper->map, address);
+  const sl_hash_pins *pins = &mapper->block->pins;
+  return pins->address_i == address ? pins->index_o : UINT32_MAX;
+}

@@ -18,6 +18,10 @@ typedef struct sl_mapper {
 void sl_mapper_init(sl_mapper *mapper, sl_chip *chip, sl_block_role role, const char *name,
                     const sl_clock *clock);
 
+// The index, for a monitor, which must not run a block. UINT32_MAX if there is a block, and it was
+// last asked for another address.
+uint32_t sl_mapper_peek(const sl_mapper *mapper, uint64_t address);
+
 // sl_mapper_index without its short cut.
 SL_NOINLINE uint32_t sl_mapper_compute(sl_mapper *mapper, uint64_t address);
 
