@@ -7,6 +7,7 @@
 sl_lane_value sl_lane_value_of(const sl_payload *payload) {
   return (sl_lane_value){.address = payload->address,
                          .id = payload->id,
+                         .pc = payload->pc,
                          .sm = payload->sm,
                          .warp = payload->warp,
                          .op = payload->op,
@@ -16,19 +17,15 @@ sl_lane_value sl_lane_value_of(const sl_payload *payload) {
 
 void sl_lane_describe(const sl_lane_value *value, const char *place,
                       char text[SL_SIGNAL_TEXT_BYTES]) {
-  // X11 colours that are dark enough for GTKWave's white text.
-  static const char *const colours[SL_OPS] = {
-      [SL_OP_LOAD] = "DodgerBlue4",   [SL_OP_STORE] = "DarkOrange4",
-      [SL_OP_ATOMIC] = "DarkMagenta", [SL_OP_REDUCTION] = "purple4",
-      [SL_OP_FENCE] = "gray35",       [SL_OP_WRITE_BACK] = "DarkGreen"};
   sl_payload payload = {.address = value->address,
                         .sm = value->sm,
                         .warp = value->warp,
                         .op = value->op,
                         .space = value->space,
                         .sectors = value->sectors};
-  char *at = stpcpy(stpcpy(stpcpy(stpcpy(text, "?"), colours[value->op]), "?"), place);
-  sl_put_digits(stpcpy(sl_payload_describe(&payload, at), " #"), value->id, 10);
+  char *at = sl_payload_describe(&payload, stpcpy(text, place));
+  at = sl_put_digits(stpcpy(at, " pc 0x"), value->pc, 16);
+  sl_put_digits(stpcpy(at, " #"), value->id, 10);
 }
 
 static void write_value(sl_dump *dump, const sl_signal *signal, const uint64_t *value) {
@@ -36,6 +33,10 @@ static void write_value(sl_dump *dump, const sl_signal *signal, const uint64_t *
     sl_fst_write_bits(&dump->file, signal, value);
   } else if (signal->kind == SL_SIGNAL_TEXT) {
     sl_fst_write_text(&dump->file, signal, (const char *)value);
+  } else if (signal->kind == SL_SIGNAL_LABEL) {
+    char text[SL_SIGNAL_TEXT_BYTES];
+    signal->describe(value, text);
+    sl_fst_write_text(&dump->file, signal, text);
   } else {
     sl_lane_value lane;
     char text[SL_SIGNAL_TEXT_BYTES];
@@ -109,10 +110,14 @@ void sl_dump_begin(sl_dump *dump, uint64_t time_ps) {
   dump->begin_ps = time_ps;
   move_to(dump, time_ps);
   for (const sl_signal *signal = dump->signals; signal; signal = signal->next) {
+    if (signal == dump->cycle)
+      continue;
     if (signal->has_initial && !signal->pulse_ps)
       write_value(dump, signal, signal->initial);
     else if (signal->pulse_ps || signal->kind != SL_SIGNAL_BITS)
       write_rest(dump, signal);
+    else // GTKWave would fill an x with red, as for a fault
+      sl_fst_write_undriven(&dump->file, signal);
   }
 }
 

@@ -1,4 +1,4 @@
-// Writes changes to the FST file. It turns lane values into coloured text, returns each pulsed
+// Writes changes to the FST file. It turns lane values and labels into text, returns each pulsed
 // signal (a clock or a lane) to rest when its pulse ends, and updates run.cycle.
 #pragma once
 
@@ -34,7 +34,7 @@ void sl_dump_end(sl_dump *dump, uint64_t time_ps);
 
 sl_lane_value sl_lane_value_of(const sl_payload *payload);
 
-// Writes "?COLOUR?PLACE store 0x7f00a080 0011 sm3 w7 #12", which GTKWave shows in that colour.
-// `place` may be at most half as long as `text`.
+// Writes "PLACE store 0x7f00a080 0011 sm3 w7 pc 0x1a0 #12". `place` may be at most half as long as
+// `text`. There is no "?COLOUR?" in front, since GTKWave would show that in the value column.
 void sl_lane_describe(const sl_lane_value *value, const char *place,
                       char text[SL_SIGNAL_TEXT_BYTES]);

@@ -100,8 +100,20 @@ void sl_focus_pin(sl_focus *focus, const char *text) {
   }
 }
 
-void sl_focus_finish(sl_focus *focus, bool shows_best) {
+static void show_consumer(sl_focus *focus, const sl_signal *lane) {
+  for (sl_unit *unit = focus->units; unit; unit = unit->next) {
+    sl_unit *kind = unit->first_of_kind;
+    if (kind != lane->unit->first_of_kind && !kind->is_pinned &&
+        !strcmp(unit->name, lane->consumer))
+      kind->shown = unit;
+  }
+}
+
+void sl_focus_finish(sl_focus *focus, const sl_signal *signals, bool shows_best) {
   end_stretch(focus);
   if (!shows_best)
     show_leaders(focus);
+  for (const sl_signal *signal = signals; signal; signal = signal->next)
+    if (signal->consumer && signal->unit && sl_focus_shows(signal))
+      show_consumer(focus, signal);
 }

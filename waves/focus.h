@@ -38,8 +38,9 @@ void sl_focus_count(sl_focus *focus, uint64_t time_ps, sl_signal *signal, const 
 // Shows each unit that `text` names, such as the "sm3" of "sm3.merge", whatever the scores are.
 void sl_focus_pin(sl_focus *focus, const char *text);
 
-// Settles the units to show: those of the best stretch, or else those that were busy last.
-void sl_focus_finish(sl_focus *focus, bool shows_best);
+// Settles the units to show: those of the best stretch, or else those that were busy last. A unit
+// that a shown lane leads to is shown too, as a slice's DRAM controller is.
+void sl_focus_finish(sl_focus *focus, const sl_signal *signals, bool shows_best);
 
 static inline bool sl_focus_shows(const sl_signal *signal) {
   return signal->unit->first_of_kind->shown == signal->unit;

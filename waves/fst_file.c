@@ -177,6 +177,11 @@ void sl_fst_write_bits(sl_fst_file *file, const sl_signal *signal, const uint64_
   fstWriterEmitValueChange(file->writer, signal->handle, digits - signal->bits);
 }
 
+void sl_fst_write_undriven(sl_fst_file *file, const sl_signal *signal) {
+  if (make_room(file, signal->bits))
+    fstWriterEmitValueChange(file->writer, signal->handle, memset(file->digits, 'z', signal->bits));
+}
+
 void sl_fst_write_text(sl_fst_file *file, const sl_signal *signal, const char *text) {
   size_t length = strlen(text);
   if (make_room(file, length))

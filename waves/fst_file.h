@@ -33,6 +33,7 @@ bool sl_fst_declare(sl_fst_file *file, sl_signal *signals, sl_arena *arena, sl_e
 void sl_fst_advance(sl_fst_file *file, uint64_t time_ps);
 
 void sl_fst_write_bits(sl_fst_file *file, const sl_signal *signal, const uint64_t *words);
+void sl_fst_write_undriven(sl_fst_file *file, const sl_signal *signal); // every bit z
 void sl_fst_write_text(sl_fst_file *file, const sl_signal *signal, const char *text);
 
 // Reports the first error since the file was opened.

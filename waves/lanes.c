@@ -38,7 +38,7 @@ static void follow(sl_waves *waves, const sl_queue *queue, sl_queue_event event,
   sl_lane_value value = sl_lane_value_of(payload);
   sl_lane_describe(&value, place, text);
   sl_recorder_change(waves, waves->request, text);
-  sl_recorder_pin(waves, place);
+  sl_waves_pin(waves, place);
   if (!waves->followed_steps++)
     waves->first_step_ps = waves->sim->now_ps;
   waves->last_step_ps = waves->sim->now_ps;
@@ -71,7 +71,9 @@ void sl_lanes_declare(sl_waves *waves, sl_sim *sim) {
   for (sl_queue *queue = sim->queues; queue; queue = queue->next) {
     uint64_t pulse_ps = SL_LANE_CYCLES * queue->consumer->clock->period_ps;
     sl_signal *popped = sl_recorder_add(waves, queue->name,
-                                        &(sl_signal){.kind = SL_SIGNAL_LANE, .pulse_ps = pulse_ps});
+                                        &(sl_signal){.kind = SL_SIGNAL_LANE,
+                                                     .pulse_ps = pulse_ps,
+                                                     .consumer = queue->consumer->name});
     sl_signal *depth = sl_recorder_add(
         waves, sl_arena_format(&waves->arena, "%s_depth", queue->name),
         &(sl_signal){.role = SL_SIGNAL_COUNT,

@@ -18,6 +18,7 @@ typedef struct recorded_block {
   char *last_pins; // the recorded ports' last values
   size_t pins_size;
   bool has_last_pins;
+  bool has_run; // before the window
   size_t input_count, port_count;
   recorded_port ports[]; // the inputs first
 } recorded_block;
@@ -51,10 +52,20 @@ SL_NOINLINE static bool evaluate_in_window(recorded_block *self, void *pins, sl_
   return succeeded;
 }
 
+// Ports are 0 until a block first runs. If that is before the window, their values are not known.
+SL_COLD static void forget_ports(recorded_block *self) {
+  self->has_run = true;
+  for (size_t i = 0; !self->waves->is_awake && i < self->port_count; i++)
+    self->ports[i].signal->has_initial = self->ports[i].signal->has_latest = false;
+}
+
 static bool evaluate(sl_block *block, void *pins, sl_error *error) {
   recorded_block *self = (recorded_block *)block;
-  return sl_recorder_in_window(self->waves) ? evaluate_in_window(self, pins, error)
-                                            : sl_block_evaluate(self->inner, pins, error);
+  if (sl_recorder_in_window(self->waves))
+    return evaluate_in_window(self, pins, error);
+  if (!self->has_run)
+    forget_ports(self);
+  return sl_block_evaluate(self->inner, pins, error);
 }
 
 static bool tick(sl_block *block, void *pins, sl_error *error) {
@@ -124,8 +135,10 @@ sl_block *sl_waves_wrap(sl_waves *waves, sl_block *inner, const char *scope, con
                        .bits = port->bits,
                        .value_names = port->value_names};
     sl_signal *signal = add_port(waves, scope, side, port->name, &model);
-    if (signal)
-      insert(self, (recorded_port){signal, port->offset, signal->bytes});
+    if (!signal)
+      continue;
+    signal->has_initial = signal->has_latest = true;
+    insert(self, (recorded_port){signal, port->offset, signal->bytes});
   }
   if (self->clock || self->port_count)
     return &self->block;

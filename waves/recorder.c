@@ -24,9 +24,10 @@ static bool is_selected(sl_waves *waves, char *path) {
 sl_signal *sl_recorder_add(sl_waves *waves, const char *path, const sl_signal *like) {
   assert(!waves->sim);
   sl_signal model = *like;
-  model.bytes = model.kind == SL_SIGNAL_TEXT   ? SL_SIGNAL_TEXT_BYTES
-                : model.kind == SL_SIGNAL_LANE ? sizeof(sl_lane_value)
-                                               : (uint32_t)sl_divide_up(model.bits, 8);
+  model.bytes = model.kind == SL_SIGNAL_TEXT    ? SL_SIGNAL_TEXT_BYTES
+                : model.kind == SL_SIGNAL_LABEL ? model.bytes
+                : model.kind == SL_SIGNAL_LANE  ? sizeof(sl_lane_value)
+                                                : (uint32_t)sl_divide_up(model.bits, 8);
   size_t words = sl_signal_words(&model), path_bytes = strlen(path) + 1;
   sl_signal *signal =
       sl_arena_alloc(&waves->arena, 1, sizeof *signal + 2 * words * sizeof(uint64_t) + path_bytes);
@@ -52,6 +53,19 @@ sl_signal *sl_waves_declare(sl_waves *waves, const char *path, uint32_t bits,
   return sl_recorder_add(waves, path, &(sl_signal){.bits = bits, .value_names = value_names});
 }
 
+sl_signal *sl_waves_declare_level(sl_waves *waves, const char *path) {
+  return sl_recorder_add(waves, path, &(sl_signal){.role = SL_SIGNAL_LEVEL, .bits = 32});
+}
+
+sl_signal *sl_waves_declare_label(sl_waves *waves, const char *path, uint32_t bytes,
+                                  void (*describe)(const void *value, char *text),
+                                  uint64_t pulse_ps) {
+  return sl_recorder_add(
+      waves, path,
+      &(sl_signal){
+          .kind = SL_SIGNAL_LABEL, .bytes = bytes, .pulse_ps = pulse_ps, .describe = describe});
+}
+
 uint64_t sl_recorder_time_ps(const sl_waves *waves, uint64_t from_ps, uint64_t cycles) {
   uint64_t period_ps = waves->options.period_ps;
   return cycles > (SL_NEVER - from_ps) / period_ps ? SL_NEVER : from_ps + cycles * period_ps;
@@ -68,6 +82,34 @@ void sl_recorder_wake(sl_waves *waves) {
   }
   if (!waves->is_armed)
     sl_dump_begin(&waves->dump, waves->from_ps);
+}
+
+void sl_waves_add_source(sl_waves *waves, sl_waves_source source) {
+  assert(!waves->sim && !waves->source.advance);
+  waves->source = source;
+}
+
+void sl_waves_wake_source(sl_waves *waves, uint64_t time_ps) {
+  waves->sim->alarm.at_ps = sl_min(waves->sim->alarm.at_ps, time_ps);
+}
+
+void sl_recorder_catch_up(void *context) {
+  sl_waves *waves = context;
+  const sl_waves_source *source = &waves->source;
+  sl_recorder_wake(waves);
+  if (!waves->is_awake || !source->advance)
+    return;
+  if (!waves->source_has_begun)
+    source->begin(source->context, waves->from_ps);
+  waves->source_has_begun = true;
+  sl_sim *sim = waves->sim;
+  uint64_t next_ps = source->advance(source->context, sl_min(sim->now_ps, waves->to_ps - 1));
+  sim->alarm = (sl_alarm){sl_recorder_catch_up, waves, sl_min(next_ps, waves->to_ps)};
+  if (sim->now_ps < waves->to_ps)
+    return;
+  source->end(source->context);
+  waves->source = (sl_waves_source){0};
+  sim->alarm.fire = NULL;
 }
 
 bool sl_waves_listens(sl_waves *waves) {
@@ -112,18 +154,28 @@ static bool update_latest(sl_signal *signal, const void *bytes) {
   return is_new;
 }
 
-void sl_recorder_change(sl_waves *waves, sl_signal *signal, const void *bytes) {
+static void change_at(sl_waves *waves, sl_signal *signal, const void *bytes, uint64_t time_ps) {
   bool is_new = update_latest(signal, bytes);
   if (!signal->has_latest)
     is_new = signal->has_latest = true;
   if (!is_new)
     return;
+  waves->latest_ps = time_ps = sl_max(time_ps, waves->latest_ps);
   if (waves->is_armed) {
     forget_before(waves, wanted_from_ps(waves));
-    sl_history_add(&waves->history, waves->sim->now_ps, signal);
+    sl_history_add(&waves->history, time_ps, signal);
   } else {
-    sl_writer_change(&waves->writer, waves->sim->now_ps, signal, signal->latest);
+    sl_writer_change(&waves->writer, time_ps, signal, signal->latest);
   }
+}
+
+void sl_recorder_change(sl_waves *waves, sl_signal *signal, const void *bytes) {
+  change_at(waves, signal, bytes, waves->sim->now_ps);
+}
+
+void sl_waves_set_at(sl_waves *waves, sl_signal *signal, const void *bytes, uint64_t time_ps) {
+  if (signal && time_ps < waves->to_ps)
+    change_at(waves, signal, bytes, sl_max(time_ps, waves->from_ps));
 }
 
 void sl_waves_set(sl_waves *waves, sl_signal *signal, const void *bytes) {
@@ -152,10 +204,11 @@ void sl_recorder_fire(sl_waves *waves) {
     sl_writer_change(&waves->writer, time_ps, signal, signal->initial);
   sl_history_free(&waves->history);
   waves->is_armed = false;
+  waves->latest_ps = sl_max(waves->latest_ps, begin_ps);
   waves->trigger_ps = now_ps;
 }
 
-void sl_recorder_pin(sl_waves *waves, const char *text) {
+void sl_waves_pin(sl_waves *waves, const char *text) {
   sl_writer_catch_up(&waves->writer);
   sl_focus_pin(&waves->dump.focus, text);
 }

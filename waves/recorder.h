@@ -40,6 +40,10 @@ struct sl_waves {
   uint64_t before_ps;
   uint64_t trigger_ps; // or SL_NEVER
 
+  sl_waves_source source; // all zeros once it has ended
+  bool source_has_begun;
+  uint64_t latest_ps; // of any change
+
   uint64_t followed_steps, first_step_ps, last_step_ps;
 };
 
@@ -57,6 +61,10 @@ static inline bool sl_recorder_in_window(const sl_waves *waves) {
 // On its first call inside the window, attaches to the queues and notes their depths.
 void sl_recorder_wake(sl_waves *waves);
 
+// Wakes the recorder, brings the source up to the present, and sets the alarm for its next change.
+// The context is the sl_waves.
+void sl_recorder_catch_up(void *context);
+
 // Sets the value that a signal has before the window.
 void sl_recorder_preset(sl_signal *signal, const void *bytes);
 
@@ -65,9 +73,6 @@ void sl_recorder_change(sl_waves *waves, sl_signal *signal, const void *bytes);
 
 // Fires the trigger: writes the history, and from now on each change.
 void sl_recorder_fire(sl_waves *waves);
-
-// Makes the save file show each unit, such as "sm3", that `text` names.
-void sl_recorder_pin(sl_waves *waves, const char *text);
 
 // Ends the window `after_cycles` after the current cycle.
 void sl_recorder_count_down(sl_waves *waves);

@@ -14,6 +14,8 @@
 #define BINARY "28"
 #define TEXT "20"
 #define ENUMERATION "100000028"
+#define ANALOGUE "88024" // in steps, scaled to the whole run
+#define TALLER "20000"   // a blank row that the analogue one above grows into
 #define OPEN_GROUP "800200"
 #define OPEN_GROUP_END "1000200"
 #define CLOSED_GROUP "c00200"
@@ -22,32 +24,51 @@
 enum {
   WINDOW_WIDTH = 1600,
   WINDOW_HEIGHT = 960,
-  NAMES_WIDTH = 330,
-  WAVE_WIDTH = 1230,
+  NAMES_WIDTH = 520,         // with the values
+  FAILURE_NAMES_WIDTH = 330, // which leaves room for the message
+  BORDER_WIDTH = 45,
   FRAME_WIDTH = 200, // at zoom -Z, so many pixels show 2^Z time units
   NAMED_MARKERS = 26,
-  RTL_COLOUR = 3, // yellow
 };
+
+// GTKWave's colours. The first row that matches a path gives its colour.
+enum { RED = 1, ORANGE, YELLOW, GREEN, BLUE, INDIGO, VIOLET };
+static const struct {
+  const char *glob;
+  int colour;
+} colours[] = {{"*.rtl.*", YELLOW},   {"run.failure", RED},    {"*.stall", ORANGE},
+               {"*.refresh", ORANGE}, {"run.journey", YELLOW}, {"*.outcome", VIOLET},
+               {"*.command", VIOLET}};
 
 typedef struct row_group {
   const char *title;
-  const char *globs[8]; // on paths, ending with NULL
+  const char *globs[9]; // on paths, ending with NULL
+  bool has_pins;        // which cannot be read at the scale of a whole journey
 } row_group;
 
 // The groups that are open at first: a request's path from the warp to DRAM and back.
 static const row_group path_groups[] = {
-    {"Warp to L1", {"sm*.l1.request*"}},
+    {"Warp to L1", {"sm*.l1.request*", "sm*.l1.stall", "sm*.l1.outcome"}, false},
     {"Merge buffer",
      {"sm*.merge.request", "*merge.*.clk_i", "*merge.*.in_valid_i", "*merge.*.in_merged_o",
-      "*merge.*.out_valid_o", "*merge.*.out_stores_o"}},
+      "*merge.*.out_valid_o", "*merge.*.out_stores_o"},
+     true},
     {"Crossbar",
      {"sm*.port.request", "*arbiter.*.request_i", "*arbiter.*.grant_valid_o",
-      "*arbiter.*.grant_index_o"}},
-    {"Halves of L2", {"slice*.hub.request", "slice*.fabric.request*", "slice*.fabric.response"}},
-    {"L2 and DRAM", {"slice*.l2.request*", "slice*.dram.request", "slice*.dram.response"}},
+      "*arbiter.*.grant_index_o"},
+     true},
+    {"Halves of L2",
+     {"slice*.hub.request", "slice*.fabric.request*", "slice*.fabric.response"},
+     false},
+    {"L2 and DRAM",
+     {"slice*.l2.request*", "slice*.l2.stall", "slice*.l2.outcome", "slice*.dram.request",
+      "controller*.queue_depth", "controller*.refresh", "controller*.command",
+      "slice*.dram.response"},
+     false},
     {"Back to the warp",
      {"slice*.l2.response", "slice*.hub.response", "sm*.port.response", "sm*.merge.response",
-      "sm*.l1.response"}},
+      "sm*.l1.response"},
+     false},
 };
 
 typedef struct writer {
@@ -87,6 +108,8 @@ static bool is_first(const writer *out, const sl_signal *signal,
 static const char *flags_of(const sl_signal *signal) {
   if (signal->kind != SL_SIGNAL_BITS)
     return TEXT;
+  if (signal->role == SL_SIGNAL_LEVEL)
+    return ANALOGUE;
   if (signal->value_names)
     return ENUMERATION;
   if (signal->bits == 1)
@@ -99,8 +122,11 @@ static const char *flags_of(const sl_signal *signal) {
 
 static void write_row(const writer *out, const sl_signal *signal) {
   fprintf(out->file, "@%s\n", flags_of(signal));
-  if (strstr(signal->path, ".rtl."))
-    fprintf(out->file, "[color] %d\n", RTL_COLOUR);
+  size_t first = 0;
+  while (first < SL_COUNT(colours) && fnmatch(colours[first].glob, signal->path, 0) != 0)
+    first++;
+  if (first < SL_COUNT(colours))
+    fprintf(out->file, "[color] %d\n", colours[first].colour);
   // GTKWave shows only what follows a name's last dot, so an alias has the path with spaces.
   fputs("+{", out->file);
   for (const char *at = signal->path; *at; at++)
@@ -122,19 +148,19 @@ static void write_rows(const writer *out, const sl_signal *signal) {
 }
 
 static void write_group(const writer *out, const row_group *group) {
-  bool has_begun = false;
+  bool has_begun = false, is_open = !group->has_pins || !out->view->shows_request;
   for (const char *const *glob = group->globs; *glob; glob++) {
     for (const sl_signal *signal = out->signals; signal; signal = signal->next) {
       if (!sl_focus_shows(signal) || fnmatch(*glob, signal->path, 0) != 0)
         continue;
       if (!has_begun)
-        fprintf(out->file, "@" OPEN_GROUP "\n-%s\n", group->title);
+        fprintf(out->file, "@%s\n-%s\n", is_open ? OPEN_GROUP : CLOSED_GROUP, group->title);
       has_begun = true;
       write_rows(out, signal);
     }
   }
   if (has_begun)
-    fprintf(out->file, "@" OPEN_GROUP_END "\n-%s\n", group->title);
+    fprintf(out->file, "@%s\n-%s\n", is_open ? OPEN_GROUP_END : CLOSED_GROUP_END, group->title);
 }
 
 // All the ports of the block that `first` is in.
@@ -192,6 +218,22 @@ static bool is_of_run(const sl_signal *signal) {
   return strcmp(signal->unit->name, "run") == 0;
 }
 
+static void write_levels(const writer *out, bool are_open, unsigned extra_rows) {
+  bool has_begun = false;
+  for (const sl_signal *signal = out->signals; signal; signal = signal->next) {
+    if (signal->role != SL_SIGNAL_LEVEL)
+      continue;
+    if (!has_begun)
+      fprintf(out->file, "@%s\n-Over time\n", are_open ? OPEN_GROUP : CLOSED_GROUP);
+    has_begun = true;
+    write_row(out, signal);
+    for (unsigned i = 0; i < extra_rows; i++)
+      fputs("@" TALLER "\n-\n", out->file);
+  }
+  if (has_begun)
+    fprintf(out->file, "@%s\n-Over time\n", are_open ? OPEN_GROUP_END : CLOSED_GROUP_END);
+}
+
 // Queues that are not on the request's path, and declared signals.
 static void write_others(const writer *out, bool are_open) {
   bool has_begun = false;
@@ -210,12 +252,14 @@ static void write_others(const writer *out, bool are_open) {
 static void write_signals(const writer *out) {
   bool has_path = false;
   for (const sl_signal *signal = out->signals; signal; signal = signal->next) {
-    has_path = has_path || (signal->kind == SL_SIGNAL_LANE && is_on_path(signal));
-    if (is_of_run(signal) && (out->view->failure || strcmp(signal->name, "failure") != 0) &&
+    has_path = has_path || (signal->kind >= SL_SIGNAL_LANE && is_on_path(signal));
+    if (is_of_run(signal) && signal->role != SL_SIGNAL_LEVEL &&
+        (out->view->failure || strcmp(signal->name, "failure") != 0) &&
         (out->view->shows_request || strcmp(signal->name, "request") != 0) &&
         (signal->has_latest || strcmp(signal->name, "kernel") != 0))
       write_row(out, signal);
   }
+  write_levels(out, !out->view->failure && !out->view->shows_request, has_path ? 0 : 4);
   write_named_ports(out);
   write_blocks(out, true, true);
   for (size_t i = 0; has_path && i < SL_COUNT(path_groups); i++)
@@ -235,8 +279,10 @@ static void write_view(const writer *out) {
   const sl_view *view = out->view;
   fprintf(out->file, "[timestart] %" PRIu64 "\n[size] %d %d\n[pos] -1 -1\n", view->from_ps,
           WINDOW_WIDTH, WINDOW_HEIGHT);
+  int names_width = view->failure ? FAILURE_NAMES_WIDTH : NAMES_WIDTH;
+  int wave_width = WINDOW_WIDTH - BORDER_WIDTH - names_width;
   // In hundredths, because "%f" would follow the locale.
-  int zoom = (int)(100 * log2(1 + (double)view->span_ps * FRAME_WIDTH / WAVE_WIDTH));
+  int zoom = (int)(100 * log2(1 + (double)view->span_ps * FRAME_WIDTH / wave_width));
   fprintf(out->file, "*-%d.%02d", zoom / 100, zoom % 100);
   write_time(out, view->marker_ps);
   uint64_t named_ps = view->failure ? view->marker_ps : view->trigger_ps;
@@ -244,7 +290,7 @@ static void write_view(const writer *out) {
     write_time(out, i ? SL_NEVER : named_ps);
   if (named_ps != SL_NEVER)
     fprintf(out->file, "\n[markername] A%s", view->failure ? "failure" : "trigger");
-  fprintf(out->file, "\n[signals_width] %d\n[sst_expanded] 0\n", NAMES_WIDTH);
+  fprintf(out->file, "\n[signals_width] %d\n[sst_expanded] 0\n", names_width);
 }
 
 void sl_write_save_file(FILE *file, const char *absolute_stem, const sl_dump *dump,

@@ -10,14 +10,16 @@ enum {
 };
 
 typedef enum sl_signal_kind {
-  SL_SIGNAL_BITS, // a little-endian integer
-  SL_SIGNAL_TEXT, // SL_SIGNAL_TEXT_BYTES, with a NUL
-  SL_SIGNAL_LANE, // an sl_lane_value
+  SL_SIGNAL_BITS,  // a little-endian integer
+  SL_SIGNAL_TEXT,  // SL_SIGNAL_TEXT_BYTES, with a NUL
+  SL_SIGNAL_LANE,  // an sl_lane_value
+  SL_SIGNAL_LABEL, // `bytes` of any meaning, which `describe` turns into text
 } sl_signal_kind;
 
 typedef enum sl_signal_role {
   SL_SIGNAL_OTHER,
   SL_SIGNAL_COUNT, // read in decimal
+  SL_SIGNAL_LEVEL, // the same, and drawn as an analogue trace
   SL_SIGNAL_INPUT,
   SL_SIGNAL_OUTPUT,
 } sl_signal_role;
@@ -25,6 +27,7 @@ typedef enum sl_signal_role {
 // What a lane says about a payload.
 typedef struct sl_lane_value {
   uint64_t address, id;
+  uint32_t pc;
   uint16_t sm;
   uint8_t warp, op, space, sectors;
 } sl_lane_value;
@@ -54,6 +57,8 @@ typedef struct sl_signal {
   const char *path;
   const char *name; // the last part of the path
   const char *const *value_names;
+  void (*describe)(const void *value, char *text);
+  const char *consumer; // of a lane: the path of the process that pops its queue
   struct sl_signal *next;
 } sl_signal;
 

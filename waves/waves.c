@@ -1,11 +1,11 @@
 // Opens, starts and closes a recording, and sets the signals of the scope "run".
 #include "tlm/queue.h"
+#include "tlm/util/demangle.h"
 #include "waves/lanes.h"
 #include "waves/recorder.h"
 #include "waves/save_file.h"
 
 #include <errno.h>
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -146,10 +146,6 @@ static bool check_scopes(const sl_waves *waves, const sl_sim *sim, sl_error *err
   return true;
 }
 
-static void on_window_start(void *context) {
-  sl_recorder_wake(context);
-}
-
 bool sl_waves_start(sl_waves *waves, sl_sim *sim, sl_error *error) {
   const sl_waves_options *options = &waves->options;
   sl_lanes_declare(waves, sim);
@@ -164,8 +160,8 @@ bool sl_waves_start(sl_waves *waves, sl_sim *sim, sl_error *error) {
   waves->from_ps = options->trigger == SL_TRIGGER_KERNEL && !options->before_cycles
                        ? SL_NEVER
                        : sl_recorder_time_ps(waves, 0, options->from_cycle);
-  sim->alarm = (sl_alarm){.fire = on_window_start, .context = waves, .at_ps = waves->from_ps};
-  sl_recorder_wake(waves);
+  sim->alarm = (sl_alarm){.fire = sl_recorder_catch_up, .context = waves, .at_ps = waves->from_ps};
+  sl_recorder_catch_up(waves);
   return true;
 }
 
@@ -180,16 +176,20 @@ void sl_waves_begin_kernel(sl_waves *waves, uint64_t number, const char *name) {
   char text[SL_SIGNAL_TEXT_BYTES] = "";
   snprintf(text, sizeof text, "%" PRIu64, number);
   const char *wanted = waves->options.kernel;
+  char *demangled = sl_demangle(name);
   if (waves->options.trigger == SL_TRIGGER_KERNEL && can_fire(waves) &&
-      (strcmp(wanted, text) == 0 || fnmatch(wanted, name, 0) == 0)) {
+      (strcmp(wanted, text) == 0 || sl_name_matches(wanted, name))) {
     sl_recorder_fire(waves);
+    sl_recorder_catch_up(waves);
     waves->in_trigger_kernel = true;
   }
-  snprintf(text, sizeof text, "?DarkSlateGray?%" PRIu64 ": %s", number, name);
+  snprintf(text, sizeof text, "%" PRIu64 ": %s", number, demangled ? demangled : name);
+  free(demangled);
   sl_waves_set(waves, waves->kernel, text);
 }
 
 void sl_waves_end_kernel(sl_waves *waves) {
+  sl_recorder_catch_up(waves);
   if (waves->kernel->has_latest)
     sl_waves_set(waves, waves->kernel, (char[SL_SIGNAL_TEXT_BYTES]){0});
   if (waves->in_trigger_kernel)
@@ -204,25 +204,28 @@ static bool mark_failure(sl_waves *waves, const char *message) {
   if (!sl_waves_listens(waves))
     return false;
   char text[SL_SIGNAL_TEXT_BYTES] = "";
-  snprintf(text, sizeof text, "?DarkRed?%.*s", (int)strcspn(message, "\n"), message);
+  snprintf(text, sizeof text, "%.*s", (int)strcspn(message, "\n"), message);
   sl_waves_set(waves, waves->failure, text);
-  sl_recorder_pin(waves, message);
+  sl_waves_pin(waves, message);
   return true;
 }
 
 // Detaches from the model, and returns the end of the last cycle that was recorded.
 static uint64_t stop_recording(sl_waves *waves) {
-  sl_recorder_wake(waves);
+  sl_recorder_catch_up(waves);
+  if (waves->source_has_begun && waves->source.end)
+    waves->source.end(waves->source.context);
   sl_lanes_detach(waves);
   sl_writer_stop(&waves->writer);
   waves->sim->alarm.fire = NULL;
-  return sl_min(waves->sim->now_ps + waves->options.period_ps, waves->to_ps);
+  uint64_t last_ps = sl_max(waves->sim->now_ps, waves->latest_ps);
+  return sl_min(last_ps + waves->options.period_ps, waves->to_ps);
 }
 
 // What GTKWave opens on: the failure, or else the followed request, or else the busiest stretch.
 static sl_view choose_view(sl_waves *waves, const char *failure, uint64_t end_ps) {
   sl_focus *focus = &waves->dump.focus;
-  sl_focus_finish(focus, !failure);
+  sl_focus_finish(focus, waves->dump.signals, !failure);
   sl_view view = {.from_ps = focus->best_stretch * focus->stretch_ps,
                   .span_ps = focus->stretch_ps,
                   .marker_ps = SL_NEVER,
@@ -235,6 +238,12 @@ static sl_view choose_view(sl_waves *waves, const char *failure, uint64_t end_ps
   } else if (waves->followed_steps && waves->last_step_ps >= waves->dump.begin_ps) {
     view.marker_ps = view.from_ps = sl_max(waves->first_step_ps, waves->dump.begin_ps);
     view.span_ps = sl_max(view.span_ps, (waves->last_step_ps - view.from_ps) * 9 / 8);
+    if (waves->options.marker_ps)
+      view.marker_ps = waves->options.marker_ps;
+  }
+  if (!failure && !waves->followed_steps && !focus->best_score) { // only levels: the whole run
+    view.from_ps = waves->dump.begin_ps;
+    view.span_ps = sl_max(view.span_ps, end_ps - sl_min(end_ps, view.from_ps));
   }
   view.from_ps = sl_min(view.from_ps, end_ps - sl_min(end_ps, view.span_ps));
   view.from_ps = sl_max(view.from_ps, waves->dump.begin_ps);

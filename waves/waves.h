@@ -62,6 +62,7 @@ typedef struct sl_waves_options {
   // Shows one request in a lane of its own. If this is false, a trigger's request is shown.
   bool follows;
   uint64_t request_id;
+  uint64_t marker_ps; // if not 0, where the save file marks that request
 } sl_waves_options;
 
 // What the finished file holds, for the caller to tell the user.
@@ -93,6 +94,38 @@ sl_block *sl_waves_wrap(sl_waves *waves, sl_block *inner, const char *scope, con
 // Returns NULL if the filters leave it out, or if there is no memory, as above.
 sl_signal *sl_waves_declare(sl_waves *waves, const char *path, uint32_t bits,
                             const char *const *value_names);
+
+// The same for a signal that is drawn as an analogue trace, with a uint32_t for its value.
+sl_signal *sl_waves_declare_level(sl_waves *waves, const char *path);
+
+// The same for text that `describe` makes from a value of `bytes`, perhaps on another thread and
+// much later. It writes at most SL_LABEL_BYTES. Unless `pulse_ps` is 0, each text lasts that long.
+enum { SL_LABEL_BYTES = 256 };
+sl_signal *sl_waves_declare_label(sl_waves *waves, const char *path, uint32_t bytes,
+                                  void (*describe)(const void *value, char *text),
+                                  uint64_t pulse_ps);
+
+// Sets signals at times of its own, which may lie between the model's edges.
+typedef struct sl_waves_source {
+  void (*begin)(void *context, uint64_t from_ps); // of the window, which the time has reached
+  // Makes its changes up to and including `until_ps`, and returns the time of the next. This is
+  // called before the processes of an edge run.
+  uint64_t (*advance)(void *context, uint64_t until_ps);
+  void (*end)(void *context); // of the window
+  void *context;
+} sl_waves_source;
+
+// A recording has at most one, which is added before the start.
+void sl_waves_add_source(sl_waves *waves, sl_waves_source source);
+
+// The source has a change to make at that time.
+void sl_waves_wake_source(sl_waves *waves, uint64_t time_ps);
+
+// For the source: sl_waves_set at a time. One before the last change stands for that change's.
+void sl_waves_set_at(sl_waves *waves, sl_signal *signal, const void *bytes, uint64_t time_ps);
+
+// After the start: makes the save file show each unit, such as "sm3", that `text` names.
+void sl_waves_pin(sl_waves *waves, const char *text);
 
 // Adds a lane and a depth for each queue of `sim`, and sets `sim->alarm` to the window's start.
 bool sl_waves_start(sl_waves *waves, sl_sim *sim, sl_error *error);

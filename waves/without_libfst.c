@@ -30,6 +30,10 @@ void sl_fst_write_bits(sl_fst_file *file, const sl_signal *signal, const uint64_
   (void)file, (void)signal, (void)words;
 }
 
+void sl_fst_write_undriven(sl_fst_file *file, const sl_signal *signal) {
+  (void)file, (void)signal;
+}
+
 void sl_fst_write_text(sl_fst_file *file, const sl_signal *signal, const char *text) {
   (void)file, (void)signal, (void)text;
 }

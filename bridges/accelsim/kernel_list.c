@@ -1,6 +1,7 @@
 #include "bridges/accelsim/kernel_list.h"
 
 #include "bridges/accelsim/trace_lines.h"
+#include "models/workload/selection.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -178,10 +179,15 @@ bool sl_kernel_list_next(sl_kernel_list *list, sl_command *command, sl_error *er
       return read_copy(list, line, command, error);
     if (has_prefix(line, "kernel") || names_trace(line)) {
       list->launches++;
-      command->kind = SL_COMMAND_LAUNCH;
       uint64_t number = 0;
-      list->ends_with_highest = read_kernel_number(line, &number) && number >= list->highest_number;
+      bool is_numbered = read_kernel_number(line, &number);
+      bool is_left_out =
+          is_numbered && list->selection && !sl_selection_may_take(list->selection, number);
+      list->ends_with_highest = is_numbered && !is_left_out && number >= list->highest_number;
       list->highest_number = sl_max(list->highest_number, number);
+      if (is_left_out)
+        continue;
+      command->kind = SL_COMMAND_LAUNCH;
       return find_kernel(list, line, error);
     }
     if (!is_other_call(line))

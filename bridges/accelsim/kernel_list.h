@@ -15,7 +15,8 @@ typedef struct sl_kernel_list {
   uint64_t launches;
   uint64_t highest_number; // among the files named kernel-N...
   bool ends_with_highest;
-  bool has_ended; // every line has been read
+  bool has_ended;                       // every line has been read
+  const struct sl_selection *selection; // or NULL; a file kernel-N... that it lacks is passed over
 } sl_kernel_list;
 
 // Fills in a zeroed list. `path` is as for sl_trace_open.

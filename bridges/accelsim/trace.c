@@ -159,3 +159,7 @@ sl_workload *sl_trace_open_partial(const char *path, sl_error *error) {
     ((trace *)workload)->file.partial = true;
   return workload;
 }
+
+void sl_trace_narrow(sl_workload *workload, const struct sl_selection *selection) {
+  ((trace *)workload)->list.selection = selection;
+}

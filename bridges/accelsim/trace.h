@@ -13,3 +13,8 @@ sl_workload *sl_trace_open(const char *path, sl_error *error);
 
 // The same, but a kernel that lacks blocks, warps or exits gives what it has, and a warning.
 sl_workload *sl_trace_open_partial(const char *path, sl_error *error);
+
+// For a trace that is to go through sl_select_launches: it then never opens a file named
+// kernel-N... unless launch N may be selected. The selection is borrowed.
+struct sl_selection;
+void sl_trace_narrow(sl_workload *workload, const struct sl_selection *selection);

@@ -51,6 +51,13 @@ sl_workload *sl_input_open(const char *input, const sl_define *defines, size_t c
   return NULL;
 }
 
+sl_workload *sl_input_select(sl_workload *workload, const char *input,
+                             const sl_selection *selection, sl_error *error) {
+  if (!sl_input_is_kernel(input))
+    sl_trace_narrow(workload, selection);
+  return sl_select_launches(workload, selection, error);
+}
+
 bool sl_input_visit_files(const char *input, sl_file_visitor *visit, void *context,
                           sl_error *error) {
   struct stat status;

@@ -3,6 +3,7 @@
 
 #include "bridges/accelsim/config.h"
 #include "models/workload/language/kernel.h"
+#include "models/workload/selection.h"
 
 // Reads a config of ours or a gpgpusim.config. `notes` starts as zeros.
 bool sl_config_from_file(sl_config *config, sl_gpgpusim_notes *notes, const char *path,
@@ -15,6 +16,11 @@ bool sl_input_is_kernel(const char *input);
 // is cut gives what it has, and a warning.
 sl_workload *sl_input_open(const char *input, const sl_define *defines, size_t count, bool partial,
                            sl_error *error);
+
+// Takes over a workload that was opened from `input`, and returns one with only the selected
+// launches, or NULL. See sl_select_launches.
+sl_workload *sl_input_select(sl_workload *workload, const char *input,
+                             const sl_selection *selection, sl_error *error);
 
 typedef bool sl_file_visitor(void *context, const char *path, sl_error *error);
 

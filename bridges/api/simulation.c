@@ -1,5 +1,6 @@
 #include "bridges/api/simulation.h"
 
+#include "bridges/api/model_waves.h"
 #include "bridges/verilator/inputs.h"
 #include "models/workload/read_ahead.h"
 
@@ -10,8 +11,10 @@ static bool on_progress(void *context, const sl_progress *progress) {
   const sl_launch *launch = progress->launch;
   if (!progress->cycles) {
     simulation->kernel = (sl_kernel_result){.launch = *launch};
-    if (simulation->recorder.waves)
+    if (simulation->recorder.waves) {
+      sl_model_waves_begin_kernel(simulation->model_waves);
       sl_waves_begin_kernel(simulation->recorder.waves, launch->id, launch->name);
+    }
   }
   const sl_simulation_options *options = &simulation->options;
   return !options->progress || options->progress(options->context, progress);
@@ -43,13 +46,13 @@ static bool fit_site(void *context, sl_block_site *site, sl_error *error) {
 static bool open_waves(sl_simulation *simulation, sl_cosim_config *cosim, sl_error *error) {
   const sl_simulation_options *options = &simulation->options;
   sl_waves_options waves;
+  if (options->fast && options->waves->waves.path)
+    return sl_fail(error, SL_BAD_INPUT,
+                   "--waves needs --mode timed: fast mode has no time to show");
   if (!sl_waves_resolve(options->waves, &waves, error))
     return false;
   if (!waves.path)
     return true;
-  if (options->fast)
-    return sl_fail(error, SL_BAD_INPUT,
-                   "--waves needs --mode timed: fast mode has no time to show");
   waves.period_ps = sl_period_ps(options->config->clock.sm_mhz);
   waves.rules = options->output_rules;
   waves.warnings = options->warnings;
@@ -100,6 +103,14 @@ static sl_gpu_options gpu_options_of(sl_simulation *simulation, const sl_cosim_c
                           .context = simulation};
 }
 
+static bool start_waves(sl_simulation *simulation, sl_error *error) {
+  sl_waves *waves = simulation->recorder.waves;
+  simulation->model_waves =
+      sl_model_waves_create(waves, simulation->gpu, simulation->options.waves->journey, error);
+  return simulation->model_waves &&
+         sl_waves_start(waves, sl_gpu_sim_to_observe(simulation->gpu), error);
+}
+
 bool sl_simulation_open(sl_simulation *simulation, const sl_simulation_options *options,
                         sl_error *error) {
   *simulation = (sl_simulation){.options = *options, .factory = {make_block, simulation, fit_site}};
@@ -115,10 +126,9 @@ bool sl_simulation_open(sl_simulation *simulation, const sl_simulation_options *
     return sl_fail_memory(error);
   sl_gpu_options gpu = gpu_options_of(simulation, &cosim);
   simulation->gpu = sl_gpu_create(options->config, &gpu, error);
-  sl_waves *waves = simulation->recorder.waves;
   return simulation->gpu && sl_block_waves_check(&simulation->recorder, error) &&
          check_roles(simulation, &cosim, error) &&
-         (!waves || sl_waves_start(waves, sl_gpu_sim_to_observe(simulation->gpu), error));
+         (!simulation->recorder.waves || start_waves(simulation, error));
 }
 
 void sl_simulation_set_workload(sl_simulation *simulation, sl_workload *workload) {
@@ -149,8 +159,10 @@ bool sl_simulation_step(sl_simulation *simulation, uint64_t until_ps, sl_error *
     return false;
   sl_warn_of_kernel(&simulation->caveats, simulation->options.config, &simulation->kernel,
                     simulation->options.warnings);
-  if (simulation->recorder.waves)
+  if (simulation->recorder.waves) {
     sl_waves_end_kernel(simulation->recorder.waves);
+    sl_model_waves_end_kernel(simulation->model_waves);
+  }
   return true;
 }
 
@@ -161,6 +173,8 @@ bool sl_simulation_close_waves(sl_simulation *simulation, const sl_error *outcom
   sl_waves_summary summary;
   if (!waves || !sl_waves_close(waves, outcome, &summary, error))
     return !waves;
+  if (simulation->model_waves && !sl_model_waves_check(simulation->model_waves, error))
+    return false;
   const char *path = simulation->options.waves->waves.path;
   if (!summary.recorded && outcome->status == SL_OK)
     sl_warn(simulation->options.warnings, SL_WARNING,
@@ -174,6 +188,7 @@ bool sl_simulation_close_waves(sl_simulation *simulation, const sl_error *outcom
 
 void sl_simulation_close(sl_simulation *simulation) {
   sl_waves_close(simulation->recorder.waves, NULL, NULL, &(sl_error){0});
+  sl_model_waves_destroy(simulation->model_waves);
   sl_gpu_destroy(simulation->gpu);
   sl_cosim_destroy(simulation->cosim);
   sl_workload_destroy(simulation->workload);

@@ -45,6 +45,7 @@ typedef struct sl_simulation {
 
   sl_simulation_options options;
   sl_block_waves recorder; // its `waves` is NULL without a waveform
+  struct sl_model_waves *model_waves;
   struct sl_workers *workers;
   sl_watchdog watchdog;
   sl_rtl_source sources[SL_ROLES];

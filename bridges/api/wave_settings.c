@@ -4,8 +4,6 @@
 
 #include <string.h>
 
-enum { DEFAULT_TRIGGER_CYCLES = 1000 };
-
 #define MAX_CYCLES (UINT64_C(1) << 42) // still fits a time in picoseconds
 
 static sl_wave_settings *refine(void *target) {
@@ -57,19 +55,23 @@ static bool take_addresses(sl_waves_options *waves, const char *value, sl_error 
 }
 
 static bool take_trigger(void *target, const char *value, sl_error *error) {
-  sl_waves_options *waves = &refine(target)->waves;
-  if (!strcmp(value, "failure")) {
-    waves->trigger = SL_TRIGGER_FAILURE;
+  sl_wave_settings *settings = refine(target);
+  sl_waves_options *waves = &settings->waves;
+  settings->latency_cycles = strcmp(value, "slowest") ? 0 : UINT64_MAX;
+  waves->trigger = SL_TRIGGER_FAILURE; // which also stands if no load turns out to be slow
+  if (settings->latency_cycles || !strcmp(value, "failure"))
     return true;
-  }
   char kind[16];
   unsigned index = 0;
   const char *what = sl_split_pair(value, kind, sizeof kind, error);
-  if (!what || !sl_take_choice(kind, (const char *const[]){"address", "kernel", "request", NULL},
-                               &index, error))
+  static const char *const kinds[] = {"address", "kernel", "request", "latency", NULL};
+  if (!what || !sl_take_choice(kind, kinds, &index, error))
     return sl_fail(error, SL_BAD_INPUT,
-                   "'%.100s' is not address=FIRST[:LAST], kernel=NAME, request=ID or failure",
+                   "'%.100s' is not address=FIRST[:LAST], kernel=NAME, request=ID, "
+                   "latency=CYCLES, slowest or failure",
                    value);
+  if (!strcmp(kinds[index], "latency"))
+    return sl_take_number(what, 1, MAX_CYCLES, &settings->latency_cycles, error);
   waves->trigger = (sl_trigger)(SL_TRIGGER_ADDRESS + index);
   waves->kernel = waves->trigger == SL_TRIGGER_KERNEL ? what : NULL;
   if (waves->trigger == SL_TRIGGER_ADDRESS)
@@ -104,7 +106,8 @@ const sl_option sl_waveform_options[] = {
     {"--waves-internals", "GLOB", "add the RTL's own signals in these blocks, such as sm0.merge",
      take_internals, 0},
     {"--waves-trigger", "WHAT",
-     "only around address=FIRST[:LAST], kernel=NAME, request=ID or failure", take_trigger, 0},
+     "only around slowest, latency=N, address=A[:B], kernel=NAME, request=ID or failure",
+     take_trigger, 0},
     {"--waves-before", "CYCLES", "how much before the trigger (default: 1000)", take_before, 0},
     {"--waves-after", "CYCLES", "how much after it (default: 1000)", take_after, 0},
     {"--waves-follow", "ID", "give one request a lane of its own", take_follow, 0},
@@ -117,9 +120,13 @@ bool sl_waves_resolve(const sl_wave_settings *settings, sl_waves_options *waves,
     return sl_fail(error, SL_BAD_INPUT, "the --waves-... options need --waves FILE.fst");
   if (waves->trigger == SL_TRIGGER_NONE && (settings->has_before || settings->has_after))
     return sl_fail(error, SL_BAD_INPUT, "--waves-before and --waves-after need --waves-trigger");
+  if (settings->latency_cycles)
+    return sl_fail(error, SL_BAD_INPUT,
+                   "a trigger on a latency takes two runs, which only `sectorlab run` makes; "
+                   "its --follow slowest gives the id for a trigger on request=ID");
   waves->scopes = settings->scopes.globs;
   waves->scope_count = settings->scopes.count;
-  waves->before_cycles = settings->has_before ? waves->before_cycles : DEFAULT_TRIGGER_CYCLES;
-  waves->after_cycles = settings->has_after ? waves->after_cycles : DEFAULT_TRIGGER_CYCLES;
+  waves->before_cycles = settings->has_before ? waves->before_cycles : SL_TRIGGER_CYCLES;
+  waves->after_cycles = settings->has_after ? waves->after_cycles : SL_TRIGGER_CYCLES;
   return true;
 }

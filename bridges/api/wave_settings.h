@@ -5,7 +5,7 @@
 #include "tlm/util/options.h"
 #include "waves/waves.h"
 
-enum { SL_MAX_SCOPES = 64 };
+enum { SL_MAX_SCOPES = 64, SL_TRIGGER_CYCLES = 1000 /* by default, before and after */ };
 
 typedef struct sl_globs {
   const char *globs[SL_MAX_SCOPES];
@@ -16,6 +16,10 @@ typedef struct sl_wave_settings {
   sl_waves_options waves; // no waveform without its `path`
   sl_globs scopes, internals;
   bool has_before, has_after;
+  // The trigger is on the first load that takes so many cycles, or with UINT64_MAX on the slowest.
+  // Only an earlier run can tell which that is. Its maker then clears this, and sets the `journey`.
+  uint64_t latency_cycles;
+  const struct sl_journey *journey;
   bool refined; // some option other than --waves was given
 } sl_wave_settings;
 

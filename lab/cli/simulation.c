@@ -25,7 +25,7 @@ static bool note_progress(void *context, const sl_progress *progress) {
   if (!simulation->hides_status && now >= simulation->next_status_seconds) {
     simulation->next_status_seconds = now + STATUS_SECONDS;
     lab_status("kernel %" PRIu64 " %s: block %s of %s, cycle %s", launch->id,
-               lab_shortened(launch->name, 20).text, lab_grouped(progress->blocks).text,
+               lab_kernel_name(launch->name, 20).text, lab_grouped(progress->blocks).text,
                lab_grouped(sl_launch_blocks(launch)).text, lab_grouped(progress->cycles).text);
   }
   return !lab_stop_requested();

@@ -23,7 +23,7 @@ static bool next_block(sl_workload *workload, sl_thread_block *block, bool *foun
   if (self->blocks && time(NULL) > self->shown_at) {
     self->shown_at = time(NULL);
     lab_status("kernel %" PRIu64 " %s: block %s of %s", self->launch.id,
-               lab_shortened(self->launch.name, 20).text, lab_grouped(self->blocks).text,
+               lab_kernel_name(self->launch.name, 20).text, lab_grouped(self->blocks).text,
                lab_grouped(sl_launch_blocks(&self->launch)).text);
   }
   bool ok = self->source->ops->next_block(self->source, block, found, error);

@@ -1,9 +1,12 @@
 #include "lab/report/text.h"
 
+#include "tlm/util/demangle.h"
+
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 sl_arena lab_scratch;
@@ -40,5 +43,14 @@ lab_text lab_shortened(const char *name, size_t width) {
     kept--;
   lab_text shown = lab_text_of("%.*s%s", (int)kept, name, kept < length ? "..." : "");
   lab_replace_controls(shown.text, '?');
+  return shown;
+}
+
+lab_text lab_kernel_name(const char *name, size_t width) {
+  char *demangled = sl_demangle(name);
+  if (demangled)
+    name = demangled + (strncmp(demangled, "void ", 5) ? 0 : 5);
+  lab_text shown = lab_shortened(name, width);
+  free(demangled);
   return shown;
 }

@@ -20,6 +20,9 @@ lab_text lab_count(uint64_t number, const char *noun);
 // A name for a terminal: without control characters, and cut to `width` (below 128) with "...".
 lab_text lab_shortened(const char *name, size_t width);
 
+// The same for a kernel's name, which is demangled first, and loses its return type.
+lab_text lab_kernel_name(const char *name, size_t width);
+
 // Holds a report's longer texts; a loop over many items may free it after each. Its `failed` is set
 // by any lack of memory in a report. No JSON or page is then written, and the command fails.
 extern sl_arena lab_scratch;

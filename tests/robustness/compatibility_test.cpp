@@ -72,8 +72,9 @@ void add_fields(Names &names, const string &path, const Json &value) {
     add_fields(names, path + "[]", item);
   for (const string &key : opening == '{' ? value.keys() : Words{}) {
     bool is_data = false;
-    for (const char *map : {"[].cycles", ".keys", ".metrics", ".counters", ".waits", ".settings",
-                            ".situations", ".parameters", ".tied"})
+    for (const char *map :
+         {"[].cycles", ".keys", ".metrics", ".counters", ".waits", ".settings", ".situations",
+          ".parameters", ".tied", ".fixed_parts", ".waiting_parts"})
       is_data |= path.ends_with(map);
     string below = path + "." + (is_data ? "*" : key);
     names.insert(below);

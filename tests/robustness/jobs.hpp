@@ -19,9 +19,12 @@ inline void PrintTo(const Job &job, std::ostream *to) {
 }
 
 inline const Job JOBS[] = {
-    {"run", "run --config @.gpu --explain --check-data --threads 1 --format json -- @.kernel"},
+    {"run", "run --config @.gpu --explain --follow slowest --check-data --threads 1 --format json "
+            "-- @.kernel"},
     {"run_trace", "run --config @.config --mode fast --threads 2 --format csv -- @.trace"},
     {"run_waves", "run --config @.gpu --threads 1 --waves @.fst -- @.kernel"},
+    {"run_slowest", "run --config @.gpu --threads 1 --kernels 1 --waves @.fst --waves-trigger "
+                    "slowest -- @.kernel"},
     {"run_lockstep", "run --config @.gpu --cosim lockstep --format json -- @.kernel"},
     {"cost", "cost --config @.gpu --format json -- arbiter"},
     {"gpus", "gpus --format json"},

@@ -142,7 +142,7 @@ private:
       return nullptr;
     sl_queue_pop(queue, sl_clock_now(queue->consumer->clock));
     char line[80];
-    snprintf(line, sizeof line, "%s 0x%" PRIx64 " 0100 sm%u w5 #%" PRIu64,
+    snprintf(line, sizeof line, "%s 0x%" PRIx64 " 0100 sm%u w5 pc 0x0 #%" PRIu64,
              payload->op == SL_OP_LOAD ? "load" : "store", payload->address, payload->sm,
              payload->id);
     taken[queue->name].push_back({sim.now_ps, line});

@@ -12,7 +12,7 @@
 
 struct Change {
   uint64_t time_ps;
-  std::string value; // binary digits, or text without its colour
+  std::string value; // binary digits, or text
   bool operator==(const Change &) const = default;
 };
 
@@ -24,7 +24,6 @@ struct Waveform {
   uint64_t begin_ps = 0, end_ps = 0;
   int time_exponent = 0;
   std::map<std::string, std::vector<Change>> signals; // by dotted path, without the bit range
-  std::map<std::string, std::string> colours;         // by the first word of the text
   std::vector<std::string> enumerations;              // "NAME COUNT LITERAL... VALUE..."
 
   // Throws if the file cannot be read.
@@ -86,12 +85,6 @@ private:
   static void add_text(void *context, uint64_t time_ps, fstHandle handle,
                        const unsigned char *bytes, uint32_t size) {
     auto *self = static_cast<Waveform *>(context);
-    std::string text(bytes, bytes + size);
-    if (text.starts_with('?')) {
-      std::string colour = text.substr(1, text.find('?', 1) - 1);
-      text.erase(0, colour.size() + 2);
-      self->colours[text.substr(0, text.find(' '))] = colour;
-    }
-    self->by_handle_.at(handle)->push_back({time_ps, text});
+    self->by_handle_.at(handle)->push_back({time_ps, std::string(bytes, bytes + size)});
   }
 };

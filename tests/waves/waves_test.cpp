@@ -15,7 +15,6 @@ TEST_F(Waves, LanesAndDepthsTellWhatHappened) {
   EXPECT_EQ(wave.end_ps, model->sim.now_ps + kPeriodPs);
   ASSERT_EQ(model->taken.size(), ToyModel::kSms * 10);
   expect_queues_as_logged(wave);
-  EXPECT_NE(wave.colours.at("load"), wave.colours.at("store"));
 
   const Change &first = model->taken.at("sm0.l1.request").at(0); // the next is 12 cycles later
   EXPECT_EQ(wave.at("sm0.l1.request", first.time_ps - 1), "");
@@ -186,7 +185,7 @@ TEST_F(Waves, ARequestIsFollowedToDramAndBackWhateverTheScopes) {
   Waveform wave = record();
   std::string route;
   for (const Change &step : wave.texts("run.request")) {
-    EXPECT_THAT(step.value, testing::EndsWith(": load 0x10600 0100 sm0 w5 #12"));
+    EXPECT_THAT(step.value, testing::EndsWith(": load 0x10600 0100 sm0 w5 pc 0x0 #12"));
     route += step.value.substr(0, step.value.find(':')) + " ";
   }
   EXPECT_EQ(route, "sm0.l1.request sm0.l1 sm0.merge.request sm0.merge sm0.port.request sm0.port "

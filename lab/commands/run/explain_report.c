@@ -93,15 +93,18 @@ static json_t *report_instructions(const lab_explanation *explanation, lab_forma
   return lab_table_end(&table);
 }
 
-json_t *lab_explanation_json(const lab_explanation *explanation) {
+json_t *lab_explanation_json(const lab_report *report) {
+  const lab_explanation *explanation = report->explanation;
   json_t *latencies = json_array();
   for (size_t i = 0; i < explanation->latency_count; i++) {
     const uint64_t pair[] = {explanation->latencies[i].cycles, explanation->latencies[i].loads};
     json_array_append_new(latencies, lab_json_counts(pair, 2));
   }
-  return LAB_OBJECT({"load_latency_cycles", LAB_NESTED(latencies)},
-                    {"waits", LAB_NESTED(report_places(explanation, LAB_JSON))},
-                    {"instructions", LAB_NESTED(report_instructions(explanation, LAB_JSON))});
+  json_t *object = lab_diagnosis_json(json_object(), report->diagnosis,
+                                      report->simulation->model->config.sm.count);
+  return LAB_JSON_ADD(object, {"load_latency_cycles", LAB_NESTED(latencies)},
+                      {"waits", LAB_NESTED(report_places(explanation, LAB_JSON))},
+                      {"instructions", LAB_NESTED(report_instructions(explanation, LAB_JSON))});
 }
 
 void lab_print_explanation(const lab_report *report, const sl_kernel_result *kernel) {
@@ -115,9 +118,13 @@ void lab_print_explanation(const lab_report *report, const sl_kernel_result *ker
   printf("  L2 moved %.0f of %.0f GB/s; DRAM opened %s\n",
          lab_gbs(lab_l2_sectors(&view), view.seconds), sl_config_peak_l2_gbs(config),
          lab_count(kernel->counters.dram.activates, "row").text);
+  lab_print_bound(&report->diagnosis->usage);
+  lab_print_breakdown(&report->diagnosis->breakdown, &report->diagnosis->usage);
+  print_latencies(report->explanation);
+  if (!report->explanation->latency_count) // with loads, their parts say it better
+    report_places(report->explanation, LAB_TABLE);
+  lab_print_sms(report->diagnosis, config->sm.count);
   print_loads("slice", kernel->counters.slice_sectors, config->slices);
   print_loads("DRAM channel", kernel->counters.channel_sectors, sl_config_channels(config));
-  print_latencies(report->explanation);
-  report_places(report->explanation, LAB_TABLE);
   report_instructions(report->explanation, LAB_TABLE);
 }

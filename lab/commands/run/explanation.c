@@ -85,7 +85,8 @@ lab_explanation *lab_explanation_create(sl_gpu *gpu, sl_error *error) {
   explanation->by_latency.record_bytes = sizeof(lab_latency);
   const char *into_l2 = entrance_of_l2(sim);
   for (sl_queue *queue = sim->queues; queue; queue = queue->next, own++) {
-    *own = (watcher){{.notify = notify, .context = own}, explanation, watch_for(queue, into_l2), 0, 0};
+    *own =
+        (watcher){{.notify = notify, .context = own}, explanation, watch_for(queue, into_l2), 0, 0};
     sl_queue_observe(queue, &own->observer); // which also makes it count its waits
   }
   return explanation;

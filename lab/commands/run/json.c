@@ -1,7 +1,9 @@
 // The report for scripts: one object, with a line for each kernel so that it can be streamed.
 #include "lab/commands/run/report.h"
+#include "tlm/util/demangle.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static json_t *rates_of(double l2_gbs, double dram_gbs) {
   return LAB_OBJECT({"l2", LAB_DECIMAL(l2_gbs, 0)}, {"dram", LAB_DECIMAL(dram_gbs, 0)});
@@ -48,8 +50,10 @@ static void print_kernel(const lab_report *report, const sl_kernel_result *kerne
   bool has_keep = sl_ncu_hwkeep(view, &keep);
   json_t *rates = rates_of(lab_gbs(lab_l2_sectors(view), view->seconds),
                            lab_gbs(view->dram_reads + view->dram_writes, view->seconds));
+  char *demangled = sl_demangle(kernel->launch.name);
   json_t *object = LAB_OBJECT(
       {"name", LAB_TEXT(kernel->launch.name)}, {"id", LAB_COUNT(kernel->launch.id)},
+      {"demangled_name", LAB_TEXT(demangled ? demangled : kernel->launch.name)},
       {"grid", LAB_NESTED(lab_json_dimensions(kernel->launch.grid))},
       {"block", LAB_NESTED(lab_json_dimensions(kernel->launch.block))},
       {"cycles", LAB_COUNT(kernel->cycles), .is_missing = kernel->is_fast},
@@ -63,7 +67,11 @@ static void print_kernel(const lab_report *report, const sl_kernel_result *kerne
        LAB_NESTED(lab_json_counts(counted->channel_sectors, sl_config_channels(config)))},
       {"ncu", LAB_NESTED(metrics)}, {"counters", LAB_NESTED(counters)});
   if (report->explanation)
-    LAB_JSON_ADD(object, {"explain", LAB_NESTED(lab_explanation_json(report->explanation))});
+    LAB_JSON_ADD(object, {"explain", LAB_NESTED(lab_explanation_json(report))});
+  if (report->follows)
+    LAB_JSON_ADD(object, {"follow", LAB_NESTED(lab_followed_json(&report->diagnosis->in_kernel,
+                                                                 report->diagnosis->period_ps))});
+  free(demangled);
   lab_json_print(report->kernels > 1 ? ",\n  " : "\n  ", object, 0, "");
 }
 
@@ -89,6 +97,13 @@ static void end(const lab_report *report, const sl_error *outcome) {
     json_object_set_new(cosim, sl_block_role_name(role), cosim_of(simulation, role, role));
   }
   lab_json_print("],\n ", LAB_OBJECT({"cosim", LAB_NESTED(cosim)}), JSON_EMBED, ",\n ");
+  if (report->explanation)
+    lab_json_print("\"explain\": ", lab_breakdown_json(json_object(), &report->breakdown), 0,
+                   ",\n ");
+  if (report->follows)
+    lab_json_print(
+        "\"follow\": ", lab_followed_json(&report->diagnosis->in_run, report->diagnosis->period_ps),
+        JSON_ENCODE_ANY, ",\n ");
   lab_json_print("", LAB_OBJECT(LAB_WARNINGS_CELL), JSON_EMBED, "");
   if (simulation->model->check_data)
     printf(",\n \"loads_checked\": %" PRIu64, sl_gpu_loads_checked(simulation->core.gpu));

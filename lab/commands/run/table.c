@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+enum { LONG_LIST_KERNELS = 4 }; // so many no longer fit a screen
+
 static const char *warming(const lab_model *model) {
   static const char *const by_copy[] = {"L2 stays warm between kernels, and copies fill it",
                                         "L2 stays warm between kernels, and copies invalidate it",
@@ -67,7 +69,7 @@ static void print_kernel(const lab_report *report, const sl_kernel_result *kerne
                          const sl_ncu_view *view) {
   uint32_t threads = sl_launch_threads(&kernel->launch);
   printf("\nkernel %" PRIu64 ": %s, %s of %u thread%s\n", kernel->launch.id,
-         lab_shortened(kernel->launch.name, 44).text,
+         lab_kernel_name(kernel->launch.name, 56).text,
          lab_count(sl_launch_blocks(&kernel->launch), "block").text, threads,
          threads == 1 ? "" : "s");
   print_view(report->simulation->model, view, kernel->flushed_sectors);
@@ -98,7 +100,12 @@ static void end(const lab_report *report, const sl_error *outcome) {
     printf("\n%s %" PRIu64 " kernels\n", outcome->status == SL_OK ? "all" : "the first",
            report->kernels);
     print_view(simulation->model, &report->total, report->flushed_sectors);
+    lab_print_breakdown(&report->breakdown, NULL);
   }
+  if (report->kernels >= LONG_LIST_KERNELS)
+    lab_summary_print(&report->summary);
+  if (report->follows)
+    lab_print_followed(&report->diagnosis->in_run, report->diagnosis->period_ps);
   print_cosim(simulation);
   if (simulation->model->check_data && outcome->status == SL_OK)
     printf("\ndata check passed: %s, and the final memory\n",
