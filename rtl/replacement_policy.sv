@@ -1,5 +1,5 @@
 // Chooses which line leaves a set: by LRU, FIFO, at random, or by the RTX 4090's three ages.
-// Combinational: the cache keeps each set's state, hands it in with an event, and stores the answer.
+// Combinational: the cache keeps each set's state, hands it in with an event, and stores the reply.
 //
 // The state is words of 64 bits with a bit for each way, so that all ways are compared at once:
 //
@@ -9,7 +9,7 @@
 //   8       Three ages: the line waits in the write-back queue.
 //   9       Three ages: bit 0 is set after an odd number of insertions.
 //
-// Under three ages, a line enters at age 1 and a read hit sets 0. The search for a victim passes the
+// Under three ages, a line enters at age 1 and a read hit sets 0. The search for a victim passes
 // lines from the oldest on, and the least recently used first within an age. The dirty ones that it
 // passes join the queue, and the first clean one leaves; if none is clean, the queue's head does.
 // All lines then age until those passed have age 2. Every second insertion cleans the queue's head.
@@ -52,6 +52,12 @@ module replacement_policy #(
     above = (bits & way) != '0 ? so_far & bits : so_far | bits;
   endfunction
 
+  function automatic logic [WAYS-1:0] ranked_above(input logic [Word*RankBits-1:0] words,
+                                                   input logic [WAYS-1:0] way);
+    ranked_above = '0;
+    for (int b = 0; b < RankBits; b++) ranked_above = above(ranked_above, words[Word*b+:WAYS], way);
+  endfunction
+
   logic three_age, random, inserts, evicts, is_read_hit, is_hit, touches;
   assign three_age = policy_i == sectorlab_pkg::ThreeAge;
   assign random = policy_i == sectorlab_pkg::Random;
@@ -62,8 +68,10 @@ module replacement_policy #(
   assign touches = !random && (inserts || is_hit && policy_i != sectorlab_pkg::Fifo);
 
   logic [WAYS-1:0] own, young, hot, queued, unqueued, clean;
+  logic [Word*RankBits-1:0] ranks;
   logic odd_fills;
   assign own = One << way_i;
+  assign ranks = state_i[Word*RankBits-1:0];
   assign young = state_i[Word*Young+:WAYS];
   assign hot = state_i[Word*Hot+:WAYS];
   assign queued = state_i[Word*Queued+:WAYS];
@@ -81,7 +89,7 @@ module replacement_policy #(
     if (random) begin
       if (evicts && from_random_way != '0) candidates = from_random_way;
     end else begin
-      for (int b = RankBits - 1; b >= 0; b--) candidates = lowest(candidates, state_i[Word*b+:WAYS]);
+      for (int b = RankBits - 1; b >= 0; b--) candidates = lowest(candidates, ranks[Word*b+:WAYS]);
     end
   end
 
@@ -100,12 +108,9 @@ module replacement_policy #(
   // line's, or the victim's.
   logic [WAYS-1:0] pivot, more_recent, passed;
   assign pivot = three_age && evicts ? candidates : own;
-  always_comb begin
-    more_recent = '0;
-    for (int b = 0; b < RankBits; b++) more_recent = above(more_recent, state_i[Word*b+:WAYS], pivot);
-  end
-  assign passed = clean != '0 ? unqueued & ~above(above(more_recent, young, pivot), hot, pivot) :
-      unqueued;
+  assign more_recent = ranked_above(ranks, pivot);
+  assign passed =
+      clean != '0 ? unqueued & ~above(above(more_recent, young, pivot), hot, pivot) : unqueued;
 
   logic [WAYS-1:0] young_d, hot_d, queued_d;
   always_comb begin
@@ -129,8 +134,8 @@ module replacement_policy #(
     state_o = '0;
     borrow  = more_recent;
     for (int b = 0; b < RankBits; b++) begin
-      state_o[Word*b+:WAYS] = touches ? state_i[Word*b+:WAYS] ^ borrow | own : state_i[Word*b+:WAYS];
-      borrow = borrow & ~state_i[Word*b+:WAYS];
+      state_o[Word*b+:WAYS] = touches ? ranks[Word*b+:WAYS] ^ borrow | own : ranks[Word*b+:WAYS];
+      borrow = borrow & ~ranks[Word*b+:WAYS];
     end
     if (three_age) begin
       state_o[Word*Young+:WAYS] = young_d;
