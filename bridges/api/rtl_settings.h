@@ -33,7 +33,7 @@ typedef struct sl_failure_options {
 typedef struct sl_rtl_settings {
   sl_failure_options failure; // first, so that both tables of options can take it
   bool has_mode;
-  sl_cosim_mode mode; // of all three blocks, unless a role has its own
+  sl_cosim_mode mode; // of the roles that are not opt-in, unless one has its own
   sl_role_settings roles[SL_ROLES];
 } sl_rtl_settings;
 

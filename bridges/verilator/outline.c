@@ -130,6 +130,21 @@ static const char *name_of(sl_arena *arena, const char *name) {
   return sl_arena_format(arena, "%.*s", (int)sl_name_length(name), name);
 }
 
+// Imports, each with its semicolon, may come before the first parenthesis.
+static const char *header_of(sl_arena *arena, const unit *module) {
+  size_t length = strcspn(module->name, "(");
+  length += strcspn(module->name + length, ";");
+  return sl_arena_format(arena, "%.*s", (int)length, module->name);
+}
+
+bool sl_top_names(const sl_top *top, const char *name) {
+  EACH_NAME(word, top->header ? top->header : "") {
+    if (sl_is_word(word, name))
+      return true;
+  }
+  return false;
+}
+
 sl_top sl_find_top(sl_arena *arena, const sl_rtl_source *source, const char *tool) {
   outline self;
   outline_open(&self, arena, source, tool);
@@ -150,7 +165,8 @@ sl_top sl_find_top(sl_arena *arena, const sl_rtl_source *source, const char *too
     if (top.name)
       top.rival = name_of(arena, each->name);
     else
-      top = (sl_top){name_of(arena, each->name), each->file->path, NULL};
+      top =
+          (sl_top){name_of(arena, each->name), each->file->path, .header = header_of(arena, each)};
   }
   outline_close(&self);
   return top;

@@ -10,7 +10,11 @@
 typedef struct sl_top {
   const char *name, *file; // NULL if there is none
   const char *rival;       // another module that could be the top, or NULL
+  const char *header;      // its code up to the end of its list of ports
 } sl_top;
+
+// Whether the top's header has that name, as it does if that is a port.
+bool sl_top_names(const sl_top *top, const char *name);
 
 // The module that the source names, or else the one that no other instantiates.
 sl_top sl_find_top(sl_arena *arena, const sl_rtl_source *source, const char *tool);

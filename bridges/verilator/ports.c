@@ -78,16 +78,35 @@ static uint8_t optional_ports_in(const char *header, const sl_block_shape *shape
   return (uint8_t)(found | (found && sl_descriptor_of(shape)->may_be_pipelined));
 }
 
-// The value of the top module's parameter LATENCY, which shim/latency.vlt keeps in the model as
-// `static constexpr IData/*31:0*/ top__DOT__LATENCY = 2U;`. NULL if there is none.
-static const char *latency_in(const char *members) {
-  static const char name[] = "__DOT__LATENCY = ";
+// shim/latency.vlt keeps each parameter LATENCY in the model, as a member such as
+// `static constexpr IData/*31:0*/ top__DOT__LATENCY = 2U;`. This finds the value of the top
+// module's, whose name has the module's in front if that is inlined. NULL if there is none.
+static const char *latency_in(const char *members, bool is_inlined) {
+  static const char name[] = "LATENCY = ", level[] = "__DOT__";
   for (const char *at = members; (at = strstr(at, name)); at++) {
     const char *start = at;
     while (start[-1] != ' ')
       start--;
-    if (strstr(start, "__DOT__") == at)
+    if (is_inlined ? strstr(start, level) == at - strlen(level) : start == at)
       return at + strlen(name);
+  }
+  return NULL;
+}
+
+// A top module with a `verilator public` signal is a class of its own. The model's header points to
+// it with `Vmodule_top* const top;`, as it does to a public package, which has no clock.
+static const char *public_latency_in(sl_arena *arena, const char *folder, const char *header) {
+  static const char prefix[] = " " SL_MODEL_CLASS "_";
+  while ((header = strstr(header, prefix))) {
+    header += strlen(prefix);
+    int length = (int)sl_name_length(header);
+    if (!starts_with(header + length, sl_arena_format(arena, "* const %.*s;", length, header)))
+      continue;
+    const char *members = sl_product_read(
+        arena, folder, sl_arena_format(arena, SL_MODEL_CLASS "_%.*s.h", length, header),
+        &(sl_error){0});
+    if (members && strstr(members, "clk_i"))
+      return latency_in(members, false);
   }
   return NULL;
 }
@@ -103,7 +122,8 @@ bool sl_ports_fit(sl_arena *arena, const char *folder, sl_block_shape *shape, sl
   const char *members = sl_product_read(arena, folder, SL_MODEL_CLASS "___024root.h", error);
   if (!members)
     return false;
-  const char *text = latency_in(members);
+  const char *text = latency_in(members, true);
+  text = text ? text : public_latency_in(arena, folder, header);
   char *end = NULL;
   unsigned long long cycles = text ? strtoull(text, &end, 0) : 1;
   if (text && (*end != 'U' || cycles > SL_MAX_LATENCY_CYCLES))

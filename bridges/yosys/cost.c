@@ -195,13 +195,17 @@ static const char *macro_text(sl_arena *arena, const char *const *defines) {
   return sl_words_joined(lines, "\n");
 }
 
-// Brings the user's design into the workspace. Returns the name of its top, or NULL on failure.
+// Brings the user's design into the workspace, and gives the shape its optional ports. Returns the
+// name of its top, or NULL on failure.
 static const char *add_design(job *self, const sl_rtl_inputs *inputs, sl_design_files *files,
-                              sl_error *error) {
+                              sl_block_shape *shape, sl_error *error) {
   sl_workspace *workspace = &self->workspace;
   const sl_rtl_source *source = &inputs->source;
   sl_top top = sl_find_top(workspace->arena, source, TOOL_MACRO);
   const char *name = source->top ? source->top : top.name;
+  sl_port_list optional = sl_optional_ports_of(shape);
+  for (size_t p = 0; p < optional.count; p++)
+    shape->optional_ports |= (uint8_t)(sl_top_names(&top, optional.at[p].name) << p);
   *files = sl_design_files_of(workspace->arena, source, inputs->suffixes.items, name ? name : "",
                               TOOL_MACRO);
   for (const char *const *folder = source->include_folders; folder && *folder; folder++)
@@ -233,9 +237,11 @@ static bool measure(job *self, const sl_harness *harness, const sl_rtl_source *g
   if (given && !sl_rtl_inputs_read(&inputs, arena, given, self->warnings, error))
     return false;
   sl_design_files files = {0};
-  const char *top = given ? add_design(self, &inputs, &files, error) : add_ours(self, error);
+  sl_harness fitted = *harness;
+  const char *top =
+      given ? add_design(self, &inputs, &files, &fitted.shape, error) : add_ours(self, error);
   const char *text =
-      top ? sl_harness_text(arena, harness, top, inputs.source.parameters, error) : NULL;
+      top ? sl_harness_text(arena, &fitted, top, inputs.source.parameters, error) : NULL;
   if (!text ||
       !(self->harness = sl_workspace_add_text(workspace, SL_HARNESS_MODULE, text, error)) ||
       !(self->macros = sl_workspace_add_text(workspace, "--rtl-define",

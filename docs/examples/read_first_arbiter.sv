@@ -1,7 +1,7 @@
 // An arbiter that serves reads before writes, since a warp waits for its loads and not for its
 // stores. It asks for `request_write_i` to tell them apart. Each kind goes by its own round-robin,
-// and a write goes after at most MAX_READS reads, so that none starves. An SM's own requests stay in
-// order, so this helps where some SMs read while others flood a slice with writes.
+// and a write goes after at most MAX_READS reads, so that none starves. An SM's own requests stay
+// in order, so this helps where some SMs read while others flood a slice with writes.
 //
 //   sectorlab verify arbiter --rtl read_first_arbiter.sv --contract
 //   sectorlab run transpose_naive --rtl arbiter=read_first_arbiter.sv --explain

@@ -1,5 +1,5 @@
-// Tree pseudo-LRU. The ways are the leaves of a binary tree, and each node has a bit that points away
-// from the half that was used last. That takes a bit a way, where LRU takes a rank.
+// Tree pseudo-LRU. The ways are the leaves of a binary tree, and each node has a bit that points
+// away from the half that was used last. That takes a bit a way, where LRU takes a rank.
 //
 //   sectorlab verify replacement --rtl tree_plru.sv --contract
 //   sectorlab run gather -D size=65536 --rtl replacement=tree_plru.sv

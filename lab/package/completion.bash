@@ -13,7 +13,7 @@ _sectorlab_values() {
   case $option:$form in
   --gpu:*) _sectorlab_names "$program" gpus ;;
   *:KEY=*) "$program" gpus t4 2>/dev/null | sed -n 's/^\([a-z0-9_]*\.[^ ]*\) =.*/\1=/p' ;;
-  *:BLOCK=*) printf '%s= ' merge arbiter hash hash.{l1-set,l2-slice,l2-set,dram} ;;
+  *:BLOCK=*) printf '%s= ' merge arbiter hash hash.{l1-set,l2-slice,l2-set,dram} replacement{,.l1,.l2} ;;
   *\|*) echo "${form//|/ }" ;;
   *:FORMAT | *:MAP | *MODE) sed 's/.* as //; s/(default)//; s/,\| or / /g' <<<"$meaning" ;;
   esac
@@ -25,7 +25,7 @@ _sectorlab_operands() {
   [[ $usage == *@(INPUT|KERNEL|' kernels ')* ]] && _sectorlab_names "$program" kernels
   [[ $usage == *@(STUDY|' studies ')* ]] && _sectorlab_names "$program" studies
   [[ $usage == *' gpus '* ]] && _sectorlab_names "$program" gpus
-  [[ $usage == *BLOCK* ]] && echo merge arbiter hash
+  [[ $usage == *BLOCK* ]] && echo merge arbiter hash replacement
 }
 
 _sectorlab() {

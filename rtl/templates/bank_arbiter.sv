@@ -9,7 +9,7 @@
 // To see what each request is, add either of these inputs:
 //
 //   input logic [   REQUESTERS-1:0] request_write_i,    // a store or an atomic
-//   input logic [64*REQUESTERS-1:0] request_address_i,  // of its line; requester 0 in the lowest bits
+//   input logic [64*REQUESTERS-1:0] request_address_i,  // of its line; requester 0 is lowest
 module bank_arbiter #(
     parameter int REQUESTERS = 32  // the number of SMs, 1 to 256; sectorlab sets it
 ) (

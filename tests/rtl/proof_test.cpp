@@ -128,7 +128,7 @@ TEST(Refutation, EveryGuaranteeCatchesAPlantedBug) {
       {oldest, "nobody_overtakes_twice", " && first_in_line == granted", ""},
       {fixed, "lowest_wins", "policy_i == sectorlab_pkg::RoundRobin", "!by_age"},
       {lru, "victim_is_evictable", "evicts ? evictable_i", "evicts ? valid_i"},
-      {lru, "newer_line_stays", " ^ borrow | own", " | own"},
+      {lru, "newer_line_stays", "is_read_hit || event_i", "event_i"},
       {fifo, "newer_line_stays", " && policy_i != sectorlab_pkg::Fifo", ""},
       {random, "takes_the_random_way", "(All << random_way_i)", "All"},
       {three_age, "cleans_only_a_dirty_line", "queued & dirty_i;", "queued;"},

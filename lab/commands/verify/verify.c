@@ -132,8 +132,9 @@ static bool run_campaign(lab_campaign *campaign, const verify_options *options, 
     return sl_fail(error, SL_BAD_INPUT,
                    "--waves needs --replay; a failure gets its waveform without being asked");
   if (!is_one_role && names_a_gpu(&options->model))
-    return sl_fail(error, SL_BAD_INPUT,
-                   "a GPU matters only to one map, such as hash.l2-slice; --size sets a size");
+    return sl_fail(
+        error, SL_BAD_INPUT,
+        "a GPU matters only to one map or cache, such as hash.l2-slice; --size sets a size");
   return choose_sizes(campaign, options, error) &&
          (is_one_role ? run_in_role(campaign, options, error) : lab_campaign_run(campaign, error));
 }
@@ -142,7 +143,7 @@ static bool verify(lab_arguments *arguments, sl_error *error) {
   verify_options options = {.seed = DEFAULT_SEED, .random_cycles = DEFAULT_RANDOM_CYCLES};
   const lab_option_group groups[] = {{"Verilog", lab_module_options, &options.module},
                                      {"Stimulus", stimulus_options, &options},
-                                     {"GPU, for one map", lab_gpu_options, &options.model},
+                                     {"GPU, for one map or cache", lab_gpu_options, &options.model},
                                      {"Failures", sl_rtl_failure_options, &options.failure},
                                      {"Output", output_options, &options},
                                      {"Output", lab_force_options, NULL},

@@ -314,7 +314,7 @@ TEST_F(Verilog, APipelineMustBeAsDeepAsItSays) {
   // Ours behind two registers with a reset, and a third for a setting.
   std::string text = read_file(source_path("rtl/set_hash.sv"));
   text += R"(
-    module piped #(parameter int LATENCY = 2) (
+    module piped #(parameter int LATENCY /*verilator public*/ = 2) (
         input logic clk_i, rst_ni, input logic [2047:0] masks_i,
         input logic [31:0] divisor_i, count_i, input logic [63:0] address_i,
         output logic [31:0] index_o);
