@@ -108,8 +108,9 @@ function(sl_embed target symbol)
   target_sources(${target} PRIVATE ${output})
 endfunction()
 
-foreach(folder tlm models bridges/accelsim bridges/cuda bridges/ncu bridges/api bridges/systemc
-               bridges/testbench bridges/verilator bridges/yosys waves lab lab/package)
+foreach(folder tlm models bridges/accelsim bridges/cuda bridges/dpi bridges/ncu bridges/api
+               bridges/systemc bridges/testbench bridges/verilator bridges/yosys waves lab
+               lab/package)
   add_subdirectory(${folder})
 endforeach()
 

@@ -8,14 +8,16 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-// Bounds on includes and macros within each other, which may have no end.
-enum { MAX_DEPTH = 16, MAX_EXPANSIONS = 1 << 16 };
+// Bounds on includes and macros within each other.
+enum { MAX_DEPTH = 16, MAX_ADDED_BYTES = 8 << 20 };
 
 typedef struct pass {
   sl_preprocessor *shared;
   FILE *to;
   const char *path; // of the innermost file
-  unsigned depth, expansions;
+  unsigned depth;
+  uint64_t open[MAX_DEPTH]; // by depth: a hash of the macro or include that is being followed
+  size_t added_bytes;       // by includes and macros
   unsigned open_ifs, skipping_from; // the latter counts as the former does, and is 0 in live code
   bool has_chosen;                  // a branch of the `ifdef that is being skipped was live
   bool defines_macros;
@@ -94,6 +96,15 @@ static const char *find_include(const pass *self, const char *quoted) {
   return access(name, F_OK) == 0 ? name : sl_path_in(arena, sl_folder_of(arena, self->path), name);
 }
 
+// False for a macro or an include within itself.
+static bool enter(pass *self, uint64_t key) {
+  for (unsigned depth = 1; depth < self->depth; depth++)
+    if (self->open[depth] == key)
+      return false;
+  self->open[self->depth] = key;
+  return true;
+}
+
 // NOLINTBEGIN(misc-no-recursion): MAX_DEPTH bounds it
 static void copy_code(pass *self, const char *at);
 
@@ -106,16 +117,20 @@ static const char *follow(pass *self, const char *word) {
     return sl_is_word(word, "else") || sl_is_word(word, "endif")
                ? end
                : operand + sl_name_length(operand);
-  if (self->skipping_from || self->depth >= MAX_DEPTH || self->expansions >= MAX_EXPANSIONS)
+  if (self->skipping_from || self->depth >= MAX_DEPTH || self->added_bytes >= MAX_ADDED_BYTES)
     return end;
-  self->expansions++;
   if (sl_is_word(word, "undef")) {
     define(self->shared, operand, NULL);
     return operand + sl_name_length(operand);
   }
+  bool is_include = sl_is_word(word, "include") && *operand == '"';
+  if (!enter(self,
+             is_include ? XXH3_64bits(operand, sl_string_length(operand)) : sl_name_key(word)))
+    return end;
   const char *outer = self->path, *text = text_of(self->shared, word);
-  if (sl_is_word(word, "include") && *operand == '"')
+  if (is_include)
     text = sl_code_of(self->shared->arena, self->path = find_include(self, operand));
+  self->added_bytes += text ? strlen(text) : 0;
   if (text)
     copy_code(self, text);
   self->path = outer;

@@ -12,7 +12,8 @@ if(SECTORLAB_SANITIZE)
   return() # a plain program cannot load a sanitized library
 endif()
 foreach(name Package.library Package.examples Package.manual Package.completion Package.c_only
-             Package.fetch SlowPackage.clone SlowPackage.libfst)
+             Package.fetch Package.dpi Package.test_bench SlowPackage.clone SlowPackage.libfst
+             SlowPackage.assertions SlowPackage.cocotb SlowPackage.slang)
   string(REGEX REPLACE ".*\\." "" check ${name})
   add_test(NAME ${name} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${check} ${PROJECT_BINARY_DIR})
   set_tests_properties(${name} PROPERTIES TIMEOUT 1800 SKIP_RETURN_CODE 77)
