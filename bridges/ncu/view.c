@@ -21,7 +21,9 @@ void sl_ncu_view_add(sl_ncu_view *view, const sl_kernel_result *kernel) {
     sl_access_type load = SL_GLOBAL_LOAD + space, store = SL_GLOBAL_STORE + space;
     add_reads(&view->l1_loads[space], &counters->l1, load);
     add_reads(&view->l1_stores[space], &counters->l1, store);
-    view->l1_stores[space].hits += counters->merge.joined_misses[space];
+    view->l1_stores[space].hits += counters->l1.tag_hits[space] +
+                                   counters->merge.joined_misses[space] -
+                                   counters->merge.busy_hits[space];
     add_reads(&view->l2_reads, &counters->l2, load);
     add_l2_writes(&view->l2_writes, &counters->l2, store);
     view->l2_read_requests += counters->l2.requests[load];
@@ -37,7 +39,7 @@ void sl_ncu_view_add(sl_ncu_view *view, const sl_kernel_result *kernel) {
   add_reads(&view->l2_reads, &counters->l2, SL_WRITE_FETCH);
   add_reads(&view->fabric_reads, &counters->l2, SL_FABRIC_READ);
   add_l2_writes(&view->fabric_writes, &counters->l2, SL_FABRIC_WRITE);
-  view->eviction_notices += counters->l2.eviction_notices;
+  view->other_fabric_hits += counters->l2.eviction_notices + kernel->fabric_launch_sectors;
   add_reads(&view->l2_atomics, &counters->l2, SL_ATOMIC);
   add_reads(&view->l2_reductions, &counters->l2, SL_REDUCTION);
   view->l1_atomics += counters->sm.requested[SL_ATOMIC];
@@ -94,7 +96,7 @@ void sl_ncu_all_values(const sl_ncu_view *view, sl_ncu_value values[SL_NCU_ALL_V
   sl_ncu_lookups l1 = sum(sum(loads[0], loads[1]), sum(stores[0], stores[1]));
   sl_ncu_lookups l2 = all_of_l2(view);
   sl_ncu_lookups fabric = sum(sum(view->fabric_reads, view->fabric_writes),
-                              (sl_ncu_lookups){view->eviction_notices, view->eviction_notices});
+                              (sl_ncu_lookups){view->other_fabric_hits, view->other_fabric_hits});
   sl_ncu_lookups lts = sum(l2, fabric), reads = sum(view->l2_reads, view->fabric_reads),
                  writes = sum(view->l2_writes, view->fabric_writes);
   uint64_t l1_sectors = l1.sectors + view->l1_atomics + view->l1_reductions;

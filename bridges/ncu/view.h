@@ -22,7 +22,7 @@ typedef struct sl_ncu_view {
   sl_ncu_lookups l1_loads[SL_SPACES], l1_stores[SL_SPACES];
   sl_ncu_lookups l2_reads, l2_writes, l2_atomics, l2_reductions;
   sl_ncu_lookups fabric_reads, fabric_writes;
-  uint64_t eviction_notices;
+  uint64_t other_fabric_hits;
   uint64_t l1_atomics, l1_reductions; // sectors, which L1 only passes on
   uint64_t l1_requests[SL_ACCESS_TYPES];
   uint64_t tag_wavefronts, data_wavefronts, shared_wavefronts[SL_SHARED_OPS],

@@ -161,6 +161,10 @@ static inline sl_stall store_at(sl_cache *cache, sl_payload *request, lookup at)
     cache->counters.write_allocated[sl_access_type_of(request)] +=
         sl_sector_count((at.missing | at.pending) & ~for_ecc);
   request->missed = (uint8_t)at.missing;
+  if (at.found && cache->config->store_hit == SL_STORE_HITS_LINE) {
+    cache->counters.tag_hits[request->space] += sl_sector_count(at.missing);
+    request->missed = 0;
+  }
 
   unsigned kept = at.hit | at.pending | (on_miss >= SL_MISS_FETCH ? at.missing : 0);
   unsigned passed = policy == SL_WRITE_BACK ? request->sectors & ~kept : request->sectors;
@@ -285,6 +289,12 @@ static void discard(sl_cache *cache, sl_payload *request, uint32_t line) {
   sl_list_append(&cache->answers, request);
 }
 
+// L1 does not count a bulk copy, and the flag keeps the merge stage from correcting that count.
+static sl_stall bypass_in_bulk(sl_cache *cache, sl_payload *request) {
+  request->flags |= SL_FLAG_BYPASS_L1;
+  return bypass(cache, request, false);
+}
+
 // A request whose line is absent, and is to stay so.
 static void miss_without_line(sl_cache *cache, sl_payload *request) {
   count(cache, &(lookup){.request = request, .line = SL_NO_LINE, .missing = request->sectors});
@@ -322,7 +332,7 @@ SL_COLD static sl_stall hinted_access(sl_cache *cache, sl_payload *request) {
   if (hints & SL_HINT_DISCARD && !is_first)
     discard(cache, request, line);
   else if (hints & SL_HINT_BULK && is_first)
-    stall = bypass(cache, request, false);
+    stall = bypass_in_bulk(cache, request);
   else if (hints & SL_HINT_NO_ALLOCATE && is_first && line == SL_NO_LINE)
     miss_without_line(cache, request);
   else

@@ -43,6 +43,11 @@ void sl_cache_init(sl_cache *cache, sl_chip *chip, const sl_clock *clock, const 
       sl_mix(chip->config.memory.seed) + 2 * (uint64_t)number + role->is_coherence_point;
   if (!role->is_coherence_point)
     cache->priorities = sl_chip_alloc(chip, (size_t)config->ways << cache->tags.set_bits, 1);
+  cache->data_pool.lines = UINT32_MAX;
+  if (config->has_data_pool)
+    cache->data_pool.last_use =
+        sl_chip_alloc(chip, (size_t)config->sets * config->ways, sizeof(uint32_t));
+  cache->data_pool.seed = ~cache->tags.random;
   cache->has_wide_lines = config->ways << cache->tags.set_bits >= SL_NO_FILL;
   cache->first_free_waiters = 1;
   cache->waiters = sl_chip_alloc(chip, config->mshrs + 1, sizeof *cache->waiters);
@@ -79,6 +84,11 @@ void sl_cache_resize(sl_cache *cache, uint32_t lines) {
   uint32_t sets = cache->tags.set_count, ways = (uint32_t)sl_divide_up(lines, sets);
   assert(sl_tags_next(&cache->tags, SL_NO_LINE, false) == SL_NO_LINE && ways >= 1 &&
          ways <= cache->config->ways);
+  if (cache->config->has_data_pool) {
+    cache->data_pool.lines = lines;
+    cache->data_pool.random = cache->data_pool.seed;
+    return;
+  }
   cache->tags.ways = (uint16_t)ways;
   cache->tags.short_sets = ways * sets - lines;
 }

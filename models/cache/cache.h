@@ -7,6 +7,7 @@
 #pragma once
 
 #include "models/blocks/hash/maps/mapper.h"
+#include "models/cache/data_pool.h"
 #include "models/cache/replacement/policy.h"
 
 // What a cache is for, apart from its geometry and policies.
@@ -42,6 +43,7 @@ typedef struct sl_cache {
   uint32_t line_bytes;
   sl_mapper set_map;
   sl_tags tags;
+  sl_data_pool data_pool;
   // Each mask of sectors, widened to the units in which sectors are fetched or written back.
   uint8_t fill_units[1 << SL_MAX_SECTORS], write_back_units[1 << SL_MAX_SECTORS];
   struct {
@@ -79,5 +81,6 @@ void sl_cache_evict(sl_cache *cache, uint32_t line, const sl_payload *cause);
 // Makes a line valid and clean, and returns it. The caller provides its data.
 uint32_t sl_cache_install(sl_cache *cache, uint64_t address, unsigned sectors);
 
-// Sets how many lines are in use, which the sets share as evenly as they can. The cache is empty.
+// Sets how many lines are in use: the size of the data pool, or else what the sets share as evenly
+// as they can. The cache is empty.
 void sl_cache_resize(sl_cache *cache, uint32_t lines);

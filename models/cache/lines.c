@@ -60,12 +60,25 @@ SL_COLD static uint32_t victim_by_priority(sl_cache *cache, uint32_t set) {
   }
 }
 
+// Frees a line of the data pool. False, with nothing changed, if all wait for fills.
+static bool reclaim_data(sl_cache *cache, const sl_payload *cause) {
+  if (cache->config->mshrs - cache->free_mshrs == cache->tags.lines_held)
+    return false;
+  uint32_t line = sl_data_pool_victim(&cache->data_pool, &cache->tags,
+                                      cache->has_priorities ? cache->priorities : NULL);
+  sl_cache_evict(cache, line, cause);
+  cache->counters.evictions++;
+  return true;
+}
+
 uint32_t sl_line_allocate(sl_cache *cache, uint32_t set, const sl_payload *request) {
   sl_tags *tags = &cache->tags;
   uint32_t way = sl_tags_empty_way(tags, set);
   bool evicts = way == SL_NO_WAY;
   if (evicts)
     way = cache->has_priorities ? victim_by_priority(cache, set) : cache->policy->victim(tags, set);
+  else if (tags->lines_held == cache->data_pool.lines && !reclaim_data(cache, request))
+    return SL_NO_LINE;
   if (way == SL_NO_WAY)
     return SL_NO_LINE;
   uint32_t line = sl_tags_line(tags, set, way);
@@ -78,7 +91,7 @@ uint32_t sl_line_allocate(sl_cache *cache, uint32_t set, const sl_payload *reque
   cache->counters.evictions += evicts;
   cache->counters.allocations++;
   sl_tags_insert(tags, line, request->address, request->space);
-  clean_early(cache, set, cache->policy->update(tags, set, way, SL_WAY_INSERTED), request);
+  clean_early(cache, set, sl_line_update_policy(cache, line, SL_WAY_INSERTED), request);
   return line;
 }
 
@@ -137,6 +150,27 @@ void sl_line_read(const sl_cache *cache, uint32_t line, sl_payload *load) {
   memcpy(load->data->bytes, cache->tags.data[line], SL_MAX_LINE_BYTES);
 }
 
+static bool is_partly_written(const sl_line *line) {
+  return line->dirty & ~sl_sectors_covered(line->written);
+}
+
+// Of the set's dirty lines that may be cleaned, the one least recently stored to; or SL_NO_WAY.
+static uint32_t way_to_clean(const sl_cache *cache, uint32_t set) {
+  const sl_tags *tags = &cache->tags;
+  const sl_stamps *stamps = sl_tags_store_stamps(tags, set);
+  uint32_t oldest = sl_tags_oldest_settled(tags, set, stamps);
+  if (!cache->config->spares_partial_lines || oldest == SL_NO_WAY ||
+      !is_partly_written(sl_tags_way(tags, set, oldest)))
+    return oldest;
+  uint64_t best = UINT64_MAX; // the stamp, above the way
+  for (uint32_t way = 0; way < tags->ways; way++) {
+    const sl_line *line = sl_tags_way(tags, set, way);
+    if (stamps->by_way[way] && !line->pending && !is_partly_written(line))
+      best = sl_min(best, (uint64_t)stamps->by_way[way] << 32 | way);
+  }
+  return (uint32_t)best;
+}
+
 void sl_line_write(sl_cache *cache, uint32_t line, const sl_payload *store, unsigned sectors,
                    bool dirty) {
   sl_tags *tags = &cache->tags;
@@ -144,8 +178,7 @@ void sl_line_write(sl_cache *cache, uint32_t line, const sl_payload *store, unsi
   if (dirty) {
     uint32_t limit = cache->config->clean_at_lines, set = sl_tags_set_of(tags, line);
     if (limit && sl_tags_set(tags, set)->dirty_lines >= limit)
-      clean_early(cache, set, sl_tags_oldest_settled(tags, set, sl_tags_store_stamps(tags, set)),
-                  store);
+      clean_early(cache, set, way_to_clean(cache, set), store);
     sl_tags_make_dirty(tags, line, sectors);
   }
   sl_byte_mask bytes = sl_bytes_and(store->bytes, sl_bytes_of_sectors(sectors));

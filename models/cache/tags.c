@@ -33,7 +33,7 @@ void sl_tags_clear(sl_tags *tags) {
   if (tags->lines_dirty)
     memset(tags->store_stamps, 0, store_stamp_bytes(tags));
   tags->was_used = false;
-  tags->lines_dirty = 0;
+  tags->lines_held = tags->lines_dirty = 0;
 }
 
 uint32_t sl_tags_next(const sl_tags *tags, uint32_t line, bool dirty_sets_only) {
@@ -54,6 +54,7 @@ void sl_tags_insert(sl_tags *tags, uint32_t line, uint64_t address, sl_space spa
   sl_set *state = sl_tags_set(tags, set);
   state->next_way = (uint16_t)(way + 1 < tags->ways ? way + 1 : 0);
   state->lines = (uint16_t)(state->lines + !state->partial_tags[way]);
+  tags->lines_held += !state->partial_tags[way];
   tags->was_used = true;
   tags->lines[line] = (sl_line){.address = address, .space = (uint8_t)space};
   state->partial_tags[way] = (uint8_t)sl_partial_tag(address);
@@ -64,6 +65,7 @@ void sl_tags_remove(sl_tags *tags, uint32_t line) {
   uint8_t *partial_tag = &state->partial_tags[sl_tags_way_of(tags, line)];
   assert(*partial_tag && !tags->lines[line].dirty && !tags->lines[line].pending);
   state->lines--;
+  tags->lines_held--;
   *partial_tag = 0;
 }
 

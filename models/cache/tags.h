@@ -41,7 +41,7 @@ typedef struct sl_tags {
   uint16_t stride;    // the most ways, rounded up to whole vectors
   bool was_used;      // since it was last cleared
   char *store_stamps; // an sl_stamps for each set, of its dirty lines
-  uint32_t set_count, lines_dirty;
+  uint32_t set_count, lines_held, lines_dirty;
   uint32_t short_sets;                // the first so many sets leave their last way empty
   uint8_t (*data)[SL_MAX_LINE_BYTES]; // or NULL
   uint64_t random;                    // for the replacement policy

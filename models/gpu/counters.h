@@ -47,6 +47,7 @@ typedef struct sl_cache_counters {
   uint64_t stalls[SL_ACCESS_TYPES][SL_STALLS];
   uint64_t stalled_cycles[SL_ACCESS_TYPES][SL_STALLS];
   uint64_t write_allocated[SL_ACCESS_TYPES];
+  uint64_t tag_hits[SL_SPACES]; // L1 only
   uint64_t allocations, evictions, cleanings, eviction_notices;
   uint64_t fetched, written_through, written_back;
 } sl_cache_counters;
@@ -54,7 +55,7 @@ typedef struct sl_cache_counters {
 typedef struct sl_merge_counters {
   uint64_t stores, merged, acknowledged;
   uint64_t sectors_in, sectors_out;
-  uint64_t joined_misses[SL_SPACES];
+  uint64_t joined_misses[SL_SPACES], busy_hits[SL_SPACES];
 } sl_merge_counters;
 
 typedef struct sl_sm_counters {

@@ -42,6 +42,7 @@ typedef struct sl_kernel_result {
   // What flushes, invalidations and copies made L2 write to DRAM since the kernel before. As under
   // ncu, this traffic takes no time and is in no counter.
   uint64_t flushed_sectors;
+  uint64_t fabric_launch_sectors; // `fabric.launch_sectors`, which is in no counter either
 } sl_kernel_result;
 
 // Copies and settles the config, and refuses a bad one. What the options point to must outlive it.

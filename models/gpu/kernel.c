@@ -93,6 +93,7 @@ bool sl_gpu_finish_kernel(sl_gpu *gpu, sl_kernel_result *result, sl_error *error
       end_cycle + sl_divide_up(SL_WHEEL_CYCLES * sl_gpu_slowest_period_ps(gpu), period_ps);
   *result = (sl_kernel_result){
       .launch = gpu->launch, .occupancy = gpu->occupancy, .is_fast = gpu->chip.fast};
+  result->fabric_launch_sectors = config->has_halves ? config->fabric.launch_sectors : 0;
   sl_gpu_counters(gpu, NULL, &result->counters);
   if (!result->is_fast)
     result->cycles =

@@ -68,6 +68,12 @@ static sl_payload *take_allocating_store(sl_merge_stage *stage, uint64_t address
   return store;
 }
 
+// A write counts as on its way for as long as others press behind it.
+static void note_sent(sl_merge_stage *stage, const sl_payload *write) {
+  stage->sent_lines[stage->sent_count % SL_MAX_BUSY_WRITES] = write->address;
+  stage->sent_count = stage->allocating_store_count ? stage->sent_count + 1 : 0;
+}
+
 // Sends the write that is on the pins, at its place in a line.
 static void send_entry(sl_merge_stage *stage, uint64_t now) {
   const sl_merge_pins *pins = &stage->pins;
@@ -85,6 +91,8 @@ static void send_entry(sl_merge_stage *stage, uint64_t now) {
   write->op = SL_OP_STORE;
   write->flags = write->missed = write->repeats = 0;
   if (write->sectors) {
+    if (stage->busy_writes)
+      note_sent(stage, write);
     sl_merge_send_write(stage, write, now);
     return;
   }
@@ -124,14 +132,33 @@ static unsigned present(sl_merge_stage *stage, const sl_payload *request, unsign
   return (unsigned)stage->part_sectors << first;
 }
 
+// Whether an earlier write of the store's line is still on its way out of the SM. If a write takes
+// its bytes from L1 only as it leaves, the store cannot overwrite them and needs a line of its own.
+// That is a hypothesis, and changes only what is counted.
+SL_NOINLINE static bool finds_line_busy(const sl_merge_stage *stage, const sl_payload *store) {
+  if (store->flags & SL_FLAG_BYPASS_L1)
+    return false;
+  const sl_payload *held = stage->allocating_stores.first;
+  for (uint32_t left = stage->allocating_store_count; left; left--, held = held->next.payload)
+    if (held->address == stage->pins.in_address_i)
+      return true;
+  for (uint32_t age = 1; age <= sl_min(stage->busy_writes, stage->sent_count); age++)
+    if (stage->sent_lines[(stage->sent_count - age) % SL_MAX_BUSY_WRITES] == store->address)
+      return true;
+  return false;
+}
+
 // The block has taken one part of a store.
 static void note_store(sl_merge_stage *stage, const sl_payload *store, unsigned part) {
   stage->counters.stores++;
   stage->counters.sectors_in += sl_sector_count(store->sectors & part);
-  if (!stage->pins.in_merged_o)
-    return;
-  stage->counters.merged++;
-  stage->counters.joined_misses[store->space] += sl_sector_count(store->missed & part);
+  unsigned hit = store->sectors & part & ~(unsigned)store->missed;
+  if (stage->pins.in_merged_o) {
+    stage->counters.merged++;
+    stage->counters.joined_misses[store->space] += sl_sector_count(store->missed & part);
+  } else if (hit && stage->busy_writes && finds_line_busy(stage, store)) {
+    stage->counters.busy_hits[store->space] += sl_sector_count(hit);
+  }
 }
 
 static void end_store(sl_merge_stage *stage, sl_payload *store, bool allocates, uint64_t now) {

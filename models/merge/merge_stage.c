@@ -156,6 +156,9 @@ void sl_merge_stage_init(sl_merge_stage *stage, sl_chip *chip, sl_clock *clock,
                                      .max_stores_i = (uint8_t)config->max_stores,
                                      .max_age_cycles_i = (uint16_t)config->max_age_cycles,
                                      .pause_cycles_i = (uint16_t)config->pause_cycles}};
+  // An absent L1 counts no hits, and what one that writes back sends are not the stores it counted.
+  if (chip->config.l1.kind != SL_CACHE_NONE && chip->config.l1.write == SL_WRITE_THROUGH)
+    stage->busy_writes = config->busy_writes;
   const char *name = sl_chip_path(chip, role->unit, number, role->name);
   sl_process_init_in_group(&stage->process, clock, SL_EVALUATE, name, run_group, stage);
   stage->above = sl_socket_of(&stage->process, &ops);

@@ -54,8 +54,11 @@ typedef struct sl_merge_stage {
   // entry's address, and becomes the write that leaves.
   sl_payload_list allocating_stores;
   uint32_t allocating_store_count;
+  uint32_t busy_writes; // as in the config, if the stores come with L1's outcome; else 0
+  uint32_t sent_count;
   sl_merge_counters counters;
   sl_merge_pins pins;
+  uint64_t sent_lines[SL_MAX_BUSY_WRITES]; // of the last writes, as a ring
   sl_process process;
   sl_merge_fence fences[SL_MAX_WARPS + 1];
 } sl_merge_stage;

@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-enum { REGISTER_UNIT = 256, KIB = 1024 };
+enum { REGISTER_UNIT = 256, KIB = 1024, MIN_POOL_LINES = 64 };
 
 bool sl_occupancy_of(const sl_config *config, const sl_launch *launch, sl_occupancy *occupancy,
                      sl_error *error) {
@@ -19,7 +19,7 @@ bool sl_occupancy_of(const sl_config *config, const sl_launch *launch, sl_occupa
       {"bytes of shared memory", "sm.shared_kib", shared,
        sm->shared_kib.values[sm->shared_kib.count - 1] * KIB},
   };
-  uint64_t blocks = sm->blocks;
+  uint64_t blocks = sl_max(sm->blocks, config->l1.carve_out_blocks);
   for (size_t i = 0; i < SL_COUNT(limits); i++) {
     if (limits[i].needed > limits[i].there)
       return sl_fail(error, SL_BAD_INPUT,
@@ -36,10 +36,11 @@ bool sl_occupancy_of(const sl_config *config, const sl_launch *launch, sl_occupa
   uint64_t lines = (uint64_t)config->l1.sets * config->l1.ways;
   uint64_t taken_bytes = (sm->carve_out ? *kib * KIB : 0) + config->l1.reserved_bytes;
   uint64_t taken = taken_bytes / config->memory.line_bytes;
-  *occupancy =
-      (sl_occupancy){.warps_per_block = (uint32_t)warps,
-                     .blocks_per_sm = (uint32_t)blocks,
-                     .shared_kib = (uint32_t)*kib,
-                     .l1_lines = (uint32_t)(lines - sl_min(taken, lines - config->l1.sets))};
+  uint64_t least =
+      config->l1.has_data_pool ? sl_min(config->l1.sets, MIN_POOL_LINES) : config->l1.sets;
+  *occupancy = (sl_occupancy){.warps_per_block = (uint32_t)warps,
+                              .blocks_per_sm = (uint32_t)sl_min(blocks, sm->blocks),
+                              .shared_kib = (uint32_t)*kib,
+                              .l1_lines = (uint32_t)(lines - sl_min(taken, lines - least))};
   return true;
 }

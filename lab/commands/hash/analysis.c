@@ -191,7 +191,8 @@ static bool add_kernel(walk *self, sl_workload *workload, const sl_launch *launc
   sl_kernel_result kernel = {.launch = *launch};
   sl_occupancy occupancy;
   sl_error too_large; // such a launch cannot run here, but its lines can still be mapped
-  bool is_carved = by_block && sl_occupancy_of(config, launch, &occupancy, &too_large);
+  bool is_carved = by_block && !config->l1.has_data_pool &&
+                   sl_occupancy_of(config, launch, &occupancy, &too_large);
   self->ways =
       is_carved ? (uint32_t)sl_divide_up(occupancy.l1_lines, config->l1.sets) : analysis->map->ways;
   self->stack.slot = 0;

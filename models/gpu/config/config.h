@@ -11,6 +11,7 @@ enum {
   SL_MAX_BANKS = 64,
   SL_MAX_WARPS = 64,
   SL_MAX_SCHEDULERS = 8,
+  SL_MAX_BUSY_WRITES = 16,
   SL_MAX_KEYS = 256,
 };
 
@@ -31,6 +32,7 @@ typedef struct sl_map_config {
 enum sl_cache_kind { SL_CACHE_SECTORED, SL_CACHE_LINES, SL_CACHE_NONE };
 enum sl_write_policy { SL_WRITE_THROUGH, SL_WRITE_BACK, SL_WRITE_EVICT, SL_WRITE_LOCAL_BACK };
 enum sl_miss_policy { SL_MISS_NO_ALLOCATE, SL_MISS_ALLOCATE, SL_MISS_FETCH, SL_MISS_LAZY };
+enum sl_store_hit { SL_STORE_HITS_SECTOR, SL_STORE_HITS_LINE };
 enum sl_copy_policy { SL_COPY_FILLS, SL_COPY_INVALIDATES, SL_COPY_IS_IGNORED };
 enum sl_placement { SL_PLACE_LINEAR, SL_PLACE_RANDOM };
 enum sl_refresh { SL_REFRESH_OFF, SL_REFRESH_CHANNEL, SL_REFRESH_BANK };
@@ -50,13 +52,15 @@ typedef struct sl_cache_config {
   uint32_t mshrs, mshr_requests;
   uint32_t latency_cycles, bytes_per_cycle, queue_depth;
   uint32_t write_allocate_cycles, store_bytes_per_cycle, ecc_fill;                // L2 only
+  uint32_t spares_partial_lines;                                                  // L2 only
   double atomic_cycles;                                                           // L2 only
   uint32_t prefetch_bytes, skips_small_stores, lookups_per_cycle, reserved_bytes; // L1 only
+  uint32_t has_data_pool, carve_out_blocks, store_hit;                            // L1 only
   sl_map_config set_map;
 } sl_cache_config;
 
 typedef struct sl_merge_config {
-  uint32_t entries, entry_bytes, max_stores, max_age_cycles, pause_cycles;
+  uint32_t entries, entry_bytes, max_stores, max_age_cycles, pause_cycles, busy_writes;
 } sl_merge_config;
 
 typedef struct sl_arbiter_config {
@@ -145,7 +149,7 @@ typedef struct sl_config {
   sl_arbiter_config arbiter;
   uint32_t slices, has_halves, flush_cycles;
   struct {
-    uint32_t latency_cycles, bytes_per_cycle, entries, eviction_notices;
+    uint32_t latency_cycles, bytes_per_cycle, entries, eviction_notices, launch_sectors;
   } fabric;
   struct {
     uint32_t missing_ways, extra_cycles;

@@ -12,6 +12,7 @@ static const char *const no_yes[] = {"no", "yes", NULL};
 static const char *const kinds[] = {"sectored", "lines", "none", NULL};
 static const char *const writes[] = {"through", "back", "evict", "local-back", NULL};
 static const char *const misses[] = {"no-allocate", "allocate", "fetch", "lazy", NULL};
+static const char *const store_hits[] = {"sector", "line", NULL};
 static const char *const replacements[] = {SL_REPLACEMENT_POLICIES(WORD) NULL};
 static const char *const plain_maps[] = {"linear", "xor", "ipoly", "masks", NULL};
 static const char *const set_maps[] = {"linear", "xor", "ipoly", "masks", "rtx4090", NULL};
@@ -100,13 +101,16 @@ const sl_param sl_config_keys[] = {
   WHOLE("l1.sets", l1.sets, 1, 65536, "64", "sets"),
   WHOLE("l1.ways", l1.ways, 1, 4096, "16", "ways, before the carve-out"),
   CHOICE("l1.carve_out", sm.carve_out, no_yes, "yes", "shared memory takes its size out of the ways"),
-  WHOLE("l1.reserved_bytes", l1.reserved_bytes, 0, 1 << 20, "0", "what else is taken out of them; the sum is rounded to whole ways"),
+  WHOLE("l1.carve_out_blocks", l1.carve_out_blocks, 0, SL_MAX_WARPS, "0", "the driver sizes shared memory as if `sm.blocks` were at least this, so lowering that key gives L1 nothing"),
+  WHOLE("l1.reserved_bytes", l1.reserved_bytes, 0, 1 << 20, "0", "what else is taken out of L1, in whole lines"),
+  CHOICE("l1.data_pool", l1.has_data_pool, no_yes, "no", "those two take lines of data and leave the tags; a miss that finds a tag but no line takes the least recently used line of a random set"),
   CHOICE("l1.set_map", l1.set_map.kind, plain_maps, "ipoly", "from virtual address to set"),
   MASKS("l1.set_masks", l1.set_map.masks, "for the map `masks`: the address bits whose parity gives each hash bit, lowest first"),
   WHOLE("l1.fill_bytes", l1.fill_bytes, 32, 128, "32", "a miss fetches aligned runs of this size"),
   WHOLE("l1.write_back_bytes", l1.write_back_bytes, 32, 128, "32", "a write-back moves aligned runs of this size, with byte enables"),
   CHOICE("l1.write", l1.write, writes, "through", "what a store that hits does; `local-back` is `back` for local memory and `evict` for global"),
   CHOICE("l1.write_miss", l1.write_miss, misses, "lazy", "a store that misses is passed on; is passed on and fetches; fetches unless it covers the sector; or is kept by byte mask until a load needs the rest"),
+  CHOICE("l1.store_hit", l1.store_hit, store_hits, "sector", "what a store has to find to count as a hit in ncu's metrics: its sector, or its line's tag"),
   CHOICE("l1.skip_small_stores", l1.skips_small_stores, no_yes, "no", "under `lazy`, a store to only part of one sector takes no new line"),
   CHOICE("l1.replacement", l1.replacement, replacements, "lru", "which line leaves"),
   WHOLE("l1.clean_at_lines", l1.clean_at_lines, 0, 4096, "0", "a store to a set with this many dirty lines first cleans the one least recently stored to; 0, or more than the ways, is off"),
@@ -124,6 +128,7 @@ const sl_param sl_config_keys[] = {
   WHOLE("merge.max_stores", merge.max_stores, 0, SL_MERGE_MAX_STORES, "0", "an entry closes at this many stores; 0 is 255"),
   WHOLE("merge.max_age_cycles", merge.max_age_cycles, 0, UINT16_MAX, "0", "an entry closes at this age; 0 is off"),
   WHOLE("merge.pause_cycles", merge.pause_cycles, 0, UINT16_MAX, "0", "after this long without a store, the oldest entry closes each cycle; 0 is off"),
+  WHOLE("merge.busy_writes", merge.busy_writes, 0, SL_MAX_BUSY_WRITES, "0", "a store that does not merge counts as an L1 miss if a write of its line is still in the buffer, or among the last so many to leave it since it was empty; 0 is off"),
   CHOICE("merge.split_on_branch", sm.split_on_branch, no_yes, "no", "a store does not merge if its warp has taken a branch since its last store"),
 
   WHOLE("tlb.entries", tlb.entries, 0, 1024, "0", "pages in each SM's TLB, fully associative and LRU; 0 makes translation free"),
@@ -158,6 +163,7 @@ const sl_param sl_config_keys[] = {
   CHOICE("l2.write_miss", l2.write_miss, misses, "lazy", "as for L1"),
   CHOICE("l2.replacement", l2.replacement, replacements, "lru", "as for L1"),
   WHOLE("l2.clean_at_lines", l2.clean_at_lines, 0, 4096, "0", "as for L1"),
+  CHOICE("l2.spare_partial_lines", l2.spares_partial_lines, no_yes, "no", "that cleaning passes over a line with a partly written sector"),
   WHOLE("l2.mshrs", l2.mshrs, 1, 4096, "192", "as for L1"),
   WHOLE("l2.mshr_requests", l2.mshr_requests, 1, 4096, "64", "as for L1"),
   WHOLE("l2.latency_cycles", l2.latency_cycles, 1, 10000, "130", "a slice's own share of the latency"),
@@ -176,6 +182,7 @@ const sl_param sl_config_keys[] = {
   WHOLE("fabric.bytes_per_cycle", fabric.bytes_per_cycle, 1, 128, "32", "data rate of a slice's requests to the other half, and of its responses"),
   WHOLE("fabric.entries", fabric.entries, 1, 4096, "256", "requests of a slice that may await their responses from the other half"),
   CHOICE("fabric.eviction_notices", fabric.eviction_notices, no_yes, "no", "a slice tells the home of each copy that it evicts; this is counted, and takes no time"),
+  WHOLE("fabric.launch_sectors", fabric.launch_sectors, 0, 1000000, "0", "hits across the fabric that ncu counts in any launch, beyond those of its loads and stores; they take no time"),
 
   WHOLE("combine.entries", combine.entries, 0, SL_MERGE_MAX_ENTRIES, "0", "lines in a buffer that combines each slice's writes to DRAM; 0 is off"),
   WHOLE("combine.max_stores", combine.max_stores, 0, SL_MERGE_MAX_STORES, "8", "an entry closes at this many writes; 0 is 255"),

@@ -160,7 +160,7 @@ TEST(Api, AnotherSmSeesAStoreOnceBothHaveFenced) {
 
 TEST(Api, WorkloadsAndAccessesTakeTurns) {
   for (const std::string &mode : modes) {
-    Model model(mode + "l1.write=back merge.max_age_cycles=0");
+    Model model(mode + "l1.write=back merge.max_age_cycles=0 merge.pause_cycles=0");
     sectorlab_port *port = model.attach("sm0.l1");
     model.attach("slice0.dram", StoreHoarder());
     model.start();
@@ -175,7 +175,7 @@ TEST(Api, WorkloadsAndAccessesTakeTurns) {
 
 TEST(Api, AccessesShareTheLinksWithARunningKernel) {
   for (const std::string &mode : modes) {
-    Model model(mode + "merge.max_age_cycles=0");
+    Model model(mode + "merge.max_age_cycles=0 merge.pause_cycles=0");
     sectorlab_port *port = model.attach("sm0.l1");
     model.start();
     uint32_t count = 0;

@@ -139,6 +139,47 @@ TEST(CacheTraffic, ASkippedSmallStoreEvictsNothing) {
   EXPECT_EQ(traffic("l1", "@.sets=1 @.ways=1 @.skip_small_stores=yes", body).first, 1);
 }
 
+TEST(CacheTraffic, AStoreToAnotherSectorOfALineIsATagHit) {
+  for (int line : {0, 1}) {
+    sl_cache_counters l1 = run(line ? "l1.store_hit=line" : "l1.store_hit=sector",
+                               "block 1\nunroll i in 0..32\nstore a[8 * i] width 8\nend")
+                               .counters.l1;
+    EXPECT_EQ(l1.sectors[SL_GLOBAL_STORE][SL_HIT], 32U - 8);
+    EXPECT_EQ(l1.tag_hits[SL_SPACE_GLOBAL], line ? 8U - 2 : 0);
+  }
+}
+
+// Half of 8 ways in 16 sets is reserved, which leaves 64 lines.
+TEST(DataPool, LetsASetUseAllItsWaysAndHoldsNoMoreThanItsLines) {
+  const string half = "@.sets=16 @.ways=8 @.carve_out=no @.reserved_bytes=8192 @.data_pool=";
+  EXPECT_EQ(traffic("l1", half + "no", two_laps(16 * 128), 8).first, 16);
+  EXPECT_EQ(traffic("l1", half + "yes", two_laps(16 * 128), 8).first, 8);
+  EXPECT_EQ(traffic("l1", half + "yes", two_laps(128), 64).first, 64);
+  // A fifth line in each set ends all hits without the pool. With it they fade.
+  EXPECT_EQ(traffic("l1", half + "no", two_laps(128), 80).first, 160);
+  EXPECT_THAT(traffic("l1", half + "yes", two_laps(128), 80).first,
+              testing::AllOf(testing::Ge(80 + 16), testing::Lt(160)));
+  sl_cache_counters l1 =
+      run("l1.sets=16 l1.ways=8 l1.carve_out=no l1.reserved_bytes=8192 l1.data_pool=yes",
+          "block 1\n" + two_laps(128), 100)
+          .counters.l1;
+  EXPECT_EQ(l1.allocations - l1.evictions, 64U);
+}
+
+TEST(DataPool, GivesUpTheLeastRecentlyUsedLineAndWritesItBack) {
+  const string two_lines = "@.sets=1 @.ways=8 @.carve_out=no @.reserved_bytes=768 @.data_pool=yes";
+  EXPECT_EQ(traffic("l1", two_lines, loads({0, 1, 0, 2, 0, 3, 0, 1})).first, 5);
+  EXPECT_EQ(
+      traffic("l1", two_lines + " @.write=back", "store a[0]\n" + loads({1, 2}) + "store a[0]\n"),
+      Sectors(2, 2));
+}
+
+TEST(DataPool, BoundsTheMissesInFlight) {
+  const string four_lines = "l1.sets=1 l1.ways=64 l1.carve_out=no l1.reserved_bytes=7680";
+  const string misses = "block 1\nunroll i in 0..n\nload a[128 * i]\nend";
+  EXPECT_THAT(slope(four_lines + " l1.data_pool=yes", misses), about(slope("l1.mshrs=4", misses)));
+}
+
 TEST(CacheTraffic, LruKeepsALineInUseAndFifoDoesNot) {
   string body = loads({0, 1, 0, 2, 0, 3, 0, 4, 0});
   for (const char *level : LEVELS) {
@@ -159,6 +200,15 @@ TEST(CacheTraffic, CleaningLeavesOnlySoManyDirtyLinesInASet) {
                 lines ? 8 - lines : 0)
           << level;
     }
+}
+
+// Every other line is written only in part.
+TEST(CacheTraffic, CleaningMaySparePartlyWrittenLines) {
+  const string body = "block 8\nunroll i in 0..8\nif i % 2 == 0 || lane == 0\n"
+                      "store a[(i << 13) + 4 * lane] width 4\nend\nend\n";
+  const string settings = "l1.kind=none l2.clean_at_lines=2 l2.spare_partial_lines=";
+  EXPECT_EQ(run(settings + "no", body).counters.dram.writes, 8U - 2);
+  EXPECT_EQ(run(settings + "yes", body).counters.dram.writes, 8U / 2);
 }
 
 TEST(CacheTraffic, ARunOfMissesPrefetchesOneLineAtTheDistance) {

@@ -194,11 +194,23 @@ TEST(Occupancy, IsSetByTheScarcestResourceAndCarvesL1) {
         "k", 1, {1, 1, 1}, {expected.threads, 1, 1}, expected.shared, expected.registers};
     ASSERT_TRUE(sl_occupancy_of(config.get(), &launch, &found, &error));
     EXPECT_EQ(found.blocks_per_sm, expected.blocks);
-    EXPECT_EQ(found.l1_lines, expected.l1_kib * 8);
+    EXPECT_EQ(found.l1_lines, (expected.l1_kib - 7) * 8); // less `l1.reserved_bytes`
   }
   sl_launch huge{"k", 1, {1, 1, 1}, {32, 1, 1}, 200000, 16};
   EXPECT_FALSE(sl_occupancy_of(config.get(), &huge, &found, &error));
   EXPECT_THAT(error.message, HasSubstr("sm.shared_kib"));
+}
+
+TEST(Occupancy, TheCarveOutMayBeForMoreBlocksThanRun) {
+  sl_launch launch{"k", 1, {1, 1, 1}, {32, 1, 1}, 0, 16};
+  for (auto [blocks, kib] : {std::pair{0, 8U}, {16, 16U}, {17, 32U}}) { // of 1 KiB each
+    auto config = config_of("a4000 sm.blocks=2 l1.carve_out_blocks=" + std::to_string(blocks));
+    sl_occupancy found{};
+    sl_error error{};
+    ASSERT_TRUE(sl_occupancy_of(config.get(), &launch, &found, &error));
+    EXPECT_EQ(found.blocks_per_sm, 2U);
+    EXPECT_EQ(found.shared_kib, kib);
+  }
 }
 
 TEST(Coalescer, TouchesExactlyTheLanesBytes) {

@@ -107,13 +107,23 @@ TEST(Halves, AStreamsFabricCountIsHalfItsReadsAndWritesAndTheNotices) {
   const string copy = "buffer a f32[1 << 19]\nbuffer b f32[1 << 19]\nlaunch k\ngrid 2048\n"
                       "block 256\nload x = a[tid]\nstore b[tid] = x\nend\n";
   for (bool notices : {false, true}) {
-    sl_kernel_result kernel =
-        Model(string(notices ? "a100" : "gh200") + " sm.count=4 l2.slices=4 l2.sets=4")
-            .run(kernel_of(copy));
+    sl_kernel_result kernel = Model(string(notices ? "a100" : "gh200") +
+                                    " sm.count=4 l2.slices=4 l2.sets=4 fabric.launch_sectors=0")
+                                  .run(kernel_of(copy));
     EXPECT_THAT(metric(kernel, "lts__t_sectors_srcunit_ltcfabric.sum"),
                 about(notices ? 2 * sectors : sectors));
     EXPECT_EQ(metric(kernel, "lts__t_sectors_srcunit_tex.sum"), 2 * sectors);
     EXPECT_NEAR(metric(kernel, "lts__t_sector_hit_rate.pct"), notices ? 62 : 51, 1.5);
+  }
+}
+
+TEST(Halves, ALaunchAddsItsOwnHitsToTheFabricCount) {
+  for (bool halves : {false, true}) {
+    sl_kernel_result kernel =
+        Model(string("gh200 sm.count=1 l2.slices=2 fabric.launch_sectors=700") +
+              (halves ? "" : " l2.halves=no"))
+            .run(kernel_of("launch k\ncompute int()\nend\n"));
+    EXPECT_EQ(metric(kernel, "lts__t_sectors_srcunit_ltcfabric_lookup_hit.sum"), halves ? 700 : 0);
   }
 }
 

@@ -78,6 +78,27 @@ TEST(MergeStage, ATakenBranchSplitsStoresIfAskedTo) {
   EXPECT_EQ(writes("merge.entries=4 merge.split_on_branch=yes", ONE_WORD, 9), 1);
 }
 
+// A line's second store pushes another entry out, so its first is among the last `lines - 3`
+// writes.
+TEST(MergeStage, AStoreThatJustFailsToMergeFindsItsLineBusy) {
+  auto busy = [](int writes, int lines) {
+    return int(run("merge.entries=4" + set("merge.busy_writes", writes),
+                   string("block 1\n") + TWO_LAPS_OF_LINES, lines)
+                   .counters.merge.busy_hits[SL_SPACE_GLOBAL]);
+  };
+  EXPECT_EQ(busy(0, 5), 0);
+  for (int writes : {2, 5, 16}) {
+    EXPECT_EQ(busy(writes, 4), 0) << "they merge";
+    EXPECT_EQ(busy(writes, 3 + writes), 3 + writes);
+    EXPECT_EQ(busy(writes, 4 + writes), 0);
+  }
+  EXPECT_EQ(run("merge.entries=4 merge.busy_writes=4 merge.pause_cycles=5",
+                string("block 1\n") + ONE_WORD_EVERY_20_CYCLES, 9)
+                .counters.merge.busy_hits[SL_SPACE_GLOBAL],
+            0U)
+      << "the buffer has run empty";
+}
+
 TEST(MergeStage, WritesLeaveInTheOrderOfTheirFirstStores) {
   Result result = stores("merge.entries=4 arbiter.busy_cycles=100",
                          "store a[3 * 2048]\nstore a[2048]\nstore a[2 * 2048]\nstore a[3 * 2048]");

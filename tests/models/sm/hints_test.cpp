@@ -66,6 +66,15 @@ TEST(Hints, ADiscardedLineIsNotWrittenBack) {
   EXPECT_EQ(after(one_line, {"store a[0]", "discard a[64]", "store a[128]"}).dram.writes, 0U);
 }
 
+// Of the two lines, one has its home in the SM's half and the other a copy there.
+TEST(Hints, ADiscardDropsTheNearHalfsCopyToo) {
+  for (string line : {"a[0]", "a[128]"}) {
+    string load = "load " + line + " bypass";
+    EXPECT_EQ(after("l2.slices=2 l2.halves=yes", {load, load}).dram.reads, 1U);
+    EXPECT_EQ(after("l2.slices=2 l2.halves=yes", {load, "discard " + line, load}).dram.reads, 2U);
+  }
+}
+
 TEST(Hints, CopiesOverlapUntilTheirWait) {
   auto round_trips = [](const string &wait) {
     return added_cycles(

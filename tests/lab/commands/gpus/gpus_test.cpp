@@ -299,13 +299,20 @@ TEST(SlowPresets, HaveTheLatenciesOfGpuBenches) {
   }
 }
 
-// Ada's ways are of 32 KiB, so a smaller carve-out takes a way from only some of the sets.
+// Ada's ways are of 32 KiB, so without a data pool a smaller carve-out takes a way from some sets.
 TEST(Presets, ACarveOutSmallerThanAWayTakesExactlyItsSize) {
   Scratch scratch;
   string kernel = scratch.write("k.kernel", "buffer a f32[32768]\nlaunch k\n  grid 1\n  block 1\n"
                                             "  shared s u8[15360]\n  for i in 0..2048\n"
                                             "    load a[i % 1024 * 32]\n  end\nend\n");
-  Words run = {"run", kernel, "--gpu", "rtx4090", "--set", "sm.blocks=1"};
+  Words run = {"run",
+               kernel,
+               "--gpu",
+               "rtx4090",
+               "--set=sm.blocks=1",
+               "--set=l1.carve_out_blocks=0",
+               "--set=l1.data_pool=no",
+               "--set=l1.reserved_bytes=0"};
   EXPECT_THAT(sectorlab(run + Words{"--explain"}).out,
               HasSubstr("16 KiB of shared memory leaves 112 KiB of L1"));
   // Two laps of four lines a set hit in the 128 sets that keep four ways, and in no other.

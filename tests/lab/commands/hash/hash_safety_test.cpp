@@ -212,9 +212,12 @@ TEST(HashAnalyze, L1HasTheWaysThatSharedMemoryLeaves) {
   Scratch scratch;
   std::string text = trace(1);
   text.replace(text.find("-shmem = 0"), 10, "-shmem = 60000"); // takes 64 of 128 KiB
-  Json result = sectorlab_json(
-      {"hash", "analyze", scratch.write("kernel-1.traceg", text), "--map", "l1-set"});
-  EXPECT_EQ(result["kernels"][0]["room"].integer(), result["ways"].integer() / 2);
+  for (bool pool : {false, true}) {                            // with a data pool, it takes no tags
+    Json result =
+        sectorlab_json({"hash", "analyze", scratch.write("kernel-1.traceg", text), "--map",
+                        "l1-set", "--set", pool ? "l1.data_pool=yes" : "l1.data_pool=no"});
+    EXPECT_EQ(result["kernels"][0]["room"].integer(), result["ways"].integer() / (pool ? 1 : 2));
+  }
 }
 
 } // namespace

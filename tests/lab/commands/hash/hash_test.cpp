@@ -209,7 +209,7 @@ TEST(HashAnalyze, CountsAKernelsLinesAndForL1ThoseOfItsWorstBlock) {
   Json l1 = analyze({kernel, "--map", "l1-set", "--set", "l1.set_map=linear"})["kernels"][0];
   EXPECT_EQ(l1["name"].text(), "column");
   EXPECT_EQ(l1["lines"].integer(), 64);
-  EXPECT_EQ(l1["conflicts"].integer(), 64 - 14) << "the driver's 1 KiB a block takes 16 KiB of L1";
+  EXPECT_EQ(l1["conflicts"].integer(), 64 - 4 * 4) << "they fall into 4 of 256 sets, of 4 ways";
   EXPECT_EQ(analyze({kernel, "--map", "l1-set"})["kernels"][0]["places_used"].integer(), 64);
   Json l2 = analyze({kernel, "--map", "l2-slice", "--set", "l2.slice_map=linear"})["kernels"][0];
   EXPECT_EQ(l2["lines"].integer(), 128);

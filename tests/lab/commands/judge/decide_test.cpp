@@ -105,7 +105,7 @@ void find_blindly(const Grid &grid, unsigned seed, const Words &options) {
   std::mt19937 random(seed);
   std::string text = HEAD + "[hypothesis buffer]\n", secret = "buffer";
   Words gpu = {"--set=sm.count=1", "--set=l2.slices=1", "--set=dram.controllers=1",
-               "--set=merge.max_age_cycles=0", "--set=merge.split_on_branch=no"};
+               "--set=merge.max_age_cycles=0", "--set=merge.pause_cycles=0"};
   for (const auto &[key, values] : grid) {
     const std::string &value = values[random() % values.size()];
     gpu = gpu + Words{"--set", std::string(key).append("=").append(value)};

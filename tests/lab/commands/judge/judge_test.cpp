@@ -67,7 +67,8 @@ TEST(BuiltInStudy, AnAddressOnlyBufferFallsToTheSameStreamPair) {
   EXPECT_THAT(refuted_by(verdicts, "capacity"), Contains("looped"));
   for (const char *name : {"none", "8-or-16", "age-20"})
     EXPECT_THAT(refuted_by(verdicts, name), Contains("unrolled")) << name;
-  EXPECT_THAT(survivors(verdicts), Contains(StartsWith("branch-split")));
+  EXPECT_THAT(refuted_by(verdicts, "branch-split/160"), Contains("spaced"));
+  EXPECT_THAT(survivors(verdicts), Contains("pause-16"));
 
   Json preset = sectorlab_json({"run", "transpose_naive", "--gpu", "a4000"});
   std::vector<double> predicted;
@@ -76,6 +77,18 @@ TEST(BuiltInStudy, AnAddressOnlyBufferFallsToTheSameStreamPair) {
         prediction(verdicts, hypothesis["name"].text(), "naive-128")["value"].number());
   EXPECT_THAT(predicted, Contains(preset["kernels"][0]["ncu"][L2_WRITES].number()))
       << "the presets' merge rule should be one of the hypotheses";
+}
+
+TEST(BuiltInStudy, ThePresetsRulesSurviveAndThoseOfTheFirstVersionFall) {
+  const char *const cases[][4] = {{"store-hits", "busy-line", "small-stores-skip", "one-word"},
+                                  {"l1-capacity", "data-pool", "nominal", "l40-96KiB"},
+                                  {"l2-capacity", "lru-and-halves", "one-lru", "a100-28.4MiB"},
+                                  {"dirty-share", "by-generation", "lru", "t4-add"}};
+  for (const auto &[study, present, first, evidence] : cases) {
+    Json verdicts = sectorlab_json({"judge", study});
+    EXPECT_THAT(survivors(verdicts), ElementsAre(present));
+    EXPECT_THAT(refuted_by(verdicts, first), Contains(evidence));
+  }
 }
 
 TEST(BuiltInStudy, TheVerdictFollowsTheObservation) {

@@ -40,7 +40,7 @@ inline std::string export_of(const Json &run) {
 // The GPU is small, since most of the time of a short run goes into making it.
 inline const std::string HEAD = "sm.count = 1\nl2.slices = 1\ndram.controllers = 1\n"
                                 "gpu = rtx3060m\nmetric = hwkeep\nsource = a test\n"
-                                "merge.max_age_cycles = 0\nmerge.split_on_branch = no\n";
+                                "merge.max_age_cycles = 0\nmerge.pause_cycles = 0\n";
 inline const std::string ON_AND_OFF = "[hypothesis off]\nmerge.entries = 0\n"
                                       "[hypothesis on]\nmerge.entries = 16\n";
 inline const std::string UNROLLED = "[evidence unrolled]\nrun = fill_then_move\nrange = 0.25\n";

@@ -266,7 +266,7 @@ TEST(Run, RefusesEachMistakeWithOneMessage) {
   expect_refusal(
       {"run", "copy", "--gpu", "rtx4090", "--set", "l2.slices=24", "--set", "l2.slice_map=rtx4090"},
       "--set: l2.slices cannot be '24'");
-  expect_refusal({"run", "copy", "--gpu", "t4", "--rtl", "merge=m.sv"},
+  expect_refusal({"run", "copy", "--gpu", "v100", "--rtl", "merge=m.sv"},
                  "m.sv is never used: there is no merge to replace, as merge.entries is 0");
   expect_refusal({"run", "copy", "--set", "sm.warps=8"}, "needs 32 warps");
   expect_refusal({"run", "copy", "--mode", "fast", "--waves", scratch.path("w.fst")},
