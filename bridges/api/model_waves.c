@@ -217,6 +217,8 @@ static void begin(void *context, uint64_t from_ps) {
   self->forecast_ps = self->shows_dram ? 0 : SL_NEVER;
   if (self->shows_caches || self->shows_dram)
     sl_monitor_add(self->monitor, &self->listener);
+  if (self->shows_dram)
+    sl_monitor_recall_refreshes(self->monitor, from_ps);
   self->totals = sl_monitor_sample(self->monitor);
   sample(self, from_ps);
   for (uint32_t controller = 0; controller < self->config->dram.controllers; controller++)

@@ -32,8 +32,8 @@ static lab_text bound_text(const sl_usage_report *usage) {
       "the launch",   "instruction issue", "a pipe", "shared memory", "L1",
       "the crossbar", "one hot slice",     "L2",     "the fabric",    "DRAM"};
   if (usage->bound == SL_USE_LATENCY)
-    return lab_text_of("latency, at %.1f%% occupancy: nothing is near its peak",
-                       100 * usage->occupancy);
+    return lab_text_of("latency, at %.*f%% occupancy: nothing is near its peak",
+                       usage->occupancy < 0.01 ? 2 : 0, 100 * usage->occupancy);
   return lab_text_of("%s (%s), %.0f%% of the time", texts[usage->bound],
                      busiest_of(usage, usage->bound).text, 100 * usage->uses[usage->bound].share);
 }

@@ -200,6 +200,9 @@ static bool check_options(const run_options *options, const lab_model *model, sl
   if (options->dram_trace && model->fast)
     return sl_fail(error, SL_BAD_INPUT,
                    "--dram-trace needs --mode timed: fast mode has no order of arrival");
+  const char *waves = options->waves.waves.path;
+  if (options->dram_trace && waves && !strcmp(options->dram_trace, waves))
+    return sl_fail_at(error, waves, 0, "--dram-trace and --waves need a file each");
   if (options->kernels.count && model->warm_caches)
     sl_warn(&lab_warnings, SL_NOTE, "the kernels that --kernels leaves out do not warm L2");
   return true;

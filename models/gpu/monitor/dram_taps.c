@@ -65,6 +65,19 @@ uint64_t sl_monitor_forecast(sl_monitor *monitor, uint64_t until_ps) {
   return next == SL_NEVER ? SL_NEVER : next * period_ps;
 }
 
+void sl_monitor_recall_refreshes(sl_monitor *monitor, uint64_t from_ps) {
+  const sl_dram_config *config = &sl_monitor_config(monitor)->dram;
+  for (uint32_t i = 0; i < sl_config_channels(sl_monitor_config(monitor)); i++) {
+    sl_channel_tap *tap = &monitor->channels[i];
+    tap->forecast = *tap->device;
+    for (uint32_t bank = 0; bank < config->banks; bank++) {
+      uint64_t until = tap->forecast.refreshed_until[bank];
+      if (until * monitor->gpu->dram_period_ps > from_ps)
+        note_forecast(tap, i, bank, SL_REFRESH, SL_NO_ROW, until - config->timing.rfc);
+    }
+  }
+}
+
 uint32_t sl_monitor_dram_depth(const sl_monitor *monitor, uint32_t controller) {
   const sl_dram_controller *own = &monitor->gpu->controllers[controller];
   uint32_t depth = 0;

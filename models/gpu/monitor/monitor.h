@@ -100,6 +100,10 @@ void sl_monitor_remove(sl_monitor *monitor, const sl_listener *listener);
 // time that it returns.
 uint64_t sl_monitor_forecast(sl_monitor *monitor, uint64_t until_ps);
 
+// For a listener that has come late: passes on, as a forecast, the refreshes that channels have
+// begun and that end after `from_ps`.
+void sl_monitor_recall_refreshes(sl_monitor *monitor, uint64_t from_ps);
+
 // What has been counted since the kernel's start, and what is there now.
 typedef struct sl_monitor_totals {
   uint64_t l1_sectors, l1_hits; // of loads

@@ -190,6 +190,7 @@ TEST(Follow, TakesAStoreAndRefusesWhatIsNotThere) {
       {{"--follow", "fastest"}, "neither slowest nor"},
       {{"--follow", "slowest", "--mode", "fast"}, "--follow needs --mode timed"},
       {{"--dram-trace", "x", "--mode", "fast"}, "--dram-trace needs --mode timed"},
+      {{"--dram-trace", "x.fst", "--waves", "x.fst"}, "need a file each"},
       {{"--waves-trigger", "slowest"}, "need --waves"},
       {{"--kernels", "9-5"}, "'9-5' is not"},
       {{"--kernels", "1,,2"}, "'' is not"},
@@ -268,6 +269,22 @@ TEST(WaveCauses, NoRowOpensInABankThatIsShownAsRefreshing) {
   }
   EXPECT_GT(activates, 100U);
   EXPECT_NEAR(refreshes, wave.end_ps / (3200e3 / 16), 16);
+}
+
+TEST(WaveCauses, AWindowStartsWithTheRefreshesThatAreUnderWay) {
+  Scratch scratch;
+  Words words = {"gather", "--waves-scope", "*.refresh", "--waves"};
+  run(words + Words{scratch.path("whole.fst")});
+  run(words + Words{scratch.path("part.fst"), "--waves-window", "3000:"});
+  Waveform whole(scratch.path("whole.fst")), part(scratch.path("part.fst"));
+  size_t under_way = 0;
+  for (const auto &signal : part.signals) {
+    const string &path = signal.first;
+    for (uint64_t ps = part.begin_ps; path.ends_with(".refresh") && ps < part.end_ps; ps += 9999)
+      ASSERT_EQ(part.at(path, ps), whole.at(path, ps)) << path << " at " << ps;
+    under_way += part.at(path, part.begin_ps).starts_with("bank");
+  }
+  EXPECT_GT(under_way, 0U);
 }
 
 TEST(WaveCauses, ATriggerOnALatencyShowsThatLoadsWholeJourney) {
