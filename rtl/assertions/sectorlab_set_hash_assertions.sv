@@ -23,10 +23,10 @@ module sectorlab_set_hash_assertions #(
   logic [2111:0] settings, settings_q;
   logic [64*LATENCY+63:0] addresses, addresses_q;  // the newest in the lowest bits
   logic [63:0] address;  // that `index_o` answers
-  int steady_cycles_q = 0;
+  int steady_cycles_q;
   logic is_steady, checking;
   assign settings = {masks_i, divisor_i, count_i};
-  assign addresses = addresses_q << 64 | $bits(addresses)'(address_i);
+  assign addresses = $bits(addresses)'({addresses_q, address_i});
   assign address = addresses[64*LATENCY+:64];
   assign is_steady = rst_ni && (LATENCY == 0 || settings === settings_q);
   assign checking = is_steady && steady_cycles_q >= SettleCycles;

@@ -140,7 +140,7 @@ static void write_edge(const module *self) {
 }
 
 static void write_model(const module *self) {
-  fputs("  longint edges = 0;  // makes the outputs follow each edge\n\n", self->to);
+  fputs("  longint edges;  // makes the outputs follow each edge\n\n", self->to);
   write_edge(self);
   fputs("    edges <= edges + 1;\n  end\n\n  always_comb begin\n", self->to);
   write_sets(self);
