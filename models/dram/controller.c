@@ -5,12 +5,15 @@
 enum { CHECKED_BYTES = 256, CHECK_SECTORS = 1021 };
 
 // The sectors to read for this request. Without masked writes, or with ECC, a write reads those
-// that it has in part.
+// that it has in part, and their partners if L2 fills by pairs.
 static unsigned sectors_to_read(const sl_config *config, const sl_payload *request) {
   if (sl_op_reads(request->op))
     return request->sectors;
   bool masks = config->dram.masked_writes && config->dram.ecc == SL_ECC_NONE;
-  return masks ? 0 : request->sectors & ~sl_sectors_covered(request->bytes);
+  unsigned partial = masks ? 0 : request->sectors & ~sl_sectors_covered(request->bytes);
+  if (config->l2.fill_bytes > SL_SECTOR_BYTES)
+    partial |= (partial & 5) << 1 | (partial & 10) >> 1;
+  return partial;
 }
 
 // Whether the request has to move a sector of check bits too, which then stays for its neighbours.

@@ -56,3 +56,15 @@ TEST(Ecc, AStoreToPartOfASectorMissesAndFillsIt) {
                 10 * uint64_t((lanes + 7) / 8) - filled);
     }
 }
+
+// A V100 reads 14,952 sectors for the 7,637 half-written ones that it writes back.
+TEST(Ecc, AWriteOfPartOfASectorReadsItsPairIfL2FillsByPairs) {
+  for (int bytes : {32, 64}) {
+    sl_dram_counters dram =
+        run("dram.ecc=side-band l2.ecc_fill=no l2.write=through" + set("l2.fill_bytes", bytes),
+            "block 1\nunroll i in 0..4\nstore a[160 * i]\nend")
+            .counters.dram;
+    EXPECT_EQ(dram.writes, 4U);
+    EXPECT_EQ(dram.reads, 4U * bytes / 32);
+  }
+}
