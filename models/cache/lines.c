@@ -199,7 +199,7 @@ void sl_cache_write_through(sl_cache *cache, const sl_payload *store, unsigned s
 
 void sl_line_exchange(sl_cache *cache, uint32_t line, sl_payload *atomic) {
   sl_line_data before;
-  bool has_data = cache->tags.data;
+  bool has_data = cache->tags.data && atomic->data;
   if (has_data)
     memcpy(before.bytes, cache->tags.data[line], SL_MAX_LINE_BYTES);
   bool keeps = sl_cache_write_policy(cache, atomic) == SL_WRITE_BACK;
