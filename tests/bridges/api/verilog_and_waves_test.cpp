@@ -60,15 +60,17 @@ TEST(ApiVerilog, KeysGiveTheResultsAndTheWaveformOfTheCommandsOptions) {
 TEST(SlowApiVerilog, AUsersWrongModuleEndsTheRunAndIsMarkedInTheWaveform) {
   Scratch scratch;
   std::string module = read_file(planted_bug("bank_arbiter")), printed;
-  module.insert(module.rfind("endmodule"), "initial $display(\"hello\");\n");
+  module.insert(module.rfind("endmodule"), "initial $display(`GREETING, `NAME);\n");
+  scratch.write("mine.sv", module);
   Model model("cosim=arbiter=lockstep waves_trigger=failure waves=" + scratch.path("w.fst") +
-              " rtl=arbiter=" + scratch.write("mine.sv", module));
+              " rtl_filelist=arbiter=" + scratch.write("list", "mine.sv") +
+              " rtl_define=arbiter=GREETING=\"hello\" verilator_arg=arbiter=-DNAME=\"!\"");
   model.ok(sectorlab_on_print(
       model.gpu, [](void *all, const char *text) { *static_cast<std::string *>(all) += text; },
       &printed));
   model.start();
   expect_refusal(model, model.run("add"), SECTORLAB_CHECK_FAILED, "slice0.arbiter");
-  EXPECT_THAT(printed, HasSubstr("hello"));
+  EXPECT_THAT(printed, HasSubstr("hello!"));
   EXPECT_EQ(Report(model.gpu, "arbiter").mismatches, 1U);
   expect_refusal(model, sectorlab_finish(model.gpu), SECTORLAB_CHECK_FAILED, "slice0.arbiter");
   EXPECT_EQ(Waveform(scratch.path("w.fst")).texts("run.failure").size(), 1U);
