@@ -109,7 +109,11 @@ Outcome verify(const Campaign &campaign, const std::string &text) {
   // At a lasting path, so that the next run finds the builds in the cache.
   std::string path = sectorlab_path() + "-mutant-" + campaign.block + ".sv";
   std::ofstream(path) << text;
-  return sectorlab({"verify", campaign.block, "--rtl", path, "--failure-files", "none"});
+  Words command = {"verify", campaign.block, "--rtl", path, "--failure-files", "none"};
+  // The first of the default sizes kills most, and saves building the others.
+  const char *size = sl_descriptor_of(&campaign.shape)->users_sizes[0];
+  Outcome first = *size ? sectorlab(command + Words{"--size", size}) : Outcome{};
+  return first.status ? first : sectorlab(command);
 }
 
 std::string fate_of(const Campaign &campaign, const Mutant &mutant) {

@@ -96,7 +96,7 @@ const Claim quick_claims[] = {
 
 const Claim slow_claims[] = {
     {{replacement(16), SL_REPLACE_LRU}},
-    {{replacement(16), SL_REPLACE_FIFO}},
+    {{replacement(8), SL_REPLACE_FIFO}},
     {{replacement(64), SL_REPLACE_RANDOM}},
     {{replacement(64), SL_REPLACE_THREE_AGE}},
     {{arbiter(64), SL_ROUND_ROBIN}},

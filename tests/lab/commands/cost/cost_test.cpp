@@ -40,6 +40,16 @@ TEST(Cost, CountsAParityTreeWhateverItsFilesAreCalled) {
   EXPECT_THAT(figures(block["ours"]), testing::Each(0)) << "a linear map is only wires";
 }
 
+TEST(Cost, ConnectsTheOptionalPortsThatTheTopHas) {
+  Scratch scratch;
+  std::string text = hash_module("logic rst_ni;\nassign rst_ni = address_i[0];\n"
+                                 "always_ff @(posedge clk_i) index_o <= ^{address_i[9:7], rst_ni};");
+  text.insert(text.find("input"), "input logic clk_i, ");
+  Json report = sectorlab_json({"cost", "hash.l1-set", "--rtl", scratch.write("piped.sv", text)});
+  EXPECT_THAT(figures(report["blocks"][0]["yours"]), testing::ElementsAre(3, 1, 0, 2));
+  EXPECT_EQ(report["warnings"].dump(), "[]");
+}
+
 TEST(Cost, ReadsATableBesideTheModule) {
   Scratch scratch;
   scratch.write("my rtl/table.hex", "0\n1\n1\n0\n");
