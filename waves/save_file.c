@@ -114,9 +114,11 @@ static const char *flags_of(const sl_signal *signal) {
     return ENUMERATION;
   if (signal->bits == 1)
     return BINARY;
-  bool is_number =
-      signal->role == SL_SIGNAL_COUNT ||
-      (signal->bits <= 32 && !strstr(signal->name, "mask") && !strstr(signal->name, "request"));
+  static const char *const sets[] = {"mask", "request", "valid", "evictable", "dirty"};
+  bool is_number = signal->bits <= 32;
+  for (size_t i = 0; i < SL_COUNT(sets); i++)
+    is_number &= !strstr(signal->name, sets[i]);
+  is_number |= signal->role == SL_SIGNAL_COUNT;
   return is_number ? DECIMAL : HEXADECIMAL;
 }
 

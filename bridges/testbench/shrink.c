@@ -240,6 +240,32 @@ static void shorten_repeats(shrinker *self) {
   }
 }
 
+// The driver mends a step that cannot follow from those before it. For a block that is fed its own
+// state this gives each step as it is then played, so that a replay says what happens.
+static void spell_out(shrinker *self) {
+  const sl_block_shape *shape = &self->best.shape;
+  const sl_stimulus_rules *rules = sl_descriptor_of(shape)->stimulus;
+  if (sl_is_clocked(shape) || !rules->hold_requests ||
+      sl_stimulus_cycles(&self->best) > MAX_POLISHED_STEPS)
+    return;
+  sl_port_list ports = sl_ports_of(shape);
+  sl_any_pins pins, last = {0};
+  self->trial.count = 0;
+  for (size_t i = 0; i < self->best.count; i++) {
+    const uint8_t *given = pins_at(&self->best, i);
+    for (uint32_t left = sl_stimulus_at(&self->best, i)->repeats; left; left--) {
+      rules->hold_requests(shape, memcpy(&pins, given, sl_pins_size(shape)), &last);
+      memcpy(&last, &pins, sl_pins_size(shape));
+      SL_EACH_PORT(port, ports) {
+        if (port->traits & SL_PORT_FED_BACK)
+          memcpy(pins.bytes + port->offset, given + port->offset, sl_port_bytes(port));
+      }
+      sl_stimulus_add(&self->trial, &pins, 1, true);
+    }
+  }
+  try_trial(self);
+}
+
 static void improve(shrinker *self) {
   drop_end(self);
   simplify_ticks(self);
@@ -262,6 +288,8 @@ bool sl_shrink(sl_stimulus *stimulus, const sl_shrink_oracle *oracle) {
     self.improved = false;
     improve(&self);
   }
+  if (fails)
+    spell_out(&self);
   sl_stimulus_free(&self.trial);
   if (fails) {
     join_steps(&self.best);

@@ -147,6 +147,14 @@ std::string coverage_of(const std::vector<sl_block_shape> &shapes, unsigned cycl
   return outcome.status == 0 ? read_file(folder.path("coverage.dat")) : "";
 }
 
+// The replacement policy's state has room for any design. Ours, with 16 ways, uses 145 bits of it.
+bool is_spare_state(const std::string &signal) {
+  if (!signal.starts_with("state_") && !signal.starts_with("ranks["))
+    return false;
+  int bit = std::stoi(signal.substr(signal.find('[') + 1));
+  return bit % 64 >= 16 || bit > 9 * 64;
+}
+
 TEST(SlowCoverage, EveryLineIsCovered) {
   const std::vector<sl_block_shape> shapes = {merge(5, 32), arbiter(30), hash, replacement(16)};
   struct Tally {
@@ -160,6 +168,8 @@ TEST(SlowCoverage, EveryLineIsCovered) {
       continue;
     // A bit has risen and fallen once it has changed twice.
     bool is_toggle = point["page"].starts_with("v_toggle");
+    if (is_toggle && is_spare_state(point["o"]))
+      continue;
     bool covered = point.count() >= (is_toggle ? 2 : 1);
     Tally &tally = (is_toggle ? toggles : lines)[point["f"]];
     tally.points++;

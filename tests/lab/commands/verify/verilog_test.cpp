@@ -337,6 +337,7 @@ TEST_F(Verilog, APolicysFailureIsShrunkToTheHistoryOfOneSet) {
   expect_replay(sectorlab({"verify", "replacement", "--rtl", path, "--size", "16", "--contract"}),
                 "replacement", "is not in evictable_i", 3);
   EXPECT_THAT(read_file("replacement-failure.replay"), Not(HasSubstr("state_i")));
+  EXPECT_THAT(after(read_file("replacement-failure.replay"), "\ncycles "), HasSubstr("event_i=2"));
   EXPECT_EQ(sectorlab({"verify", "replacement", "--replay", "replacement-failure.replay"}).status,
             0);
 
