@@ -266,7 +266,9 @@ TEST_F(Verilog, AnArbiterSeesEachRequestsKindAndAddress) {
               HasSubstr("granted 0 0\ngranted 0 0\n"));
 }
 
-TEST_F(Verilog, ReadsFirstShortensLoadsAndMayNotStarveWrites) {
+using SlowVerilog = Verilog;
+
+TEST_F(SlowVerilog, ReadsFirstShortensLoadsAndMayNotStarveWrites) {
   std::string path = source_path("docs/examples/read_first_arbiter.sv");
   // Two SMs read while the others write, and a slice serves a request in every fourth cycle.
   scratch.write("mixed.kernel",
@@ -360,6 +362,16 @@ TEST_F(Verilog, OurPolicyInVerilogGivesTheResultsOfC) {
   Outcome wide = sectorlab({"run", "add", "--set", "l2.ways=65", "--cosim", "replacement=rtl"});
   EXPECT_EQ(wide.status, 0);
   EXPECT_THAT(wide.err, ContainsRegex("no replacement.l2 runs in RTL.*l2.ways is above 64"));
+}
+
+TEST_F(Verilog, JudgeHoldsAPolicyAgainstAChaseCurve) {
+  Json verdicts =
+      sectorlab_json({"judge", source_path("docs/examples/replacement.study")})["hypotheses"];
+  EXPECT_EQ(verdicts[1]["verdict"].text(), "refuted") << "random";
+  EXPECT_EQ(verdicts[2]["verdict"].text(), "survives") << "tree-plru";
+  EXPECT_NE(verdicts[2]["predictions"][2]["value"].number(),
+            verdicts[0]["predictions"][2]["value"].number())
+      << "the Verilog decides";
 }
 
 TEST_F(Verilog, AReplayOfANativeMapNeedsNoGpu) {
