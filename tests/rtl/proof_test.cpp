@@ -1,5 +1,6 @@
 // Yosys proves the properties in rtl/formal/ by induction, and refutes them for broken modules.
 #include "tests/rtl/modules.hpp"
+#include "tests/support/json.hpp"
 
 namespace {
 
@@ -34,6 +35,15 @@ std::string only(const std::string &guarantee) {
 const std::string SEARCH = "sat -tempinduct-baseonly -maxsteps 8 -set-assumes ";
 const std::string FOUND = "model found for base case: FAIL!";
 
+const std::string STAGES = "script formal/merge_stages.ys";
+
+std::string with_bug(const sl_block_shape &shape, const std::string &right,
+                     const std::string &wrong) {
+  std::string text = module_text(shape);
+  EXPECT_THAT(text, HasSubstr(right));
+  return text.replace(text.find(right), right.size(), wrong);
+}
+
 // Any one trace will do, and the search for it is much quicker with the watched byte chosen.
 std::string narrowed(const Design &design) {
   return design.shape.kind != SL_MERGE_BUFFER
@@ -51,16 +61,15 @@ class Proof : public testing::TestWithParam<Claim> {};
 
 TEST_P(Proof, HoldsByInduction) {
   const auto &[design, guarantee] = GetParam();
-  std::string commands;
+  std::string commands = "select -assert-any t:$assert; "
+                         "sat -tempinduct -maxsteps 1 -set-assumes -prove-asserts";
   if (guarantee)
-    commands = only(guarantee);
+    commands = only(guarantee) + commands;
   else if (design.shape.kind == SL_MERGE_BUFFER) // no logic leads from ready to valid
-    commands = "select -assert-none w:out_valid_o %cie* w:out_ready_i %i; ";
+    commands = "select -assert-none w:out_valid_o %cie* w:out_ready_i %i; " + STAGES;
   else if (design.shape.kind == SL_BANK_ARBITER && design.policy == SL_FIXED_PRIORITY)
-    commands = "chformal -remove c:nobody_overtakes_twice; ";
-  Outcome outcome = yosys(design, module_text(design.shape),
-                          commands + "select -assert-any t:$assert; "
-                                     "sat -tempinduct -maxsteps 1 -set-assumes -prove-asserts");
+    commands = "chformal -remove c:nobody_overtakes_twice; " + commands;
+  Outcome outcome = yosys(design, module_text(design.shape), commands);
   EXPECT_TRUE(outcome.out.find("Induction step proven: SUCCESS!") != std::string::npos)
       << ending(outcome);
 }
@@ -91,7 +100,7 @@ const Claim quick_claims[] = {
     {{arbiter(4), SL_OLDEST_FIRST}},
     {{arbiter(30), SL_OLDEST_FIRST}, "grants_one_that_asks"},
     {{merge(1, 32)}},
-    {{merge(2, 32)}},
+    {{merge(3, 32)}},
 };
 
 const Claim slow_claims[] = {
@@ -103,8 +112,8 @@ const Claim slow_claims[] = {
     {{arbiter(256), SL_ROUND_ROBIN}},
     {{arbiter(256), SL_FIXED_PRIORITY}},
     {{arbiter(6), SL_OLDEST_FIRST}},
-    {{merge(3, 32)}},
-    {{merge(1, 128)}},
+    {{merge(5, 64)}},
+    {{merge(16, 128)}}, // as in the presets
 };
 
 INSTANTIATE_TEST_SUITE_P(Small, Proof, testing::ValuesIn(quick_claims), claim_name);
@@ -144,15 +153,63 @@ TEST(Refutation, EveryGuaranteeCatchesAPlantedBug) {
       {single, "waiting_brings_a_write", "if (fence_i) open_d = '0;", ""},
   };
   for (const auto &[design, guarantee, right, wrong] : bugs) {
-    std::string text = module_text(design.shape);
-    ASSERT_THAT(text, HasSubstr(right));
-    text.replace(text.find(right), right.size(), wrong);
     Outcome outcome =
-        yosys(design, text, narrowed(design) + only(guarantee) + SEARCH + "-prove-asserts");
+        yosys(design, with_bug(design.shape, right, wrong), narrowed(design) + only(guarantee) + SEARCH + "-prove-asserts");
     EXPECT_TRUE(outcome.out.find(FOUND) != std::string::npos)
         << guarantee << " misses '" << wrong << "' for '" << right << "'\n"
         << ending(outcome);
   }
+}
+
+TEST(Refutation, EachStageOfTheMergeProofCatchesItsBugs) {
+  const char *const DATAPATH = "did not have a line", *const CONTROL = "proof did fail";
+  const std::tuple<const char *, const char *, const char *> bugs[] = {
+      {"w < ENTRY_BYTES / 4", "w < (ENTRY_BYTES - 1) / 4", DATAPATH},
+      {"address_q[s] == wanted", "address_q[s][62:0] == wanted[62:0]", DATAPATH},
+      {"found & open_q", "found", CONTROL},
+  };
+  for (const auto &[right, wrong, stage] : bugs) {
+    Outcome outcome = yosys({merge(1, 32)}, with_bug(merge(1, 32), right, wrong), STAGES);
+    EXPECT_NE(outcome.status, 0) << wrong;
+    EXPECT_THAT(ending(outcome), HasSubstr(stage)) << wrong;
+  }
+}
+
+// Whether `idle_o` can be high, and no register would then change, from any state at all.
+bool idles_honestly(const sl_block_shape &shape, const std::string &text) {
+  RtlFolder folder;
+  folder.write("module.sv", text);
+  Outcome outcome =
+      run_in(folder, {"yosys", "-p",
+                      "read_verilog -sv -defer module.sv; " + elaborate(shape) +
+                          "; script formal/prepare.ys; dffunmap -srst-only; "
+                          "techmap -map formal/holds_still.v; delete -output w:* w:idle_o %d; "
+                          "opt_clean; select -assert-none t:*dff* t:*latch* t:$mem*; "
+                          "sat -verify -set idle_o 1; sat -set idle_o 1 -prove-asserts"});
+  EXPECT_EQ(outcome.status, 0) << ending(outcome);
+  return outcome.out.find("no model found: SUCCESS!") != std::string::npos;
+}
+
+TEST(Idle, MeansThatNoRegisterChanges) {
+  for (const sl_block_shape &shape : {merge(3, 32), arbiter(1), arbiter(30)})
+    EXPECT_TRUE(idles_honestly(shape, module_text(shape))) << label(shape);
+}
+
+TEST(SlowIdle, MeansThatNoRegisterChanges) {
+  for (const sl_block_shape &shape : {merge(16, 128), arbiter(256)})
+    EXPECT_TRUE(idles_honestly(shape, module_text(shape))) << label(shape);
+}
+
+TEST(Refutation, IdleNeedsItsTerms) {
+  const std::pair<sl_block_shape, const char *> terms[] = {
+      {merge(1, 32), " && !accept"},
+      {merge(1, 32), " && quiet_d == quiet_q"},
+      {merge(1, 32), " && !ageing"},
+      {arbiter(3), " && window_q == '0"},
+      {arbiter(3), " &&\n      !(by_age && request_i != waiting_q)"},
+  };
+  for (const auto &[shape, term] : terms)
+    EXPECT_FALSE(idles_honestly(shape, with_bug(shape, term, ""))) << term;
 }
 
 TEST(Refutation, FixedPriorityIsNotFair) {
@@ -183,19 +240,58 @@ TEST(Vacuity, TheAssumptionsLeaveTheHardCasesReachable) {
   }
 }
 
+// By a variable, and by constants, which brings in the primitive that set_hash has for them.
 TEST(CostReport, ItsRuleForDivisionDivides) {
-  Scratch folder;
+  RtlFolder folder;
   folder.write("rule.v", read_file(source_path("bridges/yosys/division.v")));
-  folder.write("check.v", R"(
-    module check(input [6:0] a, input [3:0] b, output right);
-      wire [11:0] quotient = a / b, remainder = a % b;
+  folder.write("check.sv", R"(
+    module divides #(parameter BITS = 7) (input [BITS-1:0] a, b, output right);
+      wire [31:0] quotient = BITS'(a / b), remainder = BITS'(a % b);
       assign right = b == 0 || quotient * b + remainder == a && remainder < b;
+    endmodule
+    module check(input [15:0] a, input [3:0] b, output [6:0] right);
+      divides by_variable(a[6:0], {3'd0, b}, right[0]);
+      divides #(15) by_3(a[14:0], 15'd3, right[1]);
+      divides #(11) by_24(a[10:0], 11'd24, right[2]);
+      divides #(10) by_44(a[9:0], 10'd44, right[3]);
+      divides #(10) by_255(a[9:0], 10'd255, right[4]);
+      divides #(10) by_1000(a[9:0], 10'd1000, right[5]);
+      divides #(3) by_7(a[2:0], 3'd7, right[6]);
     endmodule)");
   Outcome outcome =
       run_in(folder, {"yosys", "-p",
-                      "read_verilog check.v; techmap -map rule.v; "
-                      "select -assert-none t:$div t:$mod; sat -verify -prove right 1"});
+                      "read_verilog -sv check.sv; hierarchy -top check; flatten; opt_clean; "
+                      "verilog_defaults -add -sv; techmap -map rule.v; select -assert-any "
+                      "w:*by_constant*; select -assert-none t:$div t:$mod; "
+                      "sat -verify -prove right 7'h7f"});
   EXPECT_EQ(outcome.status, 0) << ending(outcome);
+}
+
+TEST(ConstantHash, HasNoDividerAndCostsWhatTheReportSays) {
+  RtlFolder folder;
+  Outcome outcome = run_in(
+      folder, {"yosys", "-p",
+               "read_verilog -sv -defer set_hash.sv; chparam -set DIVISOR 24 -set COUNT 48 set_hash; "
+               "hierarchy -top set_hash; proc; flatten; opt -fast; select -assert-none t:$div t:$mod"});
+  EXPECT_EQ(outcome.status, 0) << ending(outcome);
+  Json block = sectorlab_json({"cost", "hash.l2-slice", "--rtl", folder.path("set_hash.sv"),
+                               "--rtl-param", "COUNT=24"})["blocks"][0];
+  EXPECT_EQ(block["ours"]["depth_cells"].integer(), block["yours"]["depth_cells"].integer());
+  EXPECT_LT(block["ours"]["depth_cells"].integer(), 32); // long division takes a cell for each bit
+}
+
+TEST(SlowConstantHash, EqualsTheReferenceModel) {
+  const std::tuple<std::string, std::string, std::string> maps[] = {
+      {"24", "48", "hash.l2-set"}, {"80", "256", "hash.l2-set"}, {"132", "", "hash.l2-slice"}};
+  for (const auto &[slices, sets, map] : maps) {
+    Words command = {"verify", map, "--rtl", source_path("rtl/set_hash.sv"), "--failure-files=none",
+                     "--set=dram.controllers=4", "--set=l2.slices=" + slices};
+    Outcome outcome = sectorlab(
+        command + (sets.empty() ? Words{"--rtl-param=COUNT=" + slices}
+                                : Words{"--set=l2.sets=" + sets, "--rtl-param=COUNT=" + sets,
+                                        "--rtl-param=DIVISOR=" + slices}));
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+  }
 }
 
 } // namespace
