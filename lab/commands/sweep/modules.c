@@ -56,9 +56,15 @@ static bool add_file(lab_sweep_plan *plan, sl_rtl_settings *rtl, const lab_sweep
   return apply(plan, rtl, "--rtl", axis, path, error);
 }
 
-static void use_ours(sl_rtl_settings *rtl, unsigned roles, bool is_verilog) {
+static bool is_users(const sl_role_settings *role) {
+  return role->files[0];
+}
+
+static void use_mode(sl_rtl_settings *rtl, unsigned roles, bool is_verilog) {
   for (; roles; roles &= roles - 1) {
     sl_role_settings *role = &rtl->roles[sl_lowest_bit(roles)];
+    if (is_verilog && is_users(role))
+      continue;
     sl_cosim_mode asked = role->has_mode ? role->mode : rtl->mode;
     sl_cosim_mode verilog = asked == SL_COSIM_LOCKSTEP ? asked : SL_COSIM_RTL;
     *role = (sl_role_settings){.has_mode = true, .mode = is_verilog ? verilog : SL_COSIM_C};
@@ -69,7 +75,7 @@ static void use_ours(sl_rtl_settings *rtl, unsigned roles, bool is_verilog) {
 static bool set_module(lab_sweep_plan *plan, sl_rtl_settings *rtl, const lab_sweep_axis *axis,
                        const char *value, sl_error *error) {
   if (!strcasecmp(value, "c") || !strcasecmp(value, "rtl")) {
-    use_ours(rtl, axis->roles, !strcasecmp(value, "rtl"));
+    use_mode(rtl, axis->roles, !strcasecmp(value, "rtl"));
     return true;
   }
   if (access(value, F_OK) == 0)
@@ -79,10 +85,6 @@ static bool set_module(lab_sweep_plan *plan, sl_rtl_settings *rtl, const lab_swe
                   error))
       return false;
   return true;
-}
-
-static bool is_users(const sl_role_settings *role) {
-  return role->files[0];
 }
 
 static bool has_users_module(const sl_rtl_settings *rtl, unsigned roles) {

@@ -1,7 +1,7 @@
 // The axes of a sweep that vary Verilog: `rtl.BLOCK=c,rtl,FILE,...` and `rtl.BLOCK.PARAMETER=...`.
 //
-// A file joins what the options, such as --rtl-define, say about its block. `c` and `rtl` stand for
-// our reference model and our Verilog, to which none of that applies.
+// A file joins what the options, such as --rtl-define, say about its block. `c` is our reference
+// model, to which none of that applies. `rtl` is the module of the options, or else ours.
 #pragma once
 
 #include "bridges/yosys/cost.h"

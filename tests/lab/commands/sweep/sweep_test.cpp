@@ -420,6 +420,20 @@ TEST_F(SlowSweep, VariesAModuleAndItsParameterAndGivesTheirCost) {
   EXPECT_THAT(outcome.out, testing::ContainsRegex("\nc +- [^\n]*\na.sv +1 [^\n]*\na.sv +8 "));
 }
 
+TEST_F(SlowSweep, CarriesAFileListAndItsMacros) {
+  const string list = source_path("docs/examples/file-list/arbiter.f");
+  auto cells = [&](const string &file, const Words &options) {
+    sweep(file, options + Words{"--noise-runs=0"});
+    return column(file, "cells");
+  };
+  grid = {"--vary", "rtl.arbiter=c," + list};
+  const string with_macro = cells("macro.csv", {"--rtl-define", "arbiter=BURST_GRANTS=16"});
+  EXPECT_NE(with_macro, cells("plain.csv", {}));
+  EXPECT_THAT(sectorlab(command("macro.csv", {"--noise-runs=0"})).err, HasSubstr("different sweep"));
+  grid = {"--vary", "rtl.arbiter=c,rtl", "--rtl-filelist", "arbiter=" + list};
+  EXPECT_EQ(with_macro, cells("given.csv", {"--rtl-define", "arbiter=BURST_GRANTS=16"}));
+}
+
 TEST_F(SlowSweep, IsTheSameOnSlurm) {
   if (string obstacle = OwnSlurm::obstacle(); !obstacle.empty())
     GTEST_SKIP() << obstacle;
