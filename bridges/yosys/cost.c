@@ -94,7 +94,8 @@ static const char *synthesise(job *self, bool by_slang, sl_words files, sl_error
       "tee -q -o %s/counts stat -json -top " SL_HARNESS_MODULE "; tee -q -o %s/path ltp -noff",
       by_slang ? self->read_slang : "read_verilog -sv -defer",
       sl_words_joined(workspace->includes, " "), sl_words_joined(sources, " "), self->harness,
-      word_level_commands, sl_words_joined(workspace->includes, " "), rule, gate_level_commands, workspace->folder, workspace->folder);
+      word_level_commands, sl_words_joined(workspace->includes, " "), rule, gate_level_commands,
+      workspace->folder, workspace->folder);
   const char *output = run(self, commands, error);
   const char *errors = by_slang ? sl_slang_errors(workspace, self->harness) : "";
   if (!*errors || (!output && error->status != SL_BAD_INPUT))

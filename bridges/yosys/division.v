@@ -1,5 +1,5 @@
-// A `techmap` rule for unsigned `/` and `%`. Every module gets it, so that a user's hash is costed on
-// the same terms as ours.
+// A `techmap` rule for unsigned `/` and `%`. Every module gets it, so that a user's hash is costed
+// on the same terms as ours.
 //
 // By a constant, such as a count of slices, the remainder and the quotient's low bits need no
 // divider. All else is long division, with a remainder as wide as the divisor: Yosys's own rule

@@ -1,8 +1,8 @@
 // What merge_buffer's wide addresses and data do to the few bits that the proof sees of them.
 //
-// No SAT solver gets through 16 entries of 128 bytes and their control at once. So the proof has two
-// stages, which merge_stages.ys runs. The first proves these lemmas with the control signals free.
-// The second assumes them, and proves the rest with the addresses and data cut away.
+// No SAT solver gets through 16 entries of 128 bytes and their control at once. So the proof has
+// two stages, which merge_stages.ys runs. The first proves these lemmas with the control signals
+// free. The second assumes them, and proves the rest with the addresses and data cut away.
 logic has_stepped_q = 1'b0;
 logic [ENTRIES-1:0] expects_watched_q;
 logic [ByteBits*ENTRIES-1:0] expected_bytes_q;

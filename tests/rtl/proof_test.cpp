@@ -153,8 +153,8 @@ TEST(Refutation, EveryGuaranteeCatchesAPlantedBug) {
       {single, "waiting_brings_a_write", "if (fence_i) open_d = '0;", ""},
   };
   for (const auto &[design, guarantee, right, wrong] : bugs) {
-    Outcome outcome =
-        yosys(design, with_bug(design.shape, right, wrong), narrowed(design) + only(guarantee) + SEARCH + "-prove-asserts");
+    Outcome outcome = yosys(design, with_bug(design.shape, right, wrong),
+                            narrowed(design) + only(guarantee) + SEARCH + "-prove-asserts");
     EXPECT_TRUE(outcome.out.find(FOUND) != std::string::npos)
         << guarantee << " misses '" << wrong << "' for '" << right << "'\n"
         << ending(outcome);
@@ -270,9 +270,10 @@ TEST(CostReport, ItsRuleForDivisionDivides) {
 TEST(ConstantHash, HasNoDividerAndCostsWhatTheReportSays) {
   RtlFolder folder;
   Outcome outcome = run_in(
-      folder, {"yosys", "-p",
-               "read_verilog -sv -defer set_hash.sv; chparam -set DIVISOR 24 -set COUNT 48 set_hash; "
-               "hierarchy -top set_hash; proc; flatten; opt -fast; select -assert-none t:$div t:$mod"});
+      folder,
+      {"yosys", "-p",
+       "read_verilog -sv -defer set_hash.sv; chparam -set DIVISOR 24 -set COUNT 48 set_hash; "
+       "hierarchy -top set_hash; proc; flatten; opt -fast; select -assert-none t:$div t:$mod"});
   EXPECT_EQ(outcome.status, 0) << ending(outcome);
   Json block = sectorlab_json({"cost", "hash.l2-slice", "--rtl", folder.path("set_hash.sv"),
                                "--rtl-param", "COUNT=24"})["blocks"][0];
@@ -284,8 +285,13 @@ TEST(SlowConstantHash, EqualsTheReferenceModel) {
   const std::tuple<std::string, std::string, std::string> maps[] = {
       {"24", "48", "hash.l2-set"}, {"80", "256", "hash.l2-set"}, {"132", "", "hash.l2-slice"}};
   for (const auto &[slices, sets, map] : maps) {
-    Words command = {"verify", map, "--rtl", source_path("rtl/set_hash.sv"), "--failure-files=none",
-                     "--set=dram.controllers=4", "--set=l2.slices=" + slices};
+    Words command = {"verify",
+                     map,
+                     "--rtl",
+                     source_path("rtl/set_hash.sv"),
+                     "--failure-files=none",
+                     "--set=dram.controllers=4",
+                     "--set=l2.slices=" + slices};
     Outcome outcome = sectorlab(
         command + (sets.empty() ? Words{"--rtl-param=COUNT=" + slices}
                                 : Words{"--set=l2.sets=" + sets, "--rtl-param=COUNT=" + sets,

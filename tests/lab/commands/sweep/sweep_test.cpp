@@ -421,17 +421,21 @@ TEST_F(SlowSweep, VariesAModuleAndItsParameterAndGivesTheirCost) {
 }
 
 TEST_F(SlowSweep, CarriesAFileListAndItsMacros) {
-  const string list = source_path("docs/examples/file-list/arbiter.f");
+  string text = read_file(source_path("docs/examples/priority_arbiter.sv"));
+  scratch.write("a.sv", "`ifndef EVERY\n`define EVERY 1\n`endif\n" +
+                            text.replace(text.find("EVERY = 32"), 10, "EVERY = `EVERY"));
+  const string list = scratch.write("a.f", scratch.path("a.sv") + "\n");
   auto cells = [&](const string &file, const Words &options) {
     sweep(file, options + Words{"--noise-runs=0"});
     return column(file, "cells");
   };
   grid = {"--vary", "rtl.arbiter=c," + list};
-  const string with_macro = cells("macro.csv", {"--rtl-define", "arbiter=BURST_GRANTS=16"});
+  const string with_macro = cells("macro.csv", {"--rtl-define", "arbiter=EVERY=8"});
   EXPECT_NE(with_macro, cells("plain.csv", {}));
-  EXPECT_THAT(sectorlab(command("macro.csv", {"--noise-runs=0"})).err, HasSubstr("different sweep"));
+  EXPECT_THAT(sectorlab(command("macro.csv", {"--noise-runs=0"})).err,
+              HasSubstr("different sweep"));
   grid = {"--vary", "rtl.arbiter=c,rtl", "--rtl-filelist", "arbiter=" + list};
-  EXPECT_EQ(with_macro, cells("given.csv", {"--rtl-define", "arbiter=BURST_GRANTS=16"}));
+  EXPECT_EQ(with_macro, cells("given.csv", {"--rtl-define", "arbiter=EVERY=8"}));
 }
 
 TEST_F(SlowSweep, IsTheSameOnSlurm) {
