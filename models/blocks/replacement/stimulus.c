@@ -48,6 +48,7 @@ static void tell(script *self, sl_replacement_event event, uint32_t way) {
 static void for_each_policy(sl_stimulus *stimulus, void (*write)(script *self)) {
   const sl_replacement_pins *fixed = stimulus->fixed_settings;
   uint32_t ways = stimulus->shape.parameters[SL_REPLACEMENT_WAYS];
+  assert(ways >= 1);
   for (unsigned policy = 0; policy < SL_REPLACE_CHOICES; policy++) {
     if (fixed && fixed->policy_i != policy)
       continue;

@@ -42,8 +42,9 @@ TEST(Cost, CountsAParityTreeWhateverItsFilesAreCalled) {
 
 TEST(Cost, ConnectsTheOptionalPortsThatTheTopHas) {
   Scratch scratch;
-  std::string text = hash_module("logic rst_ni;\nassign rst_ni = address_i[0];\n"
-                                 "always_ff @(posedge clk_i) index_o <= ^{address_i[9:7], rst_ni};");
+  std::string text =
+      hash_module("logic rst_ni;\nassign rst_ni = address_i[0];\n"
+                  "always_ff @(posedge clk_i) index_o <= ^{address_i[9:7], rst_ni};");
   text.insert(text.find("input"), "input logic clk_i, ");
   Json report = sectorlab_json({"cost", "hash.l1-set", "--rtl", scratch.write("piped.sv", text)});
   EXPECT_THAT(figures(report["blocks"][0]["yours"]), testing::ElementsAre(3, 1, 0, 2));
