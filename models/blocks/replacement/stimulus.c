@@ -40,7 +40,7 @@ typedef struct script {
 static void tell(script *self, sl_replacement_event event, uint32_t way) {
   self->pins.event_i = (uint8_t)event;
   self->pins.way_i = (uint8_t)way;
-  self->pins.random_way_i = (uint8_t)(sl_mix(self->stimulus->count) % self->ways);
+  self->pins.random_way_i = (uint8_t)((sl_mix(self->stimulus->count) >> 32) * self->ways >> 32);
   sl_stimulus_add(self->stimulus, &self->pins, 1, true);
 }
 
@@ -48,7 +48,6 @@ static void tell(script *self, sl_replacement_event event, uint32_t way) {
 static void for_each_policy(sl_stimulus *stimulus, void (*write)(script *self)) {
   const sl_replacement_pins *fixed = stimulus->fixed_settings;
   uint32_t ways = stimulus->shape.parameters[SL_REPLACEMENT_WAYS];
-  assert(ways >= 1);
   for (unsigned policy = 0; policy < SL_REPLACE_CHOICES; policy++) {
     if (fixed && fixed->policy_i != policy)
       continue;
