@@ -77,11 +77,13 @@ static void write_each_way(script *self) {
 
 // More and more of the lines are dirty, until all are.
 static void write_dirty_lines(script *self) {
-  for (uint32_t way = 0; way < 2 * self->ways; way++) {
-    self->pins.dirty_i = sl_low_bits((unsigned)sl_min(way + 1, self->ways));
-    tell(self, SL_EVENT_EVICT, 0);
-    tell(self, SL_EVENT_INSERT, self->ways - 1 - way % self->ways);
-    tell(self, way % 3 ? SL_EVENT_READ_HIT : SL_EVENT_CLEAN, way % self->ways);
+  for (int lap = 0; lap < 2; lap++) {
+    for (uint32_t way = 0; way < self->ways; way++) {
+      self->pins.dirty_i |= only(way);
+      tell(self, SL_EVENT_EVICT, 0);
+      tell(self, SL_EVENT_INSERT, self->ways - 1 - way);
+      tell(self, way % 3 ? SL_EVENT_READ_HIT : SL_EVENT_CLEAN, way);
+    }
   }
 }
 
@@ -123,7 +125,8 @@ static uint8_t draw_way(sl_traffic *self, uint64_t ways) {
 static void draw_event(sl_traffic *self, sl_replacement_pins *pins,
                        const sl_replacement_pins *last) {
   uint32_t ways = self->shape.parameters[SL_REPLACEMENT_WAYS];
-  uint64_t empty = sl_low_bits((unsigned)sl_min(ways, 3 * self->address_count)) & ~pins->valid_i;
+  uint64_t empty =
+      sl_low_bits((unsigned)sl_min(ways, UINT64_C(3) * self->address_count)) & ~pins->valid_i;
   bool named_a_way = last->event_i == SL_EVENT_EVICT || last->clean_o;
   if (named_a_way && last->victim_o < ways && sl_chance(self, 240)) {
     pins->event_i = last->event_i == SL_EVENT_EVICT ? SL_EVENT_INSERT : SL_EVENT_CLEAN;
