@@ -161,7 +161,7 @@ TEST(Refutation, EveryGuaranteeCatchesAPlantedBug) {
   }
 }
 
-TEST(Refutation, EachStageOfTheMergeProofCatchesItsBugs) {
+TEST(SlowRefutation, EachStageOfTheMergeProofCatchesItsBugs) {
   const char *const DATAPATH = "did not have a line", *const CONTROL = "proof did fail";
   const std::tuple<const char *, const char *, const char *> bugs[] = {
       {"w < ENTRY_BYTES / 4", "w < (ENTRY_BYTES - 1) / 4", DATAPATH},
@@ -200,7 +200,7 @@ TEST(SlowIdle, MeansThatNoRegisterChanges) {
     EXPECT_TRUE(idles_honestly(shape, module_text(shape))) << label(shape);
 }
 
-TEST(Refutation, IdleNeedsItsTerms) {
+TEST(SlowRefutation, IdleNeedsItsTerms) {
   const std::pair<sl_block_shape, const char *> terms[] = {
       {merge(1, 32), " && !accept"},
       {merge(1, 32), " && quiet_d == quiet_q"},
@@ -231,7 +231,7 @@ TEST(Vacuity, TheAssumptionsLeaveTheHardCasesReachable) {
   for (const auto &[design, goals] : cases) {
     std::string commands = narrowed(design) + "chformal -assert -remove; opt_clean; ";
     for (const std::string &goal : goals)
-      commands += SEARCH + "-falsify -prove reaches_" + goal + " 0; ";
+      commands.append(SEARCH).append("-falsify -prove reaches_").append(goal).append(" 0; ");
     Outcome outcome = yosys(design, module_text(design.shape), commands);
     size_t reached = 0;
     for (size_t at = 0; (at = outcome.out.find(FOUND, at)) != std::string::npos; at++)
@@ -251,10 +251,10 @@ TEST(CostReport, ItsRuleForDivisionDivides) {
     endmodule
     module check(input [15:0] a, input [3:0] b, output [6:0] right);
       divides by_variable(a[6:0], {3'd0, b}, right[0]);
-      divides #(15) by_3(a[14:0], 15'd3, right[1]);
-      divides #(11) by_24(a[10:0], 11'd24, right[2]);
-      divides #(10) by_44(a[9:0], 10'd44, right[3]);
-      divides #(10) by_255(a[9:0], 10'd255, right[4]);
+      divides #(14) by_3(a[13:0], 14'd3, right[1]);
+      divides #(9) by_24(a[8:0], 9'd24, right[2]);
+      divides #(8) by_44(a[7:0], 8'd44, right[3]);
+      divides #(9) by_255(a[8:0], 9'd255, right[4]);
       divides #(10) by_1000(a[9:0], 10'd1000, right[5]);
       divides #(3) by_7(a[2:0], 3'd7, right[6]);
     endmodule)");

@@ -92,7 +92,8 @@ static const char *verdict_of(const lab_results *results, size_t design) {
   if (!design || isnan(mean.band))
     return design ? "" : "baseline";
   if (lab_speedup_is_noise(mean))
-    return gains && loses ? "mixed" : "within noise";
+    return gains ? (loses ? "mixed" : "faster in places")
+                 : (loses ? "slower in places" : "within noise");
   return mean.value > 1 ? (loses ? "faster, not everywhere" : "faster")
                         : (gains ? "slower, not everywhere" : "slower");
 }

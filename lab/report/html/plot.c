@@ -321,11 +321,12 @@ void lab_plot_ratios(FILE *to, const lab_plot_titles *titles, const lab_ratio *r
                     fmax(fmax(all.most, ratio->value), 1 + ratio->band)};
   }
   lab_axis axis = lab_axis_between(all.least, all.most);
+  unsigned tick_of_one = (unsigned)lround(lab_axis_place(&axis, 1) * axis.steps);
   begin(&area, "ratios", titles);
   for (unsigned tick = 0; tick <= axis.steps; tick++) {
     double place = (double)tick / axis.steps;
     draw_line(&area, "grid", place, 0, place, 1);
-    if (axis.steps <= 5 || tick % 2 == 0)
+    if (axis.steps <= 5 || tick % 2 == tick_of_one % 2)
       label_x(&area, place, lab_axis_label(&axis, tick).text);
   }
   draw_line(&area, "diagonal", lab_axis_place(&axis, 1), 0, lab_axis_place(&axis, 1), 1);

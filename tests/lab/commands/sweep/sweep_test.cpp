@@ -346,6 +346,16 @@ TEST_F(Sweep, ADesignEqualsItselfAndAPlantedSlowdownIsOutsideTheBand) {
               AllOf(HasSubstr("class=\"noise\""), HasSubstr("class=\"hollow\"")));
 }
 
+// Wide noise under the second workload hides the first one's slowdown in the mean.
+TEST_F(Sweep, AVerdictDoesNotHideAWorkloadThatLoses) {
+  input = "chase_cg";
+  grid = {"vecadd", "-Dreps=1", "--vary", "l2.latency_cycles=130,160"};
+  string csv = sweep("out.csv");
+  const string noise = read_table(scratch.path("out.csv")).back().at("noise_cycles");
+  scratch.write("out.csv", csv.replace(csv.rfind(noise), noise.size(), "1000 9000 3000 5000 2000"));
+  EXPECT_THAT(sectorlab(command("out.csv")).out, HasSubstr(" slower in places "));
+}
+
 // With equal spreads Welch's test has 4 degrees of freedom here, for which t is 4.604 at 99%.
 TEST_F(Sweep, TheBandIsAConfidenceIntervalPlusTheDistanceOfThePlainRuns) {
   input = "vecadd";
