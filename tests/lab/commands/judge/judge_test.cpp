@@ -67,7 +67,7 @@ TEST(BuiltInStudy, AnAddressOnlyBufferFallsToTheSameStreamPair) {
   EXPECT_THAT(refuted_by(verdicts, "capacity"), Contains("looped"));
   for (const char *name : {"none", "8-or-16", "age-20"})
     EXPECT_THAT(refuted_by(verdicts, name), Contains("unrolled")) << name;
-  EXPECT_THAT(refuted_by(verdicts, "branch-split/160"), Contains("spaced"));
+  EXPECT_THAT(refuted_by(verdicts, "branch-split/160"), Contains("fours"));
   EXPECT_THAT(survivors(verdicts), Contains("pause-16"));
 
   Json preset = sectorlab_json({"run", "transpose_naive", "--gpu", "a4000"});
