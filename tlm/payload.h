@@ -72,6 +72,7 @@ enum sl_hint {
   // Of a fence, which otherwise both waits for earlier stores and empties L1.
   SL_HINT_KEEP_L1 = 1 << 8,
   SL_HINT_ONLY_L1 = 1 << 9,
+  SL_HINT_ONLY_SENT = 1 << 10, // the stores need only have left the SM
 };
 
 // A link of a list or a queue of payloads.

@@ -255,7 +255,7 @@ typedef struct path {
 
 static path path_of(const char *unit, uint32_t number, const char *rest) {
   path made;
-  snprintf(made.text, sizeof made.text, "%s%u.%s", unit, number, rest);
+  snprintf(made.text, sizeof made.text, "%s%u.%.40s", unit, number, rest);
   return made;
 }
 

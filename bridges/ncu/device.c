@@ -25,7 +25,7 @@ static const generation generations[] = {
     {70, "volta", 64, "side-band", 1, 0},
     {75, "turing", 16, "in-band", 1, 855},
     {80, "ampere-ga100", 64, "side-band", 0.97, 0},
-    {86, "ampere", 16, "in-band", 1, 0},
+    {86, "ampere", 16, "in-band", 0.96, 0},
     {89, "ada", 16, "in-band", 0.89, 0},
     {90, "hopper", 32, "side-band", 1, 0},
     {100, "blackwell", 32, "side-band", 1.06, 0},
@@ -210,6 +210,13 @@ static void set_clocks(builder *to, const generation *family, const device *foun
       SL_LABEL_DERIVED, "the export's memory clock and bus width; timings stay in clocks");
 }
 
+// Boards with ECC keep their memory at its rated clock, though in a short launch it may read a few
+// percent low while the SM clock does not.
+static void correct_memory_clock(device *found, bool has_ecc) {
+  if (has_ecc && found->memory_mhz >= MIN_MEMORY_CLOCK_SHARE * found->rated_memory_mhz)
+    found->memory_mhz = fmax(found->memory_mhz, found->rated_memory_mhz);
+}
+
 bool sl_config_like_launch(sl_config *config, const sl_ncu_launch *launch, const char *path,
                            sl_warnings *warnings, sl_error *error) {
   uint32_t version = launch->compute_capability;
@@ -229,12 +236,13 @@ bool sl_config_like_launch(sl_config *config, const sl_ncu_launch *launch, const
   (void)sl_config_set(config, "gpu.device", launch->device, "", &too_long);
   builder to = {config, error, true};
   device found = device_of(launch);
+  bool has_ecc = SL_NCU_FIRST_OF(launch, ATTRIBUTE("ecc_enabled")) > 0;
   correct_low_clocks(&found, path, warnings);
+  correct_memory_clock(&found, has_ecc);
   set_sms(&to, launch);
   set_l2(&to, found.l2_bytes);
   set_channels(&to, found.bus_bits / family->channel_bits);
   set_clocks(&to, family, &found);
-  bool has_ecc = SL_NCU_FIRST_OF(launch, ATTRIBUTE("ecc_enabled")) > 0;
   set_text(&to, "dram.ecc", has_ecc ? family->ecc : "none", SL_LABEL_MEASURED,
            "the export's device attributes");
   return to.ok;

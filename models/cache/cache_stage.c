@@ -35,10 +35,15 @@ static void note_stall(sl_cache_stage *stage, sl_payload *request, sl_stall stal
 }
 
 // Where loads share a cycle, each takes its share of the lookups, or of the data rate if that is
-// more.
+// more. A sector that is written in part has to be read first, for its check bits.
 static uint64_t busy_ticks(const sl_cache_stage *stage, const sl_payload *request) {
-  if (!stage->lookup_ticks || request->op != SL_OP_LOAD)
-    return stage->transfer[request->op != SL_OP_LOAD].ticks[request->sectors];
+  if (request->op != SL_OP_LOAD) {
+    bool is_partial =
+        stage->partial_ticks && request->sectors & ~sl_sectors_covered(request->bytes);
+    return stage->transfer[1].ticks[request->sectors] + (is_partial ? stage->partial_ticks : 0);
+  }
+  if (!stage->lookup_ticks)
+    return stage->transfer[0].ticks[request->sectors];
   uint64_t halves[2];
   memcpy(halves, &request->bytes, sizeof halves);
   uint64_t ticks = (uint64_t)(sl_popcount(halves[0]) + sl_popcount(halves[1])) * stage->byte_ticks;
@@ -189,6 +194,7 @@ void sl_cache_stage_init(sl_cache_stage *stage, sl_chip *chip, sl_clock *clock,
   uint32_t store_rate = stage->cache.config->store_bytes_per_cycle; // 0 in L1
   stage->transfer[0] = sl_transfer_times_at(rate);
   stage->transfer[1] = sl_transfer_times_at(store_rate && store_rate < rate ? store_rate : rate);
+  stage->partial_ticks = (uint32_t)(stage->cache.config->partial_store_cycles * SL_CYCLE_TICKS);
   uint32_t lookups = stage->cache.config->lookups_per_cycle;
   stage->lookup_ticks = lookups > 1 ? (uint32_t)sl_divide_up(SL_CYCLE_TICKS, lookups) : 0;
   stage->byte_ticks = (uint32_t)sl_divide_up(SL_CYCLE_TICKS, rate);

@@ -11,6 +11,7 @@ typedef struct sl_cache_stage {
   sl_socket above;
   sl_socket below;
   uint32_t byte_ticks, lookup_ticks; // of a load, if several can go in a cycle; else 0
+  uint32_t partial_ticks;            // added by a write to part of a sector
   sl_cache cache;
   sl_transfer_times transfer[2]; // of loads, and of all else
   sl_stall stall;                // the first reason for `stalled`

@@ -10,7 +10,8 @@ static void grant(sl_switch_output *output, uint32_t winner, uint32_t penalty_cy
   sl_prefetch(output->waiting[winner + 1].first);
   bool was_last = !output->waiting[winner].first;
   output->pins.request_i[winner / 64] ^= (uint64_t)was_last << winner % 64;
-  sl_send(output->to_inputs[winner], now, NULL, 0, winner);
+  unsigned credits = sl_switch_request_ticks(output->owner, request) / SL_CYCLE_TICKS;
+  sl_send(output->to_inputs[winner], now, NULL, credits, winner);
   output->counters.grants++;
   output->counters.waited_cycles += now - request->next.ready_cycle;
   output->counters.penalties += penalty_cycles != 0;

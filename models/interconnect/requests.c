@@ -3,7 +3,7 @@
 
 // A credit that comes back wakes the input.
 static uint64_t send_due(const sl_switch_input *input) {
-  return input->credits
+  return input->credits > 0
              ? sl_max(sl_queue_due(input->socket.requests), input->free_tick / SL_CYCLE_TICKS)
              : SL_NEVER;
 }
@@ -36,9 +36,9 @@ static uint64_t send(void *context, uint64_t now) {
     }
   }
   input->is_routed = false;
-  unsigned carried = sl_op_writes(request->op) ? request->sectors : 0;
-  input->free_tick = sl_tick_after(input->free_tick, now, self->request_times.ticks[carried]);
-  input->credits--;
+  uint32_t ticks = sl_switch_request_ticks(self, request);
+  input->free_tick = sl_tick_after(input->free_tick, now, ticks);
+  input->credits = (int16_t)(input->credits - (int)(ticks / SL_CYCLE_TICKS));
   input->unanswered++;
   sl_queue_pop(input->socket.requests, now);
   request->address = input->routing.address;

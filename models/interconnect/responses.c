@@ -28,8 +28,9 @@ SL_FLATTEN void sl_switch_take_return(void *context, sl_message message, uint64_
   sl_switch_input *input = &self->inputs[message.to];
   sl_payload *response = message.content;
   if (!response) {
-    if (!input->credits++)
+    if (input->credits <= 0)
       sl_notify(input->sender.event, now);
+    input->credits = (int16_t)(input->credits + message.from);
     return;
   }
   if (self->config.translates)

@@ -4,7 +4,7 @@
 void sl_switch_init(sl_switch *self, sl_chip *chip, const sl_switch_config *config) {
   *self =
       (sl_switch){.config = *config,
-                  .credits = (uint16_t)(config->queue_depth + config->return_cycles - 1),
+                  .credits = (int16_t)(config->queue_depth + config->return_cycles - 1),
                   .requests = {"switch.requests", 0, sl_switch_take_request, self},
                   .returns = {"switch.returns", config->return_cycles, sl_switch_take_return, self},
                   .request_times = sl_transfer_times_at(config->request_bytes_per_cycle),

@@ -7,8 +7,9 @@
 //
 // Inputs and outputs may lie in different partitions, so they meet only by mail. A request reaches
 // its arbiter at once, and the latency on the way there is that of the link behind the output.
-// Responses come back with `return_cycles`, and so do credits: an input spends one on each request,
-// and gets it back for the grant. An input also keeps a place for each response in its queue.
+// Responses come back with `return_cycles`, and so do credits: an input spends one on each cycle
+// that a request takes at its port, and gets them back for the grant. So the buffers hold fewer
+// stores than loads. An input also keeps a place for each response in its queue.
 #pragma once
 
 #include "models/blocks/arbiter/ports.h"
@@ -48,7 +49,7 @@ typedef struct sl_switch_input {
   uint64_t free_tick;      // for the next request
   uint64_t received_bytes; // the cycle until which responses keep it busy, times its data rate
   uint16_t number;
-  uint16_t credits;
+  int16_t credits; // the last request may have overdrawn them
   uint32_t unanswered;
   sl_outbox **to_outputs;
   bool is_routed; // the first request has been, as follows, and waits for the router
@@ -76,9 +77,14 @@ struct sl_switch {
   sl_switch_output *outputs;
   sl_transfer_times request_times, response_times;
   sl_switch_config config;
-  uint16_t credits;               // that an input starts with
-  sl_mail_kind requests, returns; // the latter has a response, or NULL for a credit
+  int16_t credits;                // that an input starts with
+  sl_mail_kind requests, returns; // the latter has a response, or NULL for `from` credits
 };
+
+// The time that a request takes at an input.
+static inline uint32_t sl_switch_request_ticks(const sl_switch *self, const sl_payload *request) {
+  return self->request_times.ticks[sl_op_writes(request->op) ? request->sectors : 0];
+}
 
 // The caller then makes each input and each output, in the order of their numbers. That is their
 // priority where they meet in one cycle.

@@ -4,7 +4,8 @@ void sl_merge_acknowledge(sl_merge_stage *stage, sl_payload *write, unsigned epo
   stage->counters.acknowledged += write->stores;
   stage->writes_unanswered--;
   for (uint32_t i = 0; i < stage->fence_count; i++)
-    stage->fences[i].unanswered -= (int16_t)(stage->fences[i].epoch - epoch) >= 0;
+    stage->fences[i].unanswered -=
+        stage->fences[i].unanswered && (int16_t)(stage->fences[i].epoch - epoch) >= 0;
   sl_pool_free(&stage->sim->pool, write);
 }
 

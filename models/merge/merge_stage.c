@@ -23,6 +23,11 @@ static void send_unbuffered(sl_merge_stage *stage, sl_payload *write, uint64_t n
   sl_merge_send_write(stage, write, now);
 }
 
+static void add_fence(sl_merge_stage *stage, sl_payload *fence) {
+  uint32_t unanswered = fence->hints & SL_HINT_ONLY_SENT ? 0 : stage->writes_unanswered;
+  stage->fences[stage->fence_count++] = (sl_merge_fence){fence, stage->epoch++, unanswered};
+}
+
 // These two return when their queue is next due. Room in another queue wakes the stage.
 
 static uint64_t take_response(sl_merge_stage *stage, uint64_t now) {
@@ -53,8 +58,7 @@ static uint64_t take_request(sl_merge_stage *stage, uint64_t now) {
   if (sl_op_reads(request->op))
     sl_queue_push(stage->below.requests, request, now, 0);
   else if (SL_UNLIKELY(request->op == SL_OP_FENCE))
-    stage->fences[stage->fence_count++] =
-        (sl_merge_fence){request, stage->epoch++, stage->writes_unanswered};
+    add_fence(stage, request);
   else
     send_unbuffered(stage, request, now);
   return sl_queue_due(requests);

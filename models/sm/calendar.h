@@ -38,10 +38,11 @@ static inline uint64_t sl_calendar_book_many(sl_calendar *calendar, uint64_t fro
   return first;
 }
 
-// Frees the words of 64 cycles from `first_word` up to `end_word`, which are past.
-static inline void sl_calendar_forget(sl_calendar *calendar, uint64_t first_word,
-                                      uint64_t end_word) {
+// Frees the words of 64 cycles from `first_word` up to `end_word`, which are past. The cycles of
+// the mask `lost` are never free.
+static inline void sl_calendar_forget(sl_calendar *calendar, uint64_t first_word, uint64_t end_word,
+                                      uint64_t lost) {
   end_word = sl_min(end_word, first_word + SL_CALENDAR_WORDS);
   for (uint64_t word = first_word; word < end_word; word++)
-    calendar->booked[word % SL_CALENDAR_WORDS] = 0;
+    calendar->booked[word % SL_CALENDAR_WORDS] = lost;
 }

@@ -3,6 +3,9 @@
 #include "tlm/util/host.h"
 
 #include <inttypes.h>
+#include <math.h>
+
+enum { MAX_BLOCK_CYCLES = 100000 }; // a longer wait would look like a deadlock
 
 // Reads on to a block that has instructions. False after the last, or on an error.
 static bool read_block(sl_dispatcher *dispatcher) {
@@ -83,16 +86,17 @@ static uint64_t run_dispatcher(void *context, uint64_t now) {
   sl_dispatcher *dispatcher = context;
   if (!dispatcher->workload)
     return SL_NEVER;
-  if (now < dispatcher->first_cycle) {
+  if (now < dispatcher->free_tick / SL_CYCLE_TICKS) {
     dispatcher->chip->sim.moves++;
-    return dispatcher->first_cycle;
+    return dispatcher->free_tick / SL_CYCLE_TICKS;
   }
   uint32_t sm = sm_with_room(dispatcher);
   if (sm == NO_SM)
     return SL_NEVER;
   start_block(dispatcher, sm, now);
+  dispatcher->free_tick = sl_tick_after(dispatcher->free_tick, now, dispatcher->block_ticks);
   if (read_block(dispatcher))
-    return now + 1;
+    return dispatcher->free_tick / SL_CYCLE_TICKS;
   for (uint32_t i = 0; i < dispatcher->chip->config.sm.count; i++)
     sl_send(dispatcher->places[i].outbox, now, NULL, 0, i);
   return SL_NEVER;
@@ -111,18 +115,23 @@ void sl_dispatcher_launch(sl_dispatcher *dispatcher, sl_workload *workload,
   dispatcher->blocks_per_sm = occupancy->blocks_per_sm;
   dispatcher->next_sm = 0;
   dispatcher->free_places = occupancy->blocks_per_sm * config->sm.count;
-  dispatcher->first_cycle = cycle + 1;
+  dispatcher->start_cycle = cycle + sl_max(config->launch.kernel_cycles, 1);
+  // The first block's way to its SM is part of the launch's cost.
+  uint64_t lead_cycles =
+      sl_min(dispatcher->starts.latency_cycles, dispatcher->start_cycle - cycle - 1);
+  dispatcher->free_tick = (dispatcher->start_cycle - lead_cycles) * SL_CYCLE_TICKS;
+  uint64_t cold_cycles = (uint64_t)(config->launch.first_access_ns * config->clock.sm_mhz / 1e3);
   sl_wake_after(&dispatcher->process, 1);
   for (uint32_t i = 0; i < config->sm.count; i++) {
     dispatcher->sms[i].warps_per_block = occupancy->warps_per_block;
-    dispatcher->sms[i].launch_cycle =
-        cycle + config->launch.kernel_cycles + jitter_of(config, i, cycle);
+    dispatcher->sms[i].launch_cycle = dispatcher->start_cycle + jitter_of(config, i, cycle);
+    dispatcher->sms[i].lsu.take_cycle = dispatcher->sms[i].launch_cycle + cold_cycles;
   }
   read_block(dispatcher);
 }
 
 bool sl_dispatcher_finished(const sl_dispatcher *dispatcher, uint64_t *end_cycle) {
-  *end_cycle = dispatcher->first_cycle + dispatcher->chip->config.launch.kernel_cycles;
+  *end_cycle = dispatcher->start_cycle;
   for (uint32_t i = 0; i < dispatcher->chip->config.sm.count; i++) {
     if (dispatcher->sms[i].state != SL_SM_RESTING)
       return false;
@@ -131,11 +140,18 @@ bool sl_dispatcher_finished(const sl_dispatcher *dispatcher, uint64_t *end_cycle
   return !dispatcher->workload;
 }
 
+// The work distributor runs on L2's clock, but sends its mail on the SMs'.
+static uint32_t block_sm_cycles(const sl_config *config) {
+  double cycles = config->launch.block_cycles * config->clock.sm_mhz / sl_config_l2_mhz(config);
+  return (uint32_t)fmin(fmax(round(cycles), 1), MAX_BLOCK_CYCLES);
+}
+
 void sl_dispatcher_init(sl_dispatcher *dispatcher, sl_chip *chip, sl_clock *clock) {
   *dispatcher = (sl_dispatcher){
       .chip = chip,
+      .block_ticks = (uint64_t)(chip->config.launch.dispatch_cycles * SL_CYCLE_TICKS),
       .max_words = sl_host_memory_bytes() / 4 * 3 / sizeof(uint64_t),
-      .starts = {"dispatcher.starts", chip->config.launch.block_cycles, deliver_start, dispatcher},
+      .starts = {"dispatcher.starts", block_sm_cycles(&chip->config), deliver_start, dispatcher},
       .ends = {"dispatcher.ends", 0, deliver_end, dispatcher},
       .places = sl_chip_alloc(chip, chip->config.sm.count, sizeof(sl_sm_places)),
       .sms = sl_chip_alloc(chip, chip->config.sm.count, sizeof(sl_sm))};

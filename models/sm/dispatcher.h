@@ -1,7 +1,6 @@
-// Hands a launch's blocks to the SMs: one a cycle, round-robin among those with a free place.
-// The first ones are placed while the launch's fixed cost runs, which includes the cold fetch of
-// the first instructions, so their warps start together. Blocks are read from the workload as they
-// are needed.
+// Hands a launch's blocks to the SMs: at a fixed rate, round-robin among those with a free place.
+// Blocks are read from the workload as they are needed. A launch starts with cold misses, for which
+// the load-store units wait a fixed time, so the first blocks' accesses start together.
 //
 // It meets the SMs only by mail: a block takes `launch.block_cycles` to reach its SM.
 #pragma once
@@ -26,9 +25,10 @@ typedef struct sl_dispatcher {
   sl_thread_block next;
   uint32_t blocks_per_sm;
   uint32_t next_sm, free_places;
-  uint64_t first_cycle;           // in which it places a block
-  uint64_t held_words, max_words; // in the buffers of the blocks on all SMs
-  sl_sm_counters counters;        // of the blocks that it has read
+  uint64_t start_cycle;            // of the launch's first warp
+  uint64_t free_tick, block_ticks; // when it can place the next block, and the time of each
+  uint64_t held_words, max_words;  // in the buffers of the blocks on all SMs
+  sl_sm_counters counters;         // of the blocks that it has read
   // If not NULL, it is told as a block takes a place on an SM, and with NULL as the block ends.
   void (*observe)(void *context, uint32_t sm, uint32_t place, const sl_thread_block *block);
   void *observer;

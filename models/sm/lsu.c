@@ -200,6 +200,7 @@ SL_NOINLINE SL_FLATTEN static void take_instruction(sl_sm *sm, uint64_t now) {
   sl_warp *warp = take_oldest_warp(sm);
   if (warp->next == warp->end) {
     start_fence(sm, TAG_DRAIN, warp->number, now);
+    sm->lsu.model.hints = sm->chip->config.launch.drain == SL_DRAIN_SENT ? SL_HINT_ONLY_SENT : 0;
     return;
   }
   sl_inst inst = sl_inst_at(warp->next);

@@ -86,9 +86,9 @@ SL_COLD static void start_epoch(sl_sm *sm, uint64_t now) {
 }
 
 SL_NOINLINE static void forget_past(sl_sm *sm, uint64_t now) {
-  sl_calendar_forget(&sm->lsu_calendar, sm->calendar_word, now / 64);
+  sl_calendar_forget(&sm->lsu_calendar, sm->calendar_word, now / 64, 0);
   for (uint32_t i = 0; i < sm->config->schedulers; i++)
-    sl_calendar_forget(&sm->schedulers[i].calendar, sm->calendar_word, now / 64);
+    sl_calendar_forget(&sm->schedulers[i].calendar, sm->calendar_word, now / 64, sm->lost_cycles);
   sm->calendar_word = now / 64;
   if (now - sm->epoch > SL_REGISTER_PENDING / 2)
     start_epoch(sm, now);
@@ -197,6 +197,14 @@ static void make_pipes(sl_sm *sm, sl_scheduler *scheduler, const sl_sm_config *c
   pipes[SL_INST_DOUBLE] = &sm->double_pipe;
 }
 
+// The cycles out of 64 in which a scheduler cannot issue, spread evenly.
+static uint64_t lost_cycles(uint32_t issue_percent) {
+  uint64_t mask = 0, count = (64 * (100 - issue_percent) + 50) / 100;
+  for (uint64_t i = 0; i < count; i++)
+    mask |= UINT64_C(1) << 64 * i / count;
+  return mask;
+}
+
 void sl_sm_init(sl_sm *sm, sl_chip *chip, sl_clock *clock, sl_outbox *dispatcher, uint32_t number) {
   const sl_sm_config *config = &chip->config.sm;
   sm->chip = chip;
@@ -206,8 +214,11 @@ void sl_sm_init(sl_sm *sm, sl_chip *chip, sl_clock *clock, sl_outbox *dispatcher
   sm->dispatcher = dispatcher;
   sm->number = number;
   sm->schedulers = sl_chip_alloc(chip, config->schedulers, sizeof *sm->schedulers);
-  for (uint32_t i = 0; sm->schedulers && i < config->schedulers; i++)
+  sm->lost_cycles = lost_cycles(config->issue_percent);
+  for (uint32_t i = 0; sm->schedulers && i < config->schedulers; i++) {
     make_pipes(sm, &sm->schedulers[i], config);
+    sl_calendar_forget(&sm->schedulers[i].calendar, 0, SL_CALENDAR_WORDS, sm->lost_cycles);
+  }
   sm->double_pipe = sl_pipe_of(config->double_issue_cycles);
   sl_constants_init(sm);
   sm->warps = sl_chip_alloc(chip, config->warps, sizeof *sm->warps);

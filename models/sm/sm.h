@@ -119,6 +119,7 @@ typedef struct sl_sm {
   sl_process process;
   sl_lsu lsu;
   sl_calendar lsu_calendar;
+  uint64_t lost_cycles; // a mask: those of each 64 in which the schedulers cannot issue
   sl_pipe double_pipe;
   uint32_t *constant_tags;
   bool has_constants;

@@ -34,6 +34,7 @@ enum sl_write_policy { SL_WRITE_THROUGH, SL_WRITE_BACK, SL_WRITE_EVICT, SL_WRITE
 enum sl_miss_policy { SL_MISS_NO_ALLOCATE, SL_MISS_ALLOCATE, SL_MISS_FETCH, SL_MISS_LAZY };
 enum sl_store_hit { SL_STORE_HITS_SECTOR, SL_STORE_HITS_LINE };
 enum sl_copy_policy { SL_COPY_FILLS, SL_COPY_INVALIDATES, SL_COPY_IS_IGNORED };
+enum sl_drain { SL_DRAIN_NONE, SL_DRAIN_ACKNOWLEDGED, SL_DRAIN_SENT };
 enum sl_placement { SL_PLACE_LINEAR, SL_PLACE_RANDOM };
 enum sl_refresh { SL_REFRESH_OFF, SL_REFRESH_CHANNEL, SL_REFRESH_BANK };
 enum sl_ecc { SL_ECC_NONE, SL_ECC_IN_BAND, SL_ECC_SIDE_BAND };
@@ -57,6 +58,7 @@ typedef struct sl_cache_config {
   uint32_t prefetch_bytes, skips_small_stores, lookups_per_cycle, reserved_bytes; // L1 only
   uint32_t has_data_pool, carve_out_blocks, store_hit;                            // L1 only
   sl_map_config set_map;
+  double partial_store_cycles; // L2 only
 } sl_cache_config;
 
 typedef struct sl_merge_config {
@@ -68,7 +70,7 @@ typedef struct sl_arbiter_config {
 } sl_arbiter_config;
 
 typedef struct sl_sm_config {
-  uint32_t count, version, warps, blocks, registers, schedulers;
+  uint32_t count, version, warps, blocks, registers, schedulers, issue_percent;
   sl_number_list shared_kib;
   uint32_t shared_reserved_bytes, carve_out, bypass_l1, split_on_branch;
   uint32_t alu_cycles, multiply_cycles, half_cycles, slow_cycles, special_cycles, compare_cycles;
@@ -131,7 +133,8 @@ typedef struct sl_config {
     double sm_mhz, l2_mhz, dram_mhz;
   } clock;
   struct {
-    uint32_t kernel_cycles, block_cycles, warp_cycles, jitter_cycles, drain;
+    uint32_t kernel_cycles, block_cycles, warp_cycles, jitter_cycles, first_access_ns, drain;
+    double dispatch_cycles;
   } launch;
   struct {
     uint32_t line_bytes, page_bytes, placement, seed, copy, snoop_cycles;

@@ -9,6 +9,7 @@
 
 // The words of each choice, in the order of its enumeration.
 static const char *const no_yes[] = {"no", "yes", NULL};
+static const char *const drains[] = {"no", "yes", "sent", NULL};
 static const char *const kinds[] = {"sectored", "lines", "none", NULL};
 static const char *const writes[] = {"through", "back", "evict", "local-back", NULL};
 static const char *const misses[] = {"no-allocate", "allocate", "fetch", "lazy", NULL};
@@ -47,10 +48,12 @@ const sl_param sl_config_keys[] = {
   DECIMAL("clock.dram_mhz", clock.dram_mhz, 1, 100000, "1750", "DRAM command clock"),
 
   WHOLE("launch.kernel_cycles", launch.kernel_cycles, 0, 1000000, "2000", "from a launch to its first warps; counted in its cycles"),
-  WHOLE("launch.block_cycles", launch.block_cycles, 1, 100000, "100", "from a free place on an SM to its next block's first warp"),
+  WHOLE("launch.block_cycles", launch.block_cycles, 1, 100000, "100", "from a free place on an SM to its next block's first warp, on L2's clock"),
   WHOLE("launch.warp_cycles", launch.warp_cycles, 0, 1000, "1", "between the starts of two warps on one SM"),
   WHOLE("launch.jitter_cycles", launch.jitter_cycles, 0, 100000, "0", "each SM starts a kernel up to this much later, at random; a sweep measures its noise with this"),
-  CHOICE("launch.drain", launch.drain, no_yes, "no", "a block keeps its place until the SM's stores so far are acknowledged, which empties the merge buffer"),
+  DECIMAL("launch.dispatch_cycles", launch.dispatch_cycles, 1, 1000, "1", "between the starts of two blocks anywhere on the GPU"),
+  WHOLE("launch.first_access_ns", launch.first_access_ns, 0, 2000, "0", "from a launch's first warps until SMs take accesses: the cold misses for its parameters, code and pages"),
+  CHOICE("launch.drain", launch.drain, drains, "no", "a block that has stored empties the merge buffer, and keeps its place until the SM's stores so far are acknowledged, or only `sent`"),
 
   WHOLE("memory.line_bytes", memory.line_bytes, 32, 128, "128", "line size of both caches: 32, 64 or 128; a sector is always 32"),
   WHOLE("memory.page_bytes", memory.page_bytes, 4096, 1 << 30, "2097152", "page size"),
@@ -65,6 +68,7 @@ const sl_param sl_config_keys[] = {
   WHOLE("sm.blocks", sm.blocks, 1, SL_MAX_WARPS, "16", "resident blocks of an SM"),
   WHOLE("sm.registers", sm.registers, 256, 1 << 24, "65536", "registers of an SM, given to warps in units of 256"),
   WHOLE("sm.schedulers", sm.schedulers, 1, SL_MAX_SCHEDULERS, "4", "warp schedulers, each issuing one instruction a cycle"),
+  WHOLE("sm.issue_percent", sm.issue_percent, 25, 100, "100", "share of the cycles in which a scheduler can issue; the rest stands for register-bank conflicts and instruction fetch"),
   LIST("sm.shared_kib", sm.shared_kib, 65536, "0, 8, 16, 32, 64, 100", "sizes that shared memory can have, ascending; a launch takes the first that fits"),
   WHOLE("sm.shared_reserved_bytes", sm.shared_reserved_bytes, 0, 65536, "0", "shared memory that the driver adds to each block"),
   WHOLE("sm.alu_cycles", sm.alu_cycles, 1, 1000, "4", "latency of integer and FP32 instructions"),
@@ -140,7 +144,7 @@ const sl_param sl_config_keys[] = {
   WHOLE("crossbar.latency_cycles", crossbar.latency_cycles, 1, 10000, "40", "latency each way"),
   WHOLE("crossbar.request_bytes_per_cycle", crossbar.request_bytes_per_cycle, 1, 128, "32", "data rate out of an SM"),
   WHOLE("crossbar.response_bytes_per_cycle", crossbar.response_bytes_per_cycle, 1, 128, "64", "data rate into an SM"),
-  WHOLE("crossbar.queue_depth", crossbar.queue_depth, 1, 4096, "16", "requests that queue for an SM's port, and as many that wait for their slices, beyond one for each cycle that a credit takes to return"),
+  WHOLE("crossbar.queue_depth", crossbar.queue_depth, 1, 4096, "16", "requests that queue for an SM's port, and as many cycles' worth that wait for their slices, beyond those that a credit takes to return"),
   WHOLE("crossbar.response_queue_depth", crossbar.response_depth, 1, 4096, "512", "requests of an SM that may await their responses, beyond one for each cycle of a round trip to L2"),
 
   CHOICE("arbiter.policy", arbiter.policy, policies, "round-robin", "which SM a slice serves next"),
@@ -171,6 +175,7 @@ const sl_param sl_config_keys[] = {
   DECIMAL("l2.atomic_cycles", l2.atomic_cycles, 0, 1000, "1", "time that a slice spends on each further lane of an atomic on one word, before it answers"),
   WHOLE("l2.bytes_per_cycle", l2.bytes_per_cycle, 1, 128, "32", "data rate of a slice"),
   WHOLE("l2.store_bytes_per_cycle", l2.store_bytes_per_cycle, 1, 128, "128", "its rate for stores and atomics, if that is lower"),
+  DECIMAL("l2.partial_store_cycles", l2.partial_store_cycles, 0, 1000, "0", "what a store or an atomic adds to its time in a slice if it writes only part of a sector"),
   CHOICE("l2.ecc_fill", l2.ecc_fill, no_yes, "yes", "with ECC, a store to part of an absent sector misses and fills it; if not, DRAM reads the sector when it is written back"),
   WHOLE("l2.upper_missing_ways", upper_slices.missing_ways, 0, 4095, "0", "ways that each of the upper half of the slices lacks"),
   WHOLE("l2.upper_extra_cycles", upper_slices.extra_cycles, 0, 10000, "0", "added to the latency of those slices"),

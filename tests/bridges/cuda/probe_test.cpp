@@ -224,7 +224,7 @@ TEST(SlowProbe, NvccCompilesForEveryArchitecture) {
   Scratch scratch;
   for (const std::string &text :
        {everything(), builtin("probe_merge"), builtin("probe_cleaning"), builtin("probe_store_hit"),
-        builtin("probe_reuse"), builtin("probe_partial_read")}) {
+        builtin("probe_reuse"), builtin("probe_launch"), builtin("probe_partial_read")}) {
     std::vector<std::string> words = {"nvcc", "-Werror=all-warnings", "-o", scratch.path("probe"),
                                       scratch.write("probe.cu", probe_of(text))};
     for (const char *version : {"75", "80", "86", "89", "90"})

@@ -21,6 +21,15 @@ TEST(DataRate, StoresMayHaveALowerOneThanLoads) {
   }
 }
 
+TEST(DataRate, AStoreToPartOfASectorHoldsItsSliceLonger) {
+  for (int cycles : {2, 5}) {
+    string settings = "l2.store_bytes_per_cycle=32" + set("l2.partial_store_cycles", cycles);
+    EXPECT_THAT(slope(settings, "unroll i in 0..n\nstore a[4 * lane]\nend\n"), about(4 + cycles));
+    EXPECT_THAT(slope(settings, LINE_STORES), about(4));
+    EXPECT_THAT(slope(settings, L2_LINE_LOADS), about(1));
+  }
+}
+
 TEST(UpperSlices, AreSlower) {
   for (int slice = 0; slice < 4; slice++)
     EXPECT_EQ(added_cycles("l2.slices=4", "l2.upper_extra_cycles", 0, 7,

@@ -159,8 +159,8 @@ TEST(Issue, ABarrierWaitsForTheSlowestWarpButNotForOneThatHasEnded) {
 TEST(Issue, AChaseTakesEachLevelsLatency) {
   std::string ring = "ring r[1] stride 128",
               hops = "block 1\ncursor c = r[0]\nunroll i in 0..n\nchase c";
-  EXPECT_EQ(cycles_each("rtx3060m", ring, hops + "\nend"), 33);
-  EXPECT_EQ(cycles_each("rtx3060m", ring, hops + " bypass\nend"), 250);
+  EXPECT_EQ(cycles_each("rtx3060m sm.issue_percent=100", ring, hops + "\nend"), 33);
+  EXPECT_EQ(cycles_each("rtx3060m sm.issue_percent=100", ring, hops + " bypass\nend"), 250);
 }
 
 TEST(Issue, AFenceWaitsForTheAcknowledgementOfStores) {

@@ -64,6 +64,14 @@ TEST(Crossbar, BackPressureReachesTheWarpOnceTheRequestQueuesAreFull) {
   }
 }
 
+// A line takes four cycles at the port and so four credits, and 32 at the slice.
+TEST(Crossbar, AStoreSpendsACreditForEachCycleOfItsData) {
+  string settings = "l2.bytes_per_cycle=4 crossbar.request_bytes_per_cycle=32";
+  EXPECT_THAT(
+      added_cycles(settings, "crossbar.queue_depth", 84, 4, string(LINE_STORES) + REST, 400),
+      about(32 * (80 + 80 / 4)));
+}
+
 // An SM keeps a place for each response, so that many requests are under way in a round trip, which
 // a penalty on each grant makes long.
 TEST(Crossbar, AnSmSendsOnlyRequestsWhoseResponsesHaveRoom) {
@@ -119,9 +127,12 @@ TEST(ArbiterTiming, AGrantWithinTheWindowPaysForAConflict) {
 
 TEST(ArbiterTiming, OnlyTheLoserPaysForARetry) {
   for (int cost : {9, 40}) {
-    EXPECT_EQ(added_cycles("sm.count=2", "arbiter.retry_cycles", 0, cost, "grid 2\nstore a[0]"),
+    EXPECT_EQ(added_cycles("sm.count=2 launch.first_access_ns=100", "arbiter.retry_cycles", 0, cost,
+                           "grid 2\nstore a[0]"),
               cost);
-    EXPECT_EQ(added_cycles("sm.count=2", "arbiter.retry_cycles", 0, cost, "grid 1\nstore a[0]"), 0);
+    EXPECT_EQ(added_cycles("sm.count=2 launch.first_access_ns=100", "arbiter.retry_cycles", 0, cost,
+                           "grid 1\nstore a[0]"),
+              0);
   }
 }
 

@@ -45,6 +45,40 @@ TEST(LaunchTiming, ADrainingBlockKeepsItsPlaceUntilItsStoresAreAcknowledged) {
   };
   EXPECT_EQ(round_trips("yes"), 6);
   EXPECT_EQ(round_trips("no"), 1); // the kernel's end
+  EXPECT_EQ(round_trips("sent"), 1);
+}
+
+TEST(LaunchTiming, ABlockThatOnlySendsItsStoresWaitsForL1sAnswer) {
+  auto answers = [](const string &drain) {
+    return added_cycles("sm.blocks=1 launch.drain=" + drain, "l1.latency_cycles", 30, 40,
+                        "grid 6\nstore a[0]") /
+           10;
+  };
+  EXPECT_EQ(answers("sent") - answers("no"), 5); // the last block's overlaps its trip to L2
+}
+
+TEST(LaunchTiming, ABlocksWayToItsSmIsOnL2sClock) {
+  for (int mhz : {500, 2000})
+    EXPECT_EQ(added_cycles("sm.blocks=1" + set("clock.l2_mhz", mhz), "launch.block_cycles", 100,
+                           200, string("grid 6\n") + REST),
+              5 * 100 * 1000 / mhz);
+}
+
+TEST(LaunchTiming, TheGpuStartsBlocksAtItsRate) {
+  for (const char *cycles : {"1.25", "3"})
+    EXPECT_EQ(slope(string("sm.count=32 launch.dispatch_cycles=") + cycles, "grid n", 1024),
+              std::stod(cycles));
+}
+
+TEST(LaunchTiming, OnlyAccessesWaitForTheColdStart) {
+  for (int mhz : {1000, 2000}) {
+    auto added = [&](const string &body) {
+      return added_cycles(set("clock.sm_mhz", mhz), "launch.first_access_ns", 200, 500,
+                          body + REST);
+    };
+    EXPECT_EQ(added("store a[0]\nstore a[128]\n"), 300 * mhz / 1000);
+    EXPECT_EQ(added(""), 0);
+  }
 }
 
 TEST(LaunchTiming, TheScarcestResourceSetsTheWavesOfBlocks) {
@@ -105,6 +139,13 @@ TEST(SmTiming, EachSchedulerIssuesOneInstructionACycle) {
   for (int schedulers : {1, 2, 4})
     EXPECT_THAT(slope(set("sm.schedulers", schedulers), "block 1024\ncompute fp32() times n", 1024),
                 about(32.0 / schedulers));
+}
+
+TEST(SmTiming, ASchedulerIssuesOnlyInItsShareOfTheCycles) {
+  for (int percent : {50, 75, 92})
+    EXPECT_THAT(slope(set("sm.issue_percent", percent),
+                      "block 1024\ncompute fp32() times n independent", 1024),
+                about(8 * 100.0 / percent));
 }
 
 TEST(SmTiming, WarpsTakeTurnsAtTheDoubleAndLoadStoreUnits) {

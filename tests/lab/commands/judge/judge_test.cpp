@@ -99,6 +99,13 @@ TEST(BuiltInStudy, TheVerdictFollowsTheObservation) {
               ElementsAre("lru", "clean-at-12"));
 }
 
+TEST(BuiltInStudy, NoBlockWaitsForItsAcknowledgements) {
+  Json verdicts = sectorlab_json({"judge", "launch-cost"});
+  EXPECT_THAT(survivors(verdicts), ElementsAre("sent", "no-wait"));
+  EXPECT_THAT(refuted_by(verdicts, "release-1"), IsSupersetOf({"empty-volta", "fill"}));
+  EXPECT_THAT(refuted_by(verdicts, "acknowledged"), Contains("read-a100"));
+}
+
 TEST(BuiltInStudy, OnlyTheControlFitsTheA100) {
   Json verdicts = sectorlab_json({"judge", "a100-claims"});
   EXPECT_THAT(survivors(verdicts), ElementsAre("fitted"));
@@ -109,7 +116,8 @@ TEST(BuiltInStudy, OnlyTheControlFitsTheA100) {
 }
 
 TEST(BuiltInStudy, AllAreListed) {
-  for (const char *name : {"write-policy", "store-merging", "dirty-lines", "a100-claims"}) {
+  for (const char *name :
+       {"write-policy", "store-merging", "dirty-lines", "launch-cost", "a100-claims"}) {
     EXPECT_THAT(sectorlab({"studies"}).out, HasSubstr(name));
     EXPECT_THAT(sectorlab({"judge", "nothing"}).err, HasSubstr(name));
   }
@@ -128,7 +136,8 @@ TEST(SlowBuiltInStudy, LatenciesAreThoseOfMeasure) {
 }
 
 TEST(SlowBuiltInStudy, EveryWaveformCommandRuns) {
-  for (const char *name : {"write-policy", "store-merging", "dirty-lines", "a100-claims"}) {
+  for (const char *name :
+       {"write-policy", "store-merging", "dirty-lines", "launch-cost", "a100-claims"}) {
     std::istringstream lines(sectorlab({"judge", name}).out);
     int commands = 0;
     for (std::string line; std::getline(lines, line);) {
