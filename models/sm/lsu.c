@@ -7,15 +7,9 @@ enum { TAG_ASYNC = 1 << 8, TAG_CLOSING = 1 << 9, TAG_DRAIN = 1 << 10, TAG_COUNT_
 
 enum { ID_SM_BITS = 8 }; // the low bits of an id are its SM, so ids do not depend on other SMs
 
-static sl_warp *take_oldest_warp(sl_sm *sm) {
-  for (const uint8_t *block = sm->blocks_by_age;; block++) {
-    uint64_t waiting = sm->lsu.waiting_warps & sl_low_bits(sm->warps_per_block)
-                                                   << *block * sm->warps_per_block;
-    if (waiting) {
-      sm->lsu.waiting_warps &= ~(waiting & -waiting);
-      return &sm->warps[sl_lowest_bit(waiting)];
-    }
-  }
+static sl_warp *take_first_warp(sl_sm *sm) {
+  sm->lsu.waiting_count--;
+  return &sm->warps[sm->lsu.waiting_warps[sm->lsu.first_waiting++ % SL_MAX_WARPS]];
 }
 
 SL_NOINLINE static void answer_fence(sl_sm *sm, uint32_t tag, sl_warp *warp, uint64_t cycle) {
@@ -197,7 +191,7 @@ static void hold(sl_sm *sm, uint32_t cycles, uint64_t now) {
 }
 
 SL_NOINLINE SL_FLATTEN static void take_instruction(sl_sm *sm, uint64_t now) {
-  sl_warp *warp = take_oldest_warp(sm);
+  sl_warp *warp = take_first_warp(sm);
   if (warp->next == warp->end) {
     start_fence(sm, TAG_DRAIN, warp->number, now);
     sm->lsu.model.hints = sm->chip->config.launch.drain == SL_DRAIN_SENT ? SL_HINT_ONLY_SENT : 0;
@@ -273,7 +267,7 @@ uint64_t sl_lsu_send(sl_sm *sm, bool blocking, uint64_t now) {
       else
         return SL_NEVER;
     }
-    uint64_t due = lsu->waiting_warps ? lsu->take_cycle : SL_NEVER;
+    uint64_t due = lsu->waiting_count ? lsu->take_cycle : SL_NEVER;
     if (due > now)
       return due;
     take_instruction(sm, now);

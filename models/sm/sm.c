@@ -32,16 +32,17 @@ static sl_warp *warps_of(const sl_sm *sm, unsigned block) {
 }
 
 void sl_sm_end_block(sl_sm *sm, unsigned block) {
-  for (unsigned from = 0, to = 0, count = sl_popcount(sm->used_blocks); from < count; from++)
-    if (sm->blocks_by_age[from] != block)
-      sm->blocks_by_age[to++] = sm->blocks_by_age[from];
   sm->used_blocks &= ~(UINT64_C(1) << block);
   sl_send(sm->dispatcher, sm->process.clock->cycle, NULL, sm->number, block);
 }
 
 static void wait_for_lsu(sl_sm *sm, sl_warp *warp) {
+  sl_lsu *lsu = &sm->lsu;
+  bool continues = warp->cycle == warp->access_cycle;
+  uint32_t place = continues ? --lsu->first_waiting : lsu->first_waiting + lsu->waiting_count;
+  lsu->waiting_warps[place % SL_MAX_WARPS] = (uint8_t)warp->number;
+  lsu->waiting_count++;
   warp->state = SL_WARP_HELD;
-  sm->lsu.waiting_warps |= UINT64_C(1) << warp->number;
 }
 
 // The warp's instruction, or its end, takes effect.
@@ -56,7 +57,7 @@ SL_NOINLINE static void execute(sl_sm *sm, sl_warp *warp, uint64_t now) {
     if (resident->live_warps)
       return;
     if (resident->has_written && sm->chip->config.launch.drain)
-      sm->lsu.waiting_warps |= UINT64_C(1) << warp->number; // to send the block's drain
+      wait_for_lsu(sm, warp); // to send the block's drain
     else
       sl_sm_end_block(sm, warp->block);
     return;
@@ -134,7 +135,6 @@ void sl_sm_start_block(sl_sm *sm, unsigned block, const sl_thread_block *code, u
   const sl_config *config = &sm->chip->config;
   sl_resident_block *resident = &sm->blocks[block];
   sm->state = SL_SM_RUNNING;
-  sm->blocks_by_age[sl_popcount(sm->used_blocks)] = (uint8_t)block;
   sm->used_blocks |= UINT64_C(1) << block;
   sm->launch_cycle = sl_max(sm->launch_cycle, now);
   if (resident->has_arrivals)

@@ -70,18 +70,19 @@ typedef struct sl_resident_block {
   sl_barrier barriers[SL_BARRIERS];
 } sl_resident_block;
 
-// The load-store unit takes the oldest warp that waits, and sends one instruction's lines at a
-// time.
+// The load-store unit takes warps in the order in which they come, but stays with one whose
+// accesses issue back to back. It sends one instruction's lines at a time.
 typedef struct sl_lsu {
-  uint64_t waiting_warps;   // mask
-  uint64_t take_cycle;      // the first in which it can take another
-  uint32_t sent, count;     // of `lines`
+  uint32_t first_waiting, waiting_count; // in the ring `waiting_warps`
+  uint64_t take_cycle;                   // the first in which it can take another
+  uint32_t sent, count;                  // of `lines`
   uint64_t last_line_cycle; // before which the banks' conflicts keep the last line from L1
   uint64_t requests_made;
   uint64_t *requested;                 // the counter of this instruction's sectors
   uint64_t free_cycle, answered_cycle; // of blocking transport
   uint16_t tag;                        // what waits for the lines; see lsu.c
-  sl_payload model;                    // what the lines have in common
+  uint8_t waiting_warps[SL_MAX_WARPS];
+  sl_payload model; // what the lines have in common
   sl_coalesced lines;
 } sl_lsu;
 
@@ -108,7 +109,6 @@ typedef struct sl_sm {
   uint32_t warps_per_block;
   uint64_t used_blocks; // mask
   sl_resident_block *blocks;
-  uint8_t blocks_by_age[SL_MAX_WARPS]; // those in use, the oldest first
   // The warps to wake, as a heap of their cycle times SL_MAX_WARPS plus their number.
   uint32_t agenda_count;
   uint64_t agenda[SL_MAX_WARPS];

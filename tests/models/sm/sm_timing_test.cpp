@@ -160,6 +160,17 @@ TEST(SmTiming, WarpsTakeTurnsAtTheDoubleAndLoadStoreUnits) {
   }
 }
 
+// Two warps store to a line each, and a buffer of one entry merges only neighbours in time.
+TEST(SmTiming, TheLoadStoreUnitTakesWarpsInTurnUnlessAccessesAreBackToBack) {
+  auto merged = [](const string &between) {
+    return run("sm.lsu_issue_cycles=20 merge.entries=1",
+               "block 64\nlet at = 128 * warp\n" + repeated("store a[at + i]\n" + between), 8)
+        .counters.merge.merged;
+  };
+  EXPECT_EQ(merged(""), 2U * 7);
+  EXPECT_EQ(merged("gap 4"), 0U);
+}
+
 TEST(SmTiming, OneWarpsAccessesAreSpacedButOtherWarpsFitBetween) {
   for (int cycles : {5, 24}) {
     string settings = set("sm.memory_issue_cycles", cycles);

@@ -177,7 +177,8 @@ TEST_F(GpuLike, ScalesUpOnlyClocksThatReadLowTogether) {
   Keys plain = like(A100, {{L2_HZ, "1000000000"}, {DRAM_HZ, "1512000000"}});
   EXPECT_EQ(plain["clock.sm_mhz"], 1100);
   EXPECT_EQ(plain["clock.l2_mhz"], 1000);
-  EXPECT_EQ(plain["clock.dram_mhz"], 1512);
+  EXPECT_EQ(plain["clock.dram_mhz"], 1593); // with ECC, memory runs at its rating
+  EXPECT_EQ(like(A100, {{DRAM_HZ, "1512000000"}, {"ecc_enabled", "0"}})["clock.dram_mhz"], 1512);
   Keys low = like(A100, {{SM_HZ, "550000000"}, {L2_HZ, "500000000"}, {DRAM_HZ, "796500000"}});
   EXPECT_EQ(low["clock.sm_mhz"], 1100);
   EXPECT_EQ(low["clock.l2_mhz"], 1000);
