@@ -5,6 +5,7 @@
 #include "models/workload/read_ahead.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static bool on_progress(void *context, const sl_progress *progress) {
   sl_simulation *simulation = context;
@@ -63,6 +64,25 @@ static bool open_waves(sl_simulation *simulation, sl_cosim_config *cosim, sl_err
   return simulation->recorder.waves;
 }
 
+// A module that was given for several places may have one where it does run.
+static bool fail_unused(const sl_simulation *simulation, const sl_cosim_config *cosim,
+                        sl_block_role role, sl_error *error) {
+  const char *used = NULL;
+  for (sl_block_role other = 0; other < SL_ROLES; other++)
+    if (cosim->roles[other].source &&
+        !strcmp(sl_rtl_name_of(cosim->roles[other].source).text,
+                sl_rtl_name_of(cosim->roles[role].source).text) &&
+        sl_cosim_report_of(simulation->cosim, other).instances)
+      used = sl_block_role_name(other);
+  sl_error_set(error, SL_BAD_INPUT, "%s %s: there is no %s to replace, as %s",
+               sl_rtl_name_of(cosim->roles[role].source).text,
+               used ? "lacks one of its places" : "is never used", sl_block_role_name(role),
+               sl_role_descriptor_of(role)->absence);
+  if (used)
+    sl_error_append(error, "; --rtl %s=FILE takes only the other", used);
+  return false;
+}
+
 // Says so wherever RTL was asked for and no instance of it was made.
 static bool check_roles(const sl_simulation *simulation, const sl_cosim_config *cosim,
                         sl_error *error) {
@@ -77,9 +97,7 @@ static bool check_roles(const sl_simulation *simulation, const sl_cosim_config *
               "with the whole function",
               name, sl_block_kind_name(sl_block_kind_of(role)), name);
     else if (cosim->roles[role].source)
-      return sl_fail(error, SL_BAD_INPUT, "%s is never used: there is no %s to replace, as %s",
-                     sl_rtl_name_of(cosim->roles[role].source).text, name,
-                     sl_role_descriptor_of(role)->absence);
+      return fail_unused(simulation, cosim, role, error);
     else
       sl_warn(simulation->options.warnings, SL_NOTE, "no %s runs in RTL, as %s", name,
               sl_role_descriptor_of(role)->absence);

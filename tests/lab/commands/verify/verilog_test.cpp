@@ -212,6 +212,13 @@ TEST_F(Verilog, TheStartersRunUnderATraceAndSpareExistingFiles) {
   EXPECT_THAT(outcome.out, HasSubstr("data check passed")) << outcome.err;
 }
 
+TEST_F(Verilog, AModuleThatLacksOneOfItsTwoPlacesIsToldTheOther) {
+  Outcome outcome = sectorlab({"run", "copy", "--set", "l1.kind=none", "--rtl",
+                               "hash=" + source_path("rtl/templates/set_hash.sv")});
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, testing::ContainsRegex("no hash.l1-set to replace.*--rtl hash.l2-set="));
+}
+
 double latency_quantile(const Json &report, double share) {
   std::vector<Json> bins = report["kernels"][0]["explain"]["load_latency_cycles"].items();
   double total = 0, seen = 0;
