@@ -1,4 +1,5 @@
 // sectorlab correlate: the model against ncu exports, kernel by kernel.
+#include "lab/cli/distinct_files.h"
 #include "lab/commands/commands.h"
 #include "lab/commands/correlate/pair.h"
 #include "lab/commands/correlate/reports.h"
@@ -70,8 +71,10 @@ static bool check_options(const correlate_options *options, sl_error *error) {
     return sl_fail(error, SL_BAD_INPUT,
                    "correlate needs one --ncu FILE for each INPUT, and has %zu for %zu",
                    options->export_count, inputs);
-  return inputs == 1 || !options->waves.waves.path ||
-         sl_fail(error, SL_BAD_INPUT, "--waves needs a single INPUT");
+  const char *waves = options->waves.waves.path;
+  if (inputs > 1 && waves)
+    return sl_fail(error, SL_BAD_INPUT, "--waves needs a single INPUT");
+  return lab_check_distinct_files("--report", options->page_path, "--waves", waves, error);
 }
 
 static bool prepare_pair(const correlate_options *options, lab_comparison *comparison, size_t index,

@@ -1,5 +1,6 @@
 #include "lab/commands/hash/recovered_files.h"
 
+#include "lab/cli/distinct_files.h"
 #include "lab/cli/outcome.h"
 #include "lab/commands/hash/chosen_map.h"
 #include "models/blocks/hash/maps/map.h"
@@ -108,24 +109,11 @@ static bool check_masks(const lab_mask_files *files, const lab_recovery *recover
   return !files->config_path || check_config(files, recovery, error);
 }
 
-// A draft lies in the folder of its file, so it shows where that is before the file exists.
-static bool have_one_destination(const sl_output_file *a, const sl_output_file *b) {
-  char folders[2][PATH_MAX];
-  const char *names[2];
-  for (int i = 0; i < 2; i++) {
-    const sl_output_file *file = i ? b : a;
-    if (!*file->draft || !realpath(file->draft, folders[i]))
-      return false;
-    *strrchr(folders[i], '/') = '\0';
-    const char *slash = strrchr(file->path, '/');
-    names[i] = slash ? slash + 1 : file->path;
-  }
-  return !strcmp(folders[0], folders[1]) && !strcmp(names[0], names[1]);
-}
-
 bool lab_check_mask_files(const lab_mask_files *files, sl_error *error) {
   return (!files->config_path || lab_output_check(files->config_path, &sl_config_file, error)) &&
-         (!files->rtl_path || lab_output_check(files->rtl_path, &sl_code_file, error));
+         (!files->rtl_path || lab_output_check(files->rtl_path, &sl_code_file, error)) &&
+         lab_check_distinct_files("--save-config", files->config_path, "--save-rtl",
+                                  files->rtl_path, error);
 }
 
 // Commits an open file if all has gone well so far, and else discards it.
@@ -141,9 +129,7 @@ bool lab_save_mask_files(const lab_mask_files *files, const lab_recovery *recove
   bool ok = check_masks(files, recovery, error) &&
             (!files->config_path ||
              lab_output_open(&config, files->config_path, &sl_config_file, error)) &&
-            (!files->rtl_path || lab_output_open(&rtl, files->rtl_path, &sl_code_file, error)) &&
-            (!have_one_destination(&config, &rtl) ||
-             sl_fail(error, SL_BAD_INPUT, "--save-config and --save-rtl need different files"));
+            (!files->rtl_path || lab_output_open(&rtl, files->rtl_path, &sl_code_file, error));
   if (ok && config.stream)
     write_config(config.stream, &files->base, files->role, recovery);
   if (ok && rtl.stream)

@@ -375,6 +375,9 @@ TEST_F(Correlate, RefusesWhatItCannotCompare) {
       {command(input, good, {"--report", good}), "this is an input"},
       {command(input, good, {"--report", scratch.path("no/page.html")}), "cannot write it"},
       {command(input, good, {input, "--ncu", good, "--waves", scratch.path("x.fst")}), "a single"},
+      {command(input, good,
+               {"--report", scratch.path("./x.fst"), "--waves", scratch.path("x.fst")}),
+       "need a file each"},
   };
   for (const auto &[words, message] : cases) {
     Outcome outcome = sectorlab(words);
