@@ -1,6 +1,7 @@
 #include "lab/commands/run/dram_trace.h"
 
 #include "lab/cli/outcome.h"
+#include "lab/report/text.h"
 
 static void write_sectors(lab_dram_trace *trace, const char *start, uint64_t address,
                           unsigned sectors) {
@@ -32,11 +33,14 @@ bool lab_dram_trace_open(lab_dram_trace *trace, const char *path, sl_gpu *gpu, s
   return true;
 }
 
-void lab_dram_trace_close(lab_dram_trace *trace, sl_error *error) {
+void lab_dram_trace_close(lab_dram_trace *trace, uint64_t flushed_sectors, sl_error *error) {
   if (!trace->file.stream)
     return;
+  if (error->status == SL_OK && flushed_sectors)
+    sl_warn(&lab_warnings, SL_NOTE, "%s lacks the %s flushed from L2 between kernels",
+            trace->file.output.name, lab_count(flushed_sectors, "sector").text);
   if (error->status == SL_OK && !trace->lines)
-    sl_warn(&lab_warnings, SL_WARNING, "%s is empty: nothing reached DRAM",
+    sl_warn(&lab_warnings, SL_WARNING, "%s is empty: nothing reached DRAM during a kernel",
             trace->file.output.name);
   if (error->status == SL_OK)
     (void)sl_output_commit(&trace->file, error);

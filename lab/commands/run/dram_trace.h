@@ -16,5 +16,5 @@ typedef struct lab_dram_trace {
 bool lab_dram_trace_open(lab_dram_trace *trace, const char *path, sl_gpu *gpu, sl_error *error);
 
 // Gives the file its name, unless the run has failed, for the format cannot mark a cut trace.
-// `error` keeps its failure.
-void lab_dram_trace_close(lab_dram_trace *trace, sl_error *error);
+// `error` keeps its failure. `flushed_sectors` were written between kernels, past the controllers.
+void lab_dram_trace_close(lab_dram_trace *trace, uint64_t flushed_sectors, sl_error *error);

@@ -1,4 +1,5 @@
 // sectorlab run: a workload through the model, with a report for each kernel.
+#include "lab/cli/distinct_files.h"
 #include "lab/cli/heap.h"
 #include "lab/cli/input.h"
 #include "lab/cli/outcome.h"
@@ -131,7 +132,7 @@ static void report_kernels(lab_simulation *simulation, const run_options *option
     if (diagnosis)
       lab_diagnosis_reset(diagnosis);
   }
-  lab_dram_trace_close(&all->dram_trace, error);
+  lab_dram_trace_close(&all->dram_trace, report.flushed_sectors, error);
   if (diagnosis)
     report.breakdown = lab_diagnosis_total(diagnosis);
   if (diagnosis && report.follows)
@@ -194,15 +195,17 @@ static bool simulate(run_options *options, const lab_model *model, const char *i
 }
 
 static bool check_options(const run_options *options, const lab_model *model, sl_error *error) {
-  if ((options->explain || follows(options)) && (model->fast || options->format > LAB_JSON))
-    return sl_fail(error, SL_BAD_INPUT, "%s needs --mode timed, and a table or JSON",
-                   options->explain ? "--explain" : "--follow");
+  const char *analysis = options->explain ? "--explain" : follows(options) ? "--follow" : NULL;
+  if (analysis && model->fast)
+    return sl_fail(error, SL_BAD_INPUT, "%s needs --mode timed: fast mode has no times", analysis);
+  if (analysis && options->format > LAB_JSON)
+    return sl_fail(error, SL_BAD_INPUT, "%s needs --format table or json", analysis);
   if (options->dram_trace && model->fast)
     return sl_fail(error, SL_BAD_INPUT,
                    "--dram-trace needs --mode timed: fast mode has no order of arrival");
-  const char *waves = options->waves.waves.path;
-  if (options->dram_trace && waves && !strcmp(options->dram_trace, waves))
-    return sl_fail_at(error, waves, 0, "--dram-trace and --waves need a file each");
+  if (!lab_check_distinct_files("--dram-trace", options->dram_trace, "--waves",
+                                options->waves.waves.path, error))
+    return false;
   if (options->kernels.count && model->warm_caches)
     sl_warn(&lab_warnings, SL_NOTE, "the kernels that --kernels leaves out do not warm L2");
   return true;

@@ -7,6 +7,7 @@
 
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <cmath>
 #include <set>
 #include <sstream>
@@ -190,7 +191,7 @@ TEST(Follow, TakesAStoreAndRefusesWhatIsNotThere) {
       {{"--follow", "fastest"}, "neither slowest nor"},
       {{"--follow", "slowest", "--mode", "fast"}, "--follow needs --mode timed"},
       {{"--dram-trace", "x", "--mode", "fast"}, "--dram-trace needs --mode timed"},
-      {{"--dram-trace", "x.fst", "--waves", "x.fst"}, "need a file each"},
+      {{"--explain", "--format", "csv"}, "--explain needs --format table or json"},
       {{"--waves-trigger", "slowest"}, "need --waves"},
       {{"--kernels", "9-5"}, "'9-5' is not"},
       {{"--kernels", "1,,2"}, "'' is not"},
@@ -338,6 +339,34 @@ TEST(DramTrace, HasALineForEachSectorAndReplacesNothing) {
   scratch.write("x.ldst", "LD 0x40\n");
   EXPECT_THAT(sectorlab(Words{"run"} + words).err, HasSubstr("--force"));
   EXPECT_EQ(read_file(path), "LD 0x40\n");
+}
+
+TEST(DramTrace, HasThePartnersThatAPartialWriteReads) {
+  Scratch scratch;
+  Json result = run({"transpose", "--set", "l2.write_miss=no-allocate", "--set", "l2.fill_bytes=64",
+                     "--set", "dram.ecc=side-band", "--dram-trace", scratch.path("x.ldst")});
+  string text = read_file(scratch.path("x.ldst"));
+  EXPECT_GT(counted(result, "dram.reads"), 2 * counted(result, "dram.writes"));
+  EXPECT_EQ(std::count(text.begin(), text.end(), 'L'), counted(result, "dram.reads"));
+}
+
+TEST(DramTrace, SaysThatItLacksWhatIsFlushedBetweenKernels) {
+  Scratch scratch;
+  Words words = {"run", "stencil", "--force", "--dram-trace", scratch.path("x.ldst")};
+  EXPECT_THAT(sectorlab(words).err, HasSubstr("x.ldst lacks the 512 sectors flushed"));
+  EXPECT_THAT(sectorlab(words + Words{"--kernels", "1"}).err, testing::Not(HasSubstr("flushed")));
+}
+
+TEST(DramTrace, DoesNotShareItsFileWithTheWaveform) {
+  Scratch scratch;
+  std::filesystem::create_symlink("x.fst", scratch.path("link"));
+  for (const char *name : {"x.fst", "./x.fst", "link"}) {
+    Outcome outcome = sectorlab({"run", "copy", "--force", "--dram-trace", scratch.path(name),
+                                 "--waves", scratch.path("x.fst")});
+    EXPECT_EQ(outcome.status, 2) << name;
+    EXPECT_THAT(outcome.err, HasSubstr("need a file each"));
+  }
+  EXPECT_FALSE(std::filesystem::exists(scratch.path("x.fst")));
 }
 
 // A trace of five launches, of which the odd ones have a mangled name.
