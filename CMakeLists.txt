@@ -5,6 +5,7 @@ project(sectorlab VERSION 0.2.0 LANGUAGES C
 include(CMakeDependentOption)
 option(SECTORLAB_VERILATOR "Run Verilog. If OFF, only a C compiler is needed" ON)
 option(SECTORLAB_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SECTORLAB_PROFILE "Optimise the model by a profile. If OFF, it rebuilds sooner" ON)
 option(SECTORLAB_WERROR "Treat compiler warnings as errors" OFF)
 set(for_a_developer OFF)
 if(SECTORLAB_SANITIZE OR SECTORLAB_WERROR)
@@ -69,27 +70,6 @@ function(sl_library target)
   add_library(${target} STATIC ${sources})
   sl_own_code(${target})
   target_compile_options(${target} PRIVATE -fPIC -fno-semantic-interposition)
-endfunction()
-
-# A request's way leads through many small files, and inlining across them earns 15 to 20%. So an
-# optimised GCC build joins a library's sources into one object by link-time optimisation, once, for
-# the program, the shared library and the tests alike.
-function(sl_join_by_lto target)
-  if(NOT CMAKE_C_COMPILER_ID STREQUAL GNU OR NOT CMAKE_BUILD_TYPE STREQUAL Release
-     OR CMAKE_C_FLAGS MATCHES sanitize OR SECTORLAB_SANITIZE)
-    return()
-  endif()
-  get_target_property(sources ${target} SOURCES)
-  add_library(${target}_parts OBJECT ${sources})
-  sl_own_code(${target}_parts)
-  set(options -flto -fPIC -fno-semantic-interposition)
-  target_compile_options(${target}_parts PRIVATE ${options})
-  set(parts $<TARGET_OBJECTS:${target}_parts>)
-  set(joined ${CMAKE_CURRENT_BINARY_DIR}/joined.o)
-  add_custom_command(OUTPUT ${joined} DEPENDS ${target}_parts ${parts} COMMAND_EXPAND_LISTS VERBATIM
-    COMMAND ${CMAKE_C_COMPILER} ${options} -flto-partition=one -flinker-output=nolto-rel -r
-            -nostdlib ${parts} -o ${joined})
-  set_target_properties(${target} PROPERTIES SOURCES ${joined})
 endfunction()
 
 # Says that a feature is left out, and defines SL_WITHOUT_<feature> for a target and its users.
