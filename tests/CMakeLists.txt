@@ -3,6 +3,8 @@ find_package(PkgConfig REQUIRED)
 include(GoogleTest)
 
 option(SECTORLAB_JOIN_TESTS "Compile each test program as one file; OFF rebuilds one test sooner" ON)
+set(SECTORLAB_TEST_CACHE ${PROJECT_BINARY_DIR}/module-cache
+    CACHE PATH "The folder for the Verilog modules that the tests build")
 
 # Compiling or linting a test file is mostly reading GoogleTest's headers. So this replaces the list
 # `variable` by one file that includes all their headers once, and then each in its own namespace.
@@ -66,7 +68,7 @@ function(sl_tests target)
   set_target_properties(${target} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${target} PRIVATE sl_test_support GTest::gtest_main ${ARGN})
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
-    PROPERTIES TIMEOUT 900 ENVIRONMENT SECTORLAB_CACHE=${PROJECT_BINARY_DIR}/module-cache)
+    PROPERTIES TIMEOUT 900 ENVIRONMENT SECTORLAB_CACHE=${SECTORLAB_TEST_CACHE})
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt */*/CMakeLists.txt */*/*/CMakeLists.txt)
