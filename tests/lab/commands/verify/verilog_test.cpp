@@ -181,14 +181,24 @@ TEST_P(Example, TheCommandsAtItsTopPass) {
   EXPECT_EQ(commands, 2U);
 }
 
+std::string stem_of(const testing::TestParamInfo<std::string> &info) {
+  return fs::path(info.param).stem();
+}
+
+INSTANTIATE_TEST_SUITE_P(Modules, Example,
+                         testing::Values("rtl/templates/set_hash.sv",
+                                         "docs/examples/rtx4090_slice.sv",
+                                         "docs/examples/multiply_hash.sv"),
+                         stem_of);
+
+// Each of these is built at several sizes.
 INSTANTIATE_TEST_SUITE_P(
-    Modules, Example,
+    SlowModules, Example,
     testing::Values("rtl/templates/merge_buffer.sv", "rtl/templates/bank_arbiter.sv",
-                    "rtl/templates/set_hash.sv", "docs/examples/rtx4090_slice.sv",
-                    "docs/examples/priority_arbiter.sv", "docs/examples/sector_writes.sv",
-                    "rtl/templates/replacement_policy.sv", "docs/examples/tree_plru.sv",
-                    "docs/examples/read_first_arbiter.sv", "docs/examples/multiply_hash.sv"),
-    [](const auto &info) { return fs::path(info.param).stem().string(); });
+                    "rtl/templates/replacement_policy.sv", "docs/examples/priority_arbiter.sv",
+                    "docs/examples/sector_writes.sv", "docs/examples/tree_plru.sv",
+                    "docs/examples/read_first_arbiter.sv"),
+    stem_of);
 
 TEST_F(Verilog, TheStartersRunUnderATraceAndSpareExistingFiles) {
   ASSERT_EQ(sectorlab({"trace", "spill", "-o", "trace"}).status, 0);
