@@ -69,7 +69,7 @@ TEST(Crossbar, AStoreSpendsACreditForEachCycleOfItsData) {
   string settings = "l2.bytes_per_cycle=4 crossbar.request_bytes_per_cycle=32";
   EXPECT_THAT(
       added_cycles(settings, "crossbar.queue_depth", 84, 4, string(LINE_STORES) + REST, 400),
-      about(32 * (80 + 80 / 4)));
+      about(32 * (80 + 80 / 4.0)));
 }
 
 // An SM keeps a place for each response, so that many requests are under way in a round trip, which
