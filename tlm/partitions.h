@@ -30,17 +30,17 @@ typedef struct sl_partitions {
 } sl_partitions;
 
 // Starts every partition, and derives the quantum from their mailboxes.
-bool sl_partitions_start(sl_partitions *partitions, sl_sim_options options, sl_error *error);
+bool sl_partitions_start(sl_partitions *self, sl_sim_options options, sl_error *error);
 
 // Runs every edge up to and including `limit_ps`, and then gives all partitions the time of the
 // last. A failure ends the run; see sl_partitions_error.
-void sl_partitions_run(sl_partitions *partitions, uint64_t limit_ps);
+void sl_partitions_run(sl_partitions *self, uint64_t limit_ps);
 
 // These are their namesakes for one sl_sim, over all partitions.
-uint64_t sl_partitions_next_ps(const sl_partitions *partitions);
-uint64_t sl_partitions_progress(const sl_partitions *partitions);
-uint64_t sl_partitions_idle_from_ps(const sl_partitions *partitions);
-void sl_partitions_flush(sl_partitions *partitions, const sl_flush *flush);
+uint64_t sl_partitions_next_ps(const sl_partitions *self);
+uint64_t sl_partitions_progress(const sl_partitions *self);
+uint64_t sl_partitions_idle_from_ps(const sl_partitions *self);
+void sl_partitions_flush(sl_partitions *self, const sl_flush *flush);
 
 // The earliest failure of any partition, or NULL.
-const sl_error *sl_partitions_error(const sl_partitions *partitions);
+const sl_error *sl_partitions_error(const sl_partitions *self);

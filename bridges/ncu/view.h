@@ -5,8 +5,8 @@
 // - L2 counts local memory with global, and atomics apart from both.
 // - With two halves, `srcunit_tex` has the lookups in the SM's own half, and `srcunit_ltcfabric`
 //   those at a far line's home and the eviction notices, which hit. L2's totals have both.
-// - An L1 store hits if its sector is there, or if it joins an open entry of the merge buffer.
-//   This one is a hypothesis; docs/validation/accuracy.md has the evidence.
+// - An L1 store hits by the rule of `l1.store_hit`, or if it joins an open entry of the merge
+//   buffer. This one is a hypothesis; the study `store-hits` has the evidence.
 // - A load that bypasses L1 is an L1 miss.
 // - TMA and bulk copies count in L2 only.
 // - An SM's exit takes a cycle for each read request, and one for each sector of anything else.

@@ -14,9 +14,9 @@ typedef struct sl_workers sl_workers;
 
 // `threads` counts the caller's, and may be 1. NULL if there is no memory.
 sl_workers *sl_workers_create(unsigned threads);
-void sl_workers_destroy(sl_workers *workers);
+void sl_workers_destroy(sl_workers *self);
 
-unsigned sl_workers_threads(const sl_workers *workers);
+unsigned sl_workers_threads(const sl_workers *self);
 
 // The tasks numbered from `first` up to `end`, which do not depend on each other. A task stays with
 // one thread from batch to batch as far as the load allows, so that its data stays in that core.
@@ -29,7 +29,7 @@ typedef struct sl_tasks {
 } sl_tasks;
 
 // Returns when all are done.
-void sl_workers_run(sl_workers *workers, const sl_tasks *tasks);
+void sl_workers_run(sl_workers *self, const sl_tasks *tasks);
 
 // Does one small step of a job, and returns whether there was one. With `only_if_urgent`, tasks may
 // be waiting.
@@ -37,7 +37,7 @@ typedef bool sl_background_fn(void *context, bool only_if_urgent);
 
 // Gives the first worker its job, or NULL for none, once any step of the last has ended. False if
 // there is no thread for it.
-bool sl_workers_set_background(sl_workers *workers, sl_background_fn *step, void *context);
+bool sl_workers_set_background(sl_workers *self, sl_background_fn *step, void *context);
 
 // Says that the job has steps again. A call may be missed, so repeat it while waiting for one.
-void sl_workers_wake_background(sl_workers *workers);
+void sl_workers_wake_background(sl_workers *self);
