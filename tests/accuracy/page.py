@@ -90,7 +90,8 @@ def render(summaries: list[tables.Table], launches: list[Launch], points: list[P
     return "\n".join([
         '<!DOCTYPE html><html lang="en"><meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width">',
-        f"<title>Hardware against sectorlab</title><style>{STYLE.read_text()}</style>",
+        f"<title>Hardware against sectorlab</title><style>{STYLE.read_text()}",
+        ".table { margin: 1rem 0; }</style>",
         "<h1>Hardware against sectorlab</h1>",
         '<div class="notice"><p>The model was fitted to these figures, so expect larger errors on '
         "other launches.</p></div>",
