@@ -4,9 +4,7 @@
 // controller keeps. The first is fitted to the T4's traffic, and the second is a guess.
 enum { CHECKED_BYTES = 256, CHECK_SECTORS = 1021 };
 
-// The sectors to read for this request. Without masked writes, or with ECC, a write reads those
-// that it has in part, and their partners if L2 fills by pairs.
-static unsigned sectors_to_read(const sl_config *config, const sl_payload *request) {
+unsigned sl_dram_sectors_to_read(const sl_config *config, const sl_payload *request) {
   if (sl_op_reads(request->op))
     return request->sectors;
   bool masks = config->dram.masked_writes && config->dram.ecc == SL_ECC_NONE;
@@ -35,7 +33,7 @@ static void locate(sl_dram_controller *controller, sl_dram_source *source,
   source->channel = &controller->channels[count > 1 ? index % count : 0];
   source->bank = count > 1 ? index / count : index;
   source->row = sl_dram_row(config, input);
-  source->columns[0] = (uint16_t)sl_sector_count(sectors_to_read(config, request));
+  source->columns[0] = (uint16_t)sl_sector_count(sl_dram_sectors_to_read(config, request));
   source->columns[1] = sl_op_reads(request->op) ? 0 : (uint16_t)sl_sector_count(request->sectors);
   for (unsigned writes = 0; controller->check_tags && writes < 2; writes++)
     if (source->columns[writes] && misses_check_bits(controller, input, writes))

@@ -47,3 +47,7 @@ void sl_dram_controller_init(sl_dram_controller *controller, sl_dram *dram, sl_c
 
 // The link from a slice, whose way back has DRAM's fixed latency.
 sl_link sl_dram_link(const sl_config *config);
+
+// The sectors to read for this request. Without masked writes, or with ECC, a write reads those
+// that it has in part, and their partners if L2 fills by pairs.
+unsigned sl_dram_sectors_to_read(const sl_config *config, const sl_payload *request);

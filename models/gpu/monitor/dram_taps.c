@@ -1,14 +1,6 @@
 // The monitor's taps on the DRAM channels.
 #include "models/gpu/monitor/taps.h"
 
-// Those that it has in part, and their partners if L2 fills by pairs.
-static uint8_t sectors_read_for_write(const sl_config *config, const sl_payload *write) {
-  unsigned partial = write->sectors & ~sl_sectors_covered(write->bytes);
-  if (config->l2.fill_bytes > SL_SECTOR_BYTES)
-    partial |= (partial & 5) << 1 | (partial & 10) >> 1;
-  return (uint8_t)partial;
-}
-
 void sl_monitor_locate(sl_monitor_event *event) {
   const sl_dram_controller *controller = event->queue->consumer->context;
   const sl_dram_source *source = controller->sources;
@@ -18,10 +10,8 @@ void sl_monitor_locate(sl_monitor_event *event) {
   bool writes = source->columns[1];
   event->pop.place = (sl_dram_place){source->row, source->channel->device.number, source->bank};
   event->pop.written_sectors = writes ? request->sectors : 0;
-  if (source->columns[0])
-    event->pop.read_sectors = writes
-                                  ? sectors_read_for_write(&controller->dram->chip->config, request)
-                                  : request->sectors;
+  event->pop.read_sectors =
+      (uint8_t)sl_dram_sectors_to_read(&controller->dram->chip->config, request);
 }
 
 static void tell(const sl_channel_tap *tap, const sl_dram_device *device, sl_dram_place place,
