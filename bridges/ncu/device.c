@@ -197,9 +197,10 @@ static void set_clocks(builder *to, const generation *family, const device *foun
   set(to, "clock.sm_mhz", sm_mhz, SL_LABEL_MEASURED,
       found->sm_mhz > 0 ? "the export's SM clock" : "the export's rated SM clock");
   double usual_l2_mhz = round(fmax(family->l2_ratio * sm_mhz, family->min_l2_mhz));
+  // A rated SM clock is only a stand-in for the launch's own, which L2 must then follow.
   if (found->l2_mhz > 0)
     set(to, "clock.l2_mhz", round(found->l2_mhz), SL_LABEL_MEASURED, "the export's L2 clock");
-  else if (usual_l2_mhz != sm_mhz)
+  else if (found->sm_mhz > 0 && usual_l2_mhz != sm_mhz)
     set(to, "clock.l2_mhz", usual_l2_mhz, SL_LABEL_ESTIMATED,
         "the generation's L2 clock at this SM clock, in public ncu reports");
   // Whatever the kind of memory, a pin carries two bits in each of ncu's memory clocks.
