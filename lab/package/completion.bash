@@ -15,7 +15,7 @@ _sectorlab_values() {
   *:KEY=*) "$program" gpus t4 2>/dev/null | sed -n 's/^\([a-z0-9_]*\.[^ ]*\) =.*/\1=/p' ;;
   *:BLOCK=*) printf '%s= ' merge arbiter hash hash.{l1-set,l2-slice,l2-set,dram} replacement{,.l1,.l2} ;;
   *\|*) echo "${form//|/ }" ;;
-  *:FORMAT | *:MAP | *MODE) sed 's/.* as //; s/(default)//; s/,\| or / /g' <<<"$meaning" ;;
+  *:FORMAT | *:MAP | *MODE) sed 's/.* as //; s/;.*//; s/(default)//; s/,\| or / /g' <<<"$meaning" ;;
   esac
 }
 
