@@ -35,7 +35,7 @@ TEST(Copies, OursIsNotTakenForAFileThatIsMissing) {
   Scratch folder;
   std::string text = module_text(hash);
   text = text.substr(0, text.find("\n);\n")) + "\n);\n  set_hash inner (.*);\nendmodule\n";
-  text.insert(text.find("set_hash ("), "around_");
+  text.insert(text.find("set_hash #("), "around_");
   Outcome outcome = sectorlab({"verify", "hash", "--rtl", folder.write("around.sv", text)});
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, HasSubstr("containing module: 'set_hash'"));
