@@ -2,7 +2,7 @@
 #
 # A request's way leads through many small files, and inlining across them earns 15 to 20%. So
 # link-time optimisation joins them into one object, once, for the program, the shared library and
-# the tests alike. A profile of train.c earns about 8% more, so they are first built to count.
+# the tests alike. A profile of train.c earns 5 to 10% more, so they are first built to count.
 set(options -fPIC -fno-semantic-interposition)
 add_library(sl_models_parts OBJECT ${sources})
 sl_own_code(sl_models_parts)

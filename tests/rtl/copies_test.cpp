@@ -36,7 +36,8 @@ TEST(Copies, OursIsNotTakenForAFileThatIsMissing) {
   std::string text = module_text(hash);
   text = text.substr(0, text.find("\n);\n")) + "\n);\n  set_hash inner (.*);\nendmodule\n";
   text.insert(text.find("set_hash #("), "around_");
-  Outcome outcome = sectorlab({"verify", "hash", "--rtl", folder.write("around.sv", text)});
+  Outcome outcome = sectorlab(
+      {"verify", "hash", "--rtl", folder.write("around.sv", text), "--rtl-top", "around_set_hash"});
   EXPECT_EQ(outcome.status, 2);
   EXPECT_THAT(outcome.err, HasSubstr("containing module: 'set_hash'"));
 }
