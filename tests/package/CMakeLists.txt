@@ -11,7 +11,7 @@ set_target_properties(sl_linted PROPERTIES CXX_STANDARD 17)
 if(SECTORLAB_SANITIZE)
   return() # a plain program cannot load a sanitized library
 endif()
-foreach(name Package.library Package.examples Package.manual Package.completion Package.c_only
+foreach(name Package.library Package.examples Package.manual Package.completion SlowPackage.c_only
              Package.fetch Package.dpi Package.test_bench SlowPackage.clone SlowPackage.libfst
              SlowPackage.assertions SlowPackage.cocotb SlowPackage.slang)
   string(REGEX REPLACE ".*\\." "" check ${name})
