@@ -59,7 +59,7 @@ set(CPACK_PACKAGE_CONTACT "Local build <nobody@sectorlab.invalid>"
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "transaction-level model of an NVIDIA GPU's memory path")
 set(CPACK_PACKAGE_DESCRIPTION
 "It runs Accel-Sim traces or small kernel files through L1, L2 and DRAM, and
-reports Nsight Compute's counters. Three of its blocks also run in Verilog, as
+reports Nsight Compute's counters. Four of its blocks also run in Verilog, as
 can your own. This package has the program, the C library and its headers, the
 SystemC bridge, the Verilog, the DPI-C package and the manual.")
 set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_SOURCE_DIR}/debian.cmake)
