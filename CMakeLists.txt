@@ -42,7 +42,8 @@ set(CMAKE_C_FLAGS_RELEASE "-O3 -g1")
 set(CMAKE_CXX_FLAGS_RELEASE "-O2")
 
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
-  add_compile_options(-march=x86-64-v2) # popcount and wider compares; any x86 since 2009
+  # Popcount and wider compares, on any x86 since 2009. Those that lack PREFETCHW ignore it.
+  add_compile_options(-march=x86-64-v2 -mprfchw)
 endif()
 
 if(SECTORLAB_SANITIZE)

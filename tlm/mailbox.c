@@ -1,40 +1,29 @@
 #include "tlm/mailbox.h"
 
-enum { PREFETCH_MESSAGES = 12 }; // what a message points to was last written by another core
-
-static uint32_t count_of(const sl_message_fifo *fifo) {
-  return fifo->tail - fifo->head;
+static size_t count_of(const sl_message_list *list) {
+  return list->first == list->end ? 0 : (size_t)(list->end - list->first);
 }
 
-static sl_message *item(const sl_message_fifo *fifo, uint32_t number) {
-  return &fifo->items[number & (fifo->capacity - 1)];
-}
-
-static bool make_room(sl_message_fifo *fifo, uint32_t more, sl_sim *owner) {
-  if (count_of(fifo) + more <= fifo->capacity)
+// Moves the messages to the start of their array, which leaves at least half of it free. So that is
+// seldom needed again.
+static bool make_room(sl_message_list *list, size_t more, sl_sim *owner) {
+  if (list->start && more <= (size_t)(list->limit - list->end))
     return true;
-  sl_message_fifo larger = *fifo;
-  larger.capacity = 64U << sl_index_bits(sl_divide_up(count_of(fifo) + more, 64));
-  larger.items = sl_arena_alloc(&owner->arena, larger.capacity, sizeof *larger.items);
-  if (!larger.items)
-    return sl_fail_memory(&owner->error);
-  for (uint32_t number = fifo->head; number != fifo->tail; number++)
-    *item(&larger, number) = *item(fifo, number);
-  *fifo = larger;
-  return true;
-}
-
-static uint64_t deliver(void *context, uint64_t now) {
-  sl_mailbox *mailbox = context;
-  sl_message_fifo *fifo = &mailbox->fifo;
-  while (count_of(fifo)) {
-    sl_message message = *item(fifo, fifo->head);
-    if (message.cycle != (uint32_t)now)
-      return now + (message.cycle - (uint32_t)now);
-    sl_prefetch(item(fifo, fifo->head++ + PREFETCH_MESSAGES)->content);
-    mailbox->kind->deliver(mailbox->kind->context, message, now);
+  size_t count = count_of(list), needed = count + more;
+  if (!list->start || 2 * needed > (size_t)(list->limit - list->start)) {
+    size_t capacity = (size_t)64 << sl_index_bits(sl_divide_up(2 * needed, 64));
+    sl_message *larger =
+        sl_arena_alloc(&owner->arena, capacity + SL_PREFETCHED_MESSAGES, sizeof *larger);
+    if (!larger)
+      return sl_fail_memory(&owner->error);
+    list->start = larger;
+    list->limit = larger + capacity;
   }
-  return SL_NEVER;
+  if (count)
+    memmove(list->start, list->first, count * sizeof *list->first);
+  list->first = list->start;
+  list->end = list->start + count;
+  return true;
 }
 
 static sl_mailbox *mailbox_for(sl_clock *clock, const sl_mail_kind *kind) {
@@ -45,9 +34,9 @@ static sl_mailbox *mailbox_for(sl_clock *clock, const sl_mail_kind *kind) {
   sl_mailbox *mailbox = sl_arena_alloc(&sim->arena, 1, sizeof *mailbox);
   if (!mailbox)
     return NULL;
-  *mailbox = (sl_mailbox){.kind = kind, .next = sim->mailboxes};
-  sl_process_init(&mailbox->process, clock, kind->latency_cycles ? SL_RECEIVE : SL_COLLECT,
-                  kind->name, deliver, mailbox);
+  *mailbox = (sl_mailbox){.context = kind->context, .kind = kind, .next = sim->mailboxes};
+  sl_process_init_in_group(&mailbox->process, clock, kind->latency_cycles ? SL_RECEIVE : SL_COLLECT,
+                           kind->name, kind->receive, mailbox);
   return sim->mailboxes = mailbox;
 }
 
@@ -58,76 +47,103 @@ sl_outbox *sl_connect(const sl_clock *sender, sl_clock *receiver, const sl_mail_
     sender->sim->arena.failed = true;
     return NULL;
   }
-  sl_outbox **link = &mailbox->outboxes;
-  while (*link && (*link)->sender != sender->sim)
-    link = &(*link)->next;
-  if (!*link && (*link = sl_arena_alloc(&sender->sim->arena, 1, sizeof **link)))
-    **link = (sl_outbox){.fifo = sender == receiver ? &mailbox->fifo : &(*link)->own,
-                         .latency_cycles = kind->latency_cycles,
-                         .period_ps = sender->period_ps,
-                         .sender = sender->sim,
-                         .receiver_has_mail = &receiver->sim->has_new_mail,
-                         .mailbox = mailbox};
-  return *link;
+  for (size_t i = mailbox->outbox_count; i--;)
+    if (mailbox->outboxes[i]->sender == sender->sim)
+      return mailbox->outboxes[i];
+  sl_outbox *outbox = sl_arena_alloc(&sender->sim->arena, 1, sizeof *outbox);
+  if (!outbox)
+    return NULL;
+  *outbox = (sl_outbox){.list = sender == receiver ? &mailbox->list : &outbox->own,
+                        .latency_cycles = kind->latency_cycles,
+                        .period_ps = sender->period_ps,
+                        .sender = sender->sim,
+                        .receiver_has_mail = &receiver->sim->has_new_mail,
+                        .mailbox = mailbox};
+  return mailbox->outboxes[mailbox->outbox_count++] = outbox;
 }
 
 bool sl_outbox_prepare(sl_outbox *outbox, uint64_t due_cycle) {
-  const sl_process *process = &outbox->mailbox->process;
   sl_sim *sender = outbox->sender;
-  if (!count_of(outbox->fifo) && outbox->fifo != &outbox->own) {
-    sl_wake(process, due_cycle);
-  } else if (!count_of(outbox->fifo)) {
+  if (!count_of(outbox->list) && outbox->list != &outbox->own) {
+    sl_wake(&outbox->mailbox->process, due_cycle);
+  } else if (!count_of(outbox->list)) {
     sender->first_mail_ps = sl_min(sender->first_mail_ps, due_cycle * outbox->period_ps);
     __atomic_store_n(outbox->receiver_has_mail, true, __ATOMIC_RELAXED);
   }
-  return make_room(outbox->fifo, 1, sender);
+  return make_room(outbox->list, 1, sender);
 }
 
 // A counting sort by cycle. It is stable, so the messages of a cycle keep their senders' order.
-static void collect(sl_mailbox *mailbox, sl_sim *sim) {
-  uint32_t now = (uint32_t)sl_clock_now(mailbox->process.clock);
-  uint32_t total = 0, first = UINT32_MAX, last = 0; // in cycles from now
-  for (const sl_outbox *outbox = mailbox->outboxes; outbox; outbox = outbox->next) {
-    const sl_message_fifo *sent = &outbox->own;
+// They are due in the `cycles` from `first_cycle` on.
+static void merge_by_cycle(sl_message *merged, const sl_message_list *lists, size_t list_count,
+                           uint32_t first_cycle, uint32_t cycles) {
+  assert(cycles <= SL_MAX_QUANTUM_CYCLES);
+  uint32_t places[SL_MAX_QUANTUM_CYCLES];
+  memset(places, 0, cycles * sizeof *places);
+  for (const sl_message_list *list = lists; list < lists + list_count; list++)
+    for (const sl_message *message = list->first, *end = list->end; message < end; message++)
+      places[message->cycle - first_cycle]++;
+  for (uint32_t cycle = 0, earlier = 0; cycle < cycles; cycle++) {
+    uint32_t count = places[cycle];
+    places[cycle] = earlier;
+    earlier += count;
+  }
+  for (const sl_message_list *list = lists; list < lists + list_count; list++)
+    for (const sl_message *message = list->first, *end = list->end; message < end; message++)
+      merged[places[message->cycle - first_cycle]++] = *message;
+}
+
+// Empties the outboxes into `lists`, and returns how many had mail. It lies in other cores' caches,
+// so the host is told to fetch it all before any is read.
+static size_t take_lists(const sl_mailbox *mailbox, sl_message_list *lists) {
+  size_t count = 0;
+  for (size_t i = 0; i < mailbox->outbox_count; i++) {
+    sl_message_list *sent = &mailbox->outboxes[i]->own;
     if (!count_of(sent))
       continue;
-    total += count_of(sent);
-    first = (uint32_t)sl_min(first, item(sent, sent->head)->cycle - now);
-    last = (uint32_t)sl_max(last, item(sent, sent->tail - 1)->cycle - now);
+    for (size_t at = 0; at < count_of(sent); at += SL_HOST_LINE_BYTES / sizeof *sent->first)
+      sl_prefetch(sent->first + at);
+    lists[count++] = *sent;
+    sent->end = sent->first;
   }
-  if (!total || !make_room(&mailbox->fifo, total, sim))
+  return count;
+}
+
+static void collect(sl_mailbox *mailbox, sl_sim *sim) {
+  sl_message_list lists[SL_MAX_PARTITIONS];
+  size_t list_count = take_lists(mailbox, lists), total = 0;
+  if (!list_count)
     return;
-  assert(first > 0 && last - first < SL_MAX_QUANTUM_CYCLES);
-  uint32_t places[SL_MAX_QUANTUM_CYCLES + 1], first_cycle = now + first;
-  memset(places, 0, (last - first + 2) * sizeof *places);
-  for (const sl_outbox *outbox = mailbox->outboxes; outbox; outbox = outbox->next)
-    for (uint32_t number = outbox->own.head; number != outbox->own.tail; number++)
-      places[item(&outbox->own, number)->cycle - first_cycle + 1]++;
-  places[0] = mailbox->fifo.tail;
-  for (uint32_t cycle = 1; cycle <= last - first; cycle++)
-    places[cycle] += places[cycle - 1];
-  for (sl_outbox *outbox = mailbox->outboxes; outbox; outbox = outbox->next) {
-    sl_message_fifo sent = outbox->own;
-    for (uint32_t number = sent.head; number != sent.tail; number++)
-      *item(&mailbox->fifo, places[item(&sent, number)->cycle - first_cycle]++) =
-          *item(&sent, number);
-    if (count_of(&sent))
-      outbox->own.head = outbox->own.tail = 0;
+  uint32_t now = (uint32_t)sl_clock_now(mailbox->process.clock);
+  uint32_t first = UINT32_MAX, last = 0; // in cycles from now
+  for (const sl_message_list *list = lists; list < lists + list_count; list++) {
+    total += count_of(list);
+    first = (uint32_t)sl_min(first, list->first->cycle - now);
+    last = (uint32_t)sl_max(last, list->end[-1].cycle - now);
   }
-  if (!count_of(&mailbox->fifo))
+  assert(first > 0);
+  if (!make_room(&mailbox->list, total, sim))
+    return;
+  if (!count_of(&mailbox->list))
     sl_wake_after(&mailbox->process, first);
-  mailbox->fifo.tail += total;
+  merge_by_cycle(mailbox->list.end, lists, list_count, now + first, last - first + 1);
+  mailbox->list.end += total;
+  for (size_t i = 0; i < sl_min(total, SL_PREFETCHED_MESSAGES); i++)
+    sl_prefetch_to_write(mailbox->list.first[i].content);
 }
 
 void sl_collect_mail(sl_sim *sim) {
   sim->has_new_mail = false;
+  for (sl_mailbox *mailbox = sim->mailboxes; mailbox; mailbox = mailbox->next)
+    for (size_t i = 0; i < mailbox->outbox_count; i++)
+      sl_prefetch_to_write(mailbox->outboxes[i]);
   for (sl_mailbox *mailbox = sim->mailboxes; mailbox; mailbox = mailbox->next)
     collect(mailbox, sim);
 }
 
 bool sl_has_mail(const sl_sim *sim) {
   for (const sl_mailbox *mailbox = sim->mailboxes; mailbox; mailbox = mailbox->next)
-    if (count_of(&mailbox->fifo))
+    if (count_of(&mailbox->list))
       return true;
   return sim->has_new_mail;
 }

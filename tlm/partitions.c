@@ -22,31 +22,28 @@ bool sl_partitions_start(sl_partitions *self, sl_sim_options options, sl_error *
   return true;
 }
 
+// The followers have collected the leaders' mail, and their own is still to be collected.
+static uint64_t next_ps_of(const sl_partitions *self, size_t number) {
+  const sl_sim *sim = self->all[number];
+  return sl_min(sl_sim_next_ps(sim), number < self->leader_count ? SL_NEVER : sim->first_mail_ps);
+}
+
 static void run_quantum(void *context, size_t number) {
-  const sl_partitions *self = context;
+  sl_partitions *self = context;
   sl_sim *sim = self->all[number];
+  sim->first_mail_ps = SL_NEVER; // the other side has collected it
   if (sim->has_new_mail) {
     sl_sim_skip_to(sim, sl_max(sim->now_ps, self->start_ps - 1));
     sl_collect_mail(sim);
   }
-  sl_sim_run(sim, self->end_ps);
+  self->reports[number].has_failed = !sl_sim_run(sim, self->end_ps);
+  self->reports[number].next_ps = next_ps_of(self, number);
 }
 
-// Runs the partitions from `first` up to `end`. Those from `shared_end` on stay on this thread.
-static void run_side(sl_partitions *self, size_t first, size_t shared_end, size_t end) {
-  for (size_t i = first; i < end; i++)
-    self->all[i]->first_mail_ps = SL_NEVER; // the other side has collected it
-  sl_workers_run(self->workers, &(sl_tasks){run_quantum, self, first, shared_end, end});
-}
-
-// The followers have collected the leaders' mail, and their own is still to be collected.
 uint64_t sl_partitions_next_ps(const sl_partitions *self) {
   uint64_t next_ps = SL_NEVER;
-  for (size_t i = 0; i < self->count; i++) {
-    next_ps = sl_min(next_ps, sl_sim_next_ps(self->all[i]));
-    if (i >= self->leader_count)
-      next_ps = sl_min(next_ps, self->all[i]->first_mail_ps);
-  }
+  for (size_t i = 0; i < self->count; i++)
+    next_ps = sl_min(next_ps, next_ps_of(self, i));
   return next_ps;
 }
 
@@ -63,12 +60,19 @@ void sl_partitions_run(sl_partitions *self, uint64_t limit_ps) {
     sl_sim_run(self->all[0], limit_ps);
     return;
   }
-  while ((self->start_ps = sl_partitions_next_ps(self)) <= limit_ps && self->start_ps != SL_NEVER) {
-    self->end_ps = sl_min(limit_ps, self->start_ps + self->quantum_ps - 1);
-    run_side(self, 0, self->leader_count, self->leader_count);
-    run_side(self, self->leader_count, self->count - 1, self->count);
-    if (sl_partitions_error(self))
-      return;
+  size_t leaders = self->leader_count, count = self->count;
+  for (uint64_t next_ps = sl_partitions_next_ps(self);
+       next_ps <= limit_ps && next_ps != SL_NEVER;) {
+    self->start_ps = next_ps;
+    self->end_ps = sl_min(limit_ps, next_ps + self->quantum_ps - 1);
+    sl_workers_run(self->workers, &(sl_tasks){run_quantum, self, 0, leaders, leaders});
+    sl_workers_run(self->workers, &(sl_tasks){run_quantum, self, leaders, count - 1, count});
+    next_ps = SL_NEVER;
+    for (size_t i = 0; i < count; i++) {
+      if (self->reports[i].has_failed)
+        return;
+      next_ps = sl_min(next_ps, self->reports[i].next_ps);
+    }
   }
   uint64_t now_ps = 0;
   for (size_t i = 0; i < self->count; i++)

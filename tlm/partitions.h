@@ -18,7 +18,13 @@
 #include "tlm/socket.h"
 #include "tlm/util/workers.h"
 
-enum { SL_MAX_PARTITIONS = 128 };
+// What the caller's thread needs to know of a partition after a quantum. Reading that from the
+// sl_sim would take several of the host's cache lines from the core that runs it.
+typedef struct sl_partition_report {
+  uint64_t next_ps; // when its next process is due, or a follower's first message
+  bool has_failed;
+  char apart[2 * SL_HOST_LINE_BYTES];
+} sl_partition_report;
 
 // All zeros has none. The last follower runs on the caller's thread.
 typedef struct sl_partitions {
@@ -27,6 +33,7 @@ typedef struct sl_partitions {
   sl_workers *workers; // may be NULL if there is only one partition
   uint64_t quantum_ps;
   uint64_t start_ps, end_ps; // of the current quantum, both included
+  sl_partition_report reports[SL_MAX_PARTITIONS];
 } sl_partitions;
 
 // Starts every partition, and derives the quantum from their mailboxes.

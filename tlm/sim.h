@@ -14,7 +14,7 @@
 
 #define SL_NEVER UINT64_MAX
 
-enum { SL_MAX_CLOCKS = 4, SL_WHEEL_CYCLES = 512 };
+enum { SL_MAX_CLOCKS = 4, SL_MAX_PARTITIONS = 128, SL_WHEEL_CYCLES = 512 };
 
 // The phases of a cycle, in order. The first and the fourth are for mailboxes.
 typedef enum sl_phase {
@@ -98,8 +98,10 @@ struct sl_sim {
   struct sl_socket *targets, *last_target; // those that are bound
   struct sl_mailbox *mailboxes;
   uint64_t first_mail_ps; // when the first message that it has sent in this quantum is due
-  bool has_new_mail;      // that it has yet to collect
   sl_alarm alarm;
+  // Other threads write this, so it keeps apart from what a run uses.
+  char apart[SL_HOST_LINE_BYTES];
+  bool has_new_mail; // that it has yet to collect
 };
 
 typedef struct sl_sim_options {

@@ -37,17 +37,17 @@ void sl_cache_init(sl_cache *cache, sl_chip *chip, const sl_clock *clock, const 
   sl_mapper_init(&cache->set_map, chip, role->set_map,
                  sl_chip_path(chip, role->unit, number, role->set_map_name), clock);
   sl_policy_block_init(cache, chip, clock, number);
-  sl_tags_init(&cache->tags, &chip->sim.arena, config->sets, config->ways, cache->policy->set_bytes,
-               cache->policy->way_bytes, chip->carries_data);
+  sl_tags_init(&cache->tags, &chip->sim.arena,
+               &(sl_tags_shape){config->sets, config->ways, cache->policy->set_bytes,
+                                cache->policy->way_bytes, .has_use_stamps = config->has_data_pool,
+                                .has_store_stamps = config->write != SL_WRITE_THROUGH,
+                                .carries_data = chip->carries_data});
   cache->tags.random =
       sl_mix(chip->config.memory.seed) + 2 * (uint64_t)number + role->is_coherence_point;
   if (!role->is_coherence_point)
     cache->priorities = sl_chip_alloc(chip, (size_t)config->ways << cache->tags.set_bits, 1);
   cache->data_pool.lines = UINT32_MAX;
-  if (config->has_data_pool)
-    cache->data_pool.last_use =
-        sl_chip_alloc(chip, (size_t)config->sets * config->ways, sizeof(uint32_t));
-  cache->data_pool.seed = ~cache->tags.random;
+  cache->data_pool.seed = sl_mix(~cache->tags.random);
   cache->has_wide_lines = config->ways << cache->tags.set_bits >= SL_NO_FILL;
   cache->first_free_waiters = 1;
   cache->waiters = sl_chip_alloc(chip, config->mshrs + 1, sizeof *cache->waiters);

@@ -52,7 +52,7 @@ static uint64_t busy_ticks(const sl_cache_stage *stage, const sl_payload *reques
 
 static void prefetch_set(const sl_cache *cache, const sl_payload *request) {
   sl_prefetch(sl_tags_set(&cache->tags, request->set));
-  if (request->op == SL_OP_STORE && cache->config->write != SL_WRITE_THROUGH)
+  if (request->op == SL_OP_STORE && cache->tags.store_stamps)
     sl_prefetch(sl_tags_store_stamps(&cache->tags, request->set));
 }
 

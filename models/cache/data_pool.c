@@ -1,28 +1,36 @@
 #include "models/cache/data_pool.h"
 
-// Of the set's lines that wait for no fill, the least recently used; or SL_NO_LINE.
-static uint32_t victim_in(const sl_data_pool *pool, const sl_tags *tags, const uint8_t *priorities,
-                          uint32_t set) {
-  const uint8_t *partial_tags = sl_tags_set(tags, set)->partial_tags;
-  uint32_t victim = SL_NO_LINE;
-  uint64_t oldest = 0;
+// Lines that were marked to be evicted first go before unmarked ones, and those before the rest.
+SL_COLD static uint32_t victim_by_priority(const sl_tags *tags, const uint8_t *priorities,
+                                           uint32_t set) {
+  const uint16_t *stamps = sl_tags_use_stamps(tags, set)->by_way;
+  uint64_t best = UINT64_MAX; // the rank, above the stamp, above the way
   for (uint32_t way = 0; way < tags->ways; way++) {
     uint32_t line = sl_tags_line(tags, set, way);
-    uint64_t age = UINT64_C(1) + (pool->uses - pool->last_use[set * tags->ways + way]);
-    if (priorities && priorities[line] != SL_HINT_EVICT_LAST) // above any age
-      age += UINT64_C(1) << (priorities[line] == SL_HINT_EVICT_FIRST ? 34 : 33);
-    if (partial_tags[way] && age > oldest && !tags->lines[line].pending) {
-      victim = line;
-      oldest = age;
-    }
+    uint64_t rank = priorities[line] == SL_HINT_EVICT_FIRST ? 0 : priorities[line] ? 2 : 1;
+    if (stamps[way] && !tags->lines[line].pending)
+      best = sl_min(best, (rank << 16 | stamps[way]) << 32 | way);
   }
-  return victim;
+  return (uint32_t)best;
+}
+
+// Of the set's ways that wait for no fill, the least recently used; or SL_NO_WAY.
+static uint32_t victim_in(const sl_tags *tags, const uint8_t *priorities, uint32_t set) {
+  if (!sl_tags_set(tags, set)->lines)
+    return SL_NO_WAY;
+  return priorities ? victim_by_priority(tags, priorities, set)
+                    : sl_tags_oldest_settled(tags, set, sl_tags_use_stamps(tags, set));
+}
+
+static uint32_t drawn_set(const sl_data_pool *pool, const sl_tags *tags) {
+  return (uint32_t)((pool->random >> 32) * tags->set_count >> 32);
 }
 
 uint32_t sl_data_pool_victim(sl_data_pool *pool, const sl_tags *tags, const uint8_t *priorities) {
+  uint32_t set = drawn_set(pool, tags), way = SL_NO_WAY;
   pool->random = sl_mix(pool->random);
-  uint32_t set = (uint32_t)((pool->random >> 32) * tags->set_count >> 32), line = SL_NO_LINE;
-  while ((line = victim_in(pool, tags, priorities, set)) == SL_NO_LINE)
+  sl_prefetch(sl_tags_set(tags, drawn_set(pool, tags)));
+  while ((way = victim_in(tags, priorities, set)) == SL_NO_WAY)
     set = set + 1 < tags->set_count ? set + 1 : 0;
-  return line;
+  return sl_tags_line(tags, set, way);
 }

@@ -6,18 +6,19 @@
 // are lost long before that. The rule is fitted to pointer chases; NVIDIA has not published one.
 #pragma once
 
-#include "models/cache/tags.h"
+#include "models/cache/replacement/policy.h"
 
 typedef struct sl_data_pool {
-  uint32_t *last_use; // by set and then way: `uses` as it was then. NULL if the cache has no pool
-  uint32_t uses;
   uint32_t lines;        // that it holds at most
   uint64_t random, seed; // each launch starts from the seed, so earlier ones do not matter
 } sl_data_pool;
 
-static inline void sl_data_pool_note_use(sl_data_pool *pool, const sl_tags *tags, uint32_t line) {
-  pool->last_use[sl_tags_set_of(tags, line) * tags->ways + sl_tags_way_of(tags, line)] =
-      ++pool->uses;
+static inline void sl_data_pool_note(const sl_tags *tags, uint32_t set, uint32_t way,
+                                     sl_way_event event) {
+  if (event <= SL_WAY_USED)
+    sl_stamp(sl_tags_use_stamps(tags, set), tags->ways, UINT16_MAX, way);
+  else if (event == SL_WAY_REMOVED)
+    sl_tags_use_stamps(tags, set)->by_way[way] = 0;
 }
 
 // The line that has to give its data up. Some line waits for no fill. `priorities` are the cache's,

@@ -8,9 +8,10 @@ enum { SL_NO_FILL = UINT16_MAX }; // in the route of a request that fills no lin
 // Tells the replacement policy. Returns a way to write back, as the policy does.
 static inline uint32_t sl_line_update_policy(sl_cache *cache, uint32_t line, sl_way_event event) {
   sl_tags *tags = &cache->tags;
-  if (cache->data_pool.last_use && event <= SL_WAY_USED)
-    sl_data_pool_note_use(&cache->data_pool, tags, line);
-  return cache->policy->update(tags, sl_tags_set_of(tags, line), sl_tags_way_of(tags, line), event);
+  uint32_t set = sl_tags_set_of(tags, line), way = sl_tags_way_of(tags, line);
+  if (tags->use_stamps_at)
+    sl_data_pool_note(tags, set, way, event);
+  return cache->policy->update(tags, set, way, event);
 }
 
 // Empties the way of a line that is clean.

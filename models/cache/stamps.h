@@ -8,7 +8,7 @@
 
 typedef struct sl_stamps {
   uint16_t newest;
-  uint16_t by_way[]; // padded with zeros to a multiple of SL_VECTOR_BYTES ways
+  uint16_t by_way[]; // padded with zeros to a multiple of SL_VECTOR_HALVES ways
 } sl_stamps;
 
 // Counts the stamps from 1 again, in the same order.
@@ -23,10 +23,8 @@ static inline void sl_stamp(sl_stamps *stamps, uint32_t ways, unsigned mask, uin
 
 // The way with the lowest value above 0, the caller's bits included. Any way if all are 0.
 static inline uint32_t sl_oldest_way(const sl_stamps *stamps, uint32_t ways) {
-  uint32_t least = UINT32_MAX, first = 0;
-  do {
-    for (unsigned half = 0; half < 2; half++, first += SL_VECTOR_HALVES)
-      least = (uint32_t)sl_min(least, sl_min_above_zero(stamps->by_way + first) + first);
-  } while (SL_UNLIKELY(first < ways));
+  uint32_t least = sl_min_above_zero(stamps->by_way);
+  for (uint32_t first = SL_VECTOR_HALVES; first < ways; first += SL_VECTOR_HALVES)
+    least = (uint32_t)sl_min(least, sl_min_above_zero(stamps->by_way + first) + first);
   return (uint16_t)least;
 }

@@ -4,26 +4,27 @@ static size_t rounded_up(size_t value, size_t unit) {
   return sl_divide_up(value, unit) * unit;
 }
 
-static size_t store_stamp_bytes(const sl_tags *tags) {
-  return tags->set_count * sl_tags_stamp_bytes(tags);
-}
-
-void sl_tags_init(sl_tags *tags, sl_arena *arena, uint32_t sets, uint32_t ways, size_t policy_bytes,
-                  size_t policy_way_bytes, bool carries_data) {
-  size_t stride = rounded_up(ways, SL_VECTOR_BYTES);
-  size_t set_bytes = sizeof(sl_set) + policy_bytes + stride * (1 + policy_way_bytes);
-  unsigned set_bits = sl_index_bits(sets);
-  *tags = (sl_tags){.set_count = sets,
+void sl_tags_init(sl_tags *tags, sl_arena *arena, const sl_tags_shape *shape) {
+  size_t padded_ways = rounded_up(shape->ways, SL_VECTOR_HALVES);
+  size_t stamp_bytes = sizeof(sl_stamps) + padded_ways * sizeof(uint16_t);
+  size_t policy_at = sizeof(sl_set) + rounded_up(shape->ways, SL_VECTOR_BYTES);
+  size_t policy_end = policy_at + shape->policy_bytes + padded_ways * shape->policy_way_bytes;
+  size_t set_bytes = policy_end + (shape->has_use_stamps ? stamp_bytes : 0);
+  unsigned set_bits = sl_index_bits(shape->sets);
+  *tags = (sl_tags){.set_count = shape->sets,
                     .set_bytes = (uint32_t)rounded_up(set_bytes, SL_HOST_LINE_BYTES),
                     .set_mask = (uint32_t)sl_low_bits(set_bits),
                     .set_bits = (uint16_t)set_bits,
-                    .ways = (uint16_t)ways,
-                    .stride = (uint16_t)stride};
-  size_t lines = (size_t)ways << set_bits;
-  tags->sets = sl_arena_alloc(arena, sets, tags->set_bytes);
+                    .ways = (uint16_t)shape->ways,
+                    .policy_at = (uint16_t)policy_at,
+                    .use_stamps_at = shape->has_use_stamps ? (uint16_t)policy_end : 0,
+                    .stamp_bytes = (uint16_t)rounded_up(stamp_bytes, SL_HOST_LINE_BYTES)};
+  size_t lines = (size_t)shape->ways << set_bits;
+  tags->sets = sl_arena_alloc(arena, shape->sets, tags->set_bytes);
   tags->lines = sl_arena_alloc(arena, lines, sizeof *tags->lines);
-  tags->store_stamps = sl_arena_alloc(arena, 1, store_stamp_bytes(tags));
-  if (carries_data)
+  if (shape->has_store_stamps)
+    tags->store_stamps = sl_arena_alloc(arena, shape->sets, tags->stamp_bytes);
+  if (shape->carries_data)
     tags->data = sl_arena_alloc(arena, lines, sizeof *tags->data);
 }
 
@@ -31,7 +32,7 @@ void sl_tags_clear(sl_tags *tags) {
   if (tags->was_used)
     memset(tags->sets, 0, (size_t)tags->set_count * tags->set_bytes);
   if (tags->lines_dirty)
-    memset(tags->store_stamps, 0, store_stamp_bytes(tags));
+    memset(tags->store_stamps, 0, (size_t)tags->set_count * tags->stamp_bytes);
   tags->was_used = false;
   tags->lines_held = tags->lines_dirty = 0;
 }

@@ -23,7 +23,8 @@ typedef struct sl_line {
 } sl_line;
 
 // What a lookup reads, apart from the lines. The replacement policy's state follows the partial
-// tags, and with up to 16 ways the whole fills one of the host's cache lines.
+// tags, and then a data pool's stamps of use. For the presets' caches the whole fills one of the
+// host's cache lines.
 typedef struct sl_set {
   uint16_t lines, dirty_lines;
   uint16_t next_way;      // after the last insertion: a stream takes a set's ways in turn
@@ -37,19 +38,24 @@ typedef struct sl_tags {
   sl_line *lines;
   uint32_t set_bytes, set_mask;
   uint16_t set_bits;
-  uint16_t ways;      // in use
-  uint16_t stride;    // the most ways, rounded up to whole vectors
-  bool was_used;      // since it was last cleared
-  char *store_stamps; // an sl_stamps for each set, of its dirty lines
+  uint16_t ways;                     // in use
+  uint16_t policy_at, use_stamps_at; // offsets in a set; the latter is 0 without such stamps
+  uint16_t stamp_bytes;              // between two sets' `store_stamps`
+  bool was_used;                     // since it was last cleared
+  char *store_stamps; // an sl_stamps for each set, of its dirty lines; NULL if there never are any
   uint32_t set_count, lines_held, lines_dirty;
   uint32_t short_sets;                // the first so many sets leave their last way empty
   uint8_t (*data)[SL_MAX_LINE_BYTES]; // or NULL
   uint64_t random;                    // for the replacement policy
 } sl_tags;
 
-// The replacement policy gets `policy_bytes` in each set, and `policy_way_bytes` for each way.
-void sl_tags_init(sl_tags *tags, sl_arena *arena, uint32_t sets, uint32_t ways, size_t policy_bytes,
-                  size_t policy_way_bytes, bool carries_data);
+typedef struct sl_tags_shape {
+  uint32_t sets, ways;
+  size_t policy_bytes, policy_way_bytes; // of the replacement policy, in each set and for each way
+  bool has_use_stamps, has_store_stamps, carries_data;
+} sl_tags_shape;
+
+void sl_tags_init(sl_tags *tags, sl_arena *arena, const sl_tags_shape *shape);
 
 // Forgets every line, and zeroes the replacement policy's state.
 void sl_tags_clear(sl_tags *tags);
@@ -99,23 +105,23 @@ static inline sl_set *sl_tags_set(const sl_tags *tags, uint32_t set) {
 }
 
 static inline void *sl_tags_policy_state(const sl_tags *tags, uint32_t set) {
-  return sl_tags_set(tags, set)->partial_tags + tags->stride;
+  return (char *)sl_tags_set(tags, set) + tags->policy_at;
 }
 
-// Of one set, in whole cache lines of the host.
-static inline size_t sl_tags_stamp_bytes(const sl_tags *tags) {
-  return (tags->stride * sizeof(uint16_t) | (SL_HOST_LINE_BYTES - 1)) + 1;
+static inline sl_stamps *sl_tags_use_stamps(const sl_tags *tags, uint32_t set) {
+  return (sl_stamps *)(void *)((char *)sl_tags_set(tags, set) + tags->use_stamps_at);
 }
 
 static inline sl_stamps *sl_tags_store_stamps(const sl_tags *tags, uint32_t set) {
-  return (sl_stamps *)(void *)(tags->store_stamps + set * sl_tags_stamp_bytes(tags));
+  return (sl_stamps *)(void *)(tags->store_stamps + (size_t)set * tags->stamp_bytes);
 }
 
 // Has the host fetch the line that `address` will most likely find or replace in a set.
 static inline void sl_tags_prefetch_line(const sl_tags *tags, uint32_t set, uint64_t address) {
   const sl_set *state = sl_tags_set(tags, set);
   unsigned same = sl_bytes_equal_to(state->partial_tags, sl_partial_tag(address));
-  sl_prefetch(sl_tags_way(tags, set, same ? sl_lowest_bit(same) : state->next_way));
+  unsigned next = 1U << (SL_VECTOR_BYTES + state->next_way % SL_VECTOR_BYTES); // saves a branch
+  sl_prefetch(sl_tags_way(tags, set, sl_lowest_bit(same | next) % SL_VECTOR_BYTES));
 }
 
 // The line that holds `address`, or SL_NO_LINE.

@@ -37,13 +37,17 @@ static bool fail_deadlock(const sl_gpu *gpu, uint64_t since_ps, sl_error *error)
   return false;
 }
 
-// Whether work has advanced since the last look.
+// Whether work has advanced since the last look. A new thread block shows that without a look at
+// every queue, most of which lie in other cores' caches.
 static bool has_moved(sl_progress_watch *watch, const sl_gpu *gpu) {
-  uint64_t before = watch->progress;
-  watch->progress = sl_partitions_progress(&gpu->partitions);
-  if (watch->progress != before)
+  sl_progress_watch before = *watch;
+  watch->blocks = gpu->dispatcher.counters.blocks;
+  if (watch->blocks == before.blocks)
+    watch->progress = sl_partitions_progress(&gpu->partitions);
+  bool moved = watch->blocks != before.blocks || watch->progress != before.progress;
+  if (moved)
     watch->moved_ps = gpu->chip.sim.now_ps;
-  return watch->progress != before;
+  return moved;
 }
 
 // A block that never says that it is idle keeps the model awake, so a quiet stretch ends it too.

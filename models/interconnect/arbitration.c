@@ -43,6 +43,23 @@ static uint64_t arbitrate(void *context, uint64_t now) {
 
 SL_GROUP_RUNNER(extern, sl_switch_run_granters, arbitrate);
 
+// The same with the reference model inlined, for settings under which it changes only at a grant.
+// So the output sleeps until it has both a request and room, which halves the arbiters' time.
+static uint64_t arbitrate_at_grants(void *context, uint64_t now) {
+  sl_switch_output *output = context;
+  sl_arbiter_pins *pins = &output->pins;
+  if (!sl_arbiter_has_request(pins) || !sl_queue_has_room(output->socket.requests, 1, now))
+    return SL_NEVER;
+  pins->ready_i = true;
+  sl_bank_arbiter_cycle(output->arbiter, pins);
+  grant(output, pins->grant_index_o, pins->penalty_cycles_o, now);
+  return sl_arbiter_has_request(pins) && sl_queue_has_room(output->socket.requests, 1, now + 1)
+             ? now + 1
+             : SL_NEVER;
+}
+
+SL_GROUP_RUNNER(extern, sl_switch_run_inlined_granters, arbitrate_at_grants);
+
 // Stands in front of an arbiter that asks for each request's kind or address, and adds those to the
 // output's pins. So the loop above is the same for all arbiters, and the others pay nothing.
 typedef struct describer {

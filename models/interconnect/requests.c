@@ -8,17 +8,6 @@ static uint64_t send_due(const sl_switch_input *input) {
              : SL_NEVER;
 }
 
-void sl_switch_take_request(void *context, sl_message message, uint64_t now) {
-  sl_switch_output *output = &((sl_switch *)context)->outputs[message.to];
-  sl_payload *request = message.content;
-  unsigned input = message.from;
-  sl_list_append(&output->waiting[input], request);
-  request->next.ready_cycle = now;
-  output->sectors += sl_sector_count(request->sectors);
-  output->pins.request_i[input / 64] |= UINT64_C(1) << input % 64;
-  sl_notify(output->granter.event, now);
-}
-
 static uint64_t send(void *context, uint64_t now) {
   sl_switch_input *input = context;
   if (send_due(input) > now)
@@ -49,3 +38,20 @@ static uint64_t send(void *context, uint64_t now) {
 }
 
 SL_GROUP_RUNNER(extern, sl_switch_run_senders, send);
+
+static uint64_t receive_requests(sl_mailbox *mailbox, uint64_t now) {
+  sl_switch_output *outputs = ((sl_switch *)mailbox->context)->outputs;
+  for (sl_message message; sl_receive(mailbox, now, &message);) {
+    sl_switch_output *output = &outputs[message.to];
+    sl_payload *request = message.content;
+    unsigned input = message.from;
+    sl_list_append(&output->waiting[input], request);
+    request->next.ready_cycle = now;
+    output->sectors += sl_sector_count(request->sectors);
+    output->pins.request_i[input / 64] |= UINT64_C(1) << input % 64;
+    sl_notify(output->granter.event, now);
+  }
+  return sl_mail_due(mailbox, now);
+}
+
+SL_GROUP_RUNNER(extern, sl_switch_receive_requests, receive_requests);

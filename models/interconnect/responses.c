@@ -23,8 +23,7 @@ static uint64_t book_input(sl_switch_input *input, unsigned sectors, uint64_t no
          input->socket.responses->consumer->clock->period_ps;
 }
 
-SL_FLATTEN void sl_switch_take_return(void *context, sl_message message, uint64_t now) {
-  const sl_switch *self = context;
+static void take_return(const sl_switch *self, sl_message message, uint64_t now) {
   sl_switch_input *input = &self->inputs[message.to];
   sl_payload *response = message.content;
   if (!response) {
@@ -39,6 +38,14 @@ SL_FLATTEN void sl_switch_take_return(void *context, sl_message message, uint64_
   sl_queue_push(input->socket.responses, response, now,
                 book_input(input, carried_sectors(response), now));
 }
+
+static uint64_t receive_returns(sl_mailbox *mailbox, uint64_t now) {
+  for (sl_message message; sl_receive(mailbox, now, &message);)
+    take_return(mailbox->context, message, now);
+  return sl_mail_due(mailbox, now);
+}
+
+SL_GROUP_RUNNER(extern, sl_switch_receive_returns, receive_returns);
 
 static uint64_t respond(void *context, uint64_t now) {
   sl_switch_output *output = context;

@@ -2,15 +2,15 @@
 #include "models/interconnect/switch.h"
 
 void sl_switch_init(sl_switch *self, sl_chip *chip, const sl_switch_config *config) {
-  *self =
-      (sl_switch){.config = *config,
-                  .credits = (int16_t)(config->queue_depth + config->return_cycles - 1),
-                  .requests = {"switch.requests", 0, sl_switch_take_request, self},
-                  .returns = {"switch.returns", config->return_cycles, sl_switch_take_return, self},
-                  .request_times = sl_transfer_times_at(config->request_bytes_per_cycle),
-                  .response_times = sl_transfer_times_at(config->output_bytes_per_cycle),
-                  .inputs = sl_chip_alloc(chip, config->inputs, sizeof *self->inputs),
-                  .outputs = sl_chip_alloc(chip, config->outputs, sizeof *self->outputs)};
+  *self = (sl_switch){
+      .config = *config,
+      .credits = (int16_t)(config->queue_depth + config->return_cycles - 1),
+      .requests = {"switch.requests", 0, sl_switch_receive_requests, self},
+      .returns = {"switch.returns", config->return_cycles, sl_switch_receive_returns, self},
+      .request_times = sl_transfer_times_at(config->request_bytes_per_cycle),
+      .response_times = sl_transfer_times_at(config->output_bytes_per_cycle),
+      .inputs = sl_chip_alloc(chip, config->inputs, sizeof *self->inputs),
+      .outputs = sl_chip_alloc(chip, config->outputs, sizeof *self->outputs)};
 }
 
 static void transport(void *context, sl_payload *request, uint64_t *time_ps) {
@@ -57,6 +57,25 @@ void sl_switch_input_init(sl_switch *self, uint32_t number, sl_clock *clock, con
   input->socket = sl_socket_of(&input->sender, &ops);
 }
 
+// Returns the process that drives it.
+static sl_group_fn *add_arbiter(sl_switch_output *output, sl_chip *chip, const sl_clock *clock,
+                                const char *name) {
+  sl_block_site site = {
+      .shape = {.kind = SL_BANK_ARBITER, .parameters = {output->owner->config.inputs}},
+      .role = SL_ROLE_ARBITER,
+      .name = name,
+      .clock = clock};
+  output->arbiter = sl_chip_custom_block(chip, &site);
+  if (!output->arbiter) {
+    output->arbiter = sl_chip_reference_block(chip, site.shape);
+    if (sl_arbiter_changes_only_at_grants(&output->pins))
+      return sl_switch_run_inlined_granters;
+  } else if (site.shape.optional_ports) {
+    sl_switch_describe_requests(output, chip, &site.shape);
+  }
+  return sl_switch_run_granters;
+}
+
 void sl_switch_output_init(sl_switch *self, uint32_t number, sl_clock *clock, sl_chip *chip,
                            const char *unit) {
   const sl_arbiter_config *arbiter = &self->config.arbiter;
@@ -71,24 +90,13 @@ void sl_switch_output_init(sl_switch *self, uint32_t number, sl_clock *clock, sl
                .conflict_cycles_i = (uint8_t)arbiter->conflict_cycles,
                .retry_cycles_i = (uint8_t)arbiter->retry_cycles}};
   const char *name = sl_chip_path(chip, unit, number, "arbiter");
-  sl_process_init_in_group(&output->granter, clock, SL_COMMIT, name, sl_switch_run_granters,
-                           output);
+  sl_group_fn *run = chip->fast ? sl_switch_run_granters : add_arbiter(output, chip, clock, name);
+  sl_process_init_in_group(&output->granter, clock, SL_COMMIT, name, run, output);
   sl_process_init_in_group(&output->responder, clock, SL_BY_PRIORITY,
                            sl_chip_path(chip, unit, number, "port"), sl_switch_run_responders,
                            output);
   output->socket = sl_socket_of(&output->granter, NULL);
   output->socket.response_process = &output->responder;
-  if (chip->fast)
-    return;
-  sl_block_site site = {.shape = {.kind = SL_BANK_ARBITER, .parameters = {self->config.inputs}},
-                        .role = SL_ROLE_ARBITER,
-                        .name = name,
-                        .clock = clock};
-  output->arbiter = sl_chip_custom_block(chip, &site);
-  if (!output->arbiter)
-    output->arbiter = sl_chip_reference_block(chip, site.shape);
-  else if (site.shape.optional_ports)
-    sl_switch_describe_requests(output, chip, &site.shape);
 }
 
 void sl_switch_connect(sl_switch *self, sl_chip *chip) {

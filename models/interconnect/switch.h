@@ -103,5 +103,6 @@ void sl_switch_describe_requests(sl_switch_output *output, sl_chip *chip,
                                  const sl_block_shape *shape);
 
 // The processes and what receives the mail, in requests.c, arbitration.c and responses.c.
-sl_group_fn sl_switch_run_senders, sl_switch_run_granters, sl_switch_run_responders;
-sl_deliver_fn sl_switch_take_request, sl_switch_take_return;
+sl_group_fn sl_switch_run_senders, sl_switch_receive_requests;
+sl_group_fn sl_switch_run_granters, sl_switch_run_inlined_granters;
+sl_group_fn sl_switch_run_responders, sl_switch_receive_returns;

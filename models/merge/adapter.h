@@ -1,7 +1,7 @@
 // The one adapter between transactions and a merge buffer's pins, whichever block is behind them.
 #pragma once
 
-#include "models/merge/merge_stage.h"
+#include "models/merge/writes.h"
 
 // What has become of a request in one cycle.
 typedef enum sl_merge_outcome {
@@ -16,12 +16,7 @@ sl_merge_outcome sl_merge_step(sl_merge_stage *stage, sl_payload *request, uint6
 // The same, but the pins are left alone while there is nothing for the block to do.
 sl_merge_outcome sl_merge_offer(sl_merge_stage *stage, sl_payload *request, uint64_t now);
 
-// Sends a store or a reduction, which ends here when it is acknowledged.
-void sl_merge_send_write(sl_merge_stage *stage, sl_payload *write, uint64_t now);
-
-// Ends a write that was sent in `epoch`.
-void sl_merge_acknowledge(sl_merge_stage *stage, sl_payload *write, unsigned epoch);
-
-static inline bool sl_merge_has_room(sl_merge_stage *stage, uint64_t now) {
-  return stage->is_blocking || sl_queue_has_room(stage->below.requests, 1, now);
-}
+// A variant of sl_merge_offer for the usual case: timed transport, and the reference model without
+// data, whose entries are whole lines. It is the same code, compiled with that model inlined and
+// its pins in registers, and takes less than half the time.
+sl_merge_outcome sl_merge_offer_inlined(sl_merge_stage *stage, sl_payload *request, uint64_t now);

@@ -45,10 +45,11 @@ static uint64_t take_response(sl_merge_stage *stage, uint64_t now) {
   return sl_queue_due(responses);
 }
 
-static uint64_t take_request(sl_merge_stage *stage, uint64_t now) {
+static uint64_t take_request(sl_merge_stage *stage, bool is_inlined, uint64_t now) {
   sl_queue *requests = stage->above.requests;
   sl_payload *request = sl_queue_peek(requests, now);
-  sl_merge_outcome outcome = sl_merge_offer(stage, request, now);
+  sl_merge_outcome outcome = is_inlined ? sl_merge_offer_inlined(stage, request, now)
+                                        : sl_merge_offer(stage, request, now);
   if (!request || outcome == SL_TAKEN)
     return sl_queue_due(requests);
   if (outcome == SL_HELD || (request->op != SL_OP_FENCE && !sl_merge_has_room(stage, now)))
@@ -72,16 +73,24 @@ SL_NOINLINE static void answer_fences(sl_merge_stage *stage, uint64_t now) {
   }
 }
 
-static uint64_t run(void *context, uint64_t now) {
-  sl_merge_stage *stage = context;
+static uint64_t run(sl_merge_stage *stage, bool is_inlined, uint64_t now) {
   uint64_t due = take_response(stage, now);
-  due = sl_min(due, take_request(stage, now));
+  due = sl_min(due, take_request(stage, is_inlined, now));
   if (stage->fence_count && !stage->fences[0].unanswered)
     answer_fences(stage, now);
   return sl_min(due, stage->due);
 }
 
-SL_GROUP_RUNNER(static, run_group, run);
+static uint64_t run_any(void *stage, uint64_t now) {
+  return run(stage, false, now);
+}
+
+static uint64_t run_inlined(void *stage, uint64_t now) {
+  return run(stage, true, now);
+}
+
+SL_GROUP_RUNNER(static, run_any_group, run_any);
+SL_GROUP_RUNNER(static, run_inlined_group, run_inlined);
 
 // Blocking transport has no process: the buffer catches up with the requests' own times, and
 // then runs until the request has got past it.
@@ -127,8 +136,9 @@ static uint64_t idle_from_ps(const void *context) {
   return stage->posts_writes && stage->allocating_store_count ? SL_NEVER : 0;
 }
 
-static void add_block(sl_merge_stage *stage, sl_chip *chip, const sl_merge_role *role,
-                      const sl_merge_config *config) {
+// Returns whether the adapter's inlined variant can drive it.
+static bool add_block(sl_merge_stage *stage, sl_chip *chip, const sl_merge_role *role,
+                      const sl_merge_config *config, const char *name, const sl_clock *clock) {
   uint32_t entry_bytes = stage->line_bytes;
   if (config->entry_bytes)
     entry_bytes = (uint32_t)sl_min(config->entry_bytes, entry_bytes);
@@ -137,12 +147,13 @@ static void add_block(sl_merge_stage *stage, sl_chip *chip, const sl_merge_role 
                                   .parameters = {config->entries, entry_bytes},
                                   .carries_data = true},
                         .role = SL_ROLE_MERGE,
-                        .name = stage->process.name,
-                        .clock = stage->process.clock};
+                        .name = name,
+                        .clock = clock};
   stage->block = role->is_replaceable ? sl_chip_custom_block(chip, &site) : NULL;
   site.shape.carries_data = stage->carries_data = stage->block || chip->carries_data;
   if (!stage->block)
     stage->block = sl_chip_reference_block(chip, site.shape);
+  return !stage->carries_data && entry_bytes == stage->line_bytes;
 }
 
 void sl_merge_stage_init(sl_merge_stage *stage, sl_chip *chip, sl_clock *clock,
@@ -164,12 +175,12 @@ void sl_merge_stage_init(sl_merge_stage *stage, sl_chip *chip, sl_clock *clock,
   if (chip->config.l1.kind != SL_CACHE_NONE && chip->config.l1.write == SL_WRITE_THROUGH)
     stage->busy_writes = config->busy_writes;
   const char *name = sl_chip_path(chip, role->unit, number, role->name);
-  sl_process_init_in_group(&stage->process, clock, SL_EVALUATE, name, run_group, stage);
+  bool is_inlined = config->entries && add_block(stage, chip, role, config, name, clock);
+  sl_process_init_in_group(&stage->process, clock, SL_EVALUATE, name,
+                           is_inlined ? run_inlined_group : run_any_group, stage);
   stage->above = sl_socket_of(&stage->process, &ops);
   stage->below = sl_socket_of(&stage->process, NULL);
   sl_chip_list_counters(chip, name, &stage->counters, role->counters_offset,
                         sizeof stage->counters);
   stage->sim->pool.reserve += SL_MERGE_MAX_ENTRIES + 2;
-  if (config->entries)
-    add_block(stage, chip, role, config);
 }

@@ -8,6 +8,7 @@
 //
 //   merge_stage.c   the sockets: timed and blocking transport, and fences
 //   adapter.c       one cycle of the block: from a request to its pins, and back to a write
+//   writes.c        which store a write came from, and its acknowledgement
 #pragma once
 
 #include "models/blocks/merge/ports.h"
@@ -59,6 +60,8 @@ typedef struct sl_merge_stage {
   sl_merge_counters counters;
   sl_merge_pins pins;
   uint64_t sent_lines[SL_MAX_BUSY_WRITES]; // of the last writes, as a ring
+  uint8_t
+      kept_by_tag[256]; // counts the allocating stores by partial tag, which spares most searches
   sl_process process;
   sl_merge_fence fences[SL_MAX_WARPS + 1];
 } sl_merge_stage;

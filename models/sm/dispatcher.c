@@ -45,22 +45,32 @@ static uint32_t sm_with_room(sl_dispatcher *dispatcher) {
 }
 
 // A message has a block's code, or NULL once no more blocks will come.
-static void deliver_start(void *context, sl_message message, uint64_t now) {
-  sl_sm *sm = &((sl_dispatcher *)context)->sms[message.to];
-  if (message.content)
-    sl_sm_start_block(sm, message.from, message.content, now);
-  else
-    sl_sm_end_kernel(sm, now);
+static uint64_t start_blocks(sl_mailbox *mailbox, uint64_t now) {
+  sl_sm *sms = ((sl_dispatcher *)mailbox->context)->sms;
+  for (sl_message message; sl_receive(mailbox, now, &message);) {
+    if (message.content)
+      sl_sm_start_block(&sms[message.to], message.from, message.content, now);
+    else
+      sl_sm_end_kernel(&sms[message.to], now);
+  }
+  return sl_mail_due(mailbox, now);
 }
 
-static void deliver_end(void *context, sl_message message, uint64_t now) {
-  sl_dispatcher *dispatcher = context;
-  dispatcher->places[message.from].used &= ~(UINT64_C(1) << message.to);
-  dispatcher->free_places++;
-  if (dispatcher->observe)
-    dispatcher->observe(dispatcher->observer, message.from, message.to, NULL);
-  sl_notify(dispatcher->process.event, now);
+SL_GROUP_RUNNER(static, receive_starts, start_blocks);
+
+static uint64_t end_blocks(sl_mailbox *mailbox, uint64_t now) {
+  sl_dispatcher *dispatcher = mailbox->context;
+  for (sl_message message; sl_receive(mailbox, now, &message);) {
+    dispatcher->places[message.from].used &= ~(UINT64_C(1) << message.to);
+    dispatcher->free_places++;
+    if (dispatcher->observe)
+      dispatcher->observe(dispatcher->observer, message.from, message.to, NULL);
+    sl_notify(dispatcher->process.event, now);
+  }
+  return sl_mail_due(mailbox, now);
 }
+
+SL_GROUP_RUNNER(static, receive_ends, end_blocks);
 
 // The place keeps the block's buffer, and gives back the one that it had.
 static void start_block(sl_dispatcher *dispatcher, uint32_t sm, uint64_t now) {
@@ -151,8 +161,8 @@ void sl_dispatcher_init(sl_dispatcher *dispatcher, sl_chip *chip, sl_clock *cloc
       .chip = chip,
       .block_ticks = (uint64_t)(chip->config.launch.dispatch_cycles * SL_CYCLE_TICKS),
       .max_words = sl_host_memory_bytes() / 4 * 3 / sizeof(uint64_t),
-      .starts = {"dispatcher.starts", block_sm_cycles(&chip->config), deliver_start, dispatcher},
-      .ends = {"dispatcher.ends", 0, deliver_end, dispatcher},
+      .starts = {"dispatcher.starts", block_sm_cycles(&chip->config), receive_starts, dispatcher},
+      .ends = {"dispatcher.ends", 0, receive_ends, dispatcher},
       .places = sl_chip_alloc(chip, chip->config.sm.count, sizeof(sl_sm_places)),
       .sms = sl_chip_alloc(chip, chip->config.sm.count, sizeof(sl_sm))};
   sl_process_init(&dispatcher->process, clock, SL_COMMIT, "dispatcher", run_dispatcher, dispatcher);

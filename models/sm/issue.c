@@ -82,21 +82,20 @@ static inline uint64_t book_pipe(issuing at, unsigned kind, uint64_t cycle) {
   return pipe ? sl_pipe_book(pipe, cycle) : cycle;
 }
 
-static inline uint32_t cycles_a_pass(const sl_sm *sm, const sl_inst *inst) {
-  return sl_shared_op_of(*inst) == SL_SHARED_ATOMIC ? sm->config->shared_atomic_cycles
-                                                    : sm->config->wavefront_cycles;
-}
-
-static inline uint64_t book_unit(issuing at, const sl_inst *inst, uint64_t cycle) {
-  if (inst->kind < SL_INST_BRANCH)
-    return book_pipe(at, inst->kind, cycle);
-  if (inst->kind != SL_INST_SHARED)
-    return cycle;
+// Issues an access to shared memory, and returns its cycle.
+static inline uint64_t issue_shared(issuing at, const sl_inst *inst, uint64_t ready) {
+  sl_sm *sm = at.sm;
   sl_shared_op op = sl_shared_op_of(*inst);
-  uint32_t passes = inst->argument, cycles = passes * cycles_a_pass(at.sm, inst);
-  at.sm->counters.shared_wavefronts[op] += passes;
-  at.sm->counters.bank_conflicts[op] += passes - sl_min(passes, sl_shared_words_of(*inst));
-  return sl_lsu_book(at.sm, cycle, &cycles);
+  uint32_t each =
+      op == SL_SHARED_ATOMIC ? sm->config->shared_atomic_cycles : sm->config->wavefront_cycles;
+  uint32_t passes = inst->argument, cycles = passes * each;
+  uint32_t latency = sm->latency[SL_INST_SHARED] + (passes ? cycles - each : 0);
+  sm->counters.shared_wavefronts[op] += passes;
+  if (passes > 1)
+    sm->counters.bank_conflicts[op] += passes - sl_min(passes, sl_shared_words_of(*inst));
+  uint64_t cycle = sl_calendar_book(&at.scheduler->calendar, sl_lsu_book(sm, ready, &cycles));
+  set_result(at, inst, cycle + latency);
+  return cycle;
 }
 
 // Holds the pipe from `ready` on, and returns when an instruction issued in `cycle` leaves it.
@@ -111,9 +110,7 @@ static inline uint64_t book_tensor_pipe(issuing at, const sl_inst *inst, uint64_
 // cycle for the next one.
 static inline uint64_t complete(issuing at, const sl_inst *inst, uint64_t cycle) {
   uint64_t done = cycle + at.sm->latency[inst->kind];
-  if (inst->kind == SL_INST_SHARED) {
-    done += (sl_max(inst->argument, 1) - 1) * cycles_a_pass(at.sm, inst);
-  } else if (inst->kind == SL_INST_COMPARE) {
+  if (inst->kind == SL_INST_COMPARE) {
     at.warp->predicate_cycle = cycle + at.sm->config->compare_cycles;
   } else if (inst->kind == SL_INST_BRANCH) {
     at.warp->branched |= inst->argument;
@@ -143,6 +140,10 @@ SL_FLATTEN void sl_warp_issue(sl_sm *sm, sl_warp *warp, uint64_t now) {
       set_result(at, inst, cycle++ + sm->latency[kind]);
       continue;
     }
+    if (kind == SL_INST_SHARED && ready <= horizon) {
+      cycle = issue_shared(at, inst, ready) + 1;
+      continue;
+    }
     if (kind >= SL_INST_BRANCH)
       ready = sl_max(ready, other_cycle(at, inst));
     // Two kinds go in order of time. Tensor instructions vary too much in length for a calendar,
@@ -157,7 +158,7 @@ SL_FLATTEN void sl_warp_issue(sl_sm *sm, sl_warp *warp, uint64_t now) {
       cycle = ready + *++next;
       continue;
     }
-    cycle = sl_calendar_book(scheduler, book_unit(at, inst, ready));
+    cycle = sl_calendar_book(scheduler, kind < SL_INST_BRANCH ? book_pipe(at, kind, ready) : ready);
     if (kind == SL_INST_TENSOR) {
       set_result(at, inst, book_tensor_pipe(at, inst, ready, cycle++) + sm->latency[kind]);
       continue;

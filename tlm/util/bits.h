@@ -23,6 +23,12 @@ static inline void sl_prefetch(const void *address) {
   __asm__ volatile("");
 }
 
+// The same for a line that is about to be changed, and that another core may have.
+static inline void sl_prefetch_to_write(const void *address) {
+  __builtin_prefetch(address, 1);
+  __asm__ volatile("");
+}
+
 static inline uint64_t sl_min(uint64_t a, uint64_t b) {
   return a < b ? a : b;
 }

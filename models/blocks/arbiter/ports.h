@@ -62,4 +62,20 @@ static inline void sl_arbiter_describe(const sl_block_shape *shape, void *wide_p
     pins->request_address_i[requester] = address;
 }
 
+static inline bool sl_arbiter_has_request(const sl_arbiter_pins *pins) {
+  uint64_t all = 0;
+  for (unsigned w = 0; w < SL_ARBITER_WORDS; w++)
+    all |= pins->request_i[w];
+  return all;
+}
+
+// Whether the reference model, with these settings, does nothing in a cycle without a grant.
+static inline bool sl_arbiter_changes_only_at_grants(const sl_arbiter_pins *pins) {
+  return pins->policy_i != SL_OLDEST_FIRST && !pins->busy_cycles_i &&
+         !pins->conflict_window_cycles_i;
+}
+
 sl_block *sl_bank_arbiter_create(const sl_block_shape *shape);
+
+// An evaluation and a tick of the reference model, for a caller that has them inlined.
+void sl_bank_arbiter_cycle(sl_block *block, sl_arbiter_pins *pins);

@@ -70,7 +70,7 @@ static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
   sl_arbiter_pins *pins = untyped_pins;
   bool by_age = pins->policy_i == SL_OLDEST_FIRST;
 
-  pins->grant_valid_o = pins->ready_i && !arbiter->busy_q && any(pins->request_i);
+  pins->grant_valid_o = pins->ready_i && !arbiter->busy_q && sl_arbiter_has_request(pins);
   if (!pins->grant_valid_o) {
     pins->grant_index_o = pins->penalty_cycles_o = 0;
     bool arrivals = false;
@@ -135,6 +135,11 @@ static bool tick(sl_block *block, void *untyped_pins, sl_error *error) {
       arbiter->window_q--;
   }
   return true;
+}
+
+void sl_bank_arbiter_cycle(sl_block *block, sl_arbiter_pins *pins) {
+  evaluate(block, pins, NULL);
+  tick(block, pins, NULL);
 }
 
 sl_block *sl_bank_arbiter_create(const sl_block_shape *shape) {

@@ -108,16 +108,15 @@ static uint64_t run_timers(merge_buffer *buffer, const sl_merge_pins *pins) {
   return (uint64_t)due << oldest_open;
 }
 
-static void offer_write(const merge_buffer *buffer, sl_merge_pins *pins) {
-  static const entry nothing;
+static void offer_write(const merge_buffer *buffer, sl_merge_pins *pins, bool has_data) {
   pins->out_valid_o = buffer->count_q && !(buffer->open_q & 1);
-  const entry *head = pins->out_valid_o ? &buffer->entries[buffer->head_q] : &nothing;
-  pins->out_stores_o = (uint8_t)head->stores_q;
-  pins->out_address_o = head->address_q;
-  pins->out_mask_o = head->mask_q;
-  if (buffer->carries_data && pins->out_valid_o)
+  entry head = pins->out_valid_o ? buffer->entries[buffer->head_q] : (entry){0};
+  pins->out_stores_o = (uint8_t)head.stores_q;
+  pins->out_address_o = head.address_q;
+  pins->out_mask_o = head.mask_q;
+  if (has_data && pins->out_valid_o)
     memcpy(pins->out_data_o, buffer->data_q[buffer->head_q], sizeof pins->out_data_o);
-  else if (buffer->carries_data)
+  else if (has_data)
     memset(pins->out_data_o, 0, sizeof pins->out_data_o);
 }
 
@@ -125,10 +124,8 @@ static bool moves(const sl_merge_pins *pins) {
   return (pins->in_valid_i && pins->in_ready_o) || (pins->out_valid_o && pins->out_ready_i);
 }
 
-static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
-  (void)error;
+void sl_merge_buffer_evaluate(sl_block *block, sl_merge_pins *pins, bool has_data) {
   merge_buffer *buffer = (merge_buffer *)block;
-  sl_merge_pins *pins = untyped_pins;
   uint64_t found = pins->in_valid_i     ? find(buffer, pins->in_address_i)
                    : pins->load_valid_i ? find(buffer, pins->load_address_i)
                                         : 0;
@@ -136,7 +133,7 @@ static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
   pins->in_merged_o = false;
   pins->load_blocked_o = pins->load_valid_i && found;
   pins->empty_o = !buffer->count_q;
-  offer_write(buffer, pins);
+  offer_write(buffer, pins, has_data);
 
   uint64_t open = pins->in_valid_i ? offer_store(buffer, pins, found) : buffer->open_q;
   open &= ~run_timers(buffer, pins);
@@ -146,12 +143,11 @@ static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
 
   pins->idle_o = pins->rst_ni && !moves(pins) && buffer->open_d == buffer->open_q &&
                  buffer->quiet_d == buffer->quiet_q && buffer->now_d == buffer->now_q;
-  return true;
 }
 
-static void take_store(merge_buffer *buffer, const sl_merge_pins *pins) {
+static void take_store(merge_buffer *buffer, const sl_merge_pins *pins, bool has_data) {
   entry *taker = &buffer->entries[buffer->slot];
-  if (buffer->carries_data) {
+  if (has_data) {
     if (!pins->in_merged_o)
       memset(buffer->data_q[buffer->slot], 0, sizeof buffer->data_q[buffer->slot]);
     sl_copy_masked(buffer->data_q[buffer->slot], pins->in_data_i, pins->in_mask_i);
@@ -166,31 +162,28 @@ static void take_store(merge_buffer *buffer, const sl_merge_pins *pins) {
   buffer->partial_tags[buffer->slot] = (uint8_t)sl_partial_tag(pins->in_address_i);
 }
 
-static bool tick(sl_block *block, void *untyped_pins, sl_error *error) {
-  (void)error;
+void sl_merge_buffer_tick(sl_block *block, const sl_merge_pins *pins, bool has_data) {
   merge_buffer *buffer = (merge_buffer *)block;
-  const sl_merge_pins *pins = untyped_pins;
   if (!pins->rst_ni) {
     *buffer = (merge_buffer){.block = buffer->block,
                              .entry_count = buffer->entry_count,
                              .carries_data = buffer->carries_data};
-    return true;
+    return;
   }
   buffer->open_q = buffer->open_d;
   buffer->quiet_q = buffer->quiet_d;
   buffer->now_q = buffer->now_d;
   if (pins->in_valid_i && pins->in_ready_o)
-    take_store(buffer, pins);
+    take_store(buffer, pins, has_data);
   if (pins->out_valid_o && pins->out_ready_i) {
     buffer->partial_tags[buffer->head_q] = 0;
     buffer->head_q = (uint16_t)slot_of(buffer, 1);
     buffer->count_q--;
     buffer->open_q >>= 1;
   }
-  return true;
 }
 
-static uint32_t quiet_cycles(sl_block *block, const void *untyped_pins) {
+uint32_t sl_merge_buffer_quiet_cycles(sl_block *block, const void *untyped_pins) {
   const merge_buffer *buffer = (const merge_buffer *)block;
   const sl_merge_pins *pins = untyped_pins;
   if (moves(pins) || !buffer->open_q || buffer->open_d != buffer->open_q ||
@@ -206,7 +199,7 @@ static uint32_t quiet_cycles(sl_block *block, const void *untyped_pins) {
   return cycles;
 }
 
-static void skip(sl_block *block, uint32_t cycles) {
+void sl_merge_buffer_skip(sl_block *block, uint32_t cycles) {
   merge_buffer *buffer = (merge_buffer *)block;
   if (buffer->now_d != buffer->now_q)
     buffer->now_q = (uint16_t)(buffer->now_q + cycles);
@@ -214,8 +207,20 @@ static void skip(sl_block *block, uint32_t cycles) {
     buffer->quiet_q = (uint16_t)(buffer->quiet_q + cycles);
 }
 
+static bool evaluate(sl_block *block, void *pins, sl_error *error) {
+  (void)error;
+  sl_merge_buffer_evaluate(block, pins, ((merge_buffer *)block)->carries_data);
+  return true;
+}
+
+static bool tick(sl_block *block, void *pins, sl_error *error) {
+  (void)error;
+  sl_merge_buffer_tick(block, pins, ((merge_buffer *)block)->carries_data);
+  return true;
+}
+
 sl_block *sl_merge_buffer_create(const sl_block_shape *shape) {
-  static const sl_block_timers timers = {quiet_cycles, skip};
+  static const sl_block_timers timers = {sl_merge_buffer_quiet_cycles, sl_merge_buffer_skip};
   static const sl_block_ops ops = {evaluate, tick, sl_block_free, &timers};
   uint32_t entries = shape->parameters[SL_MERGE_ENTRIES];
   assert(entries >= 1 && entries <= SL_MERGE_MAX_ENTRIES);
