@@ -101,7 +101,7 @@ static size_t take_lists(const sl_mailbox *mailbox, sl_message_list *lists) {
     sl_message_list *sent = &mailbox->outboxes[i]->own;
     if (!count_of(sent))
       continue;
-    for (size_t at = 0; at < count_of(sent); at += SL_HOST_LINE_BYTES / sizeof *sent->first)
+    for (size_t at = 0; at < count_of(sent); at += SL_MESSAGES_IN_LINE)
       sl_prefetch(sent->first + at);
     lists[count++] = *sent;
     sent->end = sent->first;
@@ -122,10 +122,14 @@ static void collect(sl_mailbox *mailbox, sl_sim *sim) {
     last = (uint32_t)sl_max(last, list->end[-1].cycle - now);
   }
   assert(first > 0);
+  if (!count_of(&mailbox->list)) {
+    mailbox->list.first = mailbox->list.end = mailbox->list.start;
+    sl_wake_after(&mailbox->process, first);
+  }
   if (!make_room(&mailbox->list, total, sim))
     return;
-  if (!count_of(&mailbox->list))
-    sl_wake_after(&mailbox->process, first);
+  for (size_t at = 0; at < total; at += SL_MESSAGES_IN_LINE)
+    sl_prefetch_to_write(mailbox->list.end + at);
   merge_by_cycle(mailbox->list.end, lists, list_count, now + first, last - first + 1);
   mailbox->list.end += total;
   for (size_t i = 0; i < sl_min(total, SL_PREFETCHED_MESSAGES); i++)

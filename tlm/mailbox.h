@@ -30,6 +30,10 @@ typedef struct sl_message_list {
   sl_message *first, *end, *start, *limit;
 } sl_message_list;
 
+// A list, and what its messages point to, were last used by another core. So the host is told to
+// fetch them so many messages ahead, and an array has as many places beyond its limit.
+enum { SL_PREFETCHED_MESSAGES = 12, SL_MESSAGES_IN_LINE = SL_HOST_LINE_BYTES / sizeof(sl_message) };
+
 // Where one partition gets one kind of message.
 typedef struct sl_mailbox {
   sl_message_list list; // in the order of delivery
@@ -63,14 +67,12 @@ static inline void sl_send(sl_outbox *outbox, uint64_t now, void *content, unsig
                            unsigned to) {
   sl_message_list *list = outbox->list;
   uint64_t due_cycle = now + outbox->latency_cycles;
-  if ((list->end != list->first && list->end != list->limit) ||
-      sl_outbox_prepare(outbox, due_cycle))
-    *list->end++ = (sl_message){content, (uint32_t)due_cycle, (uint16_t)from, (uint16_t)to};
+  if ((list->end == list->first || list->end == list->limit) &&
+      !sl_outbox_prepare(outbox, due_cycle))
+    return;
+  sl_prefetch_to_write(list->end + SL_PREFETCHED_MESSAGES);
+  *list->end++ = (sl_message){content, (uint32_t)due_cycle, (uint16_t)from, (uint16_t)to};
 }
-
-// What a message points to was last written by another core, and is fetched so many messages ahead.
-// An array has as many places beyond its limit.
-enum { SL_PREFETCHED_MESSAGES = 12 };
 
 // Takes the next message, if that is due.
 static inline bool sl_receive(sl_mailbox *mailbox, uint64_t now, sl_message *message) {

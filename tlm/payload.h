@@ -237,19 +237,3 @@ static inline sl_payload *sl_list_take(sl_payload_list *list) {
     list->first = payload->next.payload;
   return payload;
 }
-
-// The same in one pointer: a circular list, which is known by its last payload, or is NULL.
-static inline void sl_circular_append(sl_payload **last, sl_payload *payload) {
-  payload->next.payload = *last ? (*last)->next.payload : payload;
-  if (*last)
-    (*last)->next.payload = payload;
-  *last = payload;
-}
-
-// Takes the first payload, of which there must be one.
-static inline sl_payload *sl_circular_take(sl_payload **last) {
-  sl_payload *before = *last, *first = before->next.payload;
-  before->next.payload = first->next.payload;
-  *last = first == before ? NULL : before;
-  return first;
-}

@@ -50,6 +50,7 @@ struct sl_queue {
   sl_prefetch_fn *prefetch;
   void *prefetch_context;
   sl_event producer_event;
+  uint32_t pops_to_wake; // of a waiting producer; 0 means 1
   const sl_process *producer, *consumer;
   sl_observer *observers;
   uint64_t latency_cycles;
@@ -116,6 +117,12 @@ static inline bool sl_queue_has_room(sl_queue *queue, uint32_t count, uint64_t n
   return false;
 }
 
+// After sl_queue_has_room has failed: the producer need not be woken until so many payloads have
+// been taken. That is only a saving, and an observed queue wakes it for each.
+static inline void sl_queue_wake_for(sl_queue *queue, uint32_t pops) {
+  queue->pops_to_wake = pops;
+}
+
 // Adds a payload that takes `extra_cycles` longer than the latency. It never overtakes another.
 static inline void sl_queue_push(sl_queue *queue, sl_payload *payload, uint64_t now,
                                  uint64_t extra_cycles) {
@@ -152,8 +159,12 @@ static inline void sl_queue_pop(sl_queue *queue, uint64_t now) {
       sl_queue_pop_special(queue, now);
       return;
     }
-    queue->flags = 0;
-    sl_notify(queue->producer_event, now + 1);
+    if (queue->pops_to_wake > 1) {
+      queue->pops_to_wake--;
+    } else {
+      queue->flags = 0;
+      sl_notify(queue->producer_event, now + 1);
+    }
   }
   sl_queue_unlink(queue, now);
 }

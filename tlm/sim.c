@@ -138,6 +138,8 @@ SL_COLD static void fire_alarm(sl_sim *sim) {
   alarm.fire(alarm.context);
 }
 
+enum { WHEEL_AHEAD_CYCLES = 16 }; // that the host is told to fetch
+
 // Runs the clock's next edge, and those that follow before `sim->turn_ends_ps`.
 SL_NOINLINE static void take_turn(sl_sim *sim, sl_clock *clock) {
   uint64_t now = clock->next_cycle, now_ps = clock->next_ps;
@@ -149,6 +151,7 @@ SL_NOINLINE static void take_turn(sl_sim *sim, sl_clock *clock) {
     for (sl_process_group *group = clock->groups; group < clock->groups_end; group++) {
       if (!group->due[now % SL_WHEEL_CYCLES])
         continue;
+      sl_prefetch(&group->due[(now + WHEEL_AHEAD_CYCLES) % SL_WHEEL_CYCLES]);
       group->run(group, clock->busy, now);
       group->due[now % SL_WHEEL_CYCLES] = 0;
     }

@@ -117,7 +117,7 @@ static bool build(sectorlab_gpu *gpu, sl_error *error) {
                                    .progress = note_progress,
                                    .context = gpu};
   return (sl_api_list_counters(gpu) || sl_fail_memory(error)) &&
-         sl_simulation_open(&gpu->simulation, &options, error) &&
+         sl_simulation_open(&gpu->simulation, &options, NULL, error) &&
          (sl_api_update_notes(gpu) || sl_fail_memory(error));
 }
 

@@ -130,8 +130,9 @@ static bool start_waves(sl_simulation *simulation, sl_error *error) {
 }
 
 bool sl_simulation_open(sl_simulation *simulation, const sl_simulation_options *options,
-                        sl_error *error) {
-  *simulation = (sl_simulation){.options = *options, .factory = {make_block, simulation, fit_site}};
+                        sl_workload *workload, sl_error *error) {
+  *simulation = (sl_simulation){
+      .options = *options, .factory = {make_block, simulation, fit_site}, .workload = workload};
   sl_cosim_config cosim = {.rtl = options->modules, .recording_bytes = options->recording_bytes};
   cosim.rtl.warnings = options->warnings;
   sl_watchdog_guard(&simulation->watchdog, options->rtl ? options->rtl->failure.timeout_seconds : 0,
@@ -142,6 +143,8 @@ bool sl_simulation_open(sl_simulation *simulation, const sl_simulation_options *
     return false;
   if (!(simulation->workers = sl_workers_create(options->threads ? options->threads : 1)))
     return sl_fail_memory(error);
+  simulation->workload = NULL;
+  sl_simulation_set_workload(simulation, workload); // which is read while the GPU is built
   sl_gpu_options gpu = gpu_options_of(simulation, &cosim);
   simulation->gpu = sl_gpu_create(options->config, &gpu, error);
   return simulation->gpu && sl_block_waves_check(&simulation->recorder, error) &&

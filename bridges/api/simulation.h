@@ -1,7 +1,7 @@
 // One simulation: a GPU with its workload, its Verilog blocks, its waveform and its warnings. Every
 // command, the C API and the SystemC target run on it. It prints nothing.
 //
-//   sl_simulation_open, sl_simulation_set_workload
+//   sl_simulation_open, and sl_simulation_set_workload for any further workload
 //   for each kernel: sl_simulation_begin, then sl_simulation_step until `is_running` is false
 //   sl_simulation_close_waves, sl_simulation_close
 //
@@ -52,9 +52,10 @@ typedef struct sl_simulation {
   sl_block_factory factory;
 } sl_simulation;
 
-// The simulation must stay where it is, and be closed even if this fails.
+// The simulation must stay where it is, and be closed even if this fails. It takes over the
+// workload, which may be NULL.
 bool sl_simulation_open(sl_simulation *simulation, const sl_simulation_options *options,
-                        sl_error *error);
+                        sl_workload *workload, sl_error *error);
 
 // Takes over a workload, or NULL, and destroys the one before. Not while a kernel runs.
 void sl_simulation_set_workload(sl_simulation *simulation, sl_workload *workload);

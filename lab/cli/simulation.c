@@ -57,8 +57,7 @@ bool lab_simulation_open(lab_simulation *simulation, sl_workload *workload, sl_e
                                    .context = simulation,
                                    .should_stop = lab_stop_requested};
   lab_catch_signals();
-  bool ok = sl_simulation_open(&simulation->core, &options, error);
-  sl_simulation_set_workload(&simulation->core, workload);
+  bool ok = sl_simulation_open(&simulation->core, &options, workload, error);
   simulation->next_status_seconds = seconds_now() + FIRST_STATUS_SECONDS;
   return ok;
 }

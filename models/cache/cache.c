@@ -23,6 +23,7 @@ void sl_cache_init(sl_cache *cache, sl_chip *chip, const sl_clock *clock, const 
                       .policy = policies[config->replacement],
                       .pool = &clock->sim->pool,
                       .free_mshrs = (uint16_t)config->mshrs,
+                      .has_copies = role->is_coherence_point && chip->config.has_halves,
                       .line_bytes = chip->config.memory.line_bytes,
                       .fills_for_ecc = config->ecc_fill && chip->config.dram.ecc != SL_ECC_NONE &&
                                        config->write_miss >= SL_MISS_FETCH};

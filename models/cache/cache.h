@@ -24,7 +24,7 @@ typedef struct sl_cache_role {
 // A line has an MSHR while it has pending sectors. Most MSHRs hold only the load that has gone
 // below as its own fetch; the others have one of these.
 typedef struct sl_waiters {
-  sl_payload *last; // of a circular list
+  sl_payload_list requests;
   uint16_t count;
   uint16_t next_free;
 } sl_waiters;
@@ -40,6 +40,7 @@ typedef struct sl_cache {
   bool has_wide_lines; // their numbers take two words of a route
   bool gets_sets;      // each request comes with its `set`
   bool fills_for_ecc;
+  bool has_copies; // of lines whose home is in the other half of L2
   uint32_t line_bytes;
   sl_mapper set_map;
   sl_tags tags;

@@ -142,8 +142,10 @@ SL_FLATTEN static void prefetch_for_request(void *context, sl_payload *request) 
 SL_FLATTEN static void prefetch_for_response(void *context, sl_payload *response) {
   const sl_cache *cache = &((sl_cache_stage *)context)->cache;
   uint32_t line = sl_cache_line_to_fill(cache, response);
-  if (line != SL_NO_LINE)
-    sl_prefetch(&cache->tags.lines[line]);
+  if (line == SL_NO_LINE)
+    return;
+  sl_prefetch(&cache->tags.lines[line]);
+  sl_prefetch(sl_tags_set(&cache->tags, sl_tags_set_of(&cache->tags, line)));
 }
 
 // Every fetch returns at once, so no request ever stalls.

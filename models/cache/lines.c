@@ -21,7 +21,8 @@ SL_NOINLINE SL_FLATTEN static void write_back(sl_cache *cache, uint32_t line,
 }
 
 void sl_line_clean(sl_cache *cache, uint32_t line, const sl_payload *cause) {
-  if (cache->tags.lines[line].dirty)
+  if (sl_tags_set(&cache->tags, sl_tags_set_of(&cache->tags, line))->dirty_lines &&
+      cache->tags.lines[line].dirty)
     write_back(cache, line, cause);
 }
 
@@ -86,7 +87,7 @@ uint32_t sl_line_allocate(sl_cache *cache, uint32_t set, const sl_payload *reque
     cache->priorities[line] = 0;
   if (evicts)
     sl_line_clean(cache, line, request);
-  if (evicts && SL_UNLIKELY(tags->lines[line].notifies_home))
+  if (evicts && cache->has_copies && tags->lines[line].notifies_home)
     cache->counters.eviction_notices += sl_sector_count(tags->lines[line].valid);
   cache->counters.evictions += evicts;
   cache->counters.allocations++;
@@ -100,7 +101,7 @@ static void expect_fill(sl_cache *cache, uint32_t line, sl_payload *fetch) {
   sl_line *state = &cache->tags.lines[line];
   if (!state->pending)
     cache->free_mshrs--;
-  state->pending |= fetch->sectors;
+  sl_tags_set_pending(&cache->tags, line, state->pending | fetch->sectors);
   sl_route_push(fetch, line & UINT16_MAX);
   if (cache->has_wide_lines)
     sl_route_push(fetch, line >> 16);
@@ -137,7 +138,7 @@ void sl_line_wait(sl_cache *cache, uint32_t line, sl_payload *request) {
     state->waiters = cache->first_free_waiters;
     cache->first_free_waiters = cache->waiters[state->waiters].next_free;
   }
-  sl_circular_append(&cache->waiters[state->waiters].last, request);
+  sl_list_append(&cache->waiters[state->waiters].requests, request);
   cache->waiters[state->waiters].count++;
 }
 
@@ -235,12 +236,12 @@ void sl_cache_synchronise(sl_cache *cache, const sl_payload *fence) {
 // the whole line has settled.
 static void serve_waiting(sl_cache *cache, uint32_t line, const sl_payload *fill) {
   sl_line *state = &cache->tags.lines[line];
-  sl_payload *waiting = cache->waiters[state->waiters].last;
+  sl_payload_list waiting = cache->waiters[state->waiters].requests;
+  sl_prefetch(waiting.last);
   cache->waiters[state->waiters] = (sl_waiters){.next_free = cache->first_free_waiters};
   cache->first_free_waiters = state->waiters;
   state->waiters = 0;
-  while (waiting) {
-    sl_payload *request = sl_circular_take(&waiting);
+  for (sl_payload *request; (request = sl_list_take(&waiting));) {
     if (request->op != SL_OP_LOAD) {
       if (state->pending)
         sl_line_wait(cache, line, request);
@@ -265,7 +266,7 @@ static void take_fill(sl_cache *cache, uint32_t line, const sl_payload *fill) {
     sl_copy_masked(cache->tags.data[line], fill->data->bytes,
                    sl_bytes_without(fill->bytes, state->written));
   state->valid |= fill->sectors;
-  state->pending &= (uint8_t)~fill->sectors;
+  sl_tags_set_pending(&cache->tags, line, state->pending & ~(unsigned)fill->sectors);
   if (state->waiters)
     serve_waiting(cache, line, fill);
   if (state->pending)

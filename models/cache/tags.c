@@ -63,8 +63,10 @@ void sl_tags_insert(sl_tags *tags, uint32_t line, uint64_t address, sl_space spa
 
 void sl_tags_remove(sl_tags *tags, uint32_t line) {
   sl_set *state = sl_tags_set(tags, sl_tags_set_of(tags, line));
-  uint8_t *partial_tag = &state->partial_tags[sl_tags_way_of(tags, line)];
-  assert(*partial_tag && !tags->lines[line].dirty && !tags->lines[line].pending);
+  uint32_t way = sl_tags_way_of(tags, line);
+  uint8_t *partial_tag = &state->partial_tags[way];
+  assert(*partial_tag && !(state->pending_ways & sl_way_bit(way)) &&
+         !(state->dirty_lines && tags->lines[line].dirty));
   state->lines--;
   tags->lines_held--;
   *partial_tag = 0;
@@ -102,7 +104,7 @@ SL_NOINLINE static uint32_t search_for_settled(const sl_tags *tags, uint32_t set
                                                const sl_stamps *stamps) {
   uint64_t best = UINT64_MAX; // the stamp, above the way
   for (uint32_t way = 0; way < tags->ways; way++)
-    if (stamps->by_way[way] && !sl_tags_way(tags, set, way)->pending)
+    if (stamps->by_way[way] && !sl_tags_is_pending(tags, set, way))
       best = sl_min(best, (uint64_t)stamps->by_way[way] << 32 | way);
   return (uint32_t)best;
 }
@@ -110,5 +112,5 @@ SL_NOINLINE static uint32_t search_for_settled(const sl_tags *tags, uint32_t set
 // Mostly the oldest of all will do, and no other line need be read.
 uint32_t sl_tags_oldest_settled(const sl_tags *tags, uint32_t set, const sl_stamps *stamps) {
   uint32_t way = sl_oldest_way(stamps, tags->ways);
-  return sl_tags_way(tags, set, way)->pending ? search_for_settled(tags, set, stamps) : way;
+  return sl_tags_is_pending(tags, set, way) ? search_for_settled(tags, set, stamps) : way;
 }

@@ -9,8 +9,8 @@
 #define SL_NO_WAY UINT32_MAX
 
 typedef struct sl_line {
-  uint64_t address;     // the tag is the whole address
   sl_byte_mask written; // bytes that stores have put here, and that a fill must not replace
+  uint64_t address;     // the tag is the whole address
   uint16_t waiters;     // the number of its sl_waiters, or 0
   uint8_t valid;        // sectors of which every byte is here
   uint8_t pending;      // sectors that are being fetched
@@ -28,6 +28,7 @@ typedef struct sl_line {
 typedef struct sl_set {
   uint16_t lines, dirty_lines;
   uint16_t next_way;      // after the last insertion: a stream takes a set's ways in turn
+  uint16_t pending_ways;  // a mask of those among the first 16 whose lines have pending sectors
   uint8_t partial_tags[]; // of each way's address, or 0 if it is empty
 } sl_set;
 
@@ -102,6 +103,25 @@ static inline const sl_line *sl_tags_way(const sl_tags *tags, uint32_t set, uint
 
 static inline sl_set *sl_tags_set(const sl_tags *tags, uint32_t set) {
   return (sl_set *)(void *)(tags->sets + (size_t)set * tags->set_bytes);
+}
+
+// The way's bit in `pending_ways`, or 0. That mask spares a choice of a victim the read of a line
+// that has left the host's cache, which took a twentieth of a run.
+static inline uint16_t sl_way_bit(uint32_t way) {
+  return (uint16_t)(way < 16 ? 1U << way : 0);
+}
+
+static inline bool sl_tags_is_pending(const sl_tags *tags, uint32_t set, uint32_t way) {
+  return sl_way_bit(way) ? sl_tags_set(tags, set)->pending_ways & sl_way_bit(way)
+                         : sl_tags_way(tags, set, way)->pending;
+}
+
+// Sets the line's pending sectors.
+static inline void sl_tags_set_pending(sl_tags *tags, uint32_t line, unsigned sectors) {
+  sl_set *state = sl_tags_set(tags, sl_tags_set_of(tags, line));
+  uint16_t bit = sl_way_bit(sl_tags_way_of(tags, line));
+  state->pending_ways = sectors ? state->pending_ways | bit : state->pending_ways & ~bit;
+  tags->lines[line].pending = (uint8_t)sectors;
 }
 
 static inline void *sl_tags_policy_state(const sl_tags *tags, uint32_t set) {

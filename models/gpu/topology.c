@@ -128,8 +128,10 @@ static void bind_sm(sl_gpu *gpu, uint32_t sm) {
   const sl_config *config = &gpu->chip.config;
   uint32_t depth = config->l1.queue_depth;
   uint32_t round_trip_cycles = 2 * config->crossbar.latency_cycles + config->l2.latency_cycles;
-  join(gpu, SL_LINK_L1, sm, &gpu->dispatcher.sms[sm].below, &gpu->l1s[sm].above,
-       through(&gpu->l1s[sm].cache.set_map, sl_l1_link(config)));
+  sl_sm *issuer = &gpu->dispatcher.sms[sm];
+  sl_link to_l1 = through(&gpu->l1s[sm].cache.set_map, sl_l1_link(config));
+  if (!join(gpu, SL_LINK_L1, sm, &issuer->below, &gpu->l1s[sm].above, to_l1))
+    issuer->lsu.batch_lines = sl_l1_spare_places(config, to_l1);
   join(gpu, SL_LINK_MERGE, sm, &gpu->l1s[sm].below, &gpu->merges[sm].above,
        (sl_link){depth, 1, depth, 1});
   join(gpu, SL_LINK_CROSSBAR, sm, &gpu->merges[sm].below, &gpu->crossbar.inputs[sm].socket,

@@ -99,20 +99,39 @@ void sl_switch_output_init(sl_switch *self, uint32_t number, sl_clock *clock, sl
   output->socket.response_process = &output->responder;
 }
 
-void sl_switch_connect(sl_switch *self, sl_chip *chip) {
-  uint32_t inputs = self->config.inputs, outputs = self->config.outputs;
-  sl_outbox **to_outputs = sl_chip_alloc(chip, (size_t)inputs * outputs, sizeof(sl_outbox *));
-  sl_outbox **to_inputs = sl_chip_alloc(chip, (size_t)inputs * outputs, sizeof(sl_outbox *));
-  for (uint32_t from = 0; from < inputs && !sl_chip_failed(chip); from++) {
+// Neighbours in one partition have the same outboxes, and share a table of them.
+
+static void connect_inputs(sl_switch *self, sl_chip *chip) {
+  for (uint32_t from = 0; from < self->config.inputs; from++) {
     sl_switch_input *input = &self->inputs[from];
-    input->to_outputs = to_outputs + (size_t)from * outputs;
-    for (uint32_t to = 0; to < outputs; to++) {
-      sl_switch_output *output = &self->outputs[to];
-      output->to_inputs = to_inputs + (size_t)to * inputs;
-      input->to_outputs[to] =
-          sl_connect(input->sender.clock, output->granter.clock, &self->requests);
-      output->to_inputs[from] =
-          sl_connect(output->granter.clock, input->sender.clock, &self->returns);
+    if (from && input[-1].sender.clock == input->sender.clock) {
+      input->to_outputs = input[-1].to_outputs;
+      continue;
     }
+    input->to_outputs = sl_chip_alloc(chip, self->config.outputs, sizeof(sl_outbox *));
+    for (uint32_t to = 0; to < self->config.outputs && !sl_chip_failed(chip); to++)
+      input->to_outputs[to] =
+          sl_connect(input->sender.clock, self->outputs[to].granter.clock, &self->requests);
   }
+}
+
+static void connect_outputs(sl_switch *self, sl_chip *chip) {
+  for (uint32_t from = 0; from < self->config.outputs; from++) {
+    sl_switch_output *output = &self->outputs[from];
+    if (from && output[-1].granter.clock == output->granter.clock) {
+      output->to_inputs = output[-1].to_inputs;
+      continue;
+    }
+    output->to_inputs = sl_chip_alloc(chip, self->config.inputs, sizeof(sl_outbox *));
+    for (uint32_t to = 0; to < self->config.inputs && !sl_chip_failed(chip); to++)
+      output->to_inputs[to] =
+          sl_connect(output->granter.clock, self->inputs[to].sender.clock, &self->returns);
+  }
+}
+
+void sl_switch_connect(sl_switch *self, sl_chip *chip) {
+  if (sl_chip_failed(chip))
+    return;
+  connect_inputs(self, chip);
+  connect_outputs(self, chip);
 }

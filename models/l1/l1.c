@@ -13,3 +13,10 @@ sl_link sl_l1_link(const sl_config *config) {
   // A queue has one place for each cycle of its latency, and each lookup of a cycle needs one.
   return (sl_link){depth, 1, depth + (config->l1.lookups_per_cycle - 1) * latency, latency};
 }
+
+// A place that is freed in one cycle is filled in the next, and then has the link's latency.
+uint32_t sl_l1_spare_places(const sl_config *config, sl_link link) {
+  uint32_t capacity = link.request_depth + link.request_cycles;
+  uint32_t in_use = config->l1.lookups_per_cycle * (link.request_cycles + 1);
+  return capacity > in_use ? capacity - in_use : 0;
+}

@@ -8,3 +8,6 @@ extern const sl_cache_role sl_l1_role;
 
 // The link from the load-store unit, whose two latencies make up a hit's.
 sl_link sl_l1_link(const sl_config *config);
+
+// How many places of that link's full request queue can stay free without L1 running out of work.
+uint32_t sl_l1_spare_places(const sl_config *config, sl_link link);

@@ -87,7 +87,7 @@ static sl_payload *load(sl_copies *copies, sl_payload *request, uint32_t line) {
     entry = begin_crossing(copies, fetch);
     entry->fetched = fetch->sectors;
   }
-  sl_circular_append(&entry->last_waiter, request);
+  sl_list_append(&entry->waiting, request);
   entry->waiters++;
   return fetch;
 }
@@ -131,7 +131,7 @@ void sl_copies_respond(sl_copies *copies, sl_payload *response) {
   sl_cache *cache = copies->cache;
   sl_crossing *entry = &copies->entries[sl_route_pop(response)];
   end_crossing(copies, entry);
-  if (!entry->last_waiter) {
+  if (!entry->waiting.first) {
     response->flags &= (uint8_t)~SL_FLAG_FAR;
     sl_list_append(&copies->answers, response);
     return;
@@ -141,8 +141,7 @@ void sl_copies_respond(sl_copies *copies, sl_payload *response) {
     cache->tags.lines[line].valid |= entry->fetched;
   if (line != SL_NO_LINE && cache->tags.data)
     sl_copy_masked(cache->tags.data[line], response->data->bytes, response->bytes);
-  while (entry->last_waiter) {
-    sl_payload *waiter = sl_circular_take(&entry->last_waiter);
+  for (sl_payload *waiter; (waiter = sl_list_take(&entry->waiting));) {
     if (cache->tags.data)
       sl_copy_masked(waiter->data->bytes, response->data->bytes,
                      sl_bytes_of_sectors(waiter->missed));

@@ -15,7 +15,7 @@ enum { SL_CROSSING_BUCKETS = 128 };
 typedef struct sl_crossing {
   uint64_t address;
   struct sl_crossing *next; // in its bucket, or among the free entries
-  sl_payload *last_waiter;  // of a circular list: the loads that a fetch will answer
+  sl_payload_list waiting;  // the loads that a fetch will answer
   uint16_t waiters;
   uint8_t fetched;   // sectors that it brings; 0 once a write has made them out of date
   uint8_t unordered; // sectors that it writes, until its home has ordered it

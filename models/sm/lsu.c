@@ -8,8 +8,11 @@ enum { TAG_ASYNC = 1 << 8, TAG_CLOSING = 1 << 9, TAG_DRAIN = 1 << 10, TAG_COUNT_
 enum { ID_SM_BITS = 8 }; // the low bits of an id are its SM, so ids do not depend on other SMs
 
 static sl_warp *take_first_warp(sl_sm *sm) {
-  sm->lsu.waiting_count--;
-  return &sm->warps[sm->lsu.waiting_warps[sm->lsu.first_waiting++ % SL_MAX_WARPS]];
+  sl_lsu *lsu = &sm->lsu;
+  sl_warp *warp = &sm->warps[lsu->waiting_warps[lsu->first_waiting++ % SL_MAX_WARPS]];
+  if (--lsu->waiting_count)
+    sl_warp_prefetch(sm, lsu->waiting_warps[lsu->first_waiting % SL_MAX_WARPS]);
+  return warp;
 }
 
 SL_NOINLINE static void answer_fence(sl_sm *sm, uint32_t tag, sl_warp *warp, uint64_t cycle) {
@@ -30,8 +33,7 @@ static void answer(sl_sm *sm, uint32_t tag, unsigned op, sl_warp *warp, uint64_t
     return;
   }
   sl_scoreboard *scoreboard = &sm->scoreboards[warp->number];
-  sl_prefetch(warp->next);
-  sl_prefetch(warp->next + SL_HOST_LINE_BYTES / sizeof *warp->next);
+  sl_warp_prefetch(sm, warp->number);
   warp->answered_cycle = sl_max(warp->answered_cycle, cycle);
   bool completes = !--warp->unanswered;
   if (SL_UNLIKELY(tag & TAG_ASYNC))
@@ -255,6 +257,14 @@ static void send_blocking(sl_sm *sm, sl_payload *request, uint64_t now) {
   answer(sm, lsu->tag, lsu->model.op, &sm->warps[lsu->model.warp], lsu->answered_cycle, now);
 }
 
+// While L1 has enough to do, it makes no difference when lines join its queue, except for an
+// instruction's last. So they go in batches, which spares a scattered access most of its wake-ups.
+static uint64_t wait_for_room(sl_sm *sm) {
+  sl_queue_wake_for(sm->below.requests,
+                    (uint32_t)sl_min(sm->lsu.count - sm->lsu.sent, sm->lsu.batch_lines));
+  return SL_NEVER;
+}
+
 uint64_t sl_lsu_send(sl_sm *sm, bool blocking, uint64_t now) {
   sl_lsu *lsu = &sm->lsu;
   for (;;) {
@@ -265,7 +275,7 @@ uint64_t sl_lsu_send(sl_sm *sm, bool blocking, uint64_t now) {
       else if (sl_queue_has_room(sm->below.requests, 1, now))
         sl_queue_push(sm->below.requests, next_request(sm), now, delay);
       else
-        return SL_NEVER;
+        return wait_for_room(sm);
     }
     uint64_t due = lsu->waiting_count ? lsu->take_cycle : SL_NEVER;
     if (due > now)

@@ -104,6 +104,7 @@ static inline uint64_t run(sl_sm *sm, bool blocking, uint64_t now) {
   do {
     while (first_cycle(sm) <= now) {
       sl_warp *warp = take_first(sm);
+      sl_warp_prefetch(sm, sm->agenda[0] % SL_MAX_WARPS);
       if (warp->state == SL_WARP_SLEEPING)
         sl_warp_issue(sm, warp, now);
       else if (warp->next != warp->end && sl_inst_at(warp->next).kind >= SL_INST_LOAD)

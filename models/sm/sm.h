@@ -76,6 +76,7 @@ typedef struct sl_lsu {
   uint32_t first_waiting, waiting_count; // in the ring `waiting_warps`
   uint64_t take_cycle;                   // the first in which it can take another
   uint32_t sent, count;                  // of `lines`
+  uint32_t batch_lines;                  // that its queue can lack without L1 running dry
   uint64_t last_line_cycle; // before which the banks' conflicts keep the last line from L1
   uint64_t requests_made;
   uint64_t *requested;                 // the counter of this instruction's sectors
@@ -166,6 +167,16 @@ static inline uint64_t sl_lsu_book(sl_sm *sm, uint64_t from, uint32_t *cycles) {
 static inline uint32_t *sl_register(sl_scoreboard *scoreboard, unsigned number) {
   enum { R0 = (SL_NO_REGISTER + 1) / 2 };
   return scoreboard->registers + R0 + (ptrdiff_t)(int8_t)number;
+}
+
+// Has the host fetch what issuing the warp will read first: its code and its lowest registers.
+static inline void sl_warp_prefetch(const sl_sm *sm, unsigned number) {
+  const char *code = (const char *)sm->warps[number].next;
+  const char *registers = (const char *)sl_register(&sm->scoreboards[number], SL_NO_REGISTER);
+  for (size_t at = 0; at < 2 * (size_t)SL_HOST_LINE_BYTES; at += SL_HOST_LINE_BYTES) {
+    sl_prefetch(code + at);
+    sl_prefetch(registers + at);
+  }
 }
 
 // How many registers the instruction's result fills.

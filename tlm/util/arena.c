@@ -6,12 +6,15 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
-// Pieces share blocks, since calloc clears a small block itself and so touches all its pages.
+// Pieces share blocks. calloc would clear a small block itself, used or not, so its pieces are
+// cleared as they are given out. A large block comes from the system as zeros.
 enum {
   ALIGNMENT = 64,
   FIRST_BLOCK_BYTES = 4 << 10,
+  LARGE_BLOCK_BYTES = 8 << 20,
   LAST_BLOCK_BYTES = 32 << 20,
   HUGE_PAGE_BYTES = 2 << 20
 };
@@ -30,7 +33,9 @@ struct sl_arena_block {
 };
 
 static char *add_block(sl_arena *arena, size_t bytes, bool is_shared) {
-  struct sl_arena_block *block = calloc(1, sizeof *block + ALIGNMENT + bytes);
+  size_t all_bytes = sizeof(struct sl_arena_block) + ALIGNMENT + bytes;
+  struct sl_arena_block *block =
+      is_shared && bytes < LARGE_BLOCK_BYTES ? malloc(all_bytes) : calloc(1, all_bytes);
   if (!block) {
     arena->failed = true;
     return NULL;
@@ -67,7 +72,7 @@ void *sl_arena_alloc(sl_arena *arena, size_t count, size_t size) {
   char *piece = arena->spare;
   arena->spare += bytes;
   arena->spare_bytes -= bytes;
-  return piece;
+  return arena->block_bytes < LARGE_BLOCK_BYTES ? memset(piece, 0, bytes) : piece;
 }
 
 const char *sl_arena_format(sl_arena *arena, const char *format, ...) {
