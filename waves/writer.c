@@ -1,6 +1,7 @@
 #include "waves/writer.h"
 
-#include <signal.h>
+#include "tlm/util/host.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -42,13 +43,8 @@ static void *work(void *context) {
   return NULL;
 }
 
-// The thread blocks all POSIX signals, so that their handlers run on the main thread.
 static bool start_thread(sl_writer *writer) {
-  sigset_t all, before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  writer->has_thread = pthread_create(&writer->thread, NULL, work, writer) == 0;
-  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  writer->has_thread = sl_host_start_thread(&writer->thread, work, writer);
   return writer->has_thread;
 }
 

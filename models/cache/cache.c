@@ -46,10 +46,10 @@ void sl_cache_init(sl_cache *cache, sl_chip *chip, const sl_clock *clock, const 
   cache->tags.random =
       sl_mix(chip->config.memory.seed) + 2 * (uint64_t)number + role->is_coherence_point;
   if (!role->is_coherence_point)
-    cache->priorities = sl_chip_alloc(chip, (size_t)config->ways << cache->tags.set_bits, 1);
+    cache->priorities = sl_chip_alloc(chip, cache->tags.line_count, 1);
   cache->data_pool.lines = UINT32_MAX;
   cache->data_pool.seed = sl_mix(~cache->tags.random);
-  cache->has_wide_lines = config->ways << cache->tags.set_bits >= SL_NO_FILL;
+  cache->has_wide_lines = cache->tags.line_count >= SL_NO_FILL;
   cache->first_free_waiters = 1;
   cache->waiters = sl_chip_alloc(chip, config->mshrs + 1, sizeof *cache->waiters);
   for (uint32_t i = 1; cache->waiters && i < config->mshrs; i++)

@@ -51,7 +51,7 @@ static uint64_t busy_ticks(const sl_cache_stage *stage, const sl_payload *reques
 }
 
 static void prefetch_set(const sl_cache *cache, const sl_payload *request) {
-  sl_prefetch(sl_tags_set(&cache->tags, request->set));
+  sl_tags_prefetch_set(&cache->tags, request->set);
   if (request->op == SL_OP_STORE && cache->tags.store_stamps)
     sl_prefetch(sl_tags_store_stamps(&cache->tags, request->set));
 }
@@ -62,7 +62,8 @@ static void prefetch_next(const sl_cache_stage *stage) {
   const sl_payload *next = stage->above.requests->first.payload;
   if (!next)
     return;
-  sl_tags_prefetch_line(&stage->cache.tags, next->set, next->address);
+  if (!stage->cache.tags.set_shift)
+    sl_tags_prefetch_line(&stage->cache.tags, next->set, next->address);
   if (!(next = next->next.payload))
     return;
   prefetch_set(&stage->cache, next);
@@ -95,9 +96,25 @@ SL_NOINLINE SL_FLATTEN static void try_request(sl_cache_stage *stage, sl_payload
   drain_lists(stage, now, atomic_cycles + allocation_cycles(cache, op, allocations));
 }
 
+SL_FLATTEN static void prefetch_for_response(void *context, sl_payload *response) {
+  const sl_cache *cache = &((sl_cache_stage *)context)->cache;
+  uint32_t line = sl_cache_line_to_fill(cache, response);
+  if (line == SL_NO_LINE)
+    return;
+  sl_prefetch(&cache->tags.lines[line]);
+  sl_prefetch(sl_tags_set(&cache->tags, sl_tags_set_of(&cache->tags, line)));
+}
+
+// DRAM's responses enter their queue long before they are due, so the host fetches what one needs
+// only as the one before it is taken.
 SL_NOINLINE SL_FLATTEN static void take_response(sl_cache_stage *stage, uint64_t now) {
   sl_payload *response = sl_queue_peek(stage->below.responses, now);
   sl_queue_pop(stage->below.responses, now);
+  sl_payload *next = stage->below.responses->first.payload;
+  if (next && !stage->below.prefetch) {
+    prefetch_for_response(stage, next);
+    sl_prefetch(next->next.payload);
+  }
   sl_cache_respond(&stage->cache, response);
   drain_lists(stage, now, 0);
 }
@@ -137,15 +154,6 @@ SL_FLATTEN static void prefetch_for_request(void *context, sl_payload *request) 
   sl_cache *cache = &((sl_cache_stage *)context)->cache;
   request->set = (uint16_t)sl_mapper_index(&cache->set_map, request->address);
   prefetch_set(cache, request);
-}
-
-SL_FLATTEN static void prefetch_for_response(void *context, sl_payload *response) {
-  const sl_cache *cache = &((sl_cache_stage *)context)->cache;
-  uint32_t line = sl_cache_line_to_fill(cache, response);
-  if (line == SL_NO_LINE)
-    return;
-  sl_prefetch(&cache->tags.lines[line]);
-  sl_prefetch(sl_tags_set(&cache->tags, sl_tags_set_of(&cache->tags, line)));
 }
 
 // Every fetch returns at once, so no request ever stalls.
@@ -191,7 +199,7 @@ void sl_cache_stage_init(sl_cache_stage *stage, sl_chip *chip, sl_clock *clock,
   // A hash block has to be asked in the cycle of the lookup.
   stage->cache.gets_sets = !chip->fast && stage->cache.set_map.map && !stage->cache.set_map.block;
   stage->above.prefetch = stage->cache.gets_sets ? prefetch_for_request : NULL;
-  stage->below.prefetch = prefetch_for_response;
+  stage->below.prefetch = role->is_coherence_point ? NULL : prefetch_for_response;
   uint32_t rate = stage->cache.config->bytes_per_cycle;
   uint32_t store_rate = stage->cache.config->store_bytes_per_cycle; // 0 in L1
   stage->transfer[0] = sl_transfer_times_at(rate);

@@ -11,21 +11,24 @@ void sl_tags_init(sl_tags *tags, sl_arena *arena, const sl_tags_shape *shape) {
   size_t policy_end = policy_at + shape->policy_bytes + padded_ways * shape->policy_way_bytes;
   size_t set_bytes = policy_end + (shape->has_use_stamps ? stamp_bytes : 0);
   unsigned set_bits = sl_index_bits(shape->sets);
+  bool has_few_ways = shape->ways <= SL_FEW_WAYS;
   *tags = (sl_tags){.set_count = shape->sets,
+                    .line_count = (has_few_ways ? SL_FEW_WAYS : shape->ways) << set_bits,
                     .set_bytes = (uint32_t)rounded_up(set_bytes, SL_HOST_LINE_BYTES),
                     .set_mask = (uint32_t)sl_low_bits(set_bits),
-                    .set_bits = (uint16_t)set_bits,
+                    .way_mask = has_few_ways ? SL_FEW_WAYS - 1 : UINT32_MAX,
+                    .set_shift = (uint8_t)(has_few_ways ? sl_index_bits(SL_FEW_WAYS) : 0),
+                    .way_shift = (uint8_t)(has_few_ways ? 0 : set_bits),
                     .ways = (uint16_t)shape->ways,
                     .policy_at = (uint16_t)policy_at,
                     .use_stamps_at = shape->has_use_stamps ? (uint16_t)policy_end : 0,
                     .stamp_bytes = (uint16_t)rounded_up(stamp_bytes, SL_HOST_LINE_BYTES)};
-  size_t lines = (size_t)shape->ways << set_bits;
   tags->sets = sl_arena_alloc(arena, shape->sets, tags->set_bytes);
-  tags->lines = sl_arena_alloc(arena, lines, sizeof *tags->lines);
+  tags->lines = sl_arena_alloc(arena, tags->line_count, sizeof *tags->lines);
   if (shape->has_store_stamps)
     tags->store_stamps = sl_arena_alloc(arena, shape->sets, tags->stamp_bytes);
   if (shape->carries_data)
-    tags->data = sl_arena_alloc(arena, lines, sizeof *tags->data);
+    tags->data = sl_arena_alloc(arena, tags->line_count, sizeof *tags->data);
 }
 
 void sl_tags_clear(sl_tags *tags) {

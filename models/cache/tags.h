@@ -32,19 +32,22 @@ typedef struct sl_set {
   uint8_t partial_tags[]; // of each way's address, or 0 if it is empty
 } sl_set;
 
-// A line's number is its way, above `set_bits` of its set. A stream fills one way of every set
-// before the next, and so walks through `lines` in order.
+enum { SL_FEW_WAYS = 4 };
+
+// A line's number is its way above its set: a stream fills one way of every set before the next,
+// and so walks through `lines` in order. With few ways it is the set above the way, so that the
+// host can fetch all lines of a set before it knows which is needed.
 typedef struct sl_tags {
   char *sets;
   sl_line *lines;
-  uint32_t set_bytes, set_mask;
-  uint16_t set_bits;
+  uint32_t set_bytes, set_mask, way_mask;
+  uint8_t set_shift, way_shift;
   uint16_t ways;                     // in use
   uint16_t policy_at, use_stamps_at; // offsets in a set; the latter is 0 without such stamps
   uint16_t stamp_bytes;              // between two sets' `store_stamps`
   bool was_used;                     // since it was last cleared
   char *store_stamps; // an sl_stamps for each set, of its dirty lines; NULL if there never are any
-  uint32_t set_count, lines_held, lines_dirty;
+  uint32_t set_count, line_count, lines_held, lines_dirty;
   uint32_t short_sets;                // the first so many sets leave their last way empty
   uint8_t (*data)[SL_MAX_LINE_BYTES]; // or NULL
   uint64_t random;                    // for the replacement policy
@@ -86,15 +89,15 @@ static inline uint32_t sl_tags_ways_in(const sl_tags *tags, uint32_t set) {
 }
 
 static inline uint32_t sl_tags_line(const sl_tags *tags, uint32_t set, uint32_t way) {
-  return way << tags->set_bits | set;
+  return way << tags->way_shift | set << tags->set_shift;
 }
 
 static inline uint32_t sl_tags_set_of(const sl_tags *tags, uint32_t line) {
-  return line & tags->set_mask;
+  return line >> tags->set_shift & tags->set_mask;
 }
 
 static inline uint32_t sl_tags_way_of(const sl_tags *tags, uint32_t line) {
-  return line >> tags->set_bits;
+  return line >> tags->way_shift & tags->way_mask;
 }
 
 static inline const sl_line *sl_tags_way(const sl_tags *tags, uint32_t set, uint32_t way) {
@@ -134,6 +137,15 @@ static inline sl_stamps *sl_tags_use_stamps(const sl_tags *tags, uint32_t set) {
 
 static inline sl_stamps *sl_tags_store_stamps(const sl_tags *tags, uint32_t set) {
   return (sl_stamps *)(void *)(tags->store_stamps + (size_t)set * tags->stamp_bytes);
+}
+
+// Has the host fetch a set, with its lines if it has few.
+static inline void sl_tags_prefetch_set(const sl_tags *tags, uint32_t set) {
+  sl_prefetch(sl_tags_set(tags, set));
+  if (tags->set_shift) {
+    sl_prefetch(sl_tags_way(tags, set, 0));
+    sl_prefetch(sl_tags_way(tags, set, 0) + SL_FEW_WAYS / 2);
+  }
 }
 
 // Has the host fetch the line that `address` will most likely find or replace in a set.

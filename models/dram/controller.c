@@ -103,7 +103,7 @@ SL_FLATTEN static void answer(void *context, const sl_dram_request *read, uint64
                 (clock - own->cycle) * own->period_ps / responses->consumer->clock->period_ps);
 }
 
-SL_FLATTEN static uint64_t run_controller(void *context, uint64_t now) {
+static uint64_t run_controller(void *context, uint64_t now) {
   sl_dram_controller *controller = context;
   uint64_t next = SL_NEVER;
   bool is_blocked = false;
@@ -135,6 +135,8 @@ SL_FLATTEN static uint64_t run_controller(void *context, uint64_t now) {
   }
   return next;
 }
+
+SL_GROUP_RUNNER(static, run_controllers, run_controller);
 
 SL_FLATTEN static void transport(void *context, sl_payload *request, uint64_t *time_ps) {
   sl_dram_controller *controller = context;
@@ -181,7 +183,8 @@ void sl_dram_controller_init(sl_dram_controller *controller, sl_dram *dram, sl_c
   if (sl_chip_failed(chip))
     return;
   const char *name = sl_chip_path(chip, "controller", number, "");
-  sl_process_init(&controller->process, clock, SL_EVALUATE, name, run_controller, controller);
+  sl_process_init_in_group(&controller->process, clock, SL_EVALUATE, name, run_controllers,
+                           controller);
   sl_chip_list_counters(chip, name, &controller->counters, offsetof(sl_counters, dram),
                         sizeof controller->counters);
   sl_mapper_init(&controller->map, chip, SL_ROLE_DRAM,

@@ -9,7 +9,7 @@ static bool can_partition(const sl_gpu *gpu) {
   const sl_gpu_options *options = &gpu->options;
   bool needs_one_order = options->fast || gpu->chip.carries_data || options->dram_log;
   return options->workers && !needs_one_order &&
-         config->launch.block_cycles >= MIN_QUANTUM_CYCLES &&
+         sl_block_start_cycles(config) >= MIN_QUANTUM_CYCLES &&
          config->l2.latency_cycles + config->crossbar.latency_cycles >= MIN_QUANTUM_CYCLES;
 }
 
@@ -18,10 +18,12 @@ static uint32_t controllers_together(const sl_config *config) {
   return config->has_halves && config->slices / config->dram.controllers % 2 ? 2 : 1;
 }
 
-// Two for each thread, so that one that is done early can take over another's. Even a lone thread
-// gains from four, as each then stays in the host's cache for its quantum.
-static uint64_t partitions_on_a_side(const sl_workers *workers) {
-  return sl_min(sl_max(4, 2 * (uint64_t)sl_workers_threads(workers)), (SL_MAX_PARTITIONS - 1) / 2);
+// Several for each thread, so that one that is done early can take over another's. Even a lone
+// thread gains from four, as each then stays in the host's cache for its quantum. The SMs have more
+// of the work, and a small kernel has all of it on the first few.
+static uint64_t most_partitions(const sl_workers *workers, uint64_t for_each_thread) {
+  return sl_min(sl_max(4, for_each_thread * sl_workers_threads(workers)),
+                (SL_MAX_PARTITIONS - 1) / 2);
 }
 
 void sl_gpu_partition(sl_gpu *gpu) {
@@ -29,9 +31,9 @@ void sl_gpu_partition(sl_gpu *gpu) {
   sl_partitions *partitions = &gpu->partitions;
   partitions->workers = gpu->options.workers;
   if (can_partition(gpu)) {
-    uint64_t on_a_side = partitions_on_a_side(partitions->workers);
-    uint64_t groups = sl_min(on_a_side, config->sm.count);
-    uint64_t memories = sl_min(on_a_side, config->dram.controllers / controllers_together(config));
+    uint64_t groups = sl_min(most_partitions(partitions->workers, 4), config->sm.count);
+    uint64_t memories = sl_min(most_partitions(partitions->workers, 2),
+                               config->dram.controllers / controllers_together(config));
     if (config->tlb.entries && config->tlb.shared_entries)
       groups = 1; // the SMs meet in the shared TLB, cycle by cycle
     while (partitions->count < groups + memories) {

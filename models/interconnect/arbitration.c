@@ -6,8 +6,9 @@
 static void grant(sl_switch_output *output, uint32_t winner, uint32_t penalty_cycles,
                   uint64_t now) {
   sl_payload *request = sl_list_take(&output->waiting[winner]);
-  // Under load the next input most likely wins next.
-  sl_prefetch(output->waiting[winner + 1].first);
+  uint64_t later = output->pins.request_i[winner / 64] >> winner % 64 >> 1;
+  sl_prefetch(
+      output->waiting[winner + 1 + (later ? sl_lowest_bit(later) : 0)].first); // likely next
   bool was_last = !output->waiting[winner].first;
   output->pins.request_i[winner / 64] ^= (uint64_t)was_last << winner % 64;
   unsigned credits = sl_switch_request_ticks(output->owner, request) / SL_CYCLE_TICKS;

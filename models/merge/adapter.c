@@ -142,7 +142,8 @@ static sl_merge_outcome step(cycle at) {
   sl_merge_stage *stage = at.stage;
   sl_merge_pins *pins = at.pins;
   unsigned part = present(at);
-  pins->out_ready_i = sl_merge_has_room(stage, at.now);
+  bool is_timed = at.is_inlined || !stage->is_blocking;
+  pins->out_ready_i = !is_timed || sl_queue_has_room(stage->below.requests, 1, at.now);
   if (!evaluate(at))
     return SL_HELD;
 
@@ -154,7 +155,7 @@ static sl_merge_outcome step(cycle at) {
                              : at.request != NULL;
   if (at.is_store && is_past) {
     stage->done_sectors = 0;
-    if (!stage->is_blocking)
+    if (is_timed)
       sl_queue_pop(stage->above.requests, at.now);
   } else if (part_passes) {
     stage->done_sectors |= (uint8_t)part;

@@ -52,7 +52,8 @@ static uint64_t take_request(sl_merge_stage *stage, bool is_inlined, uint64_t no
                                         : sl_merge_offer(stage, request, now);
   if (!request || outcome == SL_TAKEN)
     return sl_queue_due(requests);
-  if (outcome == SL_HELD || (request->op != SL_OP_FENCE && !sl_merge_has_room(stage, now)))
+  if (outcome == SL_HELD ||
+      (request->op != SL_OP_FENCE && !sl_queue_has_room(stage->below.requests, 1, now)))
     return SL_NEVER;
   stage->done_sectors = 0;
   sl_queue_pop(requests, now);

@@ -23,7 +23,3 @@ void sl_merge_acknowledge(sl_merge_stage *stage, sl_payload *write, unsigned epo
 bool sl_merge_finds_line_busy(const sl_merge_stage *stage, const sl_payload *store,
                               uint64_t address);
 void sl_merge_note_sent(sl_merge_stage *stage, const sl_payload *write);
-
-static inline bool sl_merge_has_room(sl_merge_stage *stage, uint64_t now) {
-  return stage->is_blocking || sl_queue_has_room(stage->below.requests, 1, now);
-}

@@ -151,7 +151,7 @@ bool sl_dispatcher_finished(const sl_dispatcher *dispatcher, uint64_t *end_cycle
 }
 
 // The work distributor runs on L2's clock, but sends its mail on the SMs'.
-static uint32_t block_sm_cycles(const sl_config *config) {
+uint32_t sl_block_start_cycles(const sl_config *config) {
   double cycles = config->launch.block_cycles * config->clock.sm_mhz / sl_config_l2_mhz(config);
   return (uint32_t)fmin(fmax(round(cycles), 1), MAX_BLOCK_CYCLES);
 }
@@ -161,7 +161,8 @@ void sl_dispatcher_init(sl_dispatcher *dispatcher, sl_chip *chip, sl_clock *cloc
       .chip = chip,
       .block_ticks = (uint64_t)(chip->config.launch.dispatch_cycles * SL_CYCLE_TICKS),
       .max_words = sl_host_memory_bytes() / 4 * 3 / sizeof(uint64_t),
-      .starts = {"dispatcher.starts", block_sm_cycles(&chip->config), receive_starts, dispatcher},
+      .starts = {"dispatcher.starts", sl_block_start_cycles(&chip->config), receive_starts,
+                 dispatcher},
       .ends = {"dispatcher.ends", 0, receive_ends, dispatcher},
       .places = sl_chip_alloc(chip, chip->config.sm.count, sizeof(sl_sm_places)),
       .sms = sl_chip_alloc(chip, chip->config.sm.count, sizeof(sl_sm))};

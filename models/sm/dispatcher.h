@@ -34,6 +34,9 @@ typedef struct sl_dispatcher {
   void *observer;
 } sl_dispatcher;
 
+// The SM cycles from the dispatcher's choice of an SM to the start of the block there.
+uint32_t sl_block_start_cycles(const sl_config *config);
+
 void sl_dispatcher_init(sl_dispatcher *dispatcher, sl_chip *chip, sl_clock *clock);
 // Makes each SM, in the order of their numbers.
 void sl_dispatcher_add_sm(sl_dispatcher *dispatcher, sl_clock *clock, uint32_t number);

@@ -1,9 +1,12 @@
+#define _GNU_SOURCE // NOLINT(bugprone-reserved-identifier): for the affinity of threads
 #include "tlm/util/host.h"
 
 #include "tlm/util/bits.h"
 #include "tlm/util/text.h"
 
 #include <limits.h>
+#include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -56,4 +59,26 @@ uint64_t sl_host_memory_bytes(void) {
   uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
   return sl_min(sl_min(physical, limit.rlim_cur),
                 sl_cgroup_memory_bytes("/proc/self/cgroup", "/sys/fs/cgroup"));
+}
+
+bool sl_host_start_thread(pthread_t *thread, void *(*run)(void *context), void *context) {
+  pthread_attr_t attributes;
+  if (pthread_attr_init(&attributes))
+    return false;
+  cpu_set_t cores;
+  bool has_others = !sched_getaffinity(0, sizeof cores, &cores) && CPU_COUNT(&cores) > 1;
+  if (has_others) {
+    cpu_set_t others = cores;
+    CPU_CLR((size_t)sched_getcpu(), &others);
+    pthread_attr_setaffinity_np(&attributes, sizeof others, &others);
+  }
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  bool started = !pthread_create(thread, &attributes, run, context);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  pthread_attr_destroy(&attributes);
+  if (started && has_others)
+    pthread_setaffinity_np(*thread, sizeof cores, &cores);
+  return started;
 }

@@ -1,11 +1,11 @@
 #include "tlm/util/workers.h"
 
 #include "tlm/util/bits.h"
+#include "tlm/util/host.h"
 
 #include <pthread.h>
 #include <sched.h>
 #include <semaphore.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <time.h>
@@ -132,16 +132,12 @@ static unsigned start_threads(sl_workers *self, unsigned count) {
     worker *added = &self->threads[self->started];
     added->all = self;
     sem_init(&added->alarm, 0, 0);
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    if (pthread_create(&added->thread, NULL, work, added) == 0) {
+    if (sl_host_start_thread(&added->thread, work, added)) {
       pthread_getcpuclockid(added->thread, &added->cpu_clock);
       self->started++;
     } else {
       self->wanted = self->started;
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
   }
   return (unsigned)sl_min(count, self->started);
 }

@@ -110,14 +110,20 @@ static uint64_t run_timers(merge_buffer *buffer, const sl_merge_pins *pins) {
 
 static void offer_write(const merge_buffer *buffer, sl_merge_pins *pins, bool has_data) {
   pins->out_valid_o = buffer->count_q && !(buffer->open_q & 1);
-  entry head = pins->out_valid_o ? buffer->entries[buffer->head_q] : (entry){0};
-  pins->out_stores_o = (uint8_t)head.stores_q;
-  pins->out_address_o = head.address_q;
-  pins->out_mask_o = head.mask_q;
-  if (has_data && pins->out_valid_o)
-    memcpy(pins->out_data_o, buffer->data_q[buffer->head_q], sizeof pins->out_data_o);
-  else if (has_data)
-    memset(pins->out_data_o, 0, sizeof pins->out_data_o);
+  if (pins->out_valid_o) {
+    const entry *head = &buffer->entries[buffer->head_q];
+    pins->out_stores_o = (uint8_t)head->stores_q;
+    pins->out_address_o = head->address_q;
+    pins->out_mask_o = head->mask_q;
+    if (has_data)
+      memcpy(pins->out_data_o, buffer->data_q[buffer->head_q], sizeof pins->out_data_o);
+  } else {
+    pins->out_stores_o = 0;
+    pins->out_address_o = 0;
+    pins->out_mask_o = (sl_byte_mask){0};
+    if (has_data)
+      memset(pins->out_data_o, 0, sizeof pins->out_data_o);
+  }
 }
 
 static bool moves(const sl_merge_pins *pins) {
