@@ -51,10 +51,11 @@ struct sl_queue {
   void *prefetch_context;
   sl_event producer_event;
   uint32_t pops_to_wake; // of a waiting producer; 0 means 1
-  const sl_process *producer, *consumer;
+  uint32_t latency_cycles;
+  sl_clock *producer_clock, *consumer_clock;
   sl_observer *observers;
-  uint64_t latency_cycles;
   uint64_t freed_ps; // of a special queue, at the last pop
+  const sl_process *producer, *consumer;
 
   // These two count only while the queue is observed.
   uint64_t passed;        // payloads taken
