@@ -32,7 +32,7 @@ void sl_gpu_partition(sl_gpu *gpu) {
   partitions->workers = gpu->options.workers;
   if (can_partition(gpu)) {
     uint64_t groups = sl_min(most_partitions(partitions->workers, 4), config->sm.count);
-    uint64_t memories = sl_min(most_partitions(partitions->workers, 2),
+    uint64_t memories = sl_min(most_partitions(partitions->workers, 3),
                                config->dram.controllers / controllers_together(config));
     if (config->tlb.entries && config->tlb.shared_entries)
       groups = 1; // the SMs meet in the shared TLB, cycle by cycle

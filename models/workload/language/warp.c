@@ -21,95 +21,6 @@ bool sl_kernel_warp_fail(const sl_kernel_warp *warp, const sl_step *step, unsign
                     warp->thread_ids[2][thread], block[0], block[1], block[2]);
 }
 
-// An operand whose lanes are read without a branch: a constant stands in all of them.
-typedef struct lane_source {
-  const int64_t *values;
-  unsigned lane_mask;
-} lane_source;
-
-static lane_source source_of(const sl_slot *slots, const sl_operand *operand) {
-  return operand->slot ? (lane_source){slots[operand->slot].lanes, SL_WARP_LANES - 1}
-                       : (lane_source){&operand->constant, 0};
-}
-
-static inline __attribute__((always_inline)) const char *
-apply_in_lane(sl_step_kind kind, const lane_source sources[3], unsigned lane, int64_t *results) {
-  return sl_kernel_apply(kind, sources[0].values[lane & sources[0].lane_mask],
-                         sources[1].values[lane & sources[1].lane_mask],
-                         sources[2].values[lane & sources[2].lane_mask], &results[lane]);
-}
-
-static inline __attribute__((always_inline)) bool
-evaluate_as(sl_step_kind kind, const sl_kernel_warp *warp, const sl_step *step, sl_slot *slots) {
-  const lane_source sources[] = {source_of(slots, &step->operands[0]),
-                                 source_of(slots, &step->operands[1]),
-                                 source_of(slots, &step->operands[2])};
-  sl_slot *result = &slots[step->result];
-  result->shape.lanes = 0;
-  const char *cause;
-  if (warp->active == UINT32_MAX) {
-    for (unsigned lane = 0; lane < SL_WARP_LANES; lane++)
-      if ((cause = apply_in_lane(kind, sources, lane, result->lanes)) != NULL)
-        return sl_kernel_warp_fail(warp, step, lane, "%s", cause);
-    return true;
-  }
-  SL_EACH_LANE(lane, warp->active) {
-    if ((cause = apply_in_lane(kind, sources, lane, result->lanes)) != NULL)
-      return sl_kernel_warp_fail(warp, step, lane, "%s", cause);
-  }
-  return true;
-}
-
-static bool is_small(int64_t value) {
-  return (uint64_t)value <= INT32_MAX;
-}
-
-// Most index arithmetic is a * constant + c on numbers too small to overflow, which vector
-// instructions can do for a whole warp. False if this is not such a step.
-static bool scale_at_once(const sl_step *step, sl_slot *slots) {
-  sl_operand a = step->operands[0], b = step->operands[1], c = step->operands[2];
-  if (!a.slot || b.slot || !is_small(b.constant))
-    return false;
-  const int64_t *factors = slots[a.slot].lanes, *terms = slots[c.slot].lanes;
-  uint64_t all = 0, sums[SL_WARP_LANES];
-  for (unsigned lane = 0; lane < SL_WARP_LANES; lane++) {
-    uint64_t term = (uint64_t)(c.slot ? terms[lane] : c.constant);
-    all |= (uint64_t)factors[lane] >> 31 | (term + (UINT64_C(1) << 61)) >> 62;
-    sums[lane] = (uint64_t)(uint32_t)factors[lane] * (uint32_t)b.constant + term;
-  }
-  if (all)
-    return false;
-  memcpy(slots[step->result].lanes, sums, sizeof sums);
-  slots[step->result].shape.lanes = 0;
-  return true;
-}
-
-// The commonest operators get a loop of their own.
-bool sl_kernel_warp_evaluate(const sl_kernel_warp *warp, const sl_step *step, sl_slot *slots) {
-  switch (step->kind) {
-  case SL_STEP_MULTIPLY_ADD:
-  case SL_STEP_ADDRESS:
-    return (warp->active == UINT32_MAX && scale_at_once(step, slots)) ||
-           evaluate_as(SL_STEP_MULTIPLY_ADD, warp, step, slots);
-  case SL_STEP_LESS:
-    return evaluate_as(SL_STEP_LESS, warp, step, slots);
-  case SL_STEP_LESS_EQUAL:
-    return evaluate_as(SL_STEP_LESS_EQUAL, warp, step, slots);
-  case SL_STEP_MIN:
-    return evaluate_as(SL_STEP_MIN, warp, step, slots);
-  case SL_STEP_MAX:
-    return evaluate_as(SL_STEP_MAX, warp, step, slots);
-  case SL_STEP_DIVIDE:
-    return evaluate_as(SL_STEP_DIVIDE, warp, step, slots);
-  case SL_STEP_REMAINDER:
-    return evaluate_as(SL_STEP_REMAINDER, warp, step, slots);
-  case SL_STEP_RANDOM:
-    return evaluate_as(SL_STEP_RANDOM, warp, step, slots);
-  default:
-    return evaluate_as(step->kind, warp, step, slots);
-  }
-}
-
 static bool reserve(const sl_kernel_warp *warp, const sl_step *step) {
   if (sl_thread_block_reserve(warp->block, warp->error))
     return true;
@@ -165,14 +76,17 @@ static void issue_loop_test(const sl_kernel_warp *warp, const sl_step *step, boo
 }
 
 static void read_id(const sl_kernel_warp *warp, const sl_step *step) {
-  int64_t *lanes = warp->slots[step->result].lanes;
+  sl_slot *slot = &warp->slots[step->result];
   if (step->variant >= SL_ID_BLOCK) {
-    int64_t position = warp->block->position[step->variant - SL_ID_BLOCK];
-    for (unsigned lane = 0; lane < SL_WARP_LANES; lane++)
-      lanes[lane] = position;
+    sl_slot_fill(slot, warp->block->position[step->variant - SL_ID_BLOCK], 0);
     return;
   }
   const uint16_t *ids = &warp->thread_ids[step->variant][(size_t)warp->index * SL_WARP_LANES];
+  if (warp->launch->command.launch.block[0] % SL_WARP_LANES == 0) { // the warp lies in one row
+    sl_slot_fill(slot, ids[0], ids[1] - ids[0]);
+    return;
+  }
+  int64_t *lanes = sl_slot_changed(slot);
   for (unsigned lane = 0; lane < SL_WARP_LANES; lane++)
     lanes[lane] = ids[lane];
 }
@@ -227,9 +141,12 @@ static bool run_step(sl_kernel_warp *warp, const sl_step *step) {
 uint32_t sl_kernel_warp_lanes_where(const sl_kernel_warp *warp, sl_operand condition) {
   if (!condition.slot)
     return condition.constant ? warp->active : 0;
+  const sl_slot *slot = &warp->slots[condition.slot];
+  if (slot->is_affine && slot->lanes[0] == slot->lanes[1])
+    return slot->lanes[0] ? warp->active : 0;
   uint32_t lanes = 0;
   for (unsigned lane = 0; lane < SL_WARP_LANES; lane++)
-    lanes |= (uint32_t)(warp->slots[condition.slot].lanes[lane] != 0) << lane;
+    lanes |= (uint32_t)(slot->lanes[lane] != 0) << lane;
   return lanes & warp->active;
 }
 
@@ -288,13 +205,13 @@ static bool run_loop(sl_kernel_warp *warp, const sl_step *step) {
   if (!step->trips)
     issue_loop_test(warp, step, warp->active != entered);
   count_lanes(warp, before, entered);
-  int64_t *counter = warp->slots[end->result].lanes;
   while (warp->active) {
     if (!run_steps(warp, step + 1, end) || !reserve(warp, end))
       return false;
     if (!warp->active)
       break;
     uint32_t finished = 0;
+    int64_t *counter = sl_slot_changed(&warp->slots[end->result]);
     SL_EACH_LANE(lane, warp->active) {
       counter[lane] += sl_operand_in(warp->slots, end->operands[2], lane);
       finished |= (uint32_t)(counter[lane] >= sl_operand_in(warp->slots, end->operands[1], lane))

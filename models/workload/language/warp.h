@@ -13,12 +13,13 @@ typedef struct sl_address_shape {
   bool is_strided;
   uint8_t passes, passes_key; // over the banks of shared memory, and for which width and offset
   int64_t first, stride, least, most;
-  uint64_t differing_bits; // from the first
+  uint64_t differing_bits; // from the first, at least up to the lowest that does
 } sl_address_shape;
 
 typedef struct sl_slot {
   int64_t lanes[SL_WARP_LANES];
   sl_address_shape shape;
+  bool is_affine; // all lanes are known to rise or fall by even steps, which may be 0
 } sl_slot;
 
 typedef struct sl_kernel_warp {
@@ -37,7 +38,7 @@ void sl_kernel_warp_prepare(sl_kernel_warp *warp, const sl_kernel_command *launc
 // Adds warp `warp->index` to `warp->block`, whose position is set.
 bool sl_kernel_warp_run(sl_kernel_warp *warp);
 
-// The rest is shared by warp.c and warp_access.c.
+// The rest is shared by warp.c, warp_arithmetic.c and warp_access.c.
 
 // Gives false, with the step's line and the lane's thread in the error.
 bool sl_kernel_warp_fail(const sl_kernel_warp *warp, const sl_step *step, unsigned lane,
@@ -46,6 +47,16 @@ bool sl_kernel_warp_evaluate(const sl_kernel_warp *warp, const sl_step *step, sl
 uint32_t sl_kernel_warp_lanes_where(const sl_kernel_warp *warp, sl_operand condition);
 bool sl_kernel_warp_access(sl_kernel_warp *warp, const sl_step *step); // or a chase
 bool sl_kernel_warp_cursor(sl_kernel_warp *warp, const sl_step *step);
+
+// Makes a slot affine. Its last lane does not overflow.
+void sl_slot_fill(sl_slot *slot, int64_t first, int64_t stride);
+
+// For whoever writes a slot's lanes in any other way. Returns them.
+static inline int64_t *sl_slot_changed(sl_slot *slot) {
+  slot->shape.lanes = 0;
+  slot->is_affine = false;
+  return slot->lanes;
+}
 
 #define SL_EACH_LANE(lane, mask)                                                                   \
   for (uint32_t rest_ = (mask), (lane); rest_ && ((lane) = sl_lowest_bit(rest_), true);            \

@@ -107,21 +107,22 @@ static bool read_contents(const sl_kernel_warp *warp, const sl_step *step, const
   const sl_kernel_array *array = step->array;
   sl_slot *slots = warp->contents_slots;
   unsigned shift = sl_lowest_bit(array->element_bytes);
+  int64_t *indices = sl_slot_changed(&slots[SL_CONTENTS_INDEX_SLOT]);
+  int64_t *values = sl_slot_changed(&warp->slots[step->result]);
   SL_EACH_LANE(lane, warp->active) {
-    slots[SL_CONTENTS_INDEX_SLOT].lanes[lane] =
-        (address->lanes[lane] + step->operands[0].constant) >> shift;
+    indices[lane] = (address->lanes[lane] + step->operands[0].constant) >> shift;
   }
   for (uint32_t i = 0; i < array->contents.count; i++)
     if (!sl_kernel_warp_evaluate(warp, &array->contents.steps[i], slots))
       return false;
   SL_EACH_LANE(lane, warp->active) {
-    int64_t value = array->values ? array->values[slots[SL_CONTENTS_INDEX_SLOT].lanes[lane]]
-                                  : sl_operand_in(slots, array->element, lane);
+    int64_t value =
+        array->values ? array->values[indices[lane]] : sl_operand_in(slots, array->element, lane);
     if (value < 0 || (uint64_t)value > sl_low_bits(8 * step->variant))
-      return sl_kernel_warp_fail(
-          warp, step, lane, "%s[%" PRId64 "] would hold %" PRId64 ", which is no u%u", array->name,
-          slots[SL_CONTENTS_INDEX_SLOT].lanes[lane], value, 8 * step->variant);
-    warp->slots[step->result].lanes[lane] = value;
+      return sl_kernel_warp_fail(warp, step, lane,
+                                 "%s[%" PRId64 "] would hold %" PRId64 ", which is no u%u",
+                                 array->name, indices[lane], value, 8 * step->variant);
+    values[lane] = value;
   }
   return true;
 }
@@ -172,7 +173,7 @@ bool sl_kernel_warp_cursor(sl_kernel_warp *warp, const sl_step *step) {
       return sl_kernel_warp_fail(warp, step, lane,
                                  "%s[%" PRId64 "] reaches outside the %" PRIu64 " nodes",
                                  step->array->name, place, nodes);
-    warp->slots[step->result].lanes[lane] = place;
+    sl_slot_changed(&warp->slots[step->result])[lane] = place;
   }
   return true;
 }
@@ -180,7 +181,7 @@ bool sl_kernel_warp_cursor(sl_kernel_warp *warp, const sl_step *step) {
 static void chase(sl_kernel_warp *warp, const sl_step *step) {
   const sl_kernel_array *ring = step->array;
   uint64_t nodes = sl_kernel_elements(ring), addresses[SL_WARP_LANES];
-  int64_t *places = warp->slots[step->result].lanes;
+  int64_t *places = sl_slot_changed(&warp->slots[step->result]);
   unsigned count = 0;
   SL_EACH_LANE(lane, warp->active) {
     uint64_t place = (uint64_t)places[lane];
@@ -199,7 +200,7 @@ bool sl_kernel_warp_access(sl_kernel_warp *warp, const sl_step *step) {
   if (step->is_guarded)
     warp->active = sl_kernel_warp_lanes_where(warp, step->guard);
   if (step->clears_result)
-    memset(warp->slots[step->result].lanes, 0, sizeof warp->slots->lanes);
+    sl_slot_fill(&warp->slots[step->result], 0, 0);
   if (!warp->active) {
     sl_inst idle = {.kind = SL_INST_ALU, .result = SL_NO_REGISTER};
     memcpy(idle.sources, step->inst.sources, sizeof idle.sources);
