@@ -168,7 +168,8 @@ static sl_merge_outcome step(cycle at) {
     send_entry(at);
 
   stage->is_empty = pins->empty_o && !stored;
-  stage->had_input = (at.request && !is_past) || !pins->out_ready_i;
+  stage->holds_request = at.request && !is_past;
+  stage->lacks_room = !pins->out_ready_i;
   // Any other block has to see a load leave its pins. To the reference model that means nothing.
   bool inputs_change = at.is_inlined ? stored : part_passes;
   uint64_t due = tick(at);
@@ -181,9 +182,18 @@ SL_NOINLINE SL_FLATTEN sl_merge_outcome sl_merge_step(sl_merge_stage *stage, sl_
   return step(cycle_of(stage, request, now));
 }
 
+// Whether the block need not see this cycle, since it has nothing to do with a request or without.
 static bool rests(const sl_merge_stage *stage, const sl_payload *request, uint64_t now) {
-  return stage->due > now && (request ? stage->is_empty && !sl_op_is_store(request->op)
-                                      : stage->is_empty || !stage->had_input);
+  if (stage->due <= now)
+    return false;
+  return request ? stage->is_empty && !sl_op_is_store(request->op)
+                 : stage->is_empty || (!stage->holds_request && !stage->lacks_room);
+}
+
+// Whether its inputs are those with which it last came to a stop for lack of room below.
+static bool stays_blocked(const sl_merge_stage *stage, const sl_payload *request, uint64_t now) {
+  return stage->lacks_room && stage->due > now && stage->holds_request == (request != NULL) &&
+         !sl_queue_has_room(stage->below.requests, 1, now);
 }
 
 sl_merge_outcome sl_merge_offer(sl_merge_stage *stage, sl_payload *request, uint64_t now) {
@@ -196,6 +206,8 @@ sl_merge_outcome sl_merge_offer(sl_merge_stage *stage, sl_payload *request, uint
 sl_merge_outcome sl_merge_offer_inlined(sl_merge_stage *stage, sl_payload *request, uint64_t now) {
   if (rests(stage, request, now))
     return request ? SL_PASSED : SL_HELD;
+  if (stays_blocked(stage, request, now))
+    return SL_HELD;
   sl_merge_pins pins = {.rst_ni = 1,
                         .max_stores_i = stage->pins.max_stores_i,
                         .max_age_cycles_i = stage->pins.max_age_cycles_i,

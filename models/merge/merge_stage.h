@@ -45,7 +45,8 @@ typedef struct sl_merge_stage {
   bool carries_data;
   bool is_skipping;     // only the block's timers run, from `cycle` on
   bool is_empty;        // as the pins last said
-  bool had_input;       // a request was on the pins then, or there was no room below
+  bool holds_request;   // one was on the pins then, and has not got past
+  bool lacks_room;      // below, as of then
   uint8_t part_sectors; // the sectors of the first entry-sized part of a line
   uint8_t done_sectors; // the first request's sectors that have gone through the pins
   uint16_t sm;

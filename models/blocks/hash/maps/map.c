@@ -83,6 +83,7 @@ static void init_l2_set(sl_map *map, const sl_config *config, unsigned line_shif
   map->count = config->l2.sets;
   if (config->l2.set_map.kind == SL_MAP_RTX4090) {
     map->native = sl_rtx4090_set;
+    sl_rtx4090_set_masks(map->masks);
   } else if (config->slice_map.kind == SL_MAP_GPGPUSIM) {
     map->native = sl_gpgpusim_set;
     if (config->l2.set_map.kind == SL_MAP_IPOLY && sl_is_power_of_two(config->l2.sets))

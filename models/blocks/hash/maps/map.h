@@ -74,6 +74,7 @@ uint32_t sl_gpgpusim_doubled_slices(const sl_config *config);
 
 // The functions of rtx4090.c and gpgpusim.c.
 uint32_t sl_rtx4090_slice(const void *map, uint64_t address);
+void sl_rtx4090_set_masks(uint64_t masks[SL_HASH_BITS]); // for the map that the next is given
 uint32_t sl_rtx4090_set(const void *map, uint64_t address);
 uint64_t sl_rtx4090_row(uint64_t address);
 uint32_t sl_rtx4090_bank(const void *map, uint64_t address);

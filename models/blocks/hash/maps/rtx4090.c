@@ -33,19 +33,25 @@ uint32_t sl_rtx4090_slice(const void *map, uint64_t address) {
   return 3 * controller + (arc + (digit == 0)) % 3;
 }
 
-uint32_t sl_rtx4090_set(const void *map, uint64_t address) {
+// Each bit of the set is a parity of the address and of its quotient by 1,152. So the two are
+// joined in one word, which the map's tables can hash.
+enum { QUOTIENT_SHIFT = 40 };
+
+void sl_rtx4090_set_masks(uint64_t masks[SL_HASH_BITS]) {
   static const struct {
     uint64_t of_address, of_quotient;
   } bits[10] = {{0x0bd654c80, 0x00e500}, {0x0bd654c80, 0x010000}, {0x07aed8b80, 0x027c00},
                 {0x03e313180, 0x045500}, {0x03e313300, 0x080300}, {0x0bd654e80, 0x104200},
                 {0x0bd654c00, 0x200b00}, {0x044dcb880, 0x401600}, {0x000000200, 0x804600},
                 {0x13bc21180, 0x006400}};
-  (void)map;
-  uint64_t quotient = address / 1152, ninth = (address >> 15) % 9;
-  uint32_t set = ninth == 2 || ninth == 6 ? 1 << 9 : 0;
   for (unsigned i = 0; i < SL_COUNT(bits); i++)
-    set ^= sl_parity((address & bits[i].of_address) ^ (quotient & bits[i].of_quotient)) << i;
-  return set;
+    masks[i] = bits[i].of_address | bits[i].of_quotient << QUOTIENT_SHIFT;
+}
+
+uint32_t sl_rtx4090_set(const void *map, uint64_t address) {
+  uint64_t joined = (address & sl_low_bits(QUOTIENT_SHIFT)) | address / 1152 << QUOTIENT_SHIFT;
+  uint64_t ninth = (address >> 15) % 9;
+  return sl_map_hash(map, joined) ^ (uint32_t)(ninth == 2 || ninth == 6) << 9;
 }
 
 // A row is spanned by address bits 5, 6, 7 and 9, and by 8 together with 14.
