@@ -1,11 +1,14 @@
 #include "models/merge/adapter.h"
 
+enum { ALL_SECTORS = (1 << SL_MAX_SECTORS) - 1 };
+
 // One cycle of the block. It is passed by value, so that what a variant knows of it is constant.
 typedef struct cycle {
   sl_merge_stage *stage;
   sl_merge_pins *pins;
   sl_payload *request; // or NULL
   bool is_store, is_fence;
+  bool is_retry;   // of a store that the block has refused
   bool is_inlined; // see sl_merge_offer_inlined
   unsigned left;   // the request's sectors that have yet to go through the pins
   uint64_t now;
@@ -112,7 +115,7 @@ static bool evaluate(cycle at) {
   if (at.is_inlined) {
     if (stage->is_skipping)
       sl_merge_buffer_skip(stage->block, skipped);
-    sl_merge_buffer_evaluate(stage->block, at.pins, false);
+    sl_merge_buffer_evaluate(stage->block, at.pins, false, at.is_retry);
     return true;
   }
   if (stage->is_skipping)
@@ -169,6 +172,7 @@ static sl_merge_outcome step(cycle at) {
 
   stage->is_empty = pins->empty_o && !stored;
   stage->holds_request = at.request && !is_past;
+  stage->holds_store = at.is_store && !is_past;
   stage->lacks_room = !pins->out_ready_i;
   // Any other block has to see a load leave its pins. To the reference model that means nothing.
   bool inputs_change = at.is_inlined ? stored : part_passes;
@@ -202,7 +206,7 @@ sl_merge_outcome sl_merge_offer(sl_merge_stage *stage, sl_payload *request, uint
   return sl_merge_step(stage, request, now);
 }
 
-// Each of the three usual inputs gets a step of its own, without the others' branches.
+// Each of the usual inputs gets a step of its own, without the others' branches.
 sl_merge_outcome sl_merge_offer_inlined(sl_merge_stage *stage, sl_payload *request, uint64_t now) {
   if (rests(stage, request, now))
     return request ? SL_PASSED : SL_HELD;
@@ -212,6 +216,9 @@ sl_merge_outcome sl_merge_offer_inlined(sl_merge_stage *stage, sl_payload *reque
                         .max_stores_i = stage->pins.max_stores_i,
                         .max_age_cycles_i = stage->pins.max_age_cycles_i,
                         .pause_cycles_i = stage->pins.pause_cycles_i};
+  if (stage->holds_store)
+    return step((cycle){stage, &pins, request, .is_store = true, .is_retry = true,
+                        .is_inlined = true, .left = ALL_SECTORS, .now = now});
   cycle any = cycle_of(stage, request, now);
   if (!request)
     return step((cycle){stage, &pins, .is_inlined = true, .now = now});

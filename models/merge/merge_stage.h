@@ -46,6 +46,7 @@ typedef struct sl_merge_stage {
   bool is_skipping;     // only the block's timers run, from `cycle` on
   bool is_empty;        // as the pins last said
   bool holds_request;   // one was on the pins then, and has not got past
+  bool holds_store;     // and that is a store
   bool lacks_room;      // below, as of then
   uint8_t part_sectors; // the sectors of the first entry-sized part of a line
   uint8_t done_sectors; // the first request's sectors that have gone through the pins

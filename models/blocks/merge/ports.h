@@ -53,8 +53,9 @@ SL_DEFINE_PINS(sl_merge_pins, SL_MERGE_PORTS);
 sl_block *sl_merge_buffer_create(const sl_block_shape *shape);
 
 // The reference model's operations and timers, for a caller that has them inlined. `has_data` is
-// the shape's `carries_data`.
-void sl_merge_buffer_evaluate(sl_block *block, sl_merge_pins *pins, bool has_data);
+// the shape's `carries_data`. `is_retry` promises that the store on the pins was refused last time,
+// which leaves no entry that it could join.
+void sl_merge_buffer_evaluate(sl_block *block, sl_merge_pins *pins, bool has_data, bool is_retry);
 void sl_merge_buffer_tick(sl_block *block, const sl_merge_pins *pins, bool has_data);
 uint32_t sl_merge_buffer_quiet_cycles(sl_block *block, const void *pins);
 void sl_merge_buffer_skip(sl_block *block, uint32_t cycles);

@@ -130,9 +130,10 @@ static bool moves(const sl_merge_pins *pins) {
   return (pins->in_valid_i && pins->in_ready_o) || (pins->out_valid_o && pins->out_ready_i);
 }
 
-void sl_merge_buffer_evaluate(sl_block *block, sl_merge_pins *pins, bool has_data) {
+void sl_merge_buffer_evaluate(sl_block *block, sl_merge_pins *pins, bool has_data, bool is_retry) {
   merge_buffer *buffer = (merge_buffer *)block;
-  uint64_t found = pins->in_valid_i     ? find(buffer, pins->in_address_i)
+  uint64_t found = is_retry             ? 0
+                   : pins->in_valid_i   ? find(buffer, pins->in_address_i)
                    : pins->load_valid_i ? find(buffer, pins->load_address_i)
                                         : 0;
   pins->in_ready_o = buffer->count_q != buffer->entry_count;
@@ -215,7 +216,7 @@ void sl_merge_buffer_skip(sl_block *block, uint32_t cycles) {
 
 static bool evaluate(sl_block *block, void *pins, sl_error *error) {
   (void)error;
-  sl_merge_buffer_evaluate(block, pins, ((merge_buffer *)block)->carries_data);
+  sl_merge_buffer_evaluate(block, pins, ((merge_buffer *)block)->carries_data, false);
   return true;
 }
 
