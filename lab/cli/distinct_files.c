@@ -31,3 +31,14 @@ bool lab_check_distinct_files(const char *option_a, const char *path_a, const ch
          strcmp(a, b) != 0 ||
          sl_fail_at(error, path_b, 0, "%s and %s need a file each", option_a, option_b);
 }
+
+bool lab_check_distinct_from_waves(const char *option, const char *path, const char *waves_path,
+                                   sl_error *error) {
+  const char *suffix = waves_path ? strrchr(waves_path, '.') : NULL;
+  if (!suffix)
+    return true; // there is no waveform, or its writer refuses the name
+  char save_path[PATH_MAX];
+  snprintf(save_path, sizeof save_path, "%.*s.gtkw", (int)(suffix - waves_path), waves_path);
+  return lab_check_distinct_files(option, path, "--waves", waves_path, error) &&
+         lab_check_distinct_files(option, path, "the save file of --waves", save_path, error);
+}

@@ -7,3 +7,7 @@
 // exists yet. A NULL path is an option that was not given.
 bool lab_check_distinct_files(const char *option_a, const char *path_a, const char *option_b,
                               const char *path_b, sl_error *error);
+
+// The same for an option and --waves, whose save file counts too.
+bool lab_check_distinct_from_waves(const char *option, const char *path, const char *waves_path,
+                                   sl_error *error);

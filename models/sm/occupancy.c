@@ -34,13 +34,15 @@ bool sl_occupancy_of(const sl_config *config, const sl_launch *launch, sl_occupa
   while (*kib * KIB < blocks * shared)
     kib++;
   uint64_t lines = (uint64_t)config->l1.sets * config->l1.ways;
-  uint64_t taken_bytes = (sm->carve_out ? *kib * KIB : 0) + config->l1.reserved_bytes;
-  uint64_t taken = taken_bytes / config->memory.line_bytes;
+  uint64_t carved_bytes = sm->carve_out ? *kib * KIB : 0, line_bytes = config->memory.line_bytes;
   uint64_t least =
       config->l1.has_data_pool ? sl_min(config->l1.sets, MIN_POOL_LINES) : config->l1.sets;
+  uint64_t left = lines - sl_min(carved_bytes / line_bytes, lines - least);
+  uint64_t reserved = sl_min(config->l1.reserved_bytes / line_bytes, left - least);
   *occupancy = (sl_occupancy){.warps_per_block = (uint32_t)warps,
                               .blocks_per_sm = (uint32_t)sl_min(blocks, sm->blocks),
                               .shared_kib = (uint32_t)*kib,
-                              .l1_lines = (uint32_t)(lines - sl_min(taken, lines - least))};
+                              .l1_lines = (uint32_t)(left - reserved),
+                              .l1_reserved_bytes = (uint32_t)(reserved * line_bytes)};
   return true;
 }

@@ -97,3 +97,10 @@ inline std::string listing(const sl_counters &counters) {
       &text);
   return text;
 }
+
+inline std::string listing(const Model &model) {
+  std::string text;
+  for (const sl_kernel_result &kernel : model.kernels)
+    text += listing(kernel.counters) + std::to_string(kernel.cycles) + " cycles\n";
+  return text;
+}

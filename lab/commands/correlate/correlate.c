@@ -74,7 +74,7 @@ static bool check_options(const correlate_options *options, sl_error *error) {
   const char *waves = options->waves.waves.path;
   if (inputs > 1 && waves)
     return sl_fail(error, SL_BAD_INPUT, "--waves needs a single INPUT");
-  return lab_check_distinct_files("--report", options->page_path, "--waves", waves, error);
+  return lab_check_distinct_from_waves("--report", options->page_path, waves, error);
 }
 
 static bool prepare_pair(const correlate_options *options, lab_comparison *comparison, size_t index,

@@ -107,14 +107,21 @@ json_t *lab_explanation_json(const lab_report *report) {
                       {"instructions", LAB_NESTED(report_instructions(explanation, LAB_JSON))});
 }
 
+static void print_occupancy(const sl_config *config, const sl_occupancy *occupancy) {
+  uint32_t usable_bytes = occupancy->l1_lines * config->memory.line_bytes;
+  printf("  %u block%s on an SM at a time; %u KiB of shared memory leaves %u KiB of L1",
+         occupancy->blocks_per_sm, occupancy->blocks_per_sm == 1 ? "" : "s", occupancy->shared_kib,
+         (usable_bytes + occupancy->l1_reserved_bytes) / 1024);
+  if (occupancy->l1_reserved_bytes)
+    printf(", %u of them usable", usable_bytes / 1024);
+  putchar('\n');
+}
+
 void lab_print_explanation(const lab_report *report, const sl_kernel_result *kernel) {
   const sl_config *config = &report->simulation->model->config;
   sl_ncu_view view = {0};
   sl_ncu_view_add(&view, kernel);
-  printf("  %u block%s on an SM at a time; %u KiB of shared memory leaves %u KiB of L1\n",
-         kernel->occupancy.blocks_per_sm, kernel->occupancy.blocks_per_sm == 1 ? "" : "s",
-         kernel->occupancy.shared_kib,
-         kernel->occupancy.l1_lines * config->memory.line_bytes / 1024);
+  print_occupancy(config, &kernel->occupancy);
   printf("  L2 moved %.0f of %.0f GB/s; DRAM opened %s\n",
          lab_gbs(lab_l2_sectors(&view), view.seconds), sl_config_peak_l2_gbs(config),
          lab_count(kernel->counters.dram.activates, "row").text);

@@ -203,8 +203,8 @@ static bool check_options(const run_options *options, const lab_model *model, sl
   if (options->dram_trace && model->fast)
     return sl_fail(error, SL_BAD_INPUT,
                    "--dram-trace needs --mode timed: fast mode has no order of arrival");
-  if (!lab_check_distinct_files("--dram-trace", options->dram_trace, "--waves",
-                                options->waves.waves.path, error))
+  if (!lab_check_distinct_from_waves("--dram-trace", options->dram_trace, options->waves.waves.path,
+                                     error))
     return false;
   if (options->kernels.count && model->warm_caches)
     sl_warn(&lab_warnings, SL_NOTE, "the kernels that --kernels leaves out do not warm L2");

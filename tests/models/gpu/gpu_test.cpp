@@ -71,13 +71,6 @@ struct DataEnd {
       this};
 };
 
-std::string listing(const Model &model) {
-  std::string text;
-  for (const sl_kernel_result &kernel : model.kernels)
-    text += ::listing(kernel.counters) + std::to_string(kernel.cycles) + " cycles\n";
-  return text;
-}
-
 // Wakes processes at random, for no reason, whenever the model has just moved.
 struct Pest {
   sl_sim *sim;

@@ -66,6 +66,11 @@ TEST(KernelLanguage, ExpressionsAgreeWithC) {
                          : t * t),
       EXPRESSION(min(t, 20 - t) + 3 * max(t - 4, t / 2)),
       EXPRESSION(t + 5 - t + t * 0 + t / 1 + t % 1),
+      // These are affine in the lane, or look so from the first and the last.
+      EXPRESSION((t + 64) / 32 + 3 * ((t + 65) / 32) + 9 * ((t + 32) >> 5) + (t - 15) / 16),
+      EXPRESSION((t + 64) % 32 * 100 + (t + 65) % 32 + (t - 40) % 50 + t * 2 % 31),
+      EXPRESSION((t < 32) + 2 * (t < 31) + 4 * (0 <= t) + 8 * (40 - t <= t) + 16 * (t <= 2 * t)),
+      EXPRESSION(t * (31 - t) + (t == 9) + min(t, 31 - t) + (t & 32) + 62 / (t + 31)),
   };
   for (const auto &[text, expected] : cases) {
     // Once as each lane computes it, and once as the compiler folds it.

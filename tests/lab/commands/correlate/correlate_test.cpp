@@ -378,6 +378,8 @@ TEST_F(Correlate, RefusesWhatItCannotCompare) {
       {command(input, good,
                {"--report", scratch.path("./x.fst"), "--waves", scratch.path("x.fst")}),
        "need a file each"},
+      {command(input, good, {"--report", scratch.path("x.gtkw"), "--waves", scratch.path("x.fst")}),
+       "the save file of --waves need a file each"},
   };
   for (const auto &[words, message] : cases) {
     Outcome outcome = sectorlab(words);

@@ -315,7 +315,9 @@ TEST(Presets, ACarveOutSmallerThanAWayTakesExactlyItsSize) {
                "--set=l1.data_pool=no",
                "--set=l1.reserved_bytes=0"};
   EXPECT_THAT(sectorlab(run + Words{"--explain"}).out,
-              HasSubstr("16 KiB of shared memory leaves 112 KiB of L1"));
+              HasSubstr("16 KiB of shared memory leaves 112 KiB of L1\n"));
+  EXPECT_THAT(sectorlab(run + Words{"--explain", "--set=l1.reserved_bytes=7168"}).out,
+              HasSubstr("leaves 112 KiB of L1, 105 of them usable"));
   // Two laps of four lines a set hit in the 128 sets that keep four ways, and in no other.
   EXPECT_EQ(sectorlab_json(
                 run + Words{"--mode",

@@ -4,6 +4,7 @@
 #include "tests/support/program.hpp"
 
 #include <cmath>
+#include <map>
 #include <sstream>
 
 namespace {
@@ -11,48 +12,61 @@ namespace {
 const std::string l1 = "l1tex__t_sectors_pipe_lsu_mem_global_op_",
                   l2 = "lts__t_sectors_srcunit_tex_op_";
 
+// A cell has one value, or LEAST..MOST if that varied between launches.
 struct Range {
-  double least = 0, median = 0, most = 0;
+  double least = 0, most = 0;
+  double middle() const { return (least + most) / 2; }
 };
 
-Range read_range(std::istream &in) {
-  Range range;
-  in >> range.least;
-  range.median = range.most = range.least;
-  char slash = 0;
-  if (in.peek() == '/')
-    in >> slash >> range.median >> slash >> range.most;
-  return range;
+using Launch = std::map<std::string, std::string>; // by column
+
+Range range_of(const std::string &cell) {
+  size_t dots = cell.find("..");
+  return {std::stod(cell.substr(0, dots)),
+          std::stod(dots == std::string::npos ? cell : cell.substr(dots + 2))};
 }
 
-void expect_within(const Json &ncu, const std::string &metric, Range measured, double slack) {
-  EXPECT_GE(ncu[metric].number(), measured.least - slack) << metric;
-  EXPECT_LE(ncu[metric].number(), measured.most + slack) << metric;
+std::vector<Launch> a4000_launches() {
+  std::vector<std::string> rows =
+      lines_of(read_file(source_path("tests/accuracy/measured/a4000.csv")));
+  std::vector<Launch> launches(rows.size() - 1);
+  for (size_t i = 0; i < launches.size(); i++) {
+    std::istringstream names(rows[0]), cells(rows[i + 1]);
+    for (std::string name; std::getline(names, name, ',');)
+      std::getline(cells, launches[i][name], ',');
+  }
+  return launches;
 }
 
 // L1 totals are exact. Other lookups may be off by 5% of their total, and DRAM by 10% plus the
 // 600 sectors that hardware moves for reasons of its own. Returns the error in cycles.
-double check_launch(const std::string &row, bool *is_long) {
-  std::istringstream in(row);
-  std::string kernel, size;
-  in >> kernel >> size;
-  SCOPED_TRACE(kernel + " " + size);
-  Json ncu =
-      sectorlab_json({"run", kernel, "-D", "size=" + size, "--gpu", "a4000"})["kernels"][0]["ncu"];
-  for (const std::string &lookups : {l1 + "ld", l1 + "st", l2 + "read", l2 + "write"}) {
-    Range total = read_range(in), hits = read_range(in);
-    expect_within(ncu, lookups + ".sum", total, lookups.starts_with(l1) ? 0 : 0.05 * total.median);
-    // The one known miss: the large transpose loses more store hits than the model's rule explains.
-    bool is_missed = kernel == "transpose_naive" && size == "128" && lookups == l1 + "st";
-    expect_within(ncu, lookups + "_lookup_hit.sum", hits, (is_missed ? 0.07 : 0.05) * total.median);
+double check_launch(const Launch &launch) {
+  std::string name = launch.at("kernel") + " " + launch.at("size");
+  SCOPED_TRACE(name);
+  Json ncu = sectorlab_json({"run", launch.at("kernel"), "-D", "size=" + launch.at("size"), "--gpu",
+                             "a4000"})["kernels"][0]["ncu"];
+  // The one known miss: the large transpose loses more store hits than the model's rule explains.
+  double store_hit_share = name == "transpose_naive 128" ? 0.07 : 0.05;
+  const struct {
+    std::string metric, column, total;
+    double share, sectors;
+  } counters[] = {{l1 + "ld", "l1_loads", "l1_loads"},
+                  {l1 + "st", "l1_stores", "l1_stores"},
+                  {l1 + "ld_lookup_hit", "l1_load_hits", "l1_loads", 0.05},
+                  {l1 + "st_lookup_hit", "l1_store_hits", "l1_stores", store_hit_share},
+                  {l2 + "read", "l2_reads", "l2_reads", 0.05},
+                  {l2 + "read_lookup_hit", "l2_read_hits", "l2_reads", 0.05},
+                  {l2 + "write", "l2_writes", "l2_writes", 0.05},
+                  {"dram__sectors_read", "dram_reads", "dram_reads", 0.1, 600},
+                  {"dram__sectors_write", "dram_writes", "dram_writes", 0.1, 600}};
+  for (const auto &[metric, column, total, share, sectors] : counters) {
+    Range measured = range_of(launch.at(column));
+    double slack = share * range_of(launch.at(total)).middle() + sectors;
+    EXPECT_NEAR(ncu[metric + ".sum"].number(), measured.middle(),
+                measured.most - measured.middle() + slack)
+        << metric;
   }
-  for (const char *metric : {"dram__sectors_read.sum", "dram__sectors_write.sum"}) {
-    Range sectors = read_range(in);
-    expect_within(ncu, metric, sectors, 0.1 * sectors.median + 600);
-  }
-  double cycles = read_range(in).median;
-  *is_long = cycles > 5000;
-  return std::abs(ncu["gpc__cycles_elapsed.avg"].number() - cycles) / cycles;
+  return std::abs(ncu["gpc__cycles_elapsed.avg"].number() / std::stod(launch.at("cycles")) - 1);
 }
 
 Json first_kernel(std::vector<std::string> arguments) {
@@ -67,14 +81,10 @@ void expect_close(const Json &value, double measured, double share) {
 } // namespace
 
 TEST(RtxA4000, AllCountersButOneAgree) {
-  std::istringstream table(read_file(source_path("tests/lab/commands/run/a4000_launches.txt")));
   double errors[2] = {}, launches[2] = {};
-  for (std::string row; std::getline(table, row);) {
-    if (row[0] == '#')
-      continue;
-    bool is_long = false;
-    double error = check_launch(row, &is_long);
-    errors[is_long] += error;
+  for (const Launch &launch : a4000_launches()) {
+    bool is_long = std::stod(launch.at("cycles")) > 5000;
+    errors[is_long] += check_launch(launch);
     launches[is_long]++;
   }
   EXPECT_EQ(launches[0] + launches[1], 15);
