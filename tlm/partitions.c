@@ -22,7 +22,7 @@ bool sl_partitions_start(sl_partitions *self, sl_sim_options options, sl_error *
   return true;
 }
 
-// The followers have collected the leaders' mail, and their own is still to be collected.
+// A leader's mail is collected within its quantum. A follower's waits for the next, so it counts.
 static uint64_t next_ps_of(const sl_partitions *self, size_t number) {
   const sl_sim *sim = self->all[number];
   return sl_min(sl_sim_next_ps(sim), number < self->leader_count ? SL_NEVER : sim->first_mail_ps);

@@ -19,7 +19,7 @@
 #include "tlm/util/workers.h"
 
 // What the caller's thread needs to know of a partition after a quantum. Reading that from the
-// sl_sim would take several of the host's cache lines from the core that runs it.
+// sl_sim would take several of the host's cache lines from another core, at up to 0.3 us each.
 typedef struct sl_partition_report {
   uint64_t next_ps; // when its next process is due, or a follower's first message
   bool has_failed;

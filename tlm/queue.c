@@ -19,8 +19,6 @@ sl_queue *sl_queue_create(const char *name, const sl_process *producer, const sl
                       .capacity = depth + latency_cycles,
                       .short_latency_cycles = (uint16_t)latency_cycles,
                       .latency_cycles = latency_cycles,
-                      .producer_clock = producer->clock,
-                      .consumer_clock = consumer->clock,
                       .consumer = consumer,
                       .producer = producer,
                       .name = name};
@@ -68,30 +66,23 @@ void sl_queue_report_special(const sl_queue *queue, unsigned verdict) {
 }
 
 SL_FLATTEN void sl_queue_push_special(sl_queue *queue, sl_payload *payload, uint64_t extra_cycles) {
-  sl_clock *clock = queue->consumer_clock;
-  sl_event consumer = {queue->consumer_due, queue->consumer_busy,
-                       UINT64_C(1) << queue->consumer_rank};
+  const sl_process *consumer = queue->consumer;
   uint64_t delay = queue->latency_cycles + extra_cycles;
   sl_queue_link(queue, payload,
-                queue->count ? sl_clock_now(clock) + delay
-                             : sl_notify_after(consumer, clock, delay));
+                queue->count ? sl_clock_now(consumer->clock) + delay
+                             : sl_wake_after(consumer, delay));
   if (queue->observers)
     notify(queue, SL_PUSHED, payload);
 }
 
-// The producer's cycle, if it may yet run at this instant. Otherwise any past one will do, which
-// saves a division.
-static uint64_t producer_cycle(const sl_queue *queue) {
-  const sl_clock *clock = queue->producer_clock;
-  return clock->next_ps == clock->sim->now_ps ? clock->next_cycle : clock->cycle;
-}
-
+// Between two of the producer's edges, the place counts as freed at the earlier, which is past.
 SL_FLATTEN void sl_queue_pop_special(sl_queue *queue, uint64_t now) {
   sl_next taken = queue->first;
-  sl_queue_unlink(queue, producer_cycle(queue));
-  queue->freed_ps = queue->producer_clock->sim->now_ps;
+  const sl_clock *clock = queue->producer->clock;
+  sl_queue_unlink(queue, sl_clock_now(clock));
+  queue->freed_ps = clock->sim->now_ps;
   if (queue->flags & SL_QUEUE_HAS_WAITER)
-    sl_notify_after(queue->producer_event, queue->producer_clock, 1);
+    sl_wake_after(queue->producer, 1);
   queue->flags = SL_QUEUE_IS_SPECIAL;
   if (!queue->observers)
     return;

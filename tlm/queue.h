@@ -51,11 +51,10 @@ struct sl_queue {
   void *prefetch_context;
   sl_event producer_event;
   uint32_t pops_to_wake; // of a waiting producer; 0 means 1
-  uint32_t latency_cycles;
-  sl_clock *producer_clock, *consumer_clock;
-  sl_observer *observers;
-  uint64_t freed_ps; // of a special queue, at the last pop
   const sl_process *producer, *consumer;
+  sl_observer *observers;
+  uint64_t latency_cycles;
+  uint64_t freed_ps; // of a special queue, at the last pop
 
   // These two count only while the queue is observed.
   uint64_t passed;        // payloads taken
@@ -118,8 +117,9 @@ static inline bool sl_queue_has_room(sl_queue *queue, uint32_t count, uint64_t n
   return false;
 }
 
-// After sl_queue_has_room has failed: the producer need not be woken until so many payloads have
-// been taken. That is only a saving, and an observed queue wakes it for each.
+// After sl_queue_has_room has failed: wakes the producer only once so many payloads have been
+// taken. A special queue wakes it for each, so the caller must see to it that both give the same
+// result.
 static inline void sl_queue_wake_for(sl_queue *queue, uint32_t pops) {
   queue->pops_to_wake = pops;
 }

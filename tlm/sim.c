@@ -101,6 +101,19 @@ void sl_sim_fail(sl_sim *sim, const sl_error *error) {
     sim->error = *error;
 }
 
+uint64_t sl_wake_after(const sl_process *process, uint64_t cycles) {
+  sl_clock *clock = process->clock;
+  clock->cycle = sl_clock_now(clock);
+  sl_wake(process, clock->cycle + cycles);
+  uint64_t first = clock->cycle + sl_min(cycles, SL_WHEEL_CYCLES - 1);
+  if (first * clock->period_ps < clock->next_ps) {
+    clock->next_cycle = first;
+    clock->next_ps = first * clock->period_ps;
+    clock->sim->turn_ends_ps = sl_min(clock->sim->turn_ends_ps, clock->next_ps);
+  }
+  return clock->cycle + cycles;
+}
+
 // The first cycle after `now` in which a process is due, or SL_NEVER.
 static inline uint64_t next_busy_cycle(const sl_clock *clock, uint64_t now) {
   enum { NEAR_CYCLES = 4 };
@@ -125,10 +138,8 @@ SL_COLD static void fire_alarm(sl_sim *sim) {
   alarm.fire(alarm.context);
 }
 
-enum { WHEEL_AHEAD_CYCLES = 16 }; // that the host is told to fetch
-
 // Runs the clock's next edge, and those that follow before `sim->turn_ends_ps`.
-static void take_turn(sl_sim *sim, sl_clock *clock) {
+SL_NOINLINE static void take_turn(sl_sim *sim, sl_clock *clock) {
   uint64_t now = clock->next_cycle, now_ps = clock->next_ps;
   do {
     sim->now_ps = now_ps;
@@ -138,7 +149,6 @@ static void take_turn(sl_sim *sim, sl_clock *clock) {
     for (sl_process_group *group = clock->groups; group < clock->groups_end; group++) {
       if (!group->due[now % SL_WHEEL_CYCLES])
         continue;
-      sl_prefetch(&group->due[(now + WHEEL_AHEAD_CYCLES) % SL_WHEEL_CYCLES]);
       group->run(group, clock->busy, now);
       group->due[now % SL_WHEEL_CYCLES] = 0;
     }

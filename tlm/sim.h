@@ -37,15 +37,17 @@ typedef uint64_t sl_run_fn(void *context, uint64_t now);
 // Runs the processes of a group that are due; see SL_GROUP_RUNNER.
 typedef void sl_group_fn(sl_process_group *group, bool *busy, uint64_t now);
 
+struct sl_member {
+  sl_run_fn *run;
+  void *context;
+};
+
 // Up to 64 processes of one phase and kind, with their timing wheel: bit i of due[c % 512] says
 // that member i runs in cycle c. So waking a process twice for one cycle costs nothing more.
 struct sl_process_group {
   uint64_t due[SL_WHEEL_CYCLES];
   sl_group_fn *run;
-  struct sl_member {
-    sl_run_fn *run;
-    void *context;
-  } members[64];
+  struct sl_member members[64];
 };
 
 typedef struct sl_clock {
@@ -153,27 +155,13 @@ static inline void sl_wake(const sl_process *process, uint64_t cycle) {
   sl_notify(process->event, sl_min(cycle, process->clock->cycle + SL_WHEEL_CYCLES - 1));
 }
 
+// Wakes a process `cycles` (at least 1) of its own edges from now, and returns that cycle.
+// This one works from another clock, and from outside a run.
+uint64_t sl_wake_after(const sl_process *process, uint64_t cycles);
+
 // The last edge of `clock` that is not in the future.
 static inline uint64_t sl_clock_now(const sl_clock *clock) {
   return clock->sim->now_ps / clock->period_ps;
-}
-
-// Wakes a process `cycles` (at least 1) edges of its clock from now, and returns that cycle.
-// These two work from another clock, and from outside a run.
-static inline uint64_t sl_notify_after(sl_event event, sl_clock *clock, uint64_t cycles) {
-  uint64_t now = sl_clock_now(clock), first = now + sl_min(cycles, SL_WHEEL_CYCLES - 1);
-  clock->cycle = now;
-  sl_notify(event, first);
-  if (first * clock->period_ps < clock->next_ps) {
-    clock->next_cycle = first;
-    clock->next_ps = first * clock->period_ps;
-    clock->sim->turn_ends_ps = sl_min(clock->sim->turn_ends_ps, clock->next_ps);
-  }
-  return now + cycles;
-}
-
-static inline uint64_t sl_wake_after(const sl_process *process, uint64_t cycles) {
-  return sl_notify_after(process->event, process->clock, cycles);
 }
 
 // Defines `name` as the sl_group_fn for processes that do `run`, which is inlined in the loop.

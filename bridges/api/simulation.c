@@ -143,8 +143,8 @@ bool sl_simulation_open(sl_simulation *simulation, const sl_simulation_options *
     return false;
   if (!(simulation->workers = sl_workers_create(options->threads ? options->threads : 1)))
     return sl_fail_memory(error);
-  simulation->workload = NULL;
-  sl_simulation_set_workload(simulation, workload); // which is read while the GPU is built
+  if (workload) // it is read while the GPU is built
+    simulation->workload = sl_read_ahead(workload, simulation->workers, options->should_stop);
   sl_gpu_options gpu = gpu_options_of(simulation, &cosim);
   simulation->gpu = sl_gpu_create(options->config, &gpu, error);
   return simulation->gpu && sl_block_waves_check(&simulation->recorder, error) &&

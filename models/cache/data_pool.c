@@ -1,14 +1,14 @@
 #include "models/cache/data_pool.h"
 
 // Lines that were marked to be evicted first go before unmarked ones, and those before the rest.
-SL_COLD static uint32_t victim_by_priority(const sl_tags *tags, const uint8_t *priorities,
-                                           uint32_t set) {
+SL_COLD static uint32_t lowest_in_rank(const sl_tags *tags, const uint8_t *priorities,
+                                       uint32_t set) {
   const uint16_t *stamps = sl_tags_use_stamps(tags, set)->by_way;
   uint64_t best = UINT64_MAX; // the rank, above the stamp, above the way
   for (uint32_t way = 0; way < tags->ways; way++) {
     uint32_t line = sl_tags_line(tags, set, way);
     uint64_t rank = priorities[line] == SL_HINT_EVICT_FIRST ? 0 : priorities[line] ? 2 : 1;
-    if (stamps[way] && !tags->lines[line].pending)
+    if (stamps[way] && !sl_tags_is_pending(tags, set, way))
       best = sl_min(best, (rank << 16 | stamps[way]) << 32 | way);
   }
   return (uint32_t)best;
@@ -18,7 +18,7 @@ SL_COLD static uint32_t victim_by_priority(const sl_tags *tags, const uint8_t *p
 static uint32_t victim_in(const sl_tags *tags, const uint8_t *priorities, uint32_t set) {
   if (!sl_tags_set(tags, set)->lines)
     return SL_NO_WAY;
-  return priorities ? victim_by_priority(tags, priorities, set)
+  return priorities ? lowest_in_rank(tags, priorities, set)
                     : sl_tags_oldest_settled(tags, set, sl_tags_use_stamps(tags, set));
 }
 

@@ -23,8 +23,8 @@ typedef struct sl_line {
 } sl_line;
 
 // What a lookup reads, apart from the lines. The replacement policy's state follows the partial
-// tags, and then a data pool's stamps of use. For the presets' caches the whole fills one of the
-// host's cache lines.
+// tags, and then a data pool's stamps of use. With up to 16 ways, or 8 with a pool, the whole
+// fills one of the host's cache lines.
 typedef struct sl_set {
   uint16_t lines, dirty_lines;
   uint16_t next_way;      // after the last insertion: a stream takes a set's ways in turn
@@ -108,8 +108,8 @@ static inline sl_set *sl_tags_set(const sl_tags *tags, uint32_t set) {
   return (sl_set *)(void *)(tags->sets + (size_t)set * tags->set_bytes);
 }
 
-// The way's bit in `pending_ways`, or 0. That mask spares a choice of a victim the read of a line
-// that has left the host's cache, which took a twentieth of a run.
+// The way's bit in `pending_ways`, or 0. With that mask a victim is chosen without reading its
+// line, which has mostly left the host's cache. Those reads took a twentieth of a run.
 static inline uint16_t sl_way_bit(uint32_t way) {
   return (uint16_t)(way < 16 ? 1U << way : 0);
 }

@@ -6,7 +6,8 @@
 #include <inttypes.h>
 
 enum {
-  STRETCH_CYCLES = 4096,    // between two looks at the progress
+  STRETCH_CYCLES = 4096, // between two looks at the progress
+  SHORT_STRETCH_CYCLES = SL_WHEEL_CYCLES / 4,
   TIMEOUT_CYCLES = 1 << 18, // of the slowest clock: more than any latency that a config allows
 };
 
@@ -37,11 +38,12 @@ static bool fail_deadlock(const sl_gpu *gpu, uint64_t since_ps, sl_error *error)
   return false;
 }
 
-// Whether work has advanced since the last look. A new thread block shows that without a look at
-// every queue, most of which lie in other cores' caches.
+// Whether work has advanced since the last look. With partitions, a new thread block shows that
+// without a look at every queue in other cores' caches.
 static bool has_moved(sl_progress_watch *watch, const sl_gpu *gpu) {
   sl_progress_watch before = *watch;
-  watch->blocks = gpu->dispatcher.counters.blocks;
+  if (gpu->partitions.count > 1)
+    watch->blocks = gpu->dispatcher.counters.blocks;
   if (watch->blocks == before.blocks)
     watch->progress = sl_partitions_progress(&gpu->partitions);
   bool moved = watch->blocks != before.blocks || watch->progress != before.progress;
@@ -50,12 +52,18 @@ static bool has_moved(sl_progress_watch *watch, const sl_gpu *gpu) {
   return moved;
 }
 
-// A block that never says that it is idle keeps the model awake, so a quiet stretch ends it too.
+// A block that never says that it is idle keeps the model awake, so a quiet stretch ends the work
+// too. That has to be noticed before the next kernel is to start, SL_WHEEL_CYCLES after the end.
+static uint64_t stretch_ps(const sl_gpu *gpu) {
+  return (gpu->chip.has_custom_blocks ? SHORT_STRETCH_CYCLES : STRETCH_CYCLES) *
+         gpu->sm_clock->period_ps;
+}
+
 bool sl_gpu_advance(sl_gpu *gpu, uint64_t until_ps, bool *has_drained, sl_error *error) {
   sl_partitions *all = &gpu->partitions;
   uint64_t next_ps = sl_partitions_next_ps(all);
   if (next_ps != SL_NEVER)
-    sl_partitions_run(all, sl_min(until_ps, next_ps + STRETCH_CYCLES * gpu->sm_clock->period_ps));
+    sl_partitions_run(all, sl_min(until_ps, next_ps + stretch_ps(gpu)));
   bool is_asleep = sl_partitions_next_ps(all) == SL_NEVER;
   if (is_asleep && gpu->chip.fast)
     sl_partitions_flush(all, &(sl_flush){.parts = SL_FLUSH_POSTED_WRITES});

@@ -47,6 +47,7 @@ sl_block *sl_chip_custom_block(sl_chip *chip, sl_block_site *site) {
       (factory->fit && !factory->fit(factory->context, site, &chip->sim.error)) ||
       !factory->make(factory->context, site, &block, &chip->sim.error))
     return NULL;
+  chip->has_custom_blocks |= block != NULL;
   return own(chip, block);
 }
 

@@ -14,6 +14,7 @@ typedef struct sl_chip {
   sl_map maps[SL_MAP_ROLES];
   sl_instance_counters *counters;  // of the current kernel
   const sl_block_factory *factory; // or NULL
+  bool has_custom_blocks;          // from it
   struct sl_owned_block *blocks;
 } sl_chip;
 

@@ -21,7 +21,7 @@ static uint32_t controllers_together(const sl_config *config) {
 // Several for each thread, so that one that is done early can take over another's. Even a lone
 // thread gains from four, as each then stays in the host's cache for its quantum. The SMs have more
 // of the work, and a small kernel has all of it on the first few.
-static uint64_t most_partitions(const sl_workers *workers, uint64_t for_each_thread) {
+static uint64_t max_partitions(const sl_workers *workers, uint64_t for_each_thread) {
   return sl_min(sl_max(4, for_each_thread * sl_workers_threads(workers)),
                 (SL_MAX_PARTITIONS - 1) / 2);
 }
@@ -31,8 +31,8 @@ void sl_gpu_partition(sl_gpu *gpu) {
   sl_partitions *partitions = &gpu->partitions;
   partitions->workers = gpu->options.workers;
   if (can_partition(gpu)) {
-    uint64_t groups = sl_min(most_partitions(partitions->workers, 4), config->sm.count);
-    uint64_t memories = sl_min(most_partitions(partitions->workers, 3),
+    uint64_t groups = sl_min(max_partitions(partitions->workers, 4), config->sm.count);
+    uint64_t memories = sl_min(max_partitions(partitions->workers, 3),
                                config->dram.controllers / controllers_together(config));
     if (config->tlb.entries && config->tlb.shared_entries)
       groups = 1; // the SMs meet in the shared TLB, cycle by cycle

@@ -12,8 +12,8 @@
 
 // Tells a model that is stuck from one that is slow.
 typedef struct sl_progress_watch {
-  uint64_t progress; // sl_sim_progress at the last look
-  uint64_t blocks;   // that the dispatcher had read then
+  uint64_t progress; // sl_sim_progress when it was last read
+  uint64_t blocks;   // that the dispatcher had read at the last look
   uint64_t moved_ps; // when either last grew
 } sl_progress_watch;
 

@@ -6,9 +6,9 @@
 static void grant(sl_switch_output *output, uint32_t winner, uint32_t penalty_cycles,
                   uint64_t now) {
   sl_payload *request = sl_list_take(&output->waiting[winner]);
+  // The next input that waits most likely wins next.
   uint64_t later = output->pins.request_i[winner / 64] >> winner % 64 >> 1;
-  sl_prefetch(
-      output->waiting[winner + 1 + (later ? sl_lowest_bit(later) : 0)].first); // likely next
+  sl_prefetch(output->waiting[winner + 1 + (later ? sl_lowest_bit(later) : 0)].first);
   bool was_last = !output->waiting[winner].first;
   output->pins.request_i[winner / 64] ^= (uint64_t)was_last << winner % 64;
   unsigned credits = sl_switch_request_ticks(output->owner, request) / SL_CYCLE_TICKS;
@@ -45,16 +45,16 @@ static uint64_t arbitrate(void *context, uint64_t now) {
 SL_GROUP_RUNNER(extern, sl_switch_run_granters, arbitrate);
 
 // The same with the reference model inlined, for settings under which it changes only at a grant.
-// So the output sleeps until it has both a request and room, which halves the arbiters' time.
+// So the output sleeps until it has both a request and room, which saves a quarter of its work.
 static uint64_t arbitrate_at_grants(void *context, uint64_t now) {
   sl_switch_output *output = context;
   sl_arbiter_pins *pins = &output->pins;
-  if (!sl_arbiter_has_request(pins) || !sl_queue_has_room(output->socket.requests, 1, now))
+  if (!sl_any_requester(pins->request_i) || !sl_queue_has_room(output->socket.requests, 1, now))
     return SL_NEVER;
   pins->ready_i = true;
   sl_bank_arbiter_cycle(output->arbiter, pins);
   grant(output, pins->grant_index_o, pins->penalty_cycles_o, now);
-  return sl_arbiter_has_request(pins) && sl_queue_has_room(output->socket.requests, 1, now + 1)
+  return sl_any_requester(pins->request_i) && sl_queue_has_room(output->socket.requests, 1, now + 1)
              ? now + 1
              : SL_NEVER;
 }

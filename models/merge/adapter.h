@@ -18,5 +18,5 @@ sl_merge_outcome sl_merge_offer(sl_merge_stage *stage, sl_payload *request, uint
 
 // A variant of sl_merge_offer for the usual case: timed transport, and the reference model without
 // data, whose entries are whole lines. It is the same code, compiled with that model inlined and
-// its pins in registers, and takes less than half the time.
+// its pins in registers, and needs a third fewer instructions.
 sl_merge_outcome sl_merge_offer_inlined(sl_merge_stage *stage, sl_payload *request, uint64_t now);

@@ -146,10 +146,9 @@ void sl_sm_start_block(sl_sm *sm, unsigned block, const sl_thread_block *code, u
     sl_warp *warp = warps_of(sm, block) + i;
     sl_warp_span span = code->warps[i];
     warp->next = code->words + span.begin;
-    sl_prefetch(warp->next);
-    sl_prefetch(warp->next + SL_HOST_LINE_BYTES / sizeof *warp->next);
     warp->end = code->words + span.end;
     warp->number = (uint16_t)(warp - sm->warps);
+    sl_warp_prefetch(sm, warp->number);
     warp->block = (uint16_t)block;
     warp->scheduler = (uint8_t)(warp->number % config->sm.schedulers);
     warp->has_stored = false;

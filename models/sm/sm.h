@@ -76,7 +76,7 @@ typedef struct sl_lsu {
   uint32_t first_waiting, waiting_count; // in the ring `waiting_warps`
   uint64_t take_cycle;                   // the first in which it can take another
   uint32_t sent, count;                  // of `lines`
-  uint32_t batch_lines;                  // that its queue can lack without L1 running dry
+  uint32_t batch_lines;     // how many it may hold back while L1's queue still has enough
   uint64_t last_line_cycle; // before which the banks' conflicts keep the last line from L1
   uint64_t requests_made;
   uint64_t *requested;                 // the counter of this instruction's sectors

@@ -75,7 +75,9 @@ bool sl_host_start_thread(pthread_t *thread, void *(*run)(void *context), void *
   sigset_t all, before;
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
-  bool started = !pthread_create(thread, &attributes, run, context);
+  // A sandbox may forbid the choice of cores.
+  bool started = !pthread_create(thread, &attributes, run, context) ||
+                 !pthread_create(thread, NULL, run, context);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
   pthread_attr_destroy(&attributes);
   if (started && has_others)

@@ -113,7 +113,7 @@ static void print_occupancy(const sl_config *config, const sl_occupancy *occupan
          occupancy->blocks_per_sm, occupancy->blocks_per_sm == 1 ? "" : "s", occupancy->shared_kib,
          (usable_bytes + occupancy->l1_reserved_bytes) / 1024);
   if (occupancy->l1_reserved_bytes)
-    printf(", %u of them usable", usable_bytes / 1024);
+    printf(", of which %u KiB hold lines", usable_bytes / 1024);
   putchar('\n');
 }
 

@@ -62,10 +62,10 @@ static inline void sl_arbiter_describe(const sl_block_shape *shape, void *wide_p
     pins->request_address_i[requester] = address;
 }
 
-static inline bool sl_arbiter_has_request(const sl_arbiter_pins *pins) {
+static inline bool sl_any_requester(const sl_requester_set set) {
   uint64_t all = 0;
   for (unsigned w = 0; w < SL_ARBITER_WORDS; w++)
-    all |= pins->request_i[w];
+    all |= set[w];
   return all;
 }
 

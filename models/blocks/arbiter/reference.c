@@ -24,13 +24,6 @@ typedef struct bank_arbiter {
   uint64_t first_in_line[WORDS]; // a wire that the tick takes over from the last evaluation
 } bank_arbiter;
 
-static bool any(const uint64_t set[WORDS]) {
-  uint64_t all = 0;
-  for (unsigned w = 0; w < WORDS; w++)
-    all |= set[w];
-  return all;
-}
-
 static void drop(uint64_t set[WORDS], unsigned index) {
   set[index / 64] &= ~(UINT64_C(1) << index % 64);
 }
@@ -61,7 +54,7 @@ SL_NOINLINE static unsigned oldest(bank_arbiter *arbiter, const uint64_t request
     }
     arbiter->first_in_line[w] = first;
   }
-  return first_from(any(arbiter->first_in_line) ? arbiter->first_in_line : request, 0);
+  return first_from(sl_any_requester(arbiter->first_in_line) ? arbiter->first_in_line : request, 0);
 }
 
 static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
@@ -70,7 +63,7 @@ static bool evaluate(sl_block *block, void *untyped_pins, sl_error *error) {
   sl_arbiter_pins *pins = untyped_pins;
   bool by_age = pins->policy_i == SL_OLDEST_FIRST;
 
-  pins->grant_valid_o = pins->ready_i && !arbiter->busy_q && sl_arbiter_has_request(pins);
+  pins->grant_valid_o = pins->ready_i && !arbiter->busy_q && sl_any_requester(pins->request_i);
   if (!pins->grant_valid_o) {
     pins->grant_index_o = pins->penalty_cycles_o = 0;
     bool arrivals = false;
@@ -105,7 +98,7 @@ SL_NOINLINE static void hand_out_tickets(bank_arbiter *arbiter, const sl_arbiter
   if (pins->grant_valid_o) {
     drop(arbiter->waiting_q, pins->grant_index_o);
     drop(arbiter->first_in_line, pins->grant_index_o);
-    if (!any(arbiter->first_in_line))
+    if (!sl_any_requester(arbiter->first_in_line))
       arbiter->serving_q++;
   }
 }

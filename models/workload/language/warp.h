@@ -13,7 +13,7 @@ typedef struct sl_address_shape {
   bool is_strided;
   uint8_t passes, passes_key; // over the banks of shared memory, and for which width and offset
   int64_t first, stride, least, most;
-  uint64_t differing_bits; // from the first, at least up to the lowest that does
+  uint64_t differing_bits; // its lowest bit is the lowest in which any lane differs from the first
 } sl_address_shape;
 
 typedef struct sl_slot {
@@ -47,6 +47,18 @@ bool sl_kernel_warp_evaluate(const sl_kernel_warp *warp, const sl_step *step, sl
 uint32_t sl_kernel_warp_lanes_where(const sl_kernel_warp *warp, sl_operand condition);
 bool sl_kernel_warp_access(sl_kernel_warp *warp, const sl_step *step); // or a chase
 bool sl_kernel_warp_cursor(sl_kernel_warp *warp, const sl_step *step);
+
+// The shape of all lanes at even steps. The last does not overflow.
+static inline sl_address_shape sl_even_shape(int64_t first, int64_t stride) {
+  int64_t last = first + stride * (SL_WARP_LANES - 1);
+  return (sl_address_shape){.lanes = UINT32_MAX,
+                            .is_strided = true,
+                            .first = first,
+                            .stride = stride,
+                            .least = stride < 0 ? last : first,
+                            .most = stride < 0 ? first : last,
+                            .differing_bits = (uint64_t)stride};
+}
 
 // Makes a slot affine. Its last lane does not overflow.
 void sl_slot_fill(sl_slot *slot, int64_t first, int64_t stride);

@@ -14,14 +14,7 @@ static bool find_even_shape(sl_slot *address) {
   }
   if (strays || differing >> 48) // so no step wraps round
     return false;
-  int64_t first = lanes[0], last = lanes[SL_WARP_LANES - 1];
-  address->shape = (sl_address_shape){.lanes = UINT32_MAX,
-                                      .is_strided = true,
-                                      .first = first,
-                                      .stride = (int64_t)stride,
-                                      .least = first < last ? first : last,
-                                      .most = first < last ? last : first,
-                                      .differing_bits = differing};
+  address->shape = sl_even_shape(lanes[0], (int64_t)stride);
   return true;
 }
 

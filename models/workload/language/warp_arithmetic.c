@@ -68,17 +68,10 @@ static bool scale_at_once(const sl_step *step, sl_slot *slots) {
 }
 
 void sl_slot_fill(sl_slot *slot, int64_t first, int64_t stride) {
-  int64_t last = first + stride * LAST_LANE;
   for (int64_t lane = 0; lane < SL_WARP_LANES; lane++)
     slot->lanes[lane] = first + lane * stride;
   slot->is_affine = true;
-  slot->shape = (sl_address_shape){.lanes = UINT32_MAX,
-                                   .is_strided = true,
-                                   .first = first,
-                                   .stride = stride,
-                                   .least = stride < 0 ? last : first,
-                                   .most = stride < 0 ? first : last,
-                                   .differing_bits = (uint64_t)stride};
+  slot->shape = sl_even_shape(first, stride);
 }
 
 // An affine value in the first and the last lane.
@@ -110,8 +103,8 @@ static bool stays_affine(sl_step_kind kind, const ends in[3], ends result) {
   }
 }
 
-// Most index arithmetic is affine in the lane, so that two lanes give all the others. That halves
-// the time of making a streaming kernel's code. False if this is not such a step.
+// Most index arithmetic is affine in the lane, so that two lanes give all the others. That saves
+// two fifths of the work of making `add`'s code. False if this is not such a step.
 static bool evaluate_by_ends(const sl_step *step, sl_slot *slots) {
   ends in[3], result;
   for (size_t i = 0; i < SL_COUNT(in); i++) {

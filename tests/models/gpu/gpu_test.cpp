@@ -171,6 +171,15 @@ end
 
 } // namespace
 
+TEST(Gpu, ABlockThatIsNeverIdleChangesNoLaterKernel) {
+  Saboteur restless([](sl_merge_pins &pins) { pins.idle_o = false; });
+  Model awake("rtx3060m sm.count=2", {.factory = &restless.factory}), asleep("rtx3060m sm.count=2");
+  awake.run(kernel_of("stencil"));
+  asleep.run(kernel_of("stencil"));
+  ASSERT_GT(asleep.kernels.size(), 1U);
+  EXPECT_EQ(listing(awake), listing(asleep));
+}
+
 TEST(RandomGpus, LoseNothingNeverHangAndIgnoreTheOrderOfProcesses) {
   check_random_gpus(0, 150);
 }

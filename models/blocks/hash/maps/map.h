@@ -15,7 +15,8 @@ struct sl_map {
   uint64_t masks[SL_HASH_BITS];
   uint32_t divisor, count;
   uint64_t reciprocal; // of divisor * count
-  // A map that is not of that form has its own function, which is passed the map.
+  // A map that is not of that form has its own function, which is passed the map and may use the
+  // masks in its own way.
   uint32_t (*native)(const void *map, uint64_t address);
   const sl_config *config;
   uint32_t by_byte[8][256]; // each address byte's share of the hash
@@ -72,9 +73,11 @@ unsigned sl_gpgpusim_slice_hash_bits(const sl_config *config);
 // How many slices, from the first, get twice the others' share under GPGPU-Sim's slice hash.
 uint32_t sl_gpgpusim_doubled_slices(const sl_config *config);
 
+// Fills in the masks that sl_rtx4090_set uses.
+void sl_rtx4090_set_masks(uint64_t masks[SL_HASH_BITS]);
+
 // The functions of rtx4090.c and gpgpusim.c.
 uint32_t sl_rtx4090_slice(const void *map, uint64_t address);
-void sl_rtx4090_set_masks(uint64_t masks[SL_HASH_BITS]); // for the map that the next is given
 uint32_t sl_rtx4090_set(const void *map, uint64_t address);
 uint64_t sl_rtx4090_row(uint64_t address);
 uint32_t sl_rtx4090_bank(const void *map, uint64_t address);

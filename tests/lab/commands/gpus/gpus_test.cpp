@@ -317,7 +317,7 @@ TEST(Presets, ACarveOutSmallerThanAWayTakesExactlyItsSize) {
   EXPECT_THAT(sectorlab(run + Words{"--explain"}).out,
               HasSubstr("16 KiB of shared memory leaves 112 KiB of L1\n"));
   EXPECT_THAT(sectorlab(run + Words{"--explain", "--set=l1.reserved_bytes=7168"}).out,
-              HasSubstr("leaves 112 KiB of L1, 105 of them usable"));
+              HasSubstr("leaves 112 KiB of L1, of which 105 KiB hold lines"));
   // Two laps of four lines a set hit in the 128 sets that keep four ways, and in no other.
   EXPECT_EQ(sectorlab_json(
                 run + Words{"--mode",

@@ -68,17 +68,6 @@ TEST_F(Verilog, TheStartersRunUnderATraceAndSpareExistingFiles) {
   EXPECT_THAT(outcome.out, HasSubstr("data check passed")) << outcome.err;
 }
 
-double latency_quantile(const Json &report, double share) {
-  std::vector<Json> bins = report["kernels"][0]["explain"]["load_latency_cycles"].items();
-  double total = 0, seen = 0;
-  for (const Json &bin : bins)
-    total += bin[1].number();
-  for (const Json &bin : bins)
-    if ((seen += bin[1].number()) >= share * total)
-      return bin[0].number();
-  return 0;
-}
-
 TEST_F(Verilog, ThePriorityArbiterLengthensTheLatencyTail) {
   Words run = {"run", "gather", "-D", "size=65536", "--explain"};
   Json ours = sectorlab_json(run);

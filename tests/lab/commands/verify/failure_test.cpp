@@ -64,11 +64,6 @@ enum Trouble {
   ByTheClock = 225,
 };
 
-Words troubled(const std::string &prefix) {
-  return {"--rtl", prefix + source_path("tests/lab/commands/verify/troubled_arbiter.sv"), "--rtl",
-          prefix + source_path("rtl/bank_arbiter.sv")};
-}
-
 Outcome run_troubled(Trouble trouble, const Words &more, const Words &input = {"gather"}) {
   return sectorlab(Words{"run", "--set", "arbiter.conflict_cycles=" + std::to_string(trouble)} +
                    input + troubled("arbiter=") + more);

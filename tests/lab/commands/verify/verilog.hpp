@@ -25,6 +25,23 @@ inline std::string after(const std::string &text, const std::string &marker) {
   return text.substr(at, text.find('\n', at) - at);
 }
 
+inline double latency_quantile(const Json &report, double share) {
+  std::vector<Json> bins = report["kernels"][0]["explain"]["load_latency_cycles"].items();
+  double total = 0, seen = 0;
+  for (const Json &bin : bins)
+    total += bin[1].number();
+  for (const Json &bin : bins)
+    if ((seen += bin[1].number()) >= share * total)
+      return bin[0].number();
+  return 0;
+}
+
+// The options for troubled_arbiter.sv, which wraps ours.
+inline Words troubled(const std::string &prefix) {
+  return {"--rtl", prefix + source_path("tests/lab/commands/verify/troubled_arbiter.sv"), "--rtl",
+          prefix + source_path("rtl/bank_arbiter.sv")};
+}
+
 // Each test runs in an empty folder, since that is where a failure's files go.
 class Verilog : public testing::Test {
 protected:
