@@ -62,7 +62,7 @@ static void prefetch_next(const sl_cache_stage *stage) {
   const sl_payload *next = stage->above.requests->first.payload;
   if (!next)
     return;
-  if (!stage->cache.tags.set_shift)
+  if (!sl_tags_has_few_ways(&stage->cache.tags))
     sl_tags_prefetch_line(&stage->cache.tags, next->set, next->address);
   if (!(next = next->next.payload))
     return;

@@ -20,6 +20,7 @@ SL_NOINLINE SL_FLATTEN static void write_back(sl_cache *cache, uint32_t line,
   sl_tags_make_clean(&cache->tags, line);
 }
 
+// The set is asked first, since it is in the host's cache and a victim's line is not.
 void sl_line_clean(sl_cache *cache, uint32_t line, const sl_payload *cause) {
   if (sl_tags_set(&cache->tags, sl_tags_set_of(&cache->tags, line))->dirty_lines &&
       cache->tags.lines[line].dirty)

@@ -139,10 +139,14 @@ static inline sl_stamps *sl_tags_store_stamps(const sl_tags *tags, uint32_t set)
   return (sl_stamps *)(void *)(tags->store_stamps + (size_t)set * tags->stamp_bytes);
 }
 
+static inline bool sl_tags_has_few_ways(const sl_tags *tags) {
+  return tags->set_shift;
+}
+
 // Has the host fetch a set, with its lines if it has few.
 static inline void sl_tags_prefetch_set(const sl_tags *tags, uint32_t set) {
   sl_prefetch(sl_tags_set(tags, set));
-  if (tags->set_shift) {
+  if (sl_tags_has_few_ways(tags)) {
     sl_prefetch(sl_tags_way(tags, set, 0));
     sl_prefetch(sl_tags_way(tags, set, 0) + SL_FEW_WAYS / 2);
   }

@@ -207,8 +207,8 @@ sl_merge_outcome sl_merge_offer(sl_merge_stage *stage, sl_payload *request, uint
   return sl_merge_step(stage, request, now);
 }
 
-// Each of the usual inputs gets a step of its own, without the others' branches. That for
-// a store which was refused saves another tenth.
+// Each of the usual inputs gets a step of its own, without the others' branches. The one for a
+// retry saves a further tenth of the stage's work on a transpose.
 sl_merge_outcome sl_merge_offer_inlined(sl_merge_stage *stage, sl_payload *request, uint64_t now) {
   if (rests(stage, request, now))
     return request ? SL_PASSED : SL_HELD;

@@ -94,6 +94,16 @@ static bool do_background(sl_workers *self, bool only_if_urgent) {
   return did;
 }
 
+// A step that became possible before the worker said that it sleeps has woken nobody, so it looks
+// once more. Whoever clears `sleeps` first decides whether the alarm is posted.
+static void go_to_sleep(worker *own, bool has_background) {
+  atomic_exchange(&own->sleeps, true);
+  bool stays_awake =
+      has_background && do_background(own->all, false) && atomic_exchange(&own->sleeps, false);
+  if (!stays_awake)
+    sem_wait(&own->alarm);
+}
+
 static void *work(void *context) {
   worker *own = context;
   sl_workers *self = own->all;
@@ -114,15 +124,14 @@ static void *work(void *context) {
       relax(spins);
       continue;
     }
-    own->sleeps = true;
-    sem_wait(&own->alarm);
+    go_to_sleep(own, has_background);
     spins = 0;
   }
   return NULL;
 }
 
 static void wake(worker *sleeper) {
-  if (sleeper->sleeps && atomic_exchange(&sleeper->sleeps, false))
+  if (atomic_exchange(&sleeper->sleeps, false))
     sem_post(&sleeper->alarm);
 }
 
@@ -192,7 +201,8 @@ static void share_out(sl_workers *self, const sl_tasks *tasks, unsigned sharing)
     uint64_t first = tasks->first + count * i / sharing;
     uint64_t end = tasks->first + count * (i + 1) / sharing;
     atomic_store_explicit(&self->threads[i].share, end << 32 | first, memory_order_release);
-    wake(&self->threads[i]);
+    if (self->threads[i].sleeps) // one that is missed costs only its help with this batch
+      wake(&self->threads[i]);
   }
 }
 

@@ -39,5 +39,5 @@ typedef bool sl_background_fn(void *context, bool only_if_urgent);
 // there is no thread for it.
 bool sl_workers_set_background(sl_workers *self, sl_background_fn *step, void *context);
 
-// Says that the job has steps again. A call may be missed, so repeat it while waiting for one.
+// Says that the job has steps again.
 void sl_workers_wake_background(sl_workers *self);
