@@ -150,7 +150,7 @@ static sl_merge_outcome step(cycle at) {
   if (!evaluate(at))
     return SL_HELD;
 
-  bool stored = pins->in_valid_i && pins->in_ready_o;
+  bool stored = at.is_store && pins->in_valid_i && pins->in_ready_o;
   bool part_passes = stored || (pins->load_valid_i && !pins->load_blocked_o);
   bool is_last = at.is_inlined || !(at.left & ~part);
   bool is_past = at.is_fence ? pins->empty_o
@@ -218,12 +218,12 @@ sl_merge_outcome sl_merge_offer_inlined(sl_merge_stage *stage, sl_payload *reque
                         .max_stores_i = stage->pins.max_stores_i,
                         .max_age_cycles_i = stage->pins.max_age_cycles_i,
                         .pause_cycles_i = stage->pins.pause_cycles_i};
+  if (!request)
+    return step((cycle){stage, &pins, .is_inlined = true, .now = now});
   if (stage->holds_store)
     return step((cycle){stage, &pins, request, .is_store = true, .is_retry = true,
                         .is_inlined = true, .left = ALL_SECTORS, .now = now});
   cycle any = cycle_of(stage, request, now);
-  if (!request)
-    return step((cycle){stage, &pins, .is_inlined = true, .now = now});
   if (!any.left || any.is_fence)
     return sl_merge_step(stage, request, now);
   if (any.is_store)
