@@ -163,8 +163,8 @@ static void decode_memory(sl_opcode *decoded, const char *opcode) {
     set_result_bytes(decoded, matrices * WORD_BYTES);
   }
   if (decoded->kind == SL_INST_SHARED)
-    decoded->flags |= (uint16_t)sl_shared_flags(shared_op_of(opcode),
-                                                WORD_BYTES << (decoded->flags & SL_INST_WIDE_MASK));
+    decoded->flags |= (uint16_t)sl_shared_flags(
+        shared_op_of(opcode), (unsigned)WORD_BYTES << (decoded->flags & SL_INST_WIDE_MASK));
   if (strstr(opcode, ".R1.")) // our own modifier: the result is one register, however wide
     set_result_bytes(decoded, WORD_BYTES);
 }
