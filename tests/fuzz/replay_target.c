@@ -4,6 +4,14 @@
 
 #include <string.h>
 
+// An optional port that is always 0 is not written, so the steps that are read again may be
+// narrower.
+static sl_any_pins widened(const sl_stimulus *stimulus, const sl_step *step) {
+  sl_any_pins pins = {0};
+  memcpy(pins.bytes, step->pins, sl_pins_size(&stimulus->shape));
+  return pins;
+}
+
 static void check_round_trip(const sl_replay *replay) {
   const char *file = "again.replay";
   remove(file);
@@ -18,8 +26,9 @@ static void check_round_trip(const sl_replay *replay) {
                "%zu steps became %zu", first->count, second->count);
   for (size_t i = 0; i < first->count; i++) {
     const sl_step *a = sl_stimulus_at(first, i), *b = sl_stimulus_at(second, i);
+    sl_any_pins before = widened(first, a), after = widened(second, b);
     fuzz_require(a->repeats == b->repeats && a->ticks == b->ticks &&
-                     !memcmp(a->pins, b->pins, first->step_bytes - sizeof *a),
+                     !memcmp(before.bytes, after.bytes, sizeof before.bytes),
                  "step %zu has changed", i);
   }
   sl_stimulus_free(&again.stimulus);
