@@ -57,11 +57,12 @@ double check_launch(const Launch &launch) {
                   {l2 + "read", "l2_reads", "l2_reads", 0.05},
                   {l2 + "read_lookup_hit", "l2_read_hits", "l2_reads", 0.05},
                   {l2 + "write", "l2_writes", "l2_writes", 0.05},
+                  {l2 + "write_lookup_hit", "l2_write_hits", "l2_writes", 0.05},
                   {"dram__sectors_read", "dram_reads", "dram_reads", 0.1, 600},
                   {"dram__sectors_write", "dram_writes", "dram_writes", 0.1, 600}};
   for (const auto &[metric, column, total, share, sectors] : counters) {
     Range measured = range_of(launch.at(column));
-    double slack = share * range_of(launch.at(total)).middle() + sectors;
+    double slack = share * range_of(launch.at(total)).least + sectors;
     EXPECT_NEAR(ncu[metric + ".sum"].number(), measured.middle(),
                 measured.most - measured.middle() + slack)
         << metric;
