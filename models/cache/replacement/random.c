@@ -10,7 +10,7 @@ static uint32_t victim(sl_tags *tags, uint32_t set) {
   uint64_t next = sl_mix(tags->random);
   for (uint32_t i = 0, ways = sl_tags_ways_in(tags, set); i < ways; i++) {
     uint32_t way = (uint32_t)((next + i) % ways);
-    if (!sl_tags_way(tags, set, way)->pending) {
+    if (!sl_tags_is_pending(tags, set, way)) {
       tags->random = next;
       return way;
     }

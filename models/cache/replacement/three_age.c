@@ -24,7 +24,7 @@ static uint32_t first_in_queue(const sl_tags *tags, uint32_t set) {
   const uint16_t *by_way = stamps_of(tags, set)->by_way;
   uint64_t best = UINT64_MAX; // the stamp, above the way
   for (uint32_t way = 0; way < tags->ways; way++)
-    if (by_way[way] & QUEUED && !sl_tags_way(tags, set, way)->pending)
+    if (by_way[way] & QUEUED && !sl_tags_is_pending(tags, set, way))
       best = sl_min(best, (uint64_t)(by_way[way] & STAMP) << 32 | way);
   return (uint32_t)best;
 }
